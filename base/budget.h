@@ -1,0 +1,77 @@
+#ifndef TENSORGATE_BASE_BUDGET_H_
+#define TENSORGATE_BASE_BUDGET_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "base/checked.h"
+#include "base/fault.h"
+#include "tensorgate/options.h"
+
+namespace tensorgate {
+
+using LimitField = uint64_t Limits::*;
+
+// The `over-limit` fault, which names the limit and how to raise it.
+[[gnu::cold]] absl::Status OverLimit(const Limits& limits, LimitField field,
+                                     std::string_view what, Place place = {});
+
+// What one model has cost so far. Charge before allocating.
+class Budget {
+ public:
+  explicit Budget(const Limits& limits) : limits_(limits) {}
+
+  const Limits& limits() const { return limits_; }
+  uint64_t used() const { return used_; }
+
+  // Fails if `value` exceeds a limit: Check(&Limits::max_rank, rank, "rank").
+  absl::Status Check(LimitField field, uint64_t value, std::string_view what,
+                     Place place = {}) const {
+    if (value <= limits_.*field) return absl::OkStatus();
+    return OverLimit(limits_, field, what, place);
+  }
+
+  // Counts memory against max_memory_bytes. A failed charge counts nothing.
+  absl::Status Charge(CheckedU64 bytes, std::string_view what) {
+    const uint64_t total = (bytes + used_).Saturated();
+    if (total > limits_.max_memory_bytes || total == UINT64_MAX) {
+      return OverLimit(limits_, &Limits::max_memory_bytes, what);
+    }
+    used_ = total;
+    return absl::OkStatus();
+  }
+
+  // Gives back a charge whose memory was freed.
+  void Refund(uint64_t bytes) { used_ -= bytes < used_ ? bytes : used_; }
+
+  // Appends to a vector, charging for its capacity whenever that grows.
+  template <typename Vector, typename Item>
+  absl::Status Append(Vector& vector, Item&& item, std::string_view what) {
+    if (vector.size() == vector.capacity()) [[unlikely]] {
+      const uint64_t more = vector.size() < 8 ? 8 : vector.size();
+      absl::Status charged =
+          Charge(CheckedU64(more) * sizeof(typename Vector::value_type), what);
+      if (!charged.ok()) return charged;
+      vector.reserve(vector.size() + more);
+    }
+    vector.push_back(std::forward<Item>(item));
+    return absl::OkStatus();
+  }
+
+  // Every byte of input allows kFreeExpansion bytes of decoded output.
+  void AddInput(uint64_t file_size) { input_ += file_size; }
+
+  // Fails if `decoded_bytes` in all are more than the input allows.
+  absl::Status CheckExpansion(CheckedU64 decoded_bytes, std::string_view what,
+                              Place place = {}) const;
+
+ private:
+  Limits limits_;
+  uint64_t used_ = 0;
+  CheckedU64 input_;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_BASE_BUDGET_H_

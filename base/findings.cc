@@ -1,0 +1,83 @@
+#include "base/findings.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr std::string_view kOverflowMessage =
+    "more findings of this kind are not shown";
+
+}  // namespace
+
+void Findings::Add(const Rule& rule, std::string_view message, Place place) {
+  Finding finding{.rule = &rule,
+                  .severity = rule.severity,
+                  .message = std::string(message),
+                  .offset = place.offset};
+  if (place.tensor) finding.tensor = std::string(*place.tensor);
+  Record(std::move(finding));
+}
+
+bool Findings::Add(const absl::Status& status) {
+  if (!status.ok()) Record(ToFinding(status));
+  return status.ok();
+}
+
+void Findings::Record(Finding finding) {
+  if (std::ranges::count(lowered_, finding.rule) > 0)
+    finding.severity = Severity::kWarning;
+  if (!file_.empty()) {
+    finding.file = file_;
+    finding.message = absl::StrCat("in ", Quote(file_), ": ", finding.message);
+  }
+  size_t of_this_rule = 0;
+  for (Finding& earlier : list_) {
+    if (earlier.rule != finding.rule) continue;
+    if (++of_this_rule > kMaxPerRule || (earlier.tensor == finding.tensor &&
+                                         earlier.message == finding.message)) {
+      ++earlier.count;
+      return;
+    }
+  }
+  if (of_this_rule == kMaxPerRule) {
+    finding = {.rule = finding.rule,
+               .severity = finding.severity,
+               .message = std::string(kOverflowMessage)};
+  }
+  list_.push_back(std::move(finding));
+}
+
+std::string Findings::SetFile(std::string name) {
+  return std::exchange(file_, std::move(name));
+}
+
+Verdict Findings::verdict() const {
+  Verdict verdict = Verdict::kOk;
+  for (const Finding& finding : list_) {
+    if (finding.severity == Severity::kError)
+      verdict = std::max(verdict, finding.rule->verdict);
+  }
+  return verdict;
+}
+
+bool Findings::Has(const Rule& rule) const {
+  return std::ranges::count(list_, &rule, &Finding::rule) > 0;
+}
+
+const Finding* Findings::refusal() const {
+  const Finding* worst = nullptr;
+  for (const Finding& finding : list_) {
+    if (finding.severity != Severity::kError || !finding.rule->refuses_model)
+      continue;
+    if (worst == nullptr || finding.rule->verdict > worst->rule->verdict)
+      worst = &finding;
+  }
+  return worst;
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,49 @@
+#ifndef TENSORGATE_BASE_FINDINGS_H_
+#define TENSORGATE_BASE_FINDINGS_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "base/fault.h"
+#include "tensorgate/report.h"
+
+namespace tensorgate {
+
+// Collects what validators find about one model. Equal findings are merged, and
+// past kMaxPerRule different ones a rule's further findings are only counted,
+// so a hostile file can neither fill memory nor crowd another rule out.
+class Findings {
+ public:
+  static constexpr size_t kMaxPerRule = 50;
+
+  void Add(const Rule& rule, std::string_view message, Place place = {});
+  // Ignores success, and says whether `status` was one.
+  bool Add(const absl::Status& status);
+
+  // Reports `rule` as a warning from now on.
+  void LowerToWarning(const Rule& rule) { lowered_.push_back(&rule); }
+
+  // Attributes the findings that follow to a sibling file, or with an empty
+  // name to the model's own. Returns the previous name.
+  std::string SetFile(std::string name);
+
+  const std::vector<Finding>& list() const { return list_; }
+  Verdict verdict() const;
+  bool Has(const Rule& rule) const;
+  // The worst finding that forbids reading the model; null if none does.
+  const Finding* refusal() const;
+
+ private:
+  void Record(Finding finding);
+
+  std::vector<Finding> list_;
+  std::vector<const Rule*> lowered_;
+  std::string file_;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_BASE_FINDINGS_H_

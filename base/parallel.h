@@ -1,0 +1,22 @@
+#ifndef TENSORGATE_BASE_PARALLEL_H_
+#define TENSORGATE_BASE_PARALLEL_H_
+
+#include <cstddef>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+
+namespace tensorgate {
+
+// `requested`, or for zero the processors this process may use, at most 8.
+unsigned ThreadCount(unsigned requested);
+
+// Runs task(0) to task(count - 1) on up to ThreadCount(threads) threads, this
+// one included. No task starts after one fails, and the result is the failure
+// with the lowest index. If no thread can be started, this one does it all.
+absl::Status ParallelFor(size_t count, unsigned threads,
+                         absl::FunctionRef<absl::Status(size_t)> task);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_BASE_PARALLEL_H_

@@ -1,0 +1,87 @@
+#ifndef TENSORGATE_BASE_RECORD_READER_H_
+#define TENSORGATE_BASE_RECORD_READER_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include "absl/status/status.h"
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/cursor.h"
+#include "base/source.h"
+#include "base/status_macros.h"
+
+namespace tensorgate {
+
+// Feeds a parser one record at a time, for metadata whose length is not
+// declared. Only a record that crosses the window's edge is parsed again, and
+// payloads are skipped unread.
+class RecordReader {
+ public:
+  // Reads [begin, end) of `source`. With an arena, what a parser returns stays
+  // valid as long as the arena; without one, until the next call to Next().
+  RecordReader(const Source& source, uint64_t begin, uint64_t end,
+               Budget& budget, Arena* arena = nullptr)
+      : source_(source),
+        budget_(budget),
+        arena_(arena),
+        offset_(begin),
+        end_(end) {}
+  RecordReader(const RecordReader&) = delete;
+  RecordReader& operator=(const RecordReader&) = delete;
+  ~RecordReader() { budget_.Refund(scratch_.size()); }
+
+  uint64_t offset() const { return offset_; }
+  uint64_t remaining() const { return end_ - offset_; }
+
+  // Calls `parse(Cursor&)`, which returns a Status or a StatusOr, and moves
+  // past what it consumed. It is called again after "need more", so it must
+  // change nothing before its last read.
+  template <typename Parse>
+  std::invoke_result_t<Parse, Cursor&> Next(Parse parse) {
+    while (true) {
+      Cursor cursor(window_, offset_, end_);
+      auto result = parse(cursor);
+      if (result.ok()) [[likely]] {
+        window_ = cursor.PeekRest();
+        offset_ = cursor.offset();
+        return result;
+      }
+      const std::optional<uint64_t> needed = NeededOffset(StatusOf(result));
+      if (!needed) return result;
+      RETURN_IF_ERROR(Refill(*needed));
+    }
+  }
+
+  absl::Status Skip(uint64_t length, std::string_view what);
+
+ private:
+  static const absl::Status& StatusOf(const absl::Status& status) {
+    return status;
+  }
+  template <typename T>
+  static const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+    return result.status();
+  }
+
+  // Makes the window reach from offset_ to at least `needed`.
+  absl::Status Refill(uint64_t needed);
+
+  static constexpr uint64_t kFirstWindow = 512;
+  static constexpr uint64_t kLargestWindow = 2 << 20;
+
+  const Source& source_;
+  Budget& budget_;
+  Arena* arena_;
+  Buffer scratch_;
+  ByteSpan window_;  // Starts at offset_.
+  uint64_t offset_;
+  uint64_t end_;
+  uint64_t next_window_ = kFirstWindow;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_BASE_RECORD_READER_H_

@@ -1,0 +1,38 @@
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/rules/common.h"
+#include "base/rules/safetensors.h"
+#include "tensorgate/rule.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr std::span<const Rule* const> kSections[] = {
+    rules::kCommonRules,
+    rules::kSafetensorsRules,
+};
+
+}  // namespace
+
+std::span<const Rule* const> AllRules() {
+  static const auto* const table = [] {
+    auto* all = new std::vector<const Rule*>;
+    for (const auto section : kSections) {
+      all->insert(all->end(), section.begin(), section.end());
+    }
+    std::ranges::sort(*all, {}, &Rule::id);
+    return all;
+  }();
+  return *table;
+}
+
+const Rule* FindRule(std::string_view id) {
+  const auto table = AllRules();
+  const auto found = std::ranges::lower_bound(table, id, {}, &Rule::id);
+  return found != table.end() && (*found)->id == id ? *found : nullptr;
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,48 @@
+#include "base/source.h"
+
+#include <cstring>
+
+#include "base/checked.h"
+#include "base/fault.h"
+#include "base/status_macros.h"
+
+namespace tensorgate {
+namespace {
+
+absl::Status CheckRange(uint64_t offset, uint64_t length, uint64_t size,
+                        std::string_view what) {
+  const CheckedU64 end = CheckedU64(offset) + length;
+  if (end.AtMost(size)) return absl::OkStatus();
+  return Truncated(what, end.Saturated() - size, {offset});
+}
+
+}  // namespace
+
+absl::Status Source::ReadAt(uint64_t offset, MutableByteSpan out) const {
+  RETURN_IF_ERROR(CheckRange(offset, out.size(), size(), "the data"));
+  return out.empty() ? absl::OkStatus() : ReadRange(offset, out);
+}
+
+absl::StatusOr<ByteSpan> Source::Fetch(uint64_t offset, uint64_t length,
+                                       Arena& arena, Budget& budget,
+                                       std::string_view what) const {
+  RETURN_IF_ERROR(CheckRange(offset, length, size(), what));
+  ASSIGN_OR_RETURN(const MutableByteSpan bytes,
+                   arena.Allocate(length, budget, what));
+  RETURN_IF_ERROR(ReadAt(offset, bytes));
+  return bytes;
+}
+
+std::shared_ptr<const Source> MemorySource::Owning(Buffer buffer) {
+  auto owner = std::make_shared<const Buffer>(std::move(buffer));
+  return std::make_shared<MemorySource>(owner->bytes(), owner);
+}
+
+absl::Status MemorySource::ReadRange(uint64_t offset,
+                                     MutableByteSpan out) const {
+  std::memcpy(out.data(), bytes_.subspan(offset, out.size()).data(),
+              out.size());
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,77 @@
+#ifndef TENSORGATE_BASE_SOURCE_H_
+#define TENSORGATE_BASE_SOURCE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/arena.h"
+#include "base/budget.h"
+#include "tensorgate/buffer.h"
+
+namespace tensorgate {
+
+// Bytes that can be read at any offset, from many threads at once.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // The size when the source was opened.
+  virtual uint64_t size() const = 0;
+
+  // Fills `out` or fails. A file that has shrunk since is `truncated`.
+  absl::Status ReadAt(uint64_t offset, MutableByteSpan out) const;
+
+  // Reads a range into memory that `arena` owns and `budget` pays for.
+  absl::StatusOr<ByteSpan> Fetch(uint64_t offset, uint64_t length, Arena& arena,
+                                 Budget& budget, std::string_view what) const;
+
+  // A copy-on-write view of a range within size(), if the source can make one.
+  virtual std::optional<Buffer> Map(uint64_t /*offset*/,
+                                    uint64_t /*length*/) const {
+    return std::nullopt;
+  }
+
+ private:
+  // The range is within size() and not empty.
+  virtual absl::Status ReadRange(uint64_t offset,
+                                 MutableByteSpan out) const = 0;
+};
+
+class MemorySource final : public Source {
+ public:
+  // `bytes` must outlive the source unless `owner` keeps them alive.
+  explicit MemorySource(ByteSpan bytes,
+                        std::shared_ptr<const void> owner = nullptr)
+      : bytes_(bytes), owner_(std::move(owner)) {}
+
+  static std::shared_ptr<const Source> Owning(Buffer buffer);
+
+  uint64_t size() const override { return bytes_.size(); }
+
+ private:
+  absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override;
+
+  ByteSpan bytes_;
+  std::shared_ptr<const void> owner_;
+};
+
+// Bytes that can only be read in order, such as the output of a decompressor.
+class ByteStream {
+ public:
+  virtual ~ByteStream() = default;
+
+  // Fills `out` with the next bytes or fails.
+  virtual absl::Status Read(MutableByteSpan out) = 0;
+  // Called after the last declared byte; fails if the stream does not end
+  // there.
+  virtual absl::Status Finish() { return absl::OkStatus(); }
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_BASE_SOURCE_H_

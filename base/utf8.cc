@@ -1,0 +1,55 @@
+#include "base/utf8.h"
+
+#include <bit>
+#include <cstring>
+
+namespace tensorgate {
+
+CodePoint DecodeUtf8(std::string_view text) {
+  if (text.empty()) return {};
+  const auto lead = static_cast<uint8_t>(text[0]);
+  if (lead < 0x80) return {lead, 1};
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return {};
+  char32_t value = lead & (0x7F >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xC0) != 0x80) return {};
+    value = value << 6 | (byte & 0x3F);
+  }
+  constexpr char32_t kSmallestOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
+  if (value < kSmallestOfLength[length] || value > 0x10FFFF ||
+      (value >= 0xD800 && value <= 0xDFFF))
+    return {};
+  return {value, length};
+}
+
+size_t ValidUtf8Prefix(std::string_view text) {
+  std::string_view rest = text;
+  while (!rest.empty()) {
+    if (uint64_t word = 0; rest.size() >= sizeof word) {
+      std::memcpy(&word, rest.data(), sizeof word);
+      if ((word & 0x8080808080808080) == 0) {
+        rest.remove_prefix(sizeof word);
+        continue;
+      }
+    }
+    const size_t length = DecodeUtf8(rest).length;
+    if (length == 0) break;
+    rest.remove_prefix(length);
+  }
+  return text.size() - rest.size();
+}
+
+void AppendUtf8(char32_t value, std::string& out) {
+  if (value < 0x80) {
+    out += static_cast<char>(value);
+    return;
+  }
+  const int followers = value < 0x800 ? 1 : value < 0x10000 ? 2 : 3;
+  out += static_cast<char>((0xFF80 >> followers) | (value >> (6 * followers)));
+  for (int shift = 6 * (followers - 1); shift >= 0; shift -= 6) {
+    out += static_cast<char>(0x80 | ((value >> shift) & 0x3F));
+  }
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,115 @@
+#include "tensorgate/value.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "base/escape.h"
+
+namespace tensorgate {
+namespace {
+
+class JsonWriter {
+ public:
+  JsonWriter(int indent, std::string& out) : indent_(indent), out_(out) {}
+
+  void operator()(std::monostate) { out_ += "null"; }
+  void operator()(bool value) { out_ += value ? "true" : "false"; }
+  void operator()(int64_t value) { absl::StrAppend(&out_, value); }
+  void operator()(uint64_t value) { absl::StrAppend(&out_, value); }
+  void operator()(const std::string& value) {
+    AppendJsonString(value, JsonEscapes::kPrintable, out_);
+  }
+
+  void operator()(double value) {
+    if (!std::isfinite(value)) {
+      out_ += std::isnan(value) ? R"("NaN")"
+              : value > 0       ? R"("Infinity")"
+                                : R"("-Infinity")";
+      return;
+    }
+    char digits[32];
+    const std::string_view text(
+        digits, std::to_chars(digits, std::end(digits), value).ptr);
+    out_ += text;
+    if (text.find_first_of(".e") == std::string_view::npos) out_ += ".0";
+  }
+
+  void operator()(const Value::List& list) {
+    if (list.omitted > 0) {
+      (*this)(Value::Map{{"length", list.items.size() + list.omitted},
+                         {"first", Value::List{list.items}}});
+      return;
+    }
+    // A list of numbers, such as a shape, reads best on one line.
+    const bool one_line = !list.items.empty() &&
+                          !list.items[0].get<Value::Map>() &&
+                          !list.items[0].get<std::string>();
+    WriteItems('[', list.items, one_line, ']',
+               [&](const Value& item) { std::visit(*this, item.data); });
+  }
+
+  void operator()(const Value::Map& map) {
+    WriteItems('{', map, /*one_line=*/false, '}', [&](const auto& entry) {
+      (*this)(entry.first);
+      out_ += indent_ > 0 ? ": " : ":";
+      std::visit(*this, entry.second.data);
+    });
+  }
+
+ private:
+  template <typename Items, typename WriteItem>
+  void WriteItems(char open, const Items& items, bool one_line, char close,
+                  WriteItem write_item) {
+    out_ += open;
+    ++depth_;
+    for (const auto& item : items) {
+      if (&item != items.data()) out_ += one_line && indent_ > 0 ? ", " : ",";
+      if (!one_line) BreakLine();
+      write_item(item);
+    }
+    --depth_;
+    if (!one_line && !items.empty()) BreakLine();
+    out_ += close;
+  }
+
+  void BreakLine() {
+    if (indent_ > 0)
+      out_.append("\n").append(static_cast<size_t>(indent_) * depth_, ' ');
+  }
+
+  int indent_;
+  size_t depth_ = 0;
+  std::string& out_;
+};
+
+}  // namespace
+
+Value::Value() = default;
+Value::Value(bool value) : data(value) {}
+Value::Value(int64_t value) : data(value) {}
+Value::Value(uint64_t value) : data(value) {}
+Value::Value(double value) : data(value) {}
+Value::Value(const char* value) : data(std::string(value)) {}
+Value::Value(std::string_view value) : data(std::string(value)) {}
+Value::Value(std::string value) : data(std::move(value)) {}
+Value::Value(List value) : data(std::move(value)) {}
+Value::Value(Map value) : data(std::move(value)) {}
+Value::Value(const Value& other) = default;
+Value::Value(Value&& other) noexcept = default;
+Value& Value::operator=(const Value& other) = default;
+Value& Value::operator=(Value&& other) noexcept = default;
+Value::~Value() = default;
+
+std::string ToJson(const Value& value, int indent) {
+  std::string out;
+  std::visit(JsonWriter(indent, out), value.data);
+  return out;
+}
+
+std::string ToText(const Value& value) {
+  const auto* text = value.get<std::string>();
+  return text != nullptr ? *text : ToJson(value);
+}
+
+}  // namespace tensorgate

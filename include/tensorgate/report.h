@@ -1,0 +1,55 @@
+#ifndef TENSORGATE_REPORT_H_
+#define TENSORGATE_REPORT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tensorgate/rule.h"
+
+namespace tensorgate {
+
+struct Finding {
+  const Rule* rule = nullptr;
+  // The rule's severity, unless an option lowered it.
+  Severity severity = Severity::kError;
+  // Safe to print: text from the file is escaped and shortened.
+  std::string message;
+  std::optional<uint64_t> offset;
+  // The name as stored, unescaped.
+  std::optional<std::string> tensor;
+  // The shard or data file that `offset` counts in. Empty for the model's own.
+  std::string file;
+  // How many times it occurred; repeats are merged.
+  uint64_t count = 1;
+};
+
+// One line without the path: `byte 212: tensor "w": message [rule]`.
+std::string Describe(const Finding& finding);
+
+// The result of checking one model, which may span several files.
+struct FileReport {
+  std::string path;
+  std::string format = "unknown";
+  Verdict verdict = Verdict::kOk;
+  std::vector<Finding> findings;
+  // The shards and data files that belong to it.
+  std::vector<std::string> parts;
+  uint64_t tensor_count = 0;
+};
+
+struct Report {
+  std::vector<FileReport> files;
+  // Files in a folder that are not models.
+  std::vector<std::string> skipped;
+
+  // The highest verdict of any file; kUnchecked if there is none.
+  Verdict verdict() const;
+  bool ok() const { return verdict() == Verdict::kOk; }
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_REPORT_H_

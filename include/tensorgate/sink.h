@@ -1,0 +1,35 @@
+#ifndef TENSORGATE_SINK_H_
+#define TENSORGATE_SINK_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "tensorgate/buffer.h"
+
+namespace tensorgate {
+
+// Where a stream of bytes goes.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // Takes all of `bytes` or fails. An error stops whoever is writing.
+  virtual absl::Status Write(ByteSpan bytes) = 0;
+};
+
+class StringSink final : public Sink {
+ public:
+  absl::Status Write(ByteSpan bytes) override {
+    contents_.append(AsText(bytes));
+    return absl::OkStatus();
+  }
+
+  const std::string& contents() const { return contents_; }
+
+ private:
+  std::string contents_;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_SINK_H_

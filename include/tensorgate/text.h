@@ -1,0 +1,31 @@
+// Shows text from a file without letting it act on a terminal.
+#ifndef TENSORGATE_TEXT_H_
+#define TENSORGATE_TEXT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tensorgate {
+
+// Writes control characters, invisible and direction-changing characters, and
+// bytes that are not UTF-8 as backslash escapes.
+std::string Escape(std::string_view text);
+
+// Escaped, in double quotes, and cut short after `max_bytes` of `text`.
+std::string Quote(std::string_view text, size_t max_bytes = 200);
+
+// "512 B", "1.5 KiB", "498.0 MiB".
+std::string HumanBytes(uint64_t bytes);
+
+// "1 tensor", "50,000 tensors".
+std::string Count(uint64_t count, std::string_view noun);
+
+// "[2, 3]".
+std::string ShapeText(std::span<const uint64_t> shape);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_TEXT_H_
