@@ -1,0 +1,185 @@
+#include "parsers/pickle/literals.h"
+
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+#include "base/cursor.h"
+#include "base/utf8.h"
+
+namespace tensorgate::pickle {
+namespace {
+
+constexpr uint64_t kChunk = 1'000'000'000'000'000;
+constexpr size_t kChunkDigits = 15;
+
+bool IsNegative(std::string_view bytes) { return !bytes.empty() && static_cast<uint8_t>(bytes.back()) >= 0x80; }
+
+void Negate(std::string& bytes) {
+  unsigned carry = 1;
+  for (char& byte : bytes) {
+    carry += static_cast<uint8_t>(~byte);
+    byte = static_cast<char>(carry);
+    carry >>= 8;
+  }
+}
+
+std::optional<uint32_t> ReadHex(Cursor& in, size_t digits) {
+  const absl::StatusOr<std::string_view> text = in.ReadString(digits, "escape");
+  uint32_t value = 0;
+  if (!text.ok() || !std::ranges::all_of(*text, absl::ascii_isxdigit) || !absl::SimpleHexAtoi(*text, &value))
+    return std::nullopt;
+  return value;
+}
+
+// Appends what a backslash and the bytes after it stand for.
+bool DecodeEscape(Cursor& in, std::string& out) {
+  if (in.at_end()) return false;
+  if (in.Consume('x')) {
+    const std::optional<uint32_t> value = ReadHex(in, 2);
+    out.push_back(static_cast<char>(value.value_or(0)));
+    return value.has_value();
+  }
+  int count = 0;
+  const std::string_view octal = in.TakeWhile([&](uint8_t c) { return c >= '0' && c <= '7' && ++count <= 3; });
+  if (!octal.empty()) {
+    unsigned value = 0;
+    for (const char digit : octal) value = value * 8 + (digit - '0');
+    out.push_back(static_cast<char>(value));
+    return true;
+  }
+  constexpr std::string_view kLetters = "\\'\"abfnrtv";
+  constexpr std::string_view kMeanings = "\\'\"\a\b\f\n\r\t\v";
+  const size_t known = kLetters.find(static_cast<char>(in.Peek()));
+  out.push_back(known != std::string_view::npos && in.Consume(kLetters[known]) ? kMeanings[known] : '\\');
+  return true;
+}
+
+}  // namespace
+
+std::optional<std::string> DecimalToBinary(std::string_view text) {
+  const bool negative = absl::ConsumePrefix(&text, "-");
+  // Unpicklers disagree on whether a leading zero means octal.
+  if (text.empty() || text.size() > kMaxDecimalDigits || (text.size() > 1 && text.front() == '0') ||
+      !std::ranges::all_of(text, absl::ascii_isdigit))
+    return std::nullopt;
+  std::string bytes;
+  while (!text.empty()) {
+    uint64_t carry = 0;
+    uint64_t scale = 1;
+    const std::string_view chunk = text.substr(0, kChunkDigits);
+    for (const char digit : chunk) {
+      carry = carry * 10 + (digit - '0');
+      scale *= 10;
+    }
+    text.remove_prefix(chunk.size());
+    for (char& byte : bytes) {
+      carry += static_cast<uint8_t>(byte) * scale;
+      byte = static_cast<char>(carry);
+      carry >>= 8;
+    }
+    for (; carry != 0; carry >>= 8) bytes.push_back(static_cast<char>(carry));
+  }
+  bytes.push_back('\0');
+  if (negative) Negate(bytes);
+  return bytes;
+}
+
+std::optional<std::string> BinaryToDecimal(std::string_view bytes) {
+  if (bytes.size() > kMaxDecimalDigits * 2 / 5) return std::nullopt;
+  std::string magnitude(bytes);
+  if (IsNegative(bytes)) Negate(magnitude);
+  std::ranges::reverse(magnitude);
+  std::vector<uint64_t> chunks = {0};
+  for (const char byte : magnitude) {
+    uint64_t carry = static_cast<uint8_t>(byte);
+    for (uint64_t& chunk : chunks) {
+      carry += chunk << 8;
+      chunk = carry % kChunk;
+      carry /= kChunk;
+    }
+    if (carry != 0) chunks.push_back(carry);
+  }
+  std::string text = absl::StrFormat("%s%d", IsNegative(bytes) ? "-" : "", chunks.back());
+  for (size_t i = chunks.size() - 1; i-- > 0;) absl::StrAppendFormat(&text, "%015d", chunks[i]);
+  return text;
+}
+
+std::optional<int64_t> BinaryToInt(std::string_view bytes) {
+  const bool negative = IsNegative(bytes);
+  const std::string_view low = bytes.substr(0, sizeof(int64_t));
+  if (bytes.find_first_not_of(negative ? '\xff' : '\0', low.size()) != std::string_view::npos) return std::nullopt;
+  int64_t value = negative ? -1 : 0;
+  std::ranges::copy(low, reinterpret_cast<char*>(&value));
+  if ((value < 0) != negative) return std::nullopt;
+  return value;
+}
+
+std::optional<uint64_t> ParseMemoIndex(std::string_view line) {
+  // Python's C unpickler reads the line as a C string.
+  std::string digits(line.substr(0, line.find('\0')));
+  std::erase(digits, '_');
+  int64_t index = 0;
+  if (!absl::SimpleAtoi(digits, &index) || index < 0) return std::nullopt;
+  return index;
+}
+
+std::optional<std::string> DecodeStringLiteral(std::string_view line) {
+  if (line.size() < 2 || line.front() != line.back() || (line.front() != '\'' && line.front() != '"'))
+    return std::nullopt;
+  Cursor in(AsBytes(line.substr(1, line.size() - 2)));
+  std::string out;
+  while (!in.at_end()) {
+    out.append(in.TakeWhile([](uint8_t c) { return c != '\\'; }));
+    if (in.Consume('\\') && !DecodeEscape(in, out)) return std::nullopt;
+  }
+  return out;
+}
+
+std::optional<std::string> DecodeRawUnicodeEscape(std::string_view line) {
+  Cursor in(AsBytes(line));
+  std::string out;
+  while (!in.at_end()) {
+    for (const char c : in.TakeWhile([](uint8_t c) { return c != '\\'; })) AppendUtf8(static_cast<uint8_t>(c), out);
+    if (!in.Consume('\\')) break;
+    if (const size_t digits = in.Consume('u') ? 4 : in.Consume('U') ? 8 : 0; digits != 0) {
+      const std::optional<uint32_t> value = ReadHex(in, digits);
+      if (!value || *value > 0x10ffff) return std::nullopt;
+      AppendUtf8(*value, out);
+    } else {
+      out.append(in.Consume('\\') ? 2 : 1, '\\');
+    }
+  }
+  return out;
+}
+
+std::optional<uint64_t> Latin1Length(std::string_view text) {
+  uint64_t length = 0;
+  bool inside = false;
+  bool malformed = false;
+  for (const uint8_t byte : AsBytes(text)) {
+    const bool continues = (byte & 0xc0) == 0x80;
+    malformed |= continues != inside;
+    inside = (byte & 0xfe) == 0xc2;
+    malformed |= byte >= 0xc0 && !inside;
+    length += !continues;
+  }
+  if (malformed || inside) return std::nullopt;
+  return length;
+}
+
+void EncodeLatin1(std::string_view text, std::span<uint8_t> out) {
+  size_t next = 0;
+  uint8_t previous = 0;
+  for (const uint8_t byte : AsBytes(text)) {
+    out[next] = byte < 0x80 ? byte : static_cast<uint8_t>(previous << 6 | (byte & 0x3f));
+    next += byte < 0xc0;
+    previous = byte;
+  }
+}
+
+}  // namespace tensorgate::pickle

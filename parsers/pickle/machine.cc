@@ -1,0 +1,315 @@
+// The machine's control: dispatch, frames, the stack and the memo, containers
+// and calls.
+#include "parsers/pickle/machine.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/rules/pickle.h"
+#include "base/status_macros.h"
+#include "parsers/pickle/literals.h"
+
+namespace tensorgate::pickle {
+
+Machine::~Machine() {
+  budget_.Refund(stack_.capacity() * sizeof(Ref) + outer_fences_.capacity() * sizeof(size_t) + memo_.charged());
+}
+
+// The opcodes that checkpoints are made of, inlined into the loop.
+[[gnu::always_inline]] inline absl::Status Machine::Execute(const Cursor& in) {
+  switch (op_.opcode) {
+    case Opcode::kMark:
+      RETURN_IF_ERROR(budget_.Append(outer_fences_, fence_, kWhat));
+      fence_ = stack_.size();
+      return absl::OkStatus();
+    case Opcode::kBinGet:
+    case Opcode::kLongBinGet: return Get(op_.number);
+    case Opcode::kBinPut:
+    case Opcode::kLongBinPut: return Put(op_.number);
+    case Opcode::kMemoize: return Put(memo_.size());
+    case Opcode::kNone: return Push(Ref());
+    case Opcode::kNewTrue: return Push(Ref(Kind::kBool, 1));
+    case Opcode::kNewFalse: return Push(Ref(Kind::kBool, 0));
+    case Opcode::kBinInt1:
+    case Opcode::kBinInt2: return Push(Ref(Kind::kSmallInt, op_.number));
+    case Opcode::kBinInt: return PushInt(static_cast<int32_t>(op_.number));
+    case Opcode::kBinUnicode:
+    case Opcode::kShortBinUnicode:
+    case Opcode::kBinUnicode8:
+      return op_.cut ? Push(Ref(Kind::kUnknown, 0)) : PushNew(Kind::kText, graph_.texts, op_.text);
+    case Opcode::kEmptyTuple: return Collect(Kind::kTuple, 0);
+    case Opcode::kTuple1: return Collect(Kind::kTuple, 1);
+    case Opcode::kTuple2: return Collect(Kind::kTuple, 2);
+    case Opcode::kTuple3: return Collect(Kind::kTuple, 3);
+    case Opcode::kTuple: return CollectToMark(Kind::kTuple);
+    case Opcode::kReduce:
+    case Opcode::kNewObj:
+    case Opcode::kNewObjEx: return PushCall();
+    case Opcode::kBinPersId: return PushPersistent();
+    default: return ExecuteRare(in);
+  }
+}
+
+absl::Status Machine::ExecuteRare(const Cursor& in) {
+  switch (op_.opcode) {
+    case Opcode::kProto:
+      return op_.number <= 5 ? absl::OkStatus()
+                             : Fault(rules::kUnsupportedVersion, absl::StrCat("pickle protocol ", op_.number, " is not supported"), {op_.offset});
+    case Opcode::kFrame:
+      if (op_.number > in.remaining()) {
+        flaw_.Update(Truncated("a pickle frame", op_.number - in.remaining(), {op_.offset}));
+      } else {
+        frame_end_ = in.offset() + op_.number;
+      }
+      return absl::OkStatus();
+    case Opcode::kStop: return Stop();
+    case Opcode::kPop:
+      if (depth() == 0) return PopMark().status();
+      Pop();
+      return absl::OkStatus();
+    case Opcode::kPopMark: {
+      ASSIGN_OR_RETURN(const size_t count, PopMark());
+      stack_.resize(stack_.size() - count);
+      return absl::OkStatus();
+    }
+    case Opcode::kDup: return depth() == 0 ? Underflow() : Push(stack_.back());
+    case Opcode::kGet:
+    case Opcode::kPut: return UseMemoByLine();
+    case Opcode::kInt:
+    case Opcode::kLong: return PushDecimalInt();
+    case Opcode::kLong1:
+    case Opcode::kLong4: return PushBinaryInt(in);
+    case Opcode::kFloat: return PushDecimalFloat();
+    case Opcode::kBinFloat: return PushFloat(std::bit_cast<double>(__builtin_bswap64(op_.number)));
+    case Opcode::kString:
+    case Opcode::kUnicode: return PushEscapedText();
+    case Opcode::kBinString:
+    case Opcode::kShortBinString:
+      return op_.cut ? PushBlob(Kind::kBytes, in) : PushNew(Kind::kString, graph_.texts, op_.text);
+    case Opcode::kBinBytes:
+    case Opcode::kShortBinBytes:
+    case Opcode::kBinBytes8: return PushBlob(Kind::kBytes, in);
+    case Opcode::kByteArray8: return PushBlob(Kind::kByteArray, in);
+    case Opcode::kNextBuffer: return PushUnknown("needs a buffer that was saved outside the pickle");
+    case Opcode::kReadOnlyBuffer: return depth() == 0 ? Underflow() : absl::OkStatus();
+    case Opcode::kEmptyList: return Collect(Kind::kList, 0);
+    case Opcode::kEmptyDict: return Collect(Kind::kDict, 0);
+    case Opcode::kEmptySet: return Collect(Kind::kSet, 0);
+    case Opcode::kList: return CollectToMark(Kind::kList);
+    case Opcode::kDict: return CollectToMark(Kind::kDict);
+    case Opcode::kFrozenSet: return CollectToMark(Kind::kFrozenSet);
+    case Opcode::kAppend: return AddTo(Kind::kList, 1);
+    case Opcode::kSetItem: return AddTo(Kind::kDict, 2);
+    case Opcode::kAppends: return AddToMark(Kind::kList);
+    case Opcode::kSetItems: return AddToMark(Kind::kDict);
+    case Opcode::kAddItems: return AddToMark(Kind::kSet);
+    case Opcode::kGlobal: return PushGlobal(op_.text, op_.second_line, false);
+    case Opcode::kStackGlobal: return PushStackGlobal();
+    case Opcode::kExt1:
+    case Opcode::kExt2:
+    case Opcode::kExt4: return PushGlobal({}, {}, true);
+    case Opcode::kInst:
+    case Opcode::kObj: return Instantiate();
+    case Opcode::kBuild: return Build();
+    case Opcode::kPersId:
+      RETURN_IF_ERROR(PushNew(Kind::kText, graph_.texts, op_.text));
+      return PushPersistent();
+    default: return UnknownOpcode(op_);
+  }
+}
+
+absl::Status Machine::Run(Cursor& in, bool skim) {
+  const uint64_t start = in.offset();
+  do {
+    Cursor next = in;
+    if (absl::Status read = ReadInstruction(next, skim, op_); !read.ok()) [[unlikely]] {
+      op_.cut = false;
+      if (!NeededOffset(read)) CheckFrame(op_.offset + in.remaining());
+      return in.offset() == start ? read : absl::OkStatus();
+    }
+    in = next;
+    if (op_.offset < frame_end_) CheckFrame(in.offset());
+    RETURN_IF_ERROR(Execute(in));
+  } while (!stopped_ && !op_.cut);
+  return absl::OkStatus();
+}
+
+void Machine::CheckFrame(uint64_t end_of_instruction) {
+  const OpcodeInfo& info = Info(op_.opcode);
+  if (op_.offset >= frame_end_ || info.name.empty()) return;
+  if (op_.cut) end_of_instruction = info.tail == Tail::kLine ? UINT64_MAX : end_of_instruction + op_.number;
+  const bool must_end_frame = op_.opcode == Opcode::kStop || op_.opcode == Opcode::kFrame;
+  if (must_end_frame ? end_of_instruction == frame_end_ : end_of_instruction <= frame_end_) return;
+  ambiguity_.Update(Fault(rules::kPickleFraming,
+                          absl::StrCat(info.name, " does not fit the frame that it is in"), {op_.offset}));
+}
+
+absl::Status Machine::Stop() {
+  if (depth() == 0) return Underflow();
+  stopped_ = true;
+  return budget_.Append(graph_.roots, stack_.back(), kWhat);
+}
+
+Ref Machine::Pop() {
+  const Ref top = stack_.back();
+  stack_.pop_back();
+  return top;
+}
+
+absl::StatusOr<size_t> Machine::PopMark() {
+  if (outer_fences_.empty()) return Malformed("finds no MARK");
+  const size_t count = depth();
+  fence_ = outer_fences_.back();
+  outer_fences_.pop_back();
+  return count;
+}
+
+absl::Status Machine::Get(uint64_t index) {
+  const std::optional<Ref> value = memo_.Get(index);
+  if (!value) [[unlikely]] return Malformed(absl::StrCat("reads memo entry ", index, ", which was never set"));
+  return Push(*value);
+}
+
+absl::Status Machine::Put(uint64_t index) {
+  return depth() == 0 ? Underflow() : memo_.Put(index, stack_.back(), budget_);
+}
+
+absl::Status Machine::UseMemoByLine() {
+  if (op_.cut && op_.text.find_first_not_of("0123456789_+- \t\v\f\r") == std::string_view::npos) {
+    return Fault(rules::kOverLimit, "a memo index is too long to read", {op_.offset});
+  }
+  const std::optional<uint64_t> index = ParseMemoIndex(op_.text);
+  if (!index) return Malformed("has no memo index");
+  return op_.opcode == Opcode::kGet ? Get(*index) : Put(*index);
+}
+
+absl::Status Machine::GrowPool(size_t count) {
+  std::vector<Ref>& pool = graph_.pool;
+  if (count <= pool.capacity() - pool.size()) [[likely]] return absl::OkStatus();
+  if (pool.size() + count > UINT32_MAX) return TooManyValues();
+  const size_t capacity = std::clamp<size_t>(2 * pool.size() + 64, pool.size() + count, UINT32_MAX);
+  RETURN_IF_ERROR(budget_.Charge((capacity - pool.capacity()) * sizeof(Ref), kWhat));
+  pool.reserve(capacity);
+  return absl::OkStatus();
+}
+
+absl::Status Machine::Collect(Kind kind, size_t count) {
+  if (count > depth()) return Underflow();
+  RETURN_IF_ERROR(GrowPool(count));
+  const Container container{.first = static_cast<uint32_t>(graph_.pool.size()),
+                            .size = static_cast<uint32_t>(count),
+                            .capacity = static_cast<uint32_t>(count)};
+  for (const Ref item : Top(count)) graph_.pool.push_back(item);
+  stack_.resize(stack_.size() - count);
+  return PushNew(kind, graph_.containers, container);
+}
+
+absl::Status Machine::CollectToMark(Kind kind) {
+  ASSIGN_OR_RETURN(const size_t count, PopMark());
+  if (kind == Kind::kDict && count % 2 != 0) return Malformed("has a key without a value");
+  return Collect(kind, count);
+}
+
+absl::Status Machine::Extend(Ref ref, std::span<const Ref> items) {
+  std::vector<Ref>& pool = graph_.pool;
+  Container& container = graph_.containers[ref.index()];
+  if (items.size() > container.capacity - container.size) {
+    const size_t capacity = 2 * size_t{container.size} + items.size();
+    RETURN_IF_ERROR(GrowPool(capacity));
+    const size_t first = pool.size();
+    pool.resize(first + capacity);
+    std::ranges::copy(graph_.Items(ref), pool.begin() + first);
+    container.first = static_cast<uint32_t>(first);
+    container.capacity = static_cast<uint32_t>(capacity);
+  }
+  std::ranges::copy(items, pool.begin() + container.first + container.size);
+  container.size += static_cast<uint32_t>(items.size());
+  container.changed_at = static_cast<uint32_t>(graph_.calls.size());
+  return absl::OkStatus();
+}
+
+absl::Status Machine::AddTo(Kind kind, size_t count) {
+  if (count >= depth()) return Underflow();
+  if (count == 0) return absl::OkStatus();
+  const Ref target = Top(count + 1).front();
+  Ref holder = target;
+  if (target.is(Kind::kCall)) {
+    Call& call = graph_.calls[target.index()];
+    Ref& items = kind == Kind::kDict ? call.dict_items : call.list_items;
+    if (items.is(Kind::kNone)) {
+      RETURN_IF_ERROR(Collect(kind, 0));
+      items = Pop();
+    }
+    holder = items;
+  }
+  RETURN_IF_ERROR(holder.is(kind) ? Extend(holder, Top(count)) : RecordChange(target, Ref()));
+  stack_.resize(stack_.size() - count);
+  return absl::OkStatus();
+}
+
+absl::Status Machine::AddToMark(Kind kind) {
+  ASSIGN_OR_RETURN(const size_t count, PopMark());
+  if (kind == Kind::kDict && count % 2 != 0) return Malformed("has a key without a value");
+  return AddTo(kind, count);
+}
+
+absl::Status Machine::PushCall() {
+  const bool has_kwargs = op_.opcode == Opcode::kNewObjEx;
+  if (depth() < (has_kwargs ? 3 : 2)) return Underflow();
+  Call call{.offset = op_.offset, .opcode = op_.opcode};
+  if (has_kwargs) call.kwargs = Pop();
+  call.args = Pop();
+  call.callee = Pop();
+  return PushNew(Kind::kCall, graph_.calls, call);
+}
+
+absl::Status Machine::Instantiate() {
+  if (op_.opcode == Opcode::kInst) {
+    // Python's own unpickler imports before it looks for the mark.
+    RETURN_IF_ERROR(PushGlobal(op_.text, op_.second_line, false));
+    std::rotate(stack_.begin() + fence_, stack_.end() - 1, stack_.end());
+  }
+  ASSIGN_OR_RETURN(const size_t count, PopMark());
+  if (count == 0) return Underflow();
+  RETURN_IF_ERROR(Collect(Kind::kTuple, count - 1));
+  return PushCall();
+}
+
+absl::Status Machine::Build() {
+  if (depth() < 2) return Underflow();
+  Ref state = Pop();
+  const Ref target = stack_.back();
+  RETURN_IF_ERROR(RecordChange(target, state));
+  if (!target.is(Kind::kCall)) return absl::OkStatus();
+  Ref& current = graph_.calls[target.index()].state;
+  if (current.is(Kind::kDict) && state.is(Kind::kDict)) {
+    const size_t before = stack_.size();
+    for (const Ref dict : {current, state}) {
+      for (const Ref item : graph_.Items(dict)) RETURN_IF_ERROR(Push(item));
+    }
+    RETURN_IF_ERROR(Collect(Kind::kDict, stack_.size() - before));
+    state = Pop();
+  }
+  current = state;
+  return absl::OkStatus();
+}
+
+absl::Status Machine::RecordChange(Ref target, Ref state) {
+  return budget_.Append(graph_.changes,
+                        Change{op_.opcode, target, state, static_cast<uint32_t>(graph_.calls.size()), op_.offset}, kWhat);
+}
+
+absl::Status Machine::Malformed(std::string_view problem) const {
+  return Fault(rules::kPickleSyntax, absl::StrCat("pickle opcode ", Info(op_.opcode).name, " ", problem), {op_.offset});
+}
+
+absl::Status Machine::Underflow() const { return Malformed("finds too few values on the stack"); }
+
+absl::Status Machine::TooManyValues() const {
+  return Fault(rules::kOverLimit, "the pickle has more values than can be held", {op_.offset});
+}
+
+}  // namespace tensorgate::pickle

@@ -1,0 +1,117 @@
+#ifndef TENSORGATE_PARSERS_PICKLE_MACHINE_H_
+#define TENSORGATE_PARSERS_PICKLE_MACHINE_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/source.h"
+#include "parsers/pickle/graph.h"
+#include "parsers/pickle/instruction.h"
+#include "parsers/pickle/memo.h"
+
+namespace tensorgate::pickle {
+
+// The stack, marks and memo of one pickle, which behave as Python's do.
+//
+// Wherever one of Python's unpicklers would go on, so does the machine: a
+// scanner that gives up first would miss what follows. Oddities that do not
+// stop it are kept in flaw().
+class Machine {
+ public:
+  Machine(const Source& source, Graph& graph, Arena& arena, Budget& budget)
+      : source_(source), graph_(graph), arena_(arena), budget_(budget) {}
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine();
+
+  // Runs instructions until STOP, the end of the cursor's span, or one that was
+  // cut. Fails with "need more" only if it could run none.
+  absl::Status Run(Cursor& in, bool skim);
+
+  bool stopped() const { return stopped_; }
+  // The last instruction that was read.
+  const Instruction& last() const { return op_; }
+  const absl::Status& flaw() const { return flaw_; }
+  // Set if the frames let unpicklers disagree on the opcodes.
+  const absl::Status& ambiguity() const { return ambiguity_; }
+
+ private:
+  absl::Status Execute(const Cursor& in);
+  absl::Status ExecuteRare(const Cursor& in);
+  void CheckFrame(uint64_t end_of_instruction);
+  absl::Status Stop();
+
+  // The stack above the last mark.
+  size_t depth() const { return stack_.size() - fence_; }
+  std::span<const Ref> Top(size_t count) const { return std::span(stack_).last(count); }
+  Ref Pop();
+  absl::Status Push(Ref value) { return budget_.Append(stack_, value, kWhat); }
+  // Removes the last mark, and says how many values lay above it.
+  absl::StatusOr<size_t> PopMark();
+  absl::Status Get(uint64_t index);
+  absl::Status Put(uint64_t index);
+  absl::Status UseMemoByLine();
+
+  // Adds `entry` to a table of the graph and pushes its Ref.
+  template <typename T>
+  absl::Status PushNew(Kind kind, std::vector<T>& table, const T& entry) {
+    if (table.size() >= Ref::kMaxIndex) [[unlikely]] return TooManyValues();
+    RETURN_IF_ERROR(budget_.Append(table, entry, kWhat));
+    return Push(Ref(kind, table.size() - 1));
+  }
+
+  // In machine_values.cc.
+  absl::Status PushInt(int64_t value);
+  absl::Status PushFloat(double value);
+  absl::Status PushBlob(Kind kind, const Cursor& in);
+  absl::Status PushBinaryInt(const Cursor& in);
+  absl::Status PushDecimalInt();
+  absl::Status PushDecimalFloat();
+  absl::Status PushEscapedText();
+  absl::Status PushUnknown(std::string_view flaw);
+  absl::Status PushGlobal(std::string_view module, std::string_view name, bool computed);
+  absl::Status PushStackGlobal();
+  absl::Status PushPersistent();
+
+  // Each takes its `count` items off the stack.
+  absl::Status Collect(Kind kind, size_t count);
+  absl::Status CollectToMark(Kind kind);
+  absl::Status AddTo(Kind kind, size_t count);
+  absl::Status AddToMark(Kind kind);
+  absl::Status Extend(Ref container, std::span<const Ref> items);
+  absl::Status GrowPool(size_t count);
+  absl::Status PushCall();
+  absl::Status Instantiate();
+  absl::Status Build();
+  absl::Status RecordChange(Ref target, Ref state);
+
+  [[gnu::cold]] absl::Status Malformed(std::string_view problem) const;
+  [[gnu::cold]] absl::Status Underflow() const;
+  [[gnu::cold]] absl::Status TooManyValues() const;
+
+  static constexpr std::string_view kWhat = "memory for a pickle's values";
+
+  const Source& source_;
+  Graph& graph_;
+  Arena& arena_;
+  Budget& budget_;
+  Instruction op_{};
+  std::vector<Ref> stack_;
+  std::vector<size_t> outer_fences_;
+  size_t fence_ = 0;
+  Memo memo_;
+  uint64_t frame_end_ = 0;
+  bool stopped_ = false;
+  absl::Status flaw_;
+  absl::Status ambiguity_;
+};
+
+}  // namespace tensorgate::pickle
+
+#endif  // TENSORGATE_PARSERS_PICKLE_MACHINE_H_

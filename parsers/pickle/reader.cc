@@ -1,0 +1,40 @@
+#include "parsers/pickle/reader.h"
+
+#include "base/status_macros.h"
+#include "parsers/pickle/machine.h"
+
+namespace tensorgate::pickle {
+
+absl::StatusOr<Ref> Reader::Next() {
+  Machine machine(source_, graph_, arena_, budget_);
+  absl::Status status;
+  while (status.ok() && !machine.stopped()) {
+    status = records_.Next([&](Cursor& in) { return machine.Run(in, skim_); });
+    const Instruction& last = machine.last();
+    if (!status.ok() || !last.cut) continue;
+    const OpcodeInfo& info = Info(last.opcode);
+    status = info.tail == Tail::kLine ? SkipRestOfLine() : records_.Skip(last.number, info.name);
+  }
+  stopped_ = status.ok();
+  ambiguity_.Update(machine.ambiguity());
+  RETURN_IF_ERROR(status);
+  RETURN_IF_ERROR(machine.flaw());
+  return graph_.roots.back();
+}
+
+absl::Status Reader::SkipRestOfLine() {
+  // A reader without an arena keeps nothing, however long the line is.
+  RecordReader line(source_, records_.offset(), records_.offset() + records_.remaining(), budget_);
+  bool ended = false;
+  while (!ended) {
+    RETURN_IF_ERROR(line.Next([&](Cursor& in) {
+      const std::string_view rest = AsText(in.PeekRest());
+      const size_t newline = rest.find('\n');
+      ended = newline != std::string_view::npos;
+      return in.Skip(ended ? newline + 1 : std::max<size_t>(rest.size(), 1), "a pickle's line");
+    }));
+  }
+  return records_.Skip(line.offset() - records_.offset(), "a pickle's line");
+}
+
+}  // namespace tensorgate::pickle

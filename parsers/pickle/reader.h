@@ -1,0 +1,52 @@
+#ifndef TENSORGATE_PARSERS_PICKLE_READER_H_
+#define TENSORGATE_PARSERS_PICKLE_READER_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/record_reader.h"
+#include "base/source.h"
+#include "parsers/pickle/graph.h"
+
+namespace tensorgate::pickle {
+
+// Reads pickles, and the raw records between them, from a range that may hold
+// any bytes. Values point into `arena` and `source`, which must outlive them.
+class Reader {
+ public:
+  Reader(const Source& source, uint64_t begin, uint64_t end, Graph& graph, Arena& arena, Budget& budget)
+      : source_(source), graph_(graph), arena_(arena), budget_(budget), records_(source, begin, end, budget, &arena) {}
+
+  // Passes over long strings unread, for bytes that are probably no pickle.
+  void set_skim(bool skim) { skim_ = skim; }
+
+  // Adds the next pickle to the graph and returns its value. After a failure
+  // the graph has all that came before it.
+  absl::StatusOr<Ref> Next();
+
+  // Whether the last pickle reached its STOP, as one with a flaw may.
+  bool stopped() const { return stopped_; }
+  // Set once a pickle's frames would let unpicklers read different opcodes.
+  const absl::Status& ambiguity() const { return ambiguity_; }
+
+  RecordReader& records() { return records_; }
+
+ private:
+  absl::Status SkipRestOfLine();
+
+  const Source& source_;
+  Graph& graph_;
+  Arena& arena_;
+  Budget& budget_;
+  RecordReader records_;
+  bool skim_ = false;
+  bool stopped_ = false;
+  absl::Status ambiguity_;
+};
+
+}  // namespace tensorgate::pickle
+
+#endif  // TENSORGATE_PARSERS_PICKLE_READER_H_
