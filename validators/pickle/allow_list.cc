@@ -1,0 +1,172 @@
+#include "validators/pickle/allow_list.h"
+
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
+namespace tensorgate::pickle {
+namespace {
+
+// Each name is allowed in each module; both are lists with spaces between.
+struct Row {
+  std::string_view modules;
+  std::string_view names;
+  Symbol symbol;
+};
+
+constexpr std::string_view kUtils = "torch._utils";
+constexpr std::string_view kMultiarray = "numpy.core.multiarray numpy._core.multiarray";
+
+// clang-format off
+constexpr Row kRows[] = {
+    {kUtils, "_rebuild_tensor",                        {Role::kTensorV1, "Sizz"}},
+    {kUtils, "_rebuild_tensor_v2",                     {Role::kTensorV2, "Sizzbh|Sizzbhm"}},
+    {kUtils, "_rebuild_tensor_v3",                     {Role::kTensorV3, "Sizzbhd|Sizzbhdm"}},
+    {kUtils, "_rebuild_parameter",                     {Role::kParameter, "Tbh"}},
+    {kUtils, "_rebuild_parameter_with_state",          {Role::kParameter, "Tbha"}},
+    {kUtils, "_rebuild_sparse_tensor",                 {Role::kSparse, "Ys"}},
+    {kUtils, "_rebuild_sparse_csr_tensor",             {Role::kSparse, "Ys"}},
+    {kUtils, "_rebuild_nested_tensor",                 {Role::kNested, "TTTT"}},
+    {kUtils, "_rebuild_qtensor",                       {Role::kQuantized, "Sizzqbh"}},
+    {kUtils, "_rebuild_meta_tensor_no_storage",        {Role::kMeta, "dzzb"}},
+    {kUtils, "_rebuild_wrapper_subclass",              {Role::kWrapperSubclass, "CdzziYvb"}},
+    {kUtils, "_rebuild_device_tensor_from_cpu_tensor", {Role::kDeviceTensor, "Tdvb"}},
+    {kUtils, "_rebuild_device_tensor_from_numpy",      {Role::kDeviceTensor, "Tdvb"}},
+    {kUtils, "_rebuild_xla_tensor",                    {Role::kDeviceTensor, "Tdvb"}},
+    {"torch._tensor torch.tensor", "_rebuild_from_type _rebuild_from_type_v2",
+                                                       {Role::kFromType, "RCXa"}},
+    {"torch.nn.parameter", "Parameter",                {Role::kParameterClass, "|T|Tb", ""}},
+    {"torch torch._tensor torch.tensor", "Tensor",     {Role::kTensorClass}},
+    {"torch.storage", "_load_from_bytes",              {Role::kNestedLoad, "y"}},
+    {"torch", "Size",                                  {Role::kSize, "I"}},
+    {"torch", "device",                                {Role::kDevice, "t|ti"}},
+    {"torch.serialization", "_get_layout",             {Role::kLayout, "t"}},
+    {"torch.torch_version", "TorchVersion",            {Role::kVersion, "t", "t"}},
+    {"torch", "per_tensor_affine per_tensor_symmetric per_channel_affine "
+              "per_channel_symmetric per_channel_affine_float_qparams",
+                                                       {Role::kQuantizationScheme}},
+
+    {"collections", "OrderedDict",                     {Role::kOrderedDict, "|p"}},
+    {"collections", "defaultdict",                     {Role::kDefaultDict, "|F"}},
+    {"collections", "Counter",                         {Role::kCounter, "|D"}},
+    {"collections", "deque",                           {Role::kDeque, "|l|li|ln"}},
+    {"builtins", "set",                                {Role::kSet, "|l"}},
+    {"builtins", "frozenset",                          {Role::kFrozenSet, "|l"}},
+    {"builtins", "bytes",                              {Role::kBytes, "|y"}},
+    {"builtins", "bytearray",                          {Role::kByteArray, "|y|t1"}},
+    {"builtins", "complex",                            {Role::kComplex, "ff", "ff"}},
+    {"builtins", "slice",                              {Role::kSlice, "***"}},
+    {"builtins", "range",                              {Role::kRange, "iii"}},
+    {"builtins", "object",                             {Role::kObjectClass}},
+    {"datetime", "datetime",                           {Role::kDateTime, "y|yZ"}},
+    {"datetime", "date",                               {Role::kDate, "y"}},
+    {"datetime", "time",                               {Role::kTime, "y|yZ"}},
+    {"datetime", "timedelta",                          {Role::kTimeDelta, "iii"}},
+    {"datetime", "timezone",                           {Role::kTimeZone, "e|et"}},
+    {"pathlib pathlib._local", "Path PosixPath WindowsPath PurePath PurePosixPath PureWindowsPath",
+                                                       {Role::kPath, "t+"}},
+    {"argparse", "Namespace",                          {Role::kNamespace, "", ""}},
+    {"_codecs", "encode",                              {Role::kEncode, "tL"}},
+    {"copyreg", "_reconstructor",                      {Role::kReconstructor, "KOn|UB*"}},
+
+    {kMultiarray, "_reconstruct",                      {Role::kArray, "A0y|A0t"}},
+    {kMultiarray, "scalar",                            {Role::kScalar, "Ny|Nt"}},
+    {"numpy.core.numeric numpy._core.numeric", "_frombuffer",
+                                                       {Role::kArrayFromBuffer, "yNzt|yNztz|yNztn"}},
+    {"numpy", "ndarray",                               {Role::kArrayClass}},
+    {"numpy", "dtype",                                 {Role::kArrayDType, "cb!"}},
+};
+
+// A torch dtype, its other names, and the stem of its legacy classes.
+constexpr struct {
+  ElementType type;
+  std::string_view aliases;
+  std::string_view stem;
+} kElementTypes[] = {
+    {{"float64", DType::kF64, 8}, "double", "Double"},
+    {{"float32", DType::kF32, 4}, "float", "Float"},
+    {{"float16", DType::kF16, 2}, "half", "Half"},
+    {{"bfloat16", DType::kBF16, 2}, "", "BFloat16"},
+    {{"int64", DType::kI64, 8}, "long", "Long"},
+    {{"int32", DType::kI32, 4}, "int", "Int"},
+    {{"int16", DType::kI16, 2}, "short", "Short"},
+    {{"int8", DType::kI8, 1}, "", "Char"},
+    {{"uint8", DType::kU8, 1}, "", "Byte"},
+    {{"bool", DType::kBool, 1}, "", "Bool"},
+    {{"complex128", DType::kC128, 16}, "cdouble", "ComplexDouble"},
+    {{"complex64", DType::kC64, 8}, "cfloat", "ComplexFloat"},
+    {{"uint16", DType::kU16, 2}},
+    {{"uint32", DType::kU32, 4}},
+    {{"uint64", DType::kU64, 8}},
+    {{"float8_e5m2", DType::kF8E5M2, 1}},
+    {{"float8_e4m3fn", DType::kF8E4M3, 1}},
+    {{"float8_e5m2fnuz", DType::kF8E5M2Fnuz, 1}},
+    {{"float8_e4m3fnuz", DType::kF8E4M3Fnuz, 1}},
+    {{"float8_e8m0fnu", DType::kF8E8M0, 1}},
+    {{"float4_e2m1fn_x2", DType::kF4, 1}},
+    {{"qint8", DType::kI8, 1, 1}, "", "QInt8"},
+    {{"quint8", DType::kU8, 1, 1}, "", "QUInt8"},
+    {{"qint32", DType::kI32, 4, 1}, "", "QInt32"},
+    {{"quint4x2", DType::kU4, 1, 2}, "", "QUInt4x2"},
+    {{"quint2x4", DType::kU2, 1, 4}, "", "QUInt2x4"},
+    {{"complex32", DType::kUnknown, 4}, "chalf"},
+    {{"bits16", DType::kUnknown, 2}},
+    {{"bits8", DType::kUnknown, 1}, "bits1x8 bits2x4 bits4x2 int1 int2 int3 int4 int5 int6 int7 "
+                                    "uint1 uint2 uint3 uint4 uint5 uint6 uint7"},
+};
+// clang-format on
+
+constexpr ElementType kUntyped = {"uint8", DType::kU8, 1};
+
+using Table = absl::flat_hash_map<std::pair<std::string, std::string>, Symbol>;
+
+void Add(const Row& row, Table& table) {
+  for (const std::string_view module : absl::StrSplit(row.modules, ' ')) {
+    for (const std::string_view name : absl::StrSplit(row.names, ' ', absl::SkipEmpty())) {
+      table.emplace(std::pair(module, name), row.symbol);
+    }
+  }
+}
+
+const Table* MakeTable() {
+  auto* table = new Table;
+  for (const Row& row : kRows) Add(row, *table);
+  Add({"torch torch.storage", "UntypedStorage _UntypedStorage", {.role = Role::kStorageClass, .element = &kUntyped}}, *table);
+  for (const auto& [type, aliases, stem] : kElementTypes) {
+    Add({"torch", absl::StrCat(type.name, " ", aliases), {.role = Role::kDType, .element = &type}}, *table);
+    if (stem.empty()) continue;
+    Add({"torch torch.cuda", absl::StrCat(stem, "Storage"), {.role = Role::kStorageClass, .element = &type}}, *table);
+    if (type.quantized_values != 0 || Info(type.dtype).kind == DTypeKind::kComplex) continue;
+    Add({"torch torch.cuda", absl::StrCat(stem, "Tensor"), {Role::kLegacyTensorClass, "", "", &type}}, *table);
+  }
+  return table;
+}
+
+std::string_view ModernMember(std::string_view module, std::string_view name) {
+  if (module != "__builtin__") return name;
+  return name == "xrange" ? "range" : name == "unicode" ? "str" : name == "long" ? "int" : name;
+}
+
+}  // namespace
+
+std::string_view ModernModule(std::string_view module) {
+  return module == "__builtin__" ? "builtins" : module == "copy_reg" ? "copyreg" : module;
+}
+
+const Symbol& FindSymbol(std::string_view module, std::string_view name) {
+  static const Table* const table = MakeTable();
+  constexpr size_t kLongestPair = 80;
+  if (module.size() + name.size() > kLongestPair) return kUnlistedSymbol;
+  const auto found = table->find(Table::key_type(ModernModule(module), ModernMember(module, name)));
+  return found == table->end() ? kUnlistedSymbol : found->second;
+}
+
+std::string SpelledName(const Global& global) { return absl::StrCat(global.module, ".", global.name); }
+
+std::string ModernName(const Global& global) {
+  return absl::StrCat(ModernModule(global.module), ".", ModernMember(global.module, global.name));
+}
+
+}  // namespace tensorgate::pickle

@@ -1,0 +1,236 @@
+#include "validators/pickle/policy.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/checked.h"
+#include "base/rules/pickle.h"
+#include "base/status_macros.h"
+#include "tensorgate/text.h"
+#include "validators/pickle/array_dtype.h"
+#include "validators/pickle/danger.h"
+
+namespace tensorgate::pickle {
+namespace {
+
+constexpr size_t kLongestName = 512;
+constexpr std::string_view kWhat = "memory for checking a pickle";
+
+// One name can be imported again and again, so a long one must cost no more.
+Global Shortened(Global global) {
+  global.module = global.module.substr(0, kLongestName);
+  global.name = global.name.substr(0, kLongestName);
+  return global;
+}
+
+bool IsPlainName(std::string_view name) {
+  return name.size() < kLongestName &&
+         std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; });
+}
+
+// Only a name that is safe to paste into a shell goes without quotes.
+std::string Shown(const Global& global) {
+  const std::string name = SpelledName(Shortened(global));
+  return IsPlainName(name) ? name : Quote(name, kLongestName);
+}
+
+std::string Remedy(const Global& global) {
+  const std::string name = SpelledName(Shortened(global));
+  return IsPlainName(name) ? absl::StrCat("; if you trust it, pass --allow-global ", name) : "";
+}
+
+bool BelongsToTorchScript(const Global& global) {
+  return global.module == "__torch__" || global.module.starts_with("__torch__.") || global.module == "torch.jit._pickle";
+}
+
+}  // namespace
+
+void Origin::Report(const Rule& rule, std::string_view message, std::optional<uint64_t> offset, Findings& findings) const {
+  findings.Add(rule, absl::StrCat(label, label.empty() ? "" : ": ", message), {has_file_offsets ? offset : std::nullopt});
+}
+
+bool Origin::Report(const absl::Status& status, Findings& findings) const {
+  if (status.ok()) return true;
+  const Finding finding = ToFinding(status);
+  Report(*finding.rule, finding.message, finding.offset, findings);
+  return false;
+}
+
+absl::Status Policy::Check(const Origin& origin) {
+  origin_ = &origin;
+  const size_t new_globals = graph_.globals.size() - admitted_.size();
+  while (admitted_.size() < graph_.globals.size()) CheckGlobal(graph_.globals[admitted_.size()]);
+  const Progress from = std::exchange(done_, {graph_.calls.size(), graph_.changes.size(), graph_.containers.size(),
+                                              graph_.persistent_ids.size(), graph_.roots.size()});
+  slots_.resize(graph_.containers.size());
+  constexpr uint64_t kBytesPerChange = 64;
+  RETURN_IF_ERROR(budget_.Charge(
+      new_globals * sizeof(void*) + (done_.containers - from.containers) + (done_.changes - from.changes) * kBytesPerChange, kWhat));
+  RETURN_IF_ERROR(CheckUses(from));
+  CheckPlacement(from);
+  return absl::OkStatus();
+}
+
+void Policy::CheckGlobal(const Global& global) {
+  const Symbol& symbol = FindSymbol(global.module, global.name);
+  meanings_.symbols.push_back(&symbol);
+  const Global short_global = Shortened(global);
+  const bool admitted = !global.computed && std::ranges::any_of(admitted_names_, [&](const std::string& name) {
+    return name.size() < kLongestName && (name == SpelledName(short_global) || name == ModernName(short_global));
+  });
+  admitted_.push_back(admitted);
+  if (admitted) return Report(rules::kPickleAdmitted, absl::StrCat(Shown(global), " was admitted unchecked"), global.offset);
+  if (symbol.role != Role::kUnlisted || (torchscript_ && BelongsToTorchScript(global))) return;
+  if (global.computed) {
+    return Report(rules::kPickleComputedGlobal,
+                  absl::StrCat("unpickling would import a name that is not in the file, through ", Info(global.opcode).name), global.offset);
+  }
+  const std::string_view danger = KnownDanger(short_global);
+  Report(danger.empty() ? rules::kPickleGlobal : rules::kPickleDangerousGlobal,
+         absl::StrCat("unpickling would import ", Shown(global), ", which ",
+                      danger.empty() ? "is not on the allow-list" : "can ", danger, Remedy(global)),
+         global.offset);
+}
+
+// In the order of the opcodes, since a dtype must be built before it is used.
+absl::Status Policy::CheckUses(const Progress& from) {
+  size_t call = from.calls;
+  size_t change = from.changes;
+  while (call < graph_.calls.size() || change < graph_.changes.size()) {
+    if (change < graph_.changes.size() && graph_.changes[change].at <= call) {
+      CheckChange(graph_.changes[change++]);
+    } else {
+      CheckCall(static_cast<uint32_t>(call++));
+    }
+    // An unpickler copies what it is passed. Charging for that also bounds the
+    // work on a long list that is passed many times.
+    RETURN_IF_ERROR(budget_.Charge(matcher_.TakeSteps() * sizeof(void*), kWhat));
+  }
+  return absl::OkStatus();
+}
+
+void Policy::CheckCall(uint32_t index) {
+  const Call& call = graph_.calls[index];
+  const Ref callee = meanings_.ClassOf(call.callee);
+  const Symbol& symbol = meanings_.SymbolOf(callee);
+  if (!callee.is(Kind::kGlobal)) {
+    return Report(rules::kPickleComputedGlobal, absl::StrCat("unpickling would call ", Describe(callee)), call.offset);
+  }
+  if (symbol.role == Role::kUnlisted || IsAdmitted(callee)) return;
+  const char* signature = call.opcode == Opcode::kReduce ? symbol.reduce : call.opcode == Opcode::kNewObj ? symbol.new_object : nullptr;
+  if (callee != call.callee || !matcher_.Matches(signature, call.args, index)) {
+    Report(rules::kPickleMisuse,
+           absl::StrCat(Describe(callee), " is called by ", Info(call.opcode).name,
+                        signature == nullptr ? ", which the allow-list does not accept for it"
+                                             : " with arguments that the allow-list does not accept"),
+           call.offset);
+  }
+  CheckAddedItems(Ref(Kind::kCall, index), call);
+}
+
+void Policy::CheckAddedItems(Ref object, const Call& call) {
+  const Role role = meanings_.RoleOf(object);
+  const bool takes_list = call.list_items.is(Kind::kNone) || (call.list_items.is(Kind::kList) && role == Role::kDeque);
+  const bool takes_dict = call.dict_items.is(Kind::kNone) || MakesDict(role);
+  if (role == Role::kUnlisted || (takes_list && takes_dict)) return;
+  Report(rules::kPickleMisuse, absl::StrCat(takes_list ? "SETITEM" : "APPEND", " is applied to ", Describe(object)), call.offset);
+}
+
+void Policy::CheckChange(const Change& change) {
+  const bool is_build = change.opcode == Opcode::kBuild;
+  if (is_build && change.target.is(Kind::kCall)) {
+    if (meanings_.IsForeign(change.target)) return;
+    if (AcceptsState(change) || IsAdmitted(graph_.calls[change.target.index()].callee)) return;
+  }
+  Report(rules::kPickleMisuse,
+         absl::StrCat(Info(change.opcode).name, " is applied to ", Describe(change.target),
+                      is_build && change.target.is(Kind::kCall) ? ", with a state that the allow-list does not accept" : ""),
+         change.offset);
+}
+
+bool Policy::AcceptsState(const Change& change) {
+  if (!built_.insert(change.target).second) return false;
+  const Role role = meanings_.RoleOf(change.target);
+  const std::span<const Ref> args = meanings_.Arguments(change.target);
+  switch (role) {
+    case Role::kOrderedDict:
+    case Role::kNamespace: return matcher_.IsAttributeDict(role, change.state);
+    case Role::kLegacyTensorClass: return matcher_.Matches("Sizz", change.state, change.at);
+    case Role::kParameterClass: return args.empty() && matcher_.Matches("T*hbb", change.state, change.at);
+    case Role::kArray: return AcceptsArrayState(change);
+    case Role::kArrayDType: {
+      if (args.empty() || !matcher_.Matches("it**miii|it**miii*", change.state, change.at)) return false;
+      matcher_.AddSteps(graph_.Items(graph_.Items(change.state)[4]).size());
+      const std::optional<ArrayDType> type = CanonicalDType(meanings_, graph_.Text(args[0]), change.state);
+      if (type) meanings_.dtypes.emplace(change.target, *type);
+      return type.has_value();
+    }
+    default: return false;
+  }
+}
+
+// Objects come as a list with one for each element, and all else as bytes.
+bool Policy::AcceptsArrayState(const Change& change) {
+  if (matcher_.Matches("iINby|iINbt", change.state, change.at)) return true;
+  if (!matcher_.Matches("iIMbl", change.state, change.at)) return false;
+  const std::span<const Ref> state = graph_.Items(change.state);
+  CheckedU64 elements = 1;
+  for (const Ref extent : graph_.Items(state[1])) elements *= graph_.Size(extent).value_or(UINT64_MAX);
+  return meanings_.DTypeOf(state[2])->descr.has_objects && state[4].is(Kind::kList) &&
+         elements.ToOptional() == graph_.Items(state[4]).size();
+}
+
+void Policy::AllowClassAt(Ref tuple, size_t place) {
+  const std::span<const Ref> items = graph_.Items(tuple);
+  if (!tuple.is(Kind::kTuple) || place >= items.size()) return;
+  const Role role = meanings_.SymbolOf(items[place]).role;
+  if (role == Role::kStorageClass || role == Role::kLegacyTensorClass) slots_[tuple.index()] |= 1U << place;
+}
+
+// Whatever holds a callable can hand it to something that calls it.
+void Policy::CheckPlacement(const Progress& from) {
+  for (const Ref row : std::exchange(table_rows_, {})) AllowClassAt(row, 2);
+  for (const PersistentId& id : std::span(graph_.persistent_ids).subspan(from.persistent_ids)) {
+    const std::span<const Ref> items = graph_.Items(id.id);
+    if (!items.empty() && graph_.Text(items[0]) == "storage") AllowClassAt(id.id, 1);
+  }
+  for (size_t index = from.containers; index < graph_.containers.size(); ++index) {
+    unsigned slots = slots_[index];
+    for (const Ref item : graph_.Items(Ref(Kind::kTuple, index))) {
+      if ((slots & 1) == 0 && (item.is(Kind::kGlobal) || (item.is(Kind::kTuple) && slots_[item.index()] != 0))) CheckIsData(item);
+      slots >>= 1;
+    }
+  }
+  for (const Change& change : std::span(graph_.changes).subspan(from.changes)) CheckIsData(change.state);
+  for (const Ref root : std::span(graph_.roots).subspan(from.roots)) {
+    if (root.is(Kind::kGlobal)) CheckIsData(root);
+  }
+}
+
+void Policy::CheckIsData(Ref value) {
+  if (value.is(Kind::kTuple) && slots_[value.index()] != 0) {
+    for (const Ref item : graph_.Items(value).first(std::min<size_t>(graph_.Items(value).size(), 8))) {
+      if (item.is(Kind::kGlobal)) CheckIsData(item);
+    }
+  }
+  const Role role = meanings_.SymbolOf(value).role;
+  if (role == Role::kUnlisted || IsConstant(role) || IsAdmitted(value)) return;
+  const Global& global = graph_.globals[value.index()];
+  Report(rules::kPickleMisuse, absl::StrCat(Shown(global), " is callable, and is used as a value", Remedy(global)), global.offset);
+}
+
+std::string Policy::Describe(Ref value) const {
+  if (value.is(Kind::kGlobal)) {
+    const Global& global = graph_.globals[value.index()];
+    return global.computed ? "a computed name" : Shown(global);
+  }
+  if (value.is(Kind::kCall)) {
+    const Ref callee = meanings_.ClassOf(graph_.calls[value.index()].callee);
+    return absl::StrCat("the result of ", callee.is(Kind::kGlobal) ? Describe(callee) : "a call");
+  }
+  return value.is(Kind::kPersistent) ? "a persistent object" : "a plain value of another type";
+}
+
+}  // namespace tensorgate::pickle

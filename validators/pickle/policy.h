@@ -1,0 +1,99 @@
+#ifndef TENSORGATE_VALIDATORS_PICKLE_POLICY_H_
+#define TENSORGATE_VALIDATORS_PICKLE_POLICY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "base/budget.h"
+#include "base/findings.h"
+#include "parsers/pickle/graph.h"
+#include "validators/pickle/meanings.h"
+#include "validators/pickle/signature.h"
+
+namespace tensorgate::pickle {
+
+// Where pickles lie, for their findings.
+struct Origin {
+  // Such as `member "a/data.pkl"`. Empty for the file itself.
+  std::string label;
+  // False once the bytes were inflated or decoded.
+  bool has_file_offsets = true;
+
+  void Report(const Rule& rule, std::string_view message, std::optional<uint64_t> offset, Findings& findings) const;
+  // Ignores success, and says whether `status` was one.
+  bool Report(const absl::Status& status, Findings& findings) const;
+};
+
+// Decides whether unpickling would run code: the allow-list, applied to every
+// import, call and change that a graph has recorded.
+class Policy {
+ public:
+  // `admitted` has further globals as "module.name", which may be used freely.
+  Policy(Meanings& meanings, std::span<const std::string> admitted, Budget& budget, Findings& findings)
+      : meanings_(meanings), graph_(meanings.graph), admitted_names_(admitted), budget_(budget),
+        findings_(findings), matcher_(meanings, slots_) {}
+
+  // Passes over TorchScript's own classes, for an archive whose code has a
+  // finding of its own.
+  void set_torchscript(bool torchscript) { torchscript_ = torchscript; }
+
+  // Lets a row of a TAR checkpoint's tables end in a storage or tensor class.
+  void AddTableRow(Ref row) { table_rows_.push_back(row); }
+
+  // Judges all that the graph has gained since the last call. Fails only when
+  // the budget is spent; every import has been judged even then.
+  absl::Status Check(const Origin& origin);
+
+ private:
+  // How much of each table has been judged.
+  struct Progress {
+    size_t calls = 0;
+    size_t changes = 0;
+    size_t containers = 0;
+    size_t persistent_ids = 0;
+    size_t roots = 0;
+  };
+
+  void CheckGlobal(const Global& global);
+  absl::Status CheckUses(const Progress& from);
+  void CheckCall(uint32_t index);
+  void CheckAddedItems(Ref object, const Call& call);
+  void CheckChange(const Change& change);
+  bool AcceptsState(const Change& change);
+  bool AcceptsArrayState(const Change& change);
+  void AllowClassAt(Ref tuple, size_t place);
+  void CheckPlacement(const Progress& from);
+  void CheckIsData(Ref value);
+
+  // Whether the user has taken responsibility for this global.
+  bool IsAdmitted(Ref global) const { return global.is(Kind::kGlobal) && admitted_[global.index()]; }
+  std::string Describe(Ref value) const;
+  void Report(const Rule& rule, std::string_view message, uint64_t offset) {
+    origin_->Report(rule, message, offset, findings_);
+  }
+
+  Meanings& meanings_;
+  const Graph& graph_;
+  std::span<const std::string> admitted_names_;
+  Budget& budget_;
+  Findings& findings_;
+  const Origin* origin_ = nullptr;
+  bool torchscript_ = false;
+  Progress done_;
+  std::vector<bool> admitted_;
+  std::vector<uint8_t> slots_;
+  std::vector<Ref> table_rows_;
+  absl::flat_hash_set<Ref> built_;
+  SignatureMatcher matcher_;
+};
+
+}  // namespace tensorgate::pickle
+
+#endif  // TENSORGATE_VALIDATORS_PICKLE_POLICY_H_

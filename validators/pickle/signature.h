@@ -1,0 +1,70 @@
+// Matches arguments against the allow-list's signatures. A signature lists
+// alternatives between "|", with one letter for each argument; "+" repeats the
+// letter before it any number of times.
+//
+//   i integer      b bool         ! true         f number       n None
+//   t text         y bytes        L "latin1"     1 "latin-1"    * any data
+//   l list, tuple  p pairs        D dict         I integers     z a shape
+//   S storage      T tensor       d torch dtype  Y layout       v device
+//   h hooks        m view flags   a attributes   q quantizer    s sparse parts
+//   Q scheme       e timedelta    Z time zone    0 the tuple (0,)   2 a pair
+//   c type code    N NumPy dtype without objects   M any NumPy dtype
+//
+// These are the slots, the only places where a class or function may stand:
+//
+//   R a _rebuild function         X the arguments for R     C tensor class
+//   F container class or None     A ndarray      K Namespace
+//   U unlisted class              O object       B object or a container class
+#ifndef TENSORGATE_VALIDATORS_PICKLE_SIGNATURE_H_
+#define TENSORGATE_VALIDATORS_PICKLE_SIGNATURE_H_
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "parsers/pickle/graph.h"
+#include "validators/pickle/meanings.h"
+
+namespace tensorgate::pickle {
+
+class SignatureMatcher {
+ public:
+  // `slots` has a byte for each container, and a match sets the bit of each
+  // place where it accepted a slot.
+  SignatureMatcher(const Meanings& meanings, std::vector<uint8_t>& slots)
+      : meanings_(meanings), graph_(meanings.graph), slots_(slots) {}
+
+  // `at` is how many calls were made before the one that takes `args`. A list
+  // or dict that changed later does not match, since it was another one then.
+  bool Matches(const char* signature, Ref args, uint32_t at);
+  
+
+  // Whether `state` is a dict whose keys are all harmless attribute names.
+  bool IsAttributeDict(Role owner, Ref state);
+
+  // Counts the items that were looked at, until they are taken.
+  void AddSteps(uint64_t steps) { steps_ += steps; }
+  uint64_t TakeSteps() { return std::exchange(steps_, 0); }
+
+ private:
+  bool MatchesTuple(std::string_view signature, Ref tuple);
+  bool MatchesAlternative(std::string_view letters, std::span<const Ref> items);
+  bool MatchesValue(char letter, Ref value);
+  bool MatchesSlot(char letter, Ref value) const;
+  bool MatchesRebuildArguments(Ref function, Ref args);
+  bool All(char letter, Ref container);
+  bool IsBytes(Ref value) const;
+  bool IsTensorState(Ref state);
+
+  const Meanings& meanings_;
+  const Graph& graph_;
+  std::vector<uint8_t>& slots_;
+  uint32_t at_ = 0;
+  uint64_t steps_ = 0;
+};
+
+}  // namespace tensorgate::pickle
+
+#endif  // TENSORGATE_VALIDATORS_PICKLE_SIGNATURE_H_
