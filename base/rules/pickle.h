@@ -6,34 +6,54 @@
 
 namespace tensorgate::rules {
 
-inline constexpr Rule kPickleSyntax = Invalid(
-    "pickle-syntax", Code::kDataLoss,
-    "A pickle is not well-formed. An unpickler acts on every opcode before the damage, so the findings up to there still count. Download the file again.");
-inline constexpr Rule kPickleFraming = RunsCode(
-    "pickle-framing",
-    "An opcode crosses the edge of a pickle's frame, or the pickle ends inside one. No pickler writes that, and unpicklers then disagree on which opcodes follow, so code could hide there.");
-inline constexpr Rule kPickleGlobal = RunsCode(
-    "pickle-global",
-    "Unpickling would import a class or function that is not on the allow-list, and so run code that tensorgate cannot see. Often it is only a model or config class. The tensors can be read all the same: convert the file to safetensors. If you trust the name, admit it with --allow-global.");
+inline constexpr Rule kPickleSyntax =
+    Invalid("pickle-syntax", Code::kDataLoss,
+            "A pickle is not well-formed. An unpickler acts on every opcode "
+            "before the damage, so the findings up to there still count. "
+            "Download the file again.");
+inline constexpr Rule kPickleFraming =
+    RunsCode("pickle-framing",
+             "An opcode crosses the edge of a pickle's frame, or the pickle "
+             "ends inside one. No pickler writes that, and unpicklers then "
+             "disagree on which opcodes follow, so code could hide there.");
+inline constexpr Rule kPickleGlobal =
+    RunsCode("pickle-global",
+             "Unpickling would import a class or function that is not on the "
+             "allow-list, and so run code that tensorgate cannot see. Often it "
+             "is only a model or config class. The tensors can be read all the "
+             "same: convert the file to safetensors. If you trust the name, "
+             "admit it with --allow-global.");
 inline constexpr Rule kPickleDangerousGlobal = RunsCode(
     "pickle-dangerous-global",
-    "Unpickling would import something that runs commands, evaluates code, or reaches files or the network. Weights have no need of it. Do not unpickle the file; tensorgate can still read its tensors.");
-inline constexpr Rule kPickleComputedGlobal = RunsCode(
-    "pickle-computed-global",
-    "A pickle imports or calls something whose name is not written in it: the result of another call, or a code from the extension registry. What would run cannot be told.");
-inline constexpr Rule kPickleMisuse = RunsCode(
-    "pickle-misuse",
-    "A pickle uses something on the allow-list in a way that no pickler does: with other arguments, as a value, or as the target of an opcode that does not suit it. Harmless parts can be combined into an attack this way. Do not unpickle the file.");
-inline constexpr Rule kPickleAdmitted = Note(
-    "pickle-admitted",
-    "A global was admitted with --allow-global. What it does when it is imported or called was not checked.");
-inline constexpr Rule kPolyglot = Warning(
-    "polyglot",
-    "The file is also a pickle or a TAR archive. torch.load tries both on every file that is not a ZIP, so the pickle policy was applied to it too.");
+    "Unpickling would import something that runs commands, evaluates code, or "
+    "reaches files or the network. Weights have no need of it. Do not unpickle "
+    "the file; tensorgate can still read its tensors.");
+inline constexpr Rule kPickleComputedGlobal =
+    RunsCode("pickle-computed-global",
+             "A pickle imports or calls something whose name is not written in "
+             "it: the result of another call, or a code from the extension "
+             "registry. What would run cannot be told.");
+inline constexpr Rule kPickleMisuse =
+    RunsCode("pickle-misuse",
+             "A pickle uses something on the allow-list in a way that no "
+             "pickler does: with other arguments, as a value, or as the target "
+             "of an opcode that does not suit it. Harmless parts can be "
+             "combined into an attack this way. Do not unpickle the file.");
+inline constexpr Rule kPickleAdmitted =
+    Note("pickle-admitted",
+         "A global was admitted with --allow-global. What it does when it is "
+         "imported or called was not checked.");
+inline constexpr Rule kPolyglot =
+    Warning("polyglot",
+            "The file is also a pickle or a TAR archive. torch.load tries both "
+            "on every file that is not a ZIP, so the pickle policy was applied "
+            "to it too.");
 
 inline constexpr const Rule* kPickleRules[] = {
-    &kPickleSyntax, &kPickleFraming, &kPickleGlobal, &kPickleDangerousGlobal,
-    &kPickleComputedGlobal, &kPickleMisuse, &kPickleAdmitted, &kPolyglot};
+    &kPickleSyntax,         &kPickleFraming,
+    &kPickleGlobal,         &kPickleDangerousGlobal,
+    &kPickleComputedGlobal, &kPickleMisuse,
+    &kPickleAdmitted,       &kPolyglot};
 
 }  // namespace tensorgate::rules
 

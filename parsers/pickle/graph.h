@@ -46,24 +46,37 @@ class Ref {
 
   constexpr Ref() = default;
   constexpr Ref(Kind kind, uint64_t index)
-      : bits_(static_cast<uint32_t>(kind) << kIndexBits | static_cast<uint32_t>(index)) {}
+      : bits_(static_cast<uint32_t>(kind) << kIndexBits |
+              static_cast<uint32_t>(index)) {}
 
   constexpr Kind kind() const { return static_cast<Kind>(bits_ >> kIndexBits); }
   constexpr uint32_t index() const { return bits_ & kMaxIndex; }
 
   constexpr bool is(Kind other) const { return kind() == other; }
-  constexpr bool is_int() const { return Within(Kind::kSmallInt, Kind::kBigInt); }
+  constexpr bool is_int() const {
+    return Within(Kind::kSmallInt, Kind::kBigInt);
+  }
   constexpr bool is_text() const { return Within(Kind::kText, Kind::kString); }
-  constexpr bool is_blob() const { return Within(Kind::kBytes, Kind::kByteArray); }
-  constexpr bool is_sequence() const { return Within(Kind::kTuple, Kind::kList); }
-  constexpr bool is_container() const { return Within(Kind::kTuple, Kind::kFrozenSet); }
+  constexpr bool is_blob() const {
+    return Within(Kind::kBytes, Kind::kByteArray);
+  }
+  constexpr bool is_sequence() const {
+    return Within(Kind::kTuple, Kind::kList);
+  }
+  constexpr bool is_container() const {
+    return Within(Kind::kTuple, Kind::kFrozenSet);
+  }
 
   friend constexpr bool operator==(Ref, Ref) = default;
   template <typename H>
-  friend H AbslHashValue(H state, Ref ref) { return H::combine(std::move(state), ref.bits_); }
+  friend H AbslHashValue(H state, Ref ref) {
+    return H::combine(std::move(state), ref.bits_);
+  }
 
  private:
-  constexpr bool Within(Kind first, Kind last) const { return kind() >= first && kind() <= last; }
+  constexpr bool Within(Kind first, Kind last) const {
+    return kind() >= first && kind() <= last;
+  }
 
   uint32_t bits_ = 0;
 };
@@ -82,7 +95,7 @@ struct Container {
   uint32_t first = 0;
   uint32_t size = 0;
   uint32_t capacity = 0;
-  // How many calls had been made when it last changed.
+  // The graph's clock when it last changed.
   uint32_t changed_at = 0;
 };
 
@@ -118,7 +131,7 @@ struct Change {
   Opcode opcode;
   Ref target;
   Ref state;
-  // How many calls had been made before it.
+  // The graph's clock just before it.
   uint32_t at = 0;
   uint64_t offset = 0;
 };
@@ -137,6 +150,11 @@ struct Graph {
   std::vector<Change> changes;
   std::vector<Ref> roots;
 
+  // Counts the calls and changes so far.
+  uint32_t clock() const {
+    return static_cast<uint32_t>(calls.size() + changes.size());
+  }
+
   // Empty for what is not a container. Valid until the next pickle is read.
   std::span<const Ref> Items(Ref ref) const {
     if (!ref.is_container()) return {};
@@ -145,7 +163,9 @@ struct Graph {
   }
 
   // Empty for what is not text.
-  std::string_view Text(Ref ref) const { return ref.is_text() ? texts[ref.index()] : std::string_view(); }
+  std::string_view Text(Ref ref) const {
+    return ref.is_text() ? texts[ref.index()] : std::string_view();
+  }
 
   // A bool counts, as in Python.
   std::optional<int64_t> Int(Ref ref) const {
@@ -161,7 +181,9 @@ struct Graph {
     return *value;
   }
 
-  double Float(Ref ref) const { return std::bit_cast<double>(numbers[ref.index()]); }
+  double Float(Ref ref) const {
+    return std::bit_cast<double>(numbers[ref.index()]);
+  }
 };
 
 }  // namespace tensorgate::pickle

@@ -33,14 +33,17 @@ absl::Status ReadTail(Cursor& in, bool skim, Instruction& out);
 [[gnu::cold]] absl::Status UnknownOpcode(const Instruction& instruction);
 
 // After a failure the cursor stands anywhere inside the instruction.
-[[gnu::always_inline]] inline absl::Status ReadInstruction(Cursor& in, bool skim, Instruction& out) {
+[[gnu::always_inline]] inline absl::Status ReadInstruction(Cursor& in,
+                                                           bool skim,
+                                                           Instruction& out) {
   out.offset = in.offset();
   out.cut = false;
   ASSIGN_OR_RETURN(const uint8_t code, in.Read<uint8_t>("the pickle"));
   out.opcode = static_cast<Opcode>(code);
   const OpcodeInfo& info = Info(out.opcode);
   if (info.number_bytes == 0) {
-    if (info.name.empty()) [[unlikely]] return UnknownOpcode(out);
+    if (info.name.empty()) [[unlikely]]
+      return UnknownOpcode(out);
   } else if (info.number_bytes == 1) {
     ASSIGN_OR_RETURN(out.number, in.Read<uint8_t>(info.name));
   } else if (info.number_bytes == 4) {
@@ -50,7 +53,8 @@ absl::Status ReadTail(Cursor& in, bool skim, Instruction& out);
   } else {
     ASSIGN_OR_RETURN(out.number, in.Read<uint64_t>(info.name));
   }
-  return info.tail == Tail::kNothing ? absl::OkStatus() : ReadTail(in, skim, out);
+  return info.tail == Tail::kNothing ? absl::OkStatus()
+                                     : ReadTail(in, skim, out);
 }
 
 }  // namespace tensorgate::pickle

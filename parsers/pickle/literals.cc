@@ -17,7 +17,9 @@ namespace {
 constexpr uint64_t kChunk = 1'000'000'000'000'000;
 constexpr size_t kChunkDigits = 15;
 
-bool IsNegative(std::string_view bytes) { return !bytes.empty() && static_cast<uint8_t>(bytes.back()) >= 0x80; }
+bool IsNegative(std::string_view bytes) {
+  return !bytes.empty() && static_cast<uint8_t>(bytes.back()) >= 0x80;
+}
 
 void Negate(std::string& bytes) {
   unsigned carry = 1;
@@ -31,7 +33,8 @@ void Negate(std::string& bytes) {
 std::optional<uint32_t> ReadHex(Cursor& in, size_t digits) {
   const absl::StatusOr<std::string_view> text = in.ReadString(digits, "escape");
   uint32_t value = 0;
-  if (!text.ok() || !std::ranges::all_of(*text, absl::ascii_isxdigit) || !absl::SimpleHexAtoi(*text, &value))
+  if (!text.ok() || !std::ranges::all_of(*text, absl::ascii_isxdigit) ||
+      !absl::SimpleHexAtoi(*text, &value))
     return std::nullopt;
   return value;
 }
@@ -45,7 +48,8 @@ bool DecodeEscape(Cursor& in, std::string& out) {
     return value.has_value();
   }
   int count = 0;
-  const std::string_view octal = in.TakeWhile([&](uint8_t c) { return c >= '0' && c <= '7' && ++count <= 3; });
+  const std::string_view octal = in.TakeWhile(
+      [&](uint8_t c) { return c >= '0' && c <= '7' && ++count <= 3; });
   if (!octal.empty()) {
     unsigned value = 0;
     for (const char digit : octal) value = value * 8 + (digit - '0');
@@ -55,7 +59,9 @@ bool DecodeEscape(Cursor& in, std::string& out) {
   constexpr std::string_view kLetters = "\\'\"abfnrtv";
   constexpr std::string_view kMeanings = "\\'\"\a\b\f\n\r\t\v";
   const size_t known = kLetters.find(static_cast<char>(in.Peek()));
-  out.push_back(known != std::string_view::npos && in.Consume(kLetters[known]) ? kMeanings[known] : '\\');
+  out.push_back(known != std::string_view::npos && in.Consume(kLetters[known])
+                    ? kMeanings[known]
+                    : '\\');
   return true;
 }
 
@@ -64,7 +70,8 @@ bool DecodeEscape(Cursor& in, std::string& out) {
 std::optional<std::string> DecimalToBinary(std::string_view text) {
   const bool negative = absl::ConsumePrefix(&text, "-");
   // Unpicklers disagree on whether a leading zero means octal.
-  if (text.empty() || text.size() > kMaxDecimalDigits || (text.size() > 1 && text.front() == '0') ||
+  if (text.empty() || text.size() > kMaxDecimalDigits ||
+      (text.size() > 1 && text.front() == '0') ||
       !std::ranges::all_of(text, absl::ascii_isdigit))
     return std::nullopt;
   std::string bytes;
@@ -104,15 +111,19 @@ std::optional<std::string> BinaryToDecimal(std::string_view bytes) {
     }
     if (carry != 0) chunks.push_back(carry);
   }
-  std::string text = absl::StrFormat("%s%d", IsNegative(bytes) ? "-" : "", chunks.back());
-  for (size_t i = chunks.size() - 1; i-- > 0;) absl::StrAppendFormat(&text, "%015d", chunks[i]);
+  std::string text =
+      absl::StrFormat("%s%d", IsNegative(bytes) ? "-" : "", chunks.back());
+  for (size_t i = chunks.size() - 1; i-- > 0;)
+    absl::StrAppendFormat(&text, "%015d", chunks[i]);
   return text;
 }
 
 std::optional<int64_t> BinaryToInt(std::string_view bytes) {
   const bool negative = IsNegative(bytes);
   const std::string_view low = bytes.substr(0, sizeof(int64_t));
-  if (bytes.find_first_not_of(negative ? '\xff' : '\0', low.size()) != std::string_view::npos) return std::nullopt;
+  if (bytes.find_first_not_of(negative ? '\xff' : '\0', low.size()) !=
+      std::string_view::npos)
+    return std::nullopt;
   int64_t value = negative ? -1 : 0;
   std::ranges::copy(low, reinterpret_cast<char*>(&value));
   if ((value < 0) != negative) return std::nullopt;
@@ -129,7 +140,8 @@ std::optional<uint64_t> ParseMemoIndex(std::string_view line) {
 }
 
 std::optional<std::string> DecodeStringLiteral(std::string_view line) {
-  if (line.size() < 2 || line.front() != line.back() || (line.front() != '\'' && line.front() != '"'))
+  if (line.size() < 2 || line.front() != line.back() ||
+      (line.front() != '\'' && line.front() != '"'))
     return std::nullopt;
   Cursor in(AsBytes(line.substr(1, line.size() - 2)));
   std::string out;
@@ -144,9 +156,13 @@ std::optional<std::string> DecodeRawUnicodeEscape(std::string_view line) {
   Cursor in(AsBytes(line));
   std::string out;
   while (!in.at_end()) {
-    for (const char c : in.TakeWhile([](uint8_t c) { return c != '\\'; })) AppendUtf8(static_cast<uint8_t>(c), out);
+    for (const char c : in.TakeWhile([](uint8_t c) { return c != '\\'; }))
+      AppendUtf8(static_cast<uint8_t>(c), out);
     if (!in.Consume('\\')) break;
-    if (const size_t digits = in.Consume('u') ? 4 : in.Consume('U') ? 8 : 0; digits != 0) {
+    if (const size_t digits = in.Consume('u')   ? 4
+                              : in.Consume('U') ? 8
+                                                : 0;
+        digits != 0) {
       const std::optional<uint32_t> value = ReadHex(in, digits);
       if (!value || *value > 0x10ffff) return std::nullopt;
       AppendUtf8(*value, out);
@@ -176,7 +192,9 @@ void EncodeLatin1(std::string_view text, std::span<uint8_t> out) {
   size_t next = 0;
   uint8_t previous = 0;
   for (const uint8_t byte : AsBytes(text)) {
-    out[next] = byte < 0x80 ? byte : static_cast<uint8_t>(previous << 6 | (byte & 0x3f));
+    out[next] = byte < 0x80
+                    ? byte
+                    : static_cast<uint8_t>(previous << 6 | (byte & 0x3f));
     next += byte < 0xc0;
     previous = byte;
   }

@@ -15,7 +15,8 @@
 namespace tensorgate::pickle {
 
 Machine::~Machine() {
-  budget_.Refund(stack_.capacity() * sizeof(Ref) + outer_fences_.capacity() * sizeof(size_t) + memo_.charged());
+  budget_.Refund(stack_.capacity() * sizeof(Ref) +
+                 outer_fences_.capacity() * sizeof(size_t) + memo_.charged());
 }
 
 // The opcodes that checkpoints are made of, inlined into the loop.
@@ -26,46 +27,69 @@ Machine::~Machine() {
       fence_ = stack_.size();
       return absl::OkStatus();
     case Opcode::kBinGet:
-    case Opcode::kLongBinGet: return Get(op_.number);
+    case Opcode::kLongBinGet:
+      return Get(op_.number);
     case Opcode::kBinPut:
-    case Opcode::kLongBinPut: return Put(op_.number);
-    case Opcode::kMemoize: return Put(memo_.size());
-    case Opcode::kNone: return Push(Ref());
-    case Opcode::kNewTrue: return Push(Ref(Kind::kBool, 1));
-    case Opcode::kNewFalse: return Push(Ref(Kind::kBool, 0));
+    case Opcode::kLongBinPut:
+      return Put(op_.number);
+    case Opcode::kMemoize:
+      return Put(memo_.size());
+    case Opcode::kNone:
+      return Push(Ref());
+    case Opcode::kNewTrue:
+      return Push(Ref(Kind::kBool, 1));
+    case Opcode::kNewFalse:
+      return Push(Ref(Kind::kBool, 0));
     case Opcode::kBinInt1:
-    case Opcode::kBinInt2: return Push(Ref(Kind::kSmallInt, op_.number));
-    case Opcode::kBinInt: return PushInt(static_cast<int32_t>(op_.number));
+    case Opcode::kBinInt2:
+      return Push(Ref(Kind::kSmallInt, op_.number));
+    case Opcode::kBinInt:
+      return PushInt(static_cast<int32_t>(op_.number));
     case Opcode::kBinUnicode:
     case Opcode::kShortBinUnicode:
     case Opcode::kBinUnicode8:
-      return op_.cut ? Push(Ref(Kind::kUnknown, 0)) : PushNew(Kind::kText, graph_.texts, op_.text);
-    case Opcode::kEmptyTuple: return Collect(Kind::kTuple, 0);
-    case Opcode::kTuple1: return Collect(Kind::kTuple, 1);
-    case Opcode::kTuple2: return Collect(Kind::kTuple, 2);
-    case Opcode::kTuple3: return Collect(Kind::kTuple, 3);
-    case Opcode::kTuple: return CollectToMark(Kind::kTuple);
+      return op_.cut ? Push(Ref(Kind::kUnknown, 0))
+                     : PushNew(Kind::kText, graph_.texts, op_.text);
+    case Opcode::kEmptyTuple:
+      return Collect(Kind::kTuple, 0);
+    case Opcode::kTuple1:
+      return Collect(Kind::kTuple, 1);
+    case Opcode::kTuple2:
+      return Collect(Kind::kTuple, 2);
+    case Opcode::kTuple3:
+      return Collect(Kind::kTuple, 3);
+    case Opcode::kTuple:
+      return CollectToMark(Kind::kTuple);
     case Opcode::kReduce:
     case Opcode::kNewObj:
-    case Opcode::kNewObjEx: return PushCall();
-    case Opcode::kBinPersId: return PushPersistent();
-    default: return ExecuteRare(in);
+    case Opcode::kNewObjEx:
+      return PushCall();
+    case Opcode::kBinPersId:
+      return PushPersistent();
+    default:
+      return ExecuteRare(in);
   }
 }
 
 absl::Status Machine::ExecuteRare(const Cursor& in) {
   switch (op_.opcode) {
     case Opcode::kProto:
-      return op_.number <= 5 ? absl::OkStatus()
-                             : Fault(rules::kUnsupportedVersion, absl::StrCat("pickle protocol ", op_.number, " is not supported"), {op_.offset});
+      return op_.number <= 5
+                 ? absl::OkStatus()
+                 : Fault(rules::kUnsupportedVersion,
+                         absl::StrCat("pickle protocol ", op_.number,
+                                      " is not supported"),
+                         {op_.offset});
     case Opcode::kFrame:
       if (op_.number > in.remaining()) {
-        flaw_.Update(Truncated("a pickle frame", op_.number - in.remaining(), {op_.offset}));
+        flaw_.Update(Truncated("a pickle frame", op_.number - in.remaining(),
+                               {op_.offset}));
       } else {
         frame_end_ = in.offset() + op_.number;
       }
       return absl::OkStatus();
-    case Opcode::kStop: return Stop();
+    case Opcode::kStop:
+      return Stop();
     case Opcode::kPop:
       if (depth() == 0) return PopMark().status();
       Pop();
@@ -75,49 +99,78 @@ absl::Status Machine::ExecuteRare(const Cursor& in) {
       stack_.resize(stack_.size() - count);
       return absl::OkStatus();
     }
-    case Opcode::kDup: return depth() == 0 ? Underflow() : Push(stack_.back());
+    case Opcode::kDup:
+      return depth() == 0 ? Underflow() : Push(stack_.back());
     case Opcode::kGet:
-    case Opcode::kPut: return UseMemoByLine();
+    case Opcode::kPut:
+      return UseMemoByLine();
     case Opcode::kInt:
-    case Opcode::kLong: return PushDecimalInt();
+    case Opcode::kLong:
+      return PushDecimalInt();
     case Opcode::kLong1:
-    case Opcode::kLong4: return PushBinaryInt(in);
-    case Opcode::kFloat: return PushDecimalFloat();
-    case Opcode::kBinFloat: return PushFloat(std::bit_cast<double>(__builtin_bswap64(op_.number)));
+    case Opcode::kLong4:
+      return PushBinaryInt(in);
+    case Opcode::kFloat:
+      return PushDecimalFloat();
+    case Opcode::kBinFloat:
+      return PushFloat(std::bit_cast<double>(__builtin_bswap64(op_.number)));
     case Opcode::kString:
-    case Opcode::kUnicode: return PushEscapedText();
+    case Opcode::kUnicode:
+      return PushEscapedText();
     case Opcode::kBinString:
     case Opcode::kShortBinString:
-      return op_.cut ? PushBlob(Kind::kBytes, in) : PushNew(Kind::kString, graph_.texts, op_.text);
+      return op_.cut ? PushBlob(Kind::kBytes, in)
+                     : PushNew(Kind::kString, graph_.texts, op_.text);
     case Opcode::kBinBytes:
     case Opcode::kShortBinBytes:
-    case Opcode::kBinBytes8: return PushBlob(Kind::kBytes, in);
-    case Opcode::kByteArray8: return PushBlob(Kind::kByteArray, in);
-    case Opcode::kNextBuffer: return PushUnknown("needs a buffer that was saved outside the pickle");
-    case Opcode::kReadOnlyBuffer: return depth() == 0 ? Underflow() : absl::OkStatus();
-    case Opcode::kEmptyList: return Collect(Kind::kList, 0);
-    case Opcode::kEmptyDict: return Collect(Kind::kDict, 0);
-    case Opcode::kEmptySet: return Collect(Kind::kSet, 0);
-    case Opcode::kList: return CollectToMark(Kind::kList);
-    case Opcode::kDict: return CollectToMark(Kind::kDict);
-    case Opcode::kFrozenSet: return CollectToMark(Kind::kFrozenSet);
-    case Opcode::kAppend: return AddTo(Kind::kList, 1);
-    case Opcode::kSetItem: return AddTo(Kind::kDict, 2);
-    case Opcode::kAppends: return AddToMark(Kind::kList);
-    case Opcode::kSetItems: return AddToMark(Kind::kDict);
-    case Opcode::kAddItems: return AddToMark(Kind::kSet);
-    case Opcode::kGlobal: return PushGlobal(op_.text, op_.second_line, false);
-    case Opcode::kStackGlobal: return PushStackGlobal();
+    case Opcode::kBinBytes8:
+      return PushBlob(Kind::kBytes, in);
+    case Opcode::kByteArray8:
+      return PushBlob(Kind::kByteArray, in);
+    case Opcode::kNextBuffer:
+      return PushUnknown("needs a buffer that was saved outside the pickle");
+    case Opcode::kReadOnlyBuffer:
+      return depth() == 0 ? Underflow() : absl::OkStatus();
+    case Opcode::kEmptyList:
+      return Collect(Kind::kList, 0);
+    case Opcode::kEmptyDict:
+      return Collect(Kind::kDict, 0);
+    case Opcode::kEmptySet:
+      return Collect(Kind::kSet, 0);
+    case Opcode::kList:
+      return CollectToMark(Kind::kList);
+    case Opcode::kDict:
+      return CollectToMark(Kind::kDict);
+    case Opcode::kFrozenSet:
+      return CollectToMark(Kind::kFrozenSet);
+    case Opcode::kAppend:
+      return AddTo(Kind::kList, 1);
+    case Opcode::kSetItem:
+      return AddTo(Kind::kDict, 2);
+    case Opcode::kAppends:
+      return AddToMark(Kind::kList);
+    case Opcode::kSetItems:
+      return AddToMark(Kind::kDict);
+    case Opcode::kAddItems:
+      return AddToMark(Kind::kSet);
+    case Opcode::kGlobal:
+      return PushGlobal(op_.text, op_.second_line, false);
+    case Opcode::kStackGlobal:
+      return PushStackGlobal();
     case Opcode::kExt1:
     case Opcode::kExt2:
-    case Opcode::kExt4: return PushGlobal({}, {}, true);
+    case Opcode::kExt4:
+      return PushGlobal({}, {}, true);
     case Opcode::kInst:
-    case Opcode::kObj: return Instantiate();
-    case Opcode::kBuild: return Build();
+    case Opcode::kObj:
+      return Instantiate();
+    case Opcode::kBuild:
+      return Build();
     case Opcode::kPersId:
       RETURN_IF_ERROR(PushNew(Kind::kText, graph_.texts, op_.text));
       return PushPersistent();
-    default: return UnknownOpcode(op_);
+    default:
+      return UnknownOpcode(op_);
   }
 }
 
@@ -125,7 +178,8 @@ absl::Status Machine::Run(Cursor& in, bool skim) {
   const uint64_t start = in.offset();
   do {
     Cursor next = in;
-    if (absl::Status read = ReadInstruction(next, skim, op_); !read.ok()) [[unlikely]] {
+    if (absl::Status read = ReadInstruction(next, skim, op_); !read.ok())
+        [[unlikely]] {
       op_.cut = false;
       if (!NeededOffset(read)) CheckFrame(op_.offset + in.remaining());
       return in.offset() == start ? read : absl::OkStatus();
@@ -140,11 +194,18 @@ absl::Status Machine::Run(Cursor& in, bool skim) {
 void Machine::CheckFrame(uint64_t end_of_instruction) {
   const OpcodeInfo& info = Info(op_.opcode);
   if (op_.offset >= frame_end_ || info.name.empty()) return;
-  if (op_.cut) end_of_instruction = info.tail == Tail::kLine ? UINT64_MAX : end_of_instruction + op_.number;
-  const bool must_end_frame = op_.opcode == Opcode::kStop || op_.opcode == Opcode::kFrame;
-  if (must_end_frame ? end_of_instruction == frame_end_ : end_of_instruction <= frame_end_) return;
-  ambiguity_.Update(Fault(rules::kPickleFraming,
-                          absl::StrCat(info.name, " does not fit the frame that it is in"), {op_.offset}));
+  if (op_.cut)
+    end_of_instruction =
+        info.tail == Tail::kLine ? UINT64_MAX : end_of_instruction + op_.number;
+  const bool must_end_frame =
+      op_.opcode == Opcode::kStop || op_.opcode == Opcode::kFrame;
+  if (must_end_frame ? end_of_instruction == frame_end_
+                     : end_of_instruction <= frame_end_)
+    return;
+  ambiguity_.Update(
+      Fault(rules::kPickleFraming,
+            absl::StrCat(info.name, " does not fit the frame that it is in"),
+            {op_.offset}));
 }
 
 absl::Status Machine::Stop() {
@@ -169,7 +230,9 @@ absl::StatusOr<size_t> Machine::PopMark() {
 
 absl::Status Machine::Get(uint64_t index) {
   const std::optional<Ref> value = memo_.Get(index);
-  if (!value) [[unlikely]] return Malformed(absl::StrCat("reads memo entry ", index, ", which was never set"));
+  if (!value) [[unlikely]]
+    return Malformed(
+        absl::StrCat("reads memo entry ", index, ", which was never set"));
   return Push(*value);
 }
 
@@ -178,8 +241,10 @@ absl::Status Machine::Put(uint64_t index) {
 }
 
 absl::Status Machine::UseMemoByLine() {
-  if (op_.cut && op_.text.find_first_not_of("0123456789_+- \t\v\f\r") == std::string_view::npos) {
-    return Fault(rules::kOverLimit, "a memo index is too long to read", {op_.offset});
+  if (op_.cut && op_.text.find_first_not_of("0123456789_+- \t\v\f\r") ==
+                     std::string_view::npos) {
+    return Fault(rules::kOverLimit, "a memo index is too long to read",
+                 {op_.offset});
   }
   const std::optional<uint64_t> index = ParseMemoIndex(op_.text);
   if (!index) return Malformed("has no memo index");
@@ -188,10 +253,13 @@ absl::Status Machine::UseMemoByLine() {
 
 absl::Status Machine::GrowPool(size_t count) {
   std::vector<Ref>& pool = graph_.pool;
-  if (count <= pool.capacity() - pool.size()) [[likely]] return absl::OkStatus();
+  if (count <= pool.capacity() - pool.size()) [[likely]]
+    return absl::OkStatus();
   if (pool.size() + count > UINT32_MAX) return TooManyValues();
-  const size_t capacity = std::clamp<size_t>(2 * pool.size() + 64, pool.size() + count, UINT32_MAX);
-  RETURN_IF_ERROR(budget_.Charge((capacity - pool.capacity()) * sizeof(Ref), kWhat));
+  const size_t capacity =
+      std::clamp<size_t>(2 * pool.size() + 64, pool.size() + count, UINT32_MAX);
+  RETURN_IF_ERROR(
+      budget_.Charge((capacity - pool.capacity()) * sizeof(Ref), kWhat));
   pool.reserve(capacity);
   return absl::OkStatus();
 }
@@ -209,7 +277,8 @@ absl::Status Machine::Collect(Kind kind, size_t count) {
 
 absl::Status Machine::CollectToMark(Kind kind) {
   ASSIGN_OR_RETURN(const size_t count, PopMark());
-  if (kind == Kind::kDict && count % 2 != 0) return Malformed("has a key without a value");
+  if (kind == Kind::kDict && count % 2 != 0)
+    return Malformed("has a key without a value");
   return Collect(kind, count);
 }
 
@@ -227,7 +296,7 @@ absl::Status Machine::Extend(Ref ref, std::span<const Ref> items) {
   }
   std::ranges::copy(items, pool.begin() + container.first + container.size);
   container.size += static_cast<uint32_t>(items.size());
-  container.changed_at = static_cast<uint32_t>(graph_.calls.size());
+  container.changed_at = graph_.clock();
   return absl::OkStatus();
 }
 
@@ -245,14 +314,16 @@ absl::Status Machine::AddTo(Kind kind, size_t count) {
     }
     holder = items;
   }
-  RETURN_IF_ERROR(holder.is(kind) ? Extend(holder, Top(count)) : RecordChange(target, Ref()));
+  RETURN_IF_ERROR(holder.is(kind) ? Extend(holder, Top(count))
+                                  : RecordChange(target, Ref()));
   stack_.resize(stack_.size() - count);
   return absl::OkStatus();
 }
 
 absl::Status Machine::AddToMark(Kind kind) {
   ASSIGN_OR_RETURN(const size_t count, PopMark());
-  if (kind == Kind::kDict && count % 2 != 0) return Malformed("has a key without a value");
+  if (kind == Kind::kDict && count % 2 != 0)
+    return Malformed("has a key without a value");
   return AddTo(kind, count);
 }
 
@@ -298,18 +369,26 @@ absl::Status Machine::Build() {
 }
 
 absl::Status Machine::RecordChange(Ref target, Ref state) {
-  return budget_.Append(graph_.changes,
-                        Change{op_.opcode, target, state, static_cast<uint32_t>(graph_.calls.size()), op_.offset}, kWhat);
+  if (graph_.changes.size() >= Ref::kMaxIndex) return TooManyValues();
+  return budget_.Append(
+      graph_.changes,
+      Change{op_.opcode, target, state, graph_.clock(), op_.offset}, kWhat);
 }
 
 absl::Status Machine::Malformed(std::string_view problem) const {
-  return Fault(rules::kPickleSyntax, absl::StrCat("pickle opcode ", Info(op_.opcode).name, " ", problem), {op_.offset});
+  return Fault(
+      rules::kPickleSyntax,
+      absl::StrCat("pickle opcode ", Info(op_.opcode).name, " ", problem),
+      {op_.offset});
 }
 
-absl::Status Machine::Underflow() const { return Malformed("finds too few values on the stack"); }
+absl::Status Machine::Underflow() const {
+  return Malformed("finds too few values on the stack");
+}
 
 absl::Status Machine::TooManyValues() const {
-  return Fault(rules::kOverLimit, "the pickle has more values than can be held", {op_.offset});
+  return Fault(rules::kOverLimit, "the pickle has more values than can be held",
+               {op_.offset});
 }
 
 }  // namespace tensorgate::pickle

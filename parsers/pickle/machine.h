@@ -49,7 +49,9 @@ class Machine {
 
   // The stack above the last mark.
   size_t depth() const { return stack_.size() - fence_; }
-  std::span<const Ref> Top(size_t count) const { return std::span(stack_).last(count); }
+  std::span<const Ref> Top(size_t count) const {
+    return std::span(stack_).last(count);
+  }
   Ref Pop();
   absl::Status Push(Ref value) { return budget_.Append(stack_, value, kWhat); }
   // Removes the last mark, and says how many values lay above it.
@@ -61,7 +63,8 @@ class Machine {
   // Adds `entry` to a table of the graph and pushes its Ref.
   template <typename T>
   absl::Status PushNew(Kind kind, std::vector<T>& table, const T& entry) {
-    if (table.size() >= Ref::kMaxIndex) [[unlikely]] return TooManyValues();
+    if (table.size() >= Ref::kMaxIndex) [[unlikely]]
+      return TooManyValues();
     RETURN_IF_ERROR(budget_.Append(table, entry, kWhat));
     return Push(Ref(kind, table.size() - 1));
   }
@@ -75,7 +78,8 @@ class Machine {
   absl::Status PushDecimalFloat();
   absl::Status PushEscapedText();
   absl::Status PushUnknown(std::string_view flaw);
-  absl::Status PushGlobal(std::string_view module, std::string_view name, bool computed);
+  absl::Status PushGlobal(std::string_view module, std::string_view name,
+                          bool computed);
   absl::Status PushStackGlobal();
   absl::Status PushPersistent();
 

@@ -11,7 +11,8 @@ namespace tensorgate::pickle {
 
 absl::Status Machine::PushInt(int64_t value) {
   const auto bits = static_cast<uint64_t>(value);
-  return bits <= Ref::kMaxIndex ? Push(Ref(Kind::kSmallInt, bits)) : PushNew(Kind::kInt, graph_.numbers, bits);
+  return bits <= Ref::kMaxIndex ? Push(Ref(Kind::kSmallInt, bits))
+                                : PushNew(Kind::kInt, graph_.numbers, bits);
 }
 
 absl::Status Machine::PushFloat(double value) {
@@ -19,11 +20,14 @@ absl::Status Machine::PushFloat(double value) {
 }
 
 absl::Status Machine::PushBlob(Kind kind, const Cursor& in) {
-  return PushNew(kind, graph_.blobs, Blob{&source_, in.offset() - op_.text.size(), op_.number, op_.text});
+  return PushNew(
+      kind, graph_.blobs,
+      Blob{&source_, in.offset() - op_.text.size(), op_.number, op_.text});
 }
 
 absl::Status Machine::PushBinaryInt(const Cursor& in) {
-  const std::optional<int64_t> value = op_.cut ? std::nullopt : BinaryToInt(op_.text);
+  const std::optional<int64_t> value =
+      op_.cut ? std::nullopt : BinaryToInt(op_.text);
   return value ? PushInt(*value) : PushBlob(Kind::kBigInt, in);
 }
 
@@ -36,20 +40,26 @@ absl::Status Machine::PushDecimalInt() {
   }
   const std::optional<std::string> bytes = DecimalToBinary(text);
   if (!bytes) return PushUnknown("has no plain decimal number");
-  if (const std::optional<int64_t> value = BinaryToInt(*bytes)) return PushInt(*value);
+  if (const std::optional<int64_t> value = BinaryToInt(*bytes))
+    return PushInt(*value);
   ASSIGN_OR_RETURN(const std::string_view held, arena_.Copy(*bytes, budget_));
-  return PushNew(Kind::kBigInt, graph_.blobs, Blob{.length = held.size(), .held = held});
+  return PushNew(Kind::kBigInt, graph_.blobs,
+                 Blob{.length = held.size(), .held = held});
 }
 
 absl::Status Machine::PushDecimalFloat() {
   double value = 0;
-  return !op_.cut && absl::SimpleAtod(op_.text, &value) ? PushFloat(value) : PushUnknown("has no number");
+  return !op_.cut && absl::SimpleAtod(op_.text, &value)
+             ? PushFloat(value)
+             : PushUnknown("has no number");
 }
 
 absl::Status Machine::PushEscapedText() {
   if (op_.cut) return Push(Ref(Kind::kUnknown, 0));
   const bool unicode = op_.opcode == Opcode::kUnicode;
-  const std::optional<std::string> text = unicode ? DecodeRawUnicodeEscape(op_.text) : DecodeStringLiteral(op_.text);
+  const std::optional<std::string> text = unicode
+                                              ? DecodeRawUnicodeEscape(op_.text)
+                                              : DecodeStringLiteral(op_.text);
   if (!text) return PushUnknown("has a malformed string");
   ASSIGN_OR_RETURN(const std::string_view held, arena_.Copy(*text, budget_));
   return PushNew(unicode ? Kind::kText : Kind::kString, graph_.texts, held);
@@ -60,8 +70,10 @@ absl::Status Machine::PushUnknown(std::string_view flaw) {
   return Push(Ref(Kind::kUnknown, 0));
 }
 
-absl::Status Machine::PushGlobal(std::string_view module, std::string_view name, bool computed) {
-  return PushNew(Kind::kGlobal, graph_.globals, Global{module, name, op_.offset, op_.opcode, computed});
+absl::Status Machine::PushGlobal(std::string_view module, std::string_view name,
+                                 bool computed) {
+  return PushNew(Kind::kGlobal, graph_.globals,
+                 Global{module, name, op_.offset, op_.opcode, computed});
 }
 
 absl::Status Machine::PushStackGlobal() {
@@ -74,7 +86,8 @@ absl::Status Machine::PushStackGlobal() {
 
 absl::Status Machine::PushPersistent() {
   if (depth() == 0) return Underflow();
-  return PushNew(Kind::kPersistent, graph_.persistent_ids, PersistentId{Pop(), op_.offset});
+  return PushNew(Kind::kPersistent, graph_.persistent_ids,
+                 PersistentId{Pop(), op_.offset});
 }
 
 }  // namespace tensorgate::pickle

@@ -20,16 +20,21 @@ class Memo {
   // How many indices are in use, which is where MEMOIZE stores.
   uint64_t size() const { return size_; }
   // What it has charged to the budget.
-  uint64_t charged() const { return dense_.capacity() * sizeof(Ref) + sparse_.size() * kEntryBytes; }
+  uint64_t charged() const {
+    return dense_.capacity() * sizeof(Ref) + sparse_.size() * kEntryBytes;
+  }
 
   std::optional<Ref> Get(uint64_t index) const {
-    if (index < dense_.size()) return dense_[index] == kUnset ? std::nullopt : std::optional(dense_[index]);
+    if (index < dense_.size())
+      return dense_[index] == kUnset ? std::nullopt
+                                     : std::optional(dense_[index]);
     const auto found = sparse_.find(index);
     return found == sparse_.end() ? std::nullopt : std::optional(found->second);
   }
 
   absl::Status Put(uint64_t index, Ref value, Budget& budget) {
-    if (index != dense_.size() || !sparse_.empty()) [[unlikely]] return PutOutOfTurn(index, value, budget);
+    if (index != dense_.size() || !sparse_.empty()) [[unlikely]]
+      return PutOutOfTurn(index, value, budget);
     ++size_;
     return budget.Append(dense_, value, kWhat);
   }
@@ -39,7 +44,8 @@ class Memo {
   static constexpr uint64_t kEntryBytes = 48;
   static constexpr std::string_view kWhat = "memory for a pickle's memo";
 
-  [[gnu::noinline]] absl::Status PutOutOfTurn(uint64_t index, Ref value, Budget& budget) {
+  [[gnu::noinline]] absl::Status PutOutOfTurn(uint64_t index, Ref value,
+                                              Budget& budget) {
     if (!Get(index)) ++size_;
     if (index == 1 && dense_.empty() && sparse_.empty()) {
       RETURN_IF_ERROR(budget.Append(dense_, kUnset, kWhat));
@@ -49,7 +55,8 @@ class Memo {
       dense_[index] = value;
       return absl::OkStatus();
     }
-    if (!sparse_.contains(index)) RETURN_IF_ERROR(budget.Charge(kEntryBytes, kWhat));
+    if (!sparse_.contains(index))
+      RETURN_IF_ERROR(budget.Charge(kEntryBytes, kWhat));
     sparse_[index] = value;
     return absl::OkStatus();
   }

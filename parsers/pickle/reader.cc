@@ -13,7 +13,8 @@ absl::StatusOr<Ref> Reader::Next() {
     const Instruction& last = machine.last();
     if (!status.ok() || !last.cut) continue;
     const OpcodeInfo& info = Info(last.opcode);
-    status = info.tail == Tail::kLine ? SkipRestOfLine() : records_.Skip(last.number, info.name);
+    status = info.tail == Tail::kLine ? SkipRestOfLine()
+                                      : records_.Skip(last.number, info.name);
   }
   stopped_ = status.ok();
   ambiguity_.Update(machine.ambiguity());
@@ -24,14 +25,16 @@ absl::StatusOr<Ref> Reader::Next() {
 
 absl::Status Reader::SkipRestOfLine() {
   // A reader without an arena keeps nothing, however long the line is.
-  RecordReader line(source_, records_.offset(), records_.offset() + records_.remaining(), budget_);
+  RecordReader line(source_, records_.offset(),
+                    records_.offset() + records_.remaining(), budget_);
   bool ended = false;
   while (!ended) {
     RETURN_IF_ERROR(line.Next([&](Cursor& in) {
       const std::string_view rest = AsText(in.PeekRest());
       const size_t newline = rest.find('\n');
       ended = newline != std::string_view::npos;
-      return in.Skip(ended ? newline + 1 : std::max<size_t>(rest.size(), 1), "a pickle's line");
+      return in.Skip(ended ? newline + 1 : std::max<size_t>(rest.size(), 1),
+                     "a pickle's line");
     }));
   }
   return records_.Skip(line.offset() - records_.offset(), "a pickle's line");

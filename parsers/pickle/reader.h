@@ -17,8 +17,13 @@ namespace tensorgate::pickle {
 // any bytes. Values point into `arena` and `source`, which must outlive them.
 class Reader {
  public:
-  Reader(const Source& source, uint64_t begin, uint64_t end, Graph& graph, Arena& arena, Budget& budget)
-      : source_(source), graph_(graph), arena_(arena), budget_(budget), records_(source, begin, end, budget, &arena) {}
+  Reader(const Source& source, uint64_t begin, uint64_t end, Graph& graph,
+         Arena& arena, Budget& budget)
+      : source_(source),
+        graph_(graph),
+        arena_(arena),
+        budget_(budget),
+        records_(source, begin, end, budget, &arena) {}
 
   // Passes over long strings unread, for bytes that are probably no pickle.
   void set_skim(bool skim) { skim_ = skim; }

@@ -17,7 +17,8 @@ struct Row {
 };
 
 constexpr std::string_view kUtils = "torch._utils";
-constexpr std::string_view kMultiarray = "numpy.core.multiarray numpy._core.multiarray";
+constexpr std::string_view kMultiarray =
+    "numpy.core.multiarray numpy._core.multiarray";
 
 // clang-format off
 constexpr Row kRows[] = {
@@ -124,7 +125,8 @@ using Table = absl::flat_hash_map<std::pair<std::string, std::string>, Symbol>;
 
 void Add(const Row& row, Table& table) {
   for (const std::string_view module : absl::StrSplit(row.modules, ' ')) {
-    for (const std::string_view name : absl::StrSplit(row.names, ' ', absl::SkipEmpty())) {
+    for (const std::string_view name :
+         absl::StrSplit(row.names, ' ', absl::SkipEmpty())) {
       table.emplace(std::pair(module, name), row.symbol);
     }
   }
@@ -133,40 +135,63 @@ void Add(const Row& row, Table& table) {
 const Table* MakeTable() {
   auto* table = new Table;
   for (const Row& row : kRows) Add(row, *table);
-  Add({"torch torch.storage", "UntypedStorage _UntypedStorage", {.role = Role::kStorageClass, .element = &kUntyped}}, *table);
+  Add({"torch torch.storage",
+       "UntypedStorage _UntypedStorage",
+       {.role = Role::kStorageClass, .element = &kUntyped}},
+      *table);
   for (const auto& [type, aliases, stem] : kElementTypes) {
-    Add({"torch", absl::StrCat(type.name, " ", aliases), {.role = Role::kDType, .element = &type}}, *table);
+    Add({"torch",
+         absl::StrCat(type.name, " ", aliases),
+         {.role = Role::kDType, .element = &type}},
+        *table);
     if (stem.empty()) continue;
-    Add({"torch torch.cuda", absl::StrCat(stem, "Storage"), {.role = Role::kStorageClass, .element = &type}}, *table);
-    if (type.quantized_values != 0 || Info(type.dtype).kind == DTypeKind::kComplex) continue;
-    Add({"torch torch.cuda", absl::StrCat(stem, "Tensor"), {Role::kLegacyTensorClass, "", "", &type}}, *table);
+    Add({"torch torch.cuda",
+         absl::StrCat(stem, "Storage"),
+         {.role = Role::kStorageClass, .element = &type}},
+        *table);
+    if (type.quantized_values != 0 ||
+        Info(type.dtype).kind == DTypeKind::kComplex)
+      continue;
+    Add({"torch torch.cuda",
+         absl::StrCat(stem, "Tensor"),
+         {Role::kLegacyTensorClass, "", "", &type}},
+        *table);
   }
   return table;
 }
 
 std::string_view ModernMember(std::string_view module, std::string_view name) {
   if (module != "__builtin__") return name;
-  return name == "xrange" ? "range" : name == "unicode" ? "str" : name == "long" ? "int" : name;
+  return name == "xrange"    ? "range"
+         : name == "unicode" ? "str"
+         : name == "long"    ? "int"
+                             : name;
 }
 
 }  // namespace
 
 std::string_view ModernModule(std::string_view module) {
-  return module == "__builtin__" ? "builtins" : module == "copy_reg" ? "copyreg" : module;
+  return module == "__builtin__" ? "builtins"
+         : module == "copy_reg"  ? "copyreg"
+                                 : module;
 }
 
 const Symbol& FindSymbol(std::string_view module, std::string_view name) {
   static const Table* const table = MakeTable();
   constexpr size_t kLongestPair = 80;
   if (module.size() + name.size() > kLongestPair) return kUnlistedSymbol;
-  const auto found = table->find(Table::key_type(ModernModule(module), ModernMember(module, name)));
+  const auto found = table->find(
+      Table::key_type(ModernModule(module), ModernMember(module, name)));
   return found == table->end() ? kUnlistedSymbol : found->second;
 }
 
-std::string SpelledName(const Global& global) { return absl::StrCat(global.module, ".", global.name); }
+std::string SpelledName(const Global& global) {
+  return absl::StrCat(global.module, ".", global.name);
+}
 
 std::string ModernName(const Global& global) {
-  return absl::StrCat(ModernModule(global.module), ".", ModernMember(global.module, global.name));
+  return absl::StrCat(ModernModule(global.module), ".",
+                      ModernMember(global.module, global.name));
 }
 
 }  // namespace tensorgate::pickle

@@ -15,23 +15,72 @@ namespace tensorgate::pickle {
 enum class Role : uint8_t {
   kUnlisted,
   // Tensors.
-  kTensorV1, kTensorV2, kTensorV3, kParameter, kParameterClass, kLegacyTensorClass, kFromType,
-  kSparse, kNested, kQuantized, kMeta, kWrapperSubclass, kDeviceTensor, kArray, kArrayFromBuffer,
+  kTensorV1,
+  kTensorV2,
+  kTensorV3,
+  kParameter,
+  kParameterClass,
+  kLegacyTensorClass,
+  kFromType,
+  kSparse,
+  kNested,
+  kQuantized,
+  kMeta,
+  kWrapperSubclass,
+  kDeviceTensor,
+  kArray,
+  kArrayFromBuffer,
   // Classes that are only ever named.
-  kTensorClass, kStorageClass, kArrayClass, kObjectClass,
+  kTensorClass,
+  kStorageClass,
+  kArrayClass,
+  kObjectClass,
   // Constants.
-  kDType, kQuantizationScheme,
+  kDType,
+  kQuantizationScheme,
   // Containers.
-  kOrderedDict, kDefaultDict, kCounter, kDeque, kSet, kFrozenSet,
+  kOrderedDict,
+  kDefaultDict,
+  kCounter,
+  kDeque,
+  kSet,
+  kFrozenSet,
   // Other values.
-  kNestedLoad, kSize, kDevice, kLayout, kVersion, kBytes, kByteArray, kEncode, kComplex, kSlice, kRange,
-  kDateTime, kDate, kTime, kTimeDelta, kTimeZone, kPath, kNamespace, kReconstructor, kArrayDType, kScalar,
+  kNestedLoad,
+  kSize,
+  kDevice,
+  kLayout,
+  kVersion,
+  kBytes,
+  kByteArray,
+  kEncode,
+  kComplex,
+  kSlice,
+  kRange,
+  kDateTime,
+  kDate,
+  kTime,
+  kTimeDelta,
+  kTimeZone,
+  kPath,
+  kNamespace,
+  kReconstructor,
+  kArrayDType,
+  kScalar,
 };
 
-constexpr bool MakesTensor(Role role) { return role >= Role::kTensorV1 && role <= Role::kArrayFromBuffer; }
-constexpr bool IsConstant(Role role) { return role == Role::kDType || role == Role::kQuantizationScheme; }
-constexpr bool MakesDict(Role role) { return role >= Role::kOrderedDict && role <= Role::kCounter; }
-constexpr bool MakesContainer(Role role) { return role >= Role::kOrderedDict && role <= Role::kFrozenSet; }
+constexpr bool MakesTensor(Role role) {
+  return role >= Role::kTensorV1 && role <= Role::kArrayFromBuffer;
+}
+constexpr bool IsConstant(Role role) {
+  return role == Role::kDType || role == Role::kQuantizationScheme;
+}
+constexpr bool MakesDict(Role role) {
+  return role >= Role::kOrderedDict && role <= Role::kCounter;
+}
+constexpr bool MakesContainer(Role role) {
+  return role >= Role::kOrderedDict && role <= Role::kFrozenSet;
+}
 
 // The element type that a dtype, a storage class or a tensor class stands for.
 struct ElementType {

@@ -14,7 +14,8 @@ std::optional<ArrayDType> ParseTypeCode(std::string_view code);
 
 // The dtype that `state` makes of `code`, if NumPy could have written that
 // state. NumPy trusts it: forged flags or sizes turn raw bytes into pointers.
-std::optional<ArrayDType> CanonicalDType(const Meanings& meanings, std::string_view code, Ref state);
+std::optional<ArrayDType> CanonicalDType(const Meanings& meanings,
+                                         std::string_view code, Ref state);
 
 }  // namespace tensorgate::pickle
 

@@ -26,39 +26,52 @@ struct Meanings {
   // The class behind a value that names one. Legacy checkpoints wrap a module's
   // class in a persistent id, along with its source text.
   Ref ClassOf(Ref ref) const {
-    if (!ref.is(Kind::kPersistent)) [[likely]] return ref;
-    const std::span<const Ref> id = graph.Items(graph.persistent_ids[ref.index()].id);
+    if (!ref.is(Kind::kPersistent)) [[likely]]
+      return ref;
+    const std::span<const Ref> id =
+        graph.Items(graph.persistent_ids[ref.index()].id);
     if (id.size() == 4 && graph.Text(id[0]) == "module") return id[1];
     return id.size() == 3 ? id[0] : ref;
   }
 
   // kUnlistedSymbol for what is not a global.
-  const Symbol& SymbolOf(Ref ref) const { return ref.is(Kind::kGlobal) ? *symbols[ref.index()] : kUnlistedSymbol; }
+  const Symbol& SymbolOf(Ref ref) const {
+    return ref.is(Kind::kGlobal) ? *symbols[ref.index()] : kUnlistedSymbol;
+  }
 
   // The role of a call's callee; kUnlisted for what is not a call.
   Role MadeBy(Ref ref) const {
-    return ref.is(Kind::kCall) ? SymbolOf(graph.calls[ref.index()].callee).role : Role::kUnlisted;
+    return ref.is(Kind::kCall) ? SymbolOf(graph.calls[ref.index()].callee).role
+                               : Role::kUnlisted;
   }
 
   // Empty for what is not a call.
   std::span<const Ref> Arguments(Ref ref) const {
-    return ref.is(Kind::kCall) ? graph.Items(graph.calls[ref.index()].args) : std::span<const Ref>();
+    return ref.is(Kind::kCall) ? graph.Items(graph.calls[ref.index()].args)
+                               : std::span<const Ref>();
   }
 
   // The role of what a call gives: _reconstructor's is that of its class.
   Role RoleOf(Ref ref) const {
     const Role role = MadeBy(ref);
-    if (role != Role::kReconstructor) [[likely]] return role;
+    if (role != Role::kReconstructor) [[likely]]
+      return role;
     const std::span<const Ref> args = Arguments(ref);
-    return !args.empty() && SymbolOf(args[0]).role == Role::kNamespace ? Role::kNamespace : Role::kUnlisted;
+    return !args.empty() && SymbolOf(args[0]).role == Role::kNamespace
+               ? Role::kNamespace
+               : Role::kUnlisted;
   }
 
   // An instance of a class that is not on the allow-list.
-  bool IsForeign(Ref ref) const { return ref.is(Kind::kCall) && RoleOf(ref) == Role::kUnlisted; }
+  bool IsForeign(Ref ref) const {
+    return ref.is(Kind::kCall) && RoleOf(ref) == Role::kUnlisted;
+  }
 
   // The tuple in a torch.Size; anything else as it is.
   Ref WithoutSize(Ref ref) const {
-    return MadeBy(ref) == Role::kSize && Arguments(ref).size() == 1 ? Arguments(ref)[0] : ref;
+    return MadeBy(ref) == Role::kSize && Arguments(ref).size() == 1
+               ? Arguments(ref)[0]
+               : ref;
   }
 
   // Null unless `ref` is a numpy.dtype whose state was canonical.

@@ -9,8 +9,10 @@ namespace {
 constexpr std::string_view kNamespaceMembers = "_get_args _get_kwargs";
 // The last three are what an unpickler calls to add items.
 constexpr std::string_view kDictMembers =
-    "clear copy fromkeys get items keys move_to_end pop popitem setdefault update values add append extend";
-// dir(torch.Tensor), without the dunders and the in-place twins that end in "_".
+    "clear copy fromkeys get items keys move_to_end pop popitem setdefault "
+    "update values add append extend";
+// dir(torch.Tensor), without the dunders and the in-place twins that end in
+// "_".
 constexpr std::string_view kTensorMembers =
     "H T _addmm_activation _autocast_to_full_precision "
     "_autocast_to_reduced_precision _backward_hooks _base _cdata "
@@ -85,7 +87,9 @@ constexpr std::string_view kTensorMembers =
 
 using Names = absl::flat_hash_set<std::string_view>;
 
-const Names* Split(std::string_view names) { return new Names(absl::StrSplit(names, ' ')); }
+const Names* Split(std::string_view names) {
+  return new Names(absl::StrSplit(names, ' '));
+}
 
 }  // namespace
 
@@ -95,7 +99,9 @@ bool IsReservedAttribute(Role owner, std::string_view name) {
   if (name.size() > kLongestMember) return false;
   if (MakesTensor(owner)) {
     static const Names* const tensor = Split(kTensorMembers);
-    return tensor->contains(name) || (name.ends_with('_') && tensor->contains(name.substr(0, name.size() - 1)));
+    return tensor->contains(name) ||
+           (name.ends_with('_') &&
+            tensor->contains(name.substr(0, name.size() - 1)));
   }
   static const Names* const dict = Split(kDictMembers);
   static const Names* const name_space = Split(kNamespaceMembers);

@@ -26,8 +26,12 @@ Global Shortened(Global global) {
 }
 
 bool IsPlainName(std::string_view name) {
-  return name.size() < kLongestName &&
-         std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; });
+  return name.size() < kLongestName && std::ranges::all_of(
+                                           name,
+                                           [](char c) {
+                                             return absl::ascii_isalnum(c) ||
+                                                    c == '_' || c == '.';
+                                           });
 }
 
 // Only a name that is safe to paste into a shell goes without quotes.
@@ -38,17 +42,23 @@ std::string Shown(const Global& global) {
 
 std::string Remedy(const Global& global) {
   const std::string name = SpelledName(Shortened(global));
-  return IsPlainName(name) ? absl::StrCat("; if you trust it, pass --allow-global ", name) : "";
+  return IsPlainName(name)
+             ? absl::StrCat("; if you trust it, pass --allow-global ", name)
+             : "";
 }
 
 bool BelongsToTorchScript(const Global& global) {
-  return global.module == "__torch__" || global.module.starts_with("__torch__.") || global.module == "torch.jit._pickle";
+  return global.module == "__torch__" ||
+         global.module.starts_with("__torch__.") ||
+         global.module == "torch.jit._pickle";
 }
 
 }  // namespace
 
-void Origin::Report(const Rule& rule, std::string_view message, std::optional<uint64_t> offset, Findings& findings) const {
-  findings.Add(rule, absl::StrCat(label, label.empty() ? "" : ": ", message), {has_file_offsets ? offset : std::nullopt});
+void Origin::Report(const Rule& rule, std::string_view message,
+                    std::optional<uint64_t> offset, Findings& findings) const {
+  findings.Add(rule, absl::StrCat(label, label.empty() ? "" : ": ", message),
+               {has_file_offsets ? offset : std::nullopt});
 }
 
 bool Origin::Report(const absl::Status& status, Findings& findings) const {
@@ -61,13 +71,18 @@ bool Origin::Report(const absl::Status& status, Findings& findings) const {
 absl::Status Policy::Check(const Origin& origin) {
   origin_ = &origin;
   const size_t new_globals = graph_.globals.size() - admitted_.size();
-  while (admitted_.size() < graph_.globals.size()) CheckGlobal(graph_.globals[admitted_.size()]);
-  const Progress from = std::exchange(done_, {graph_.calls.size(), graph_.changes.size(), graph_.containers.size(),
-                                              graph_.persistent_ids.size(), graph_.roots.size()});
+  while (admitted_.size() < graph_.globals.size())
+    CheckGlobal(graph_.globals[admitted_.size()]);
+  const Progress from =
+      std::exchange(done_, {graph_.calls.size(), graph_.changes.size(),
+                            graph_.containers.size(),
+                            graph_.persistent_ids.size(), graph_.roots.size()});
   slots_.resize(graph_.containers.size());
   constexpr uint64_t kBytesPerChange = 64;
   RETURN_IF_ERROR(budget_.Charge(
-      new_globals * sizeof(void*) + (done_.containers - from.containers) + (done_.changes - from.changes) * kBytesPerChange, kWhat));
+      new_globals * sizeof(void*) + (done_.containers - from.containers) +
+          (done_.changes - from.changes) * kBytesPerChange,
+      kWhat));
   RETURN_IF_ERROR(CheckUses(from));
   CheckPlacement(from);
   return absl::OkStatus();
@@ -77,20 +92,34 @@ void Policy::CheckGlobal(const Global& global) {
   const Symbol& symbol = FindSymbol(global.module, global.name);
   meanings_.symbols.push_back(&symbol);
   const Global short_global = Shortened(global);
-  const bool admitted = !global.computed && std::ranges::any_of(admitted_names_, [&](const std::string& name) {
-    return name.size() < kLongestName && (name == SpelledName(short_global) || name == ModernName(short_global));
-  });
+  const bool admitted =
+      !global.computed &&
+      std::ranges::any_of(admitted_names_, [&](const std::string& name) {
+        return name.size() < kLongestName &&
+               (name == SpelledName(short_global) ||
+                name == ModernName(short_global));
+      });
   admitted_.push_back(admitted);
-  if (admitted) return Report(rules::kPickleAdmitted, absl::StrCat(Shown(global), " was admitted unchecked"), global.offset);
-  if (symbol.role != Role::kUnlisted || (torchscript_ && BelongsToTorchScript(global))) return;
+  if (admitted)
+    return Report(rules::kPickleAdmitted,
+                  absl::StrCat(Shown(global), " was admitted unchecked"),
+                  global.offset);
+  if (symbol.role != Role::kUnlisted ||
+      (torchscript_ && BelongsToTorchScript(global)))
+    return;
   if (global.computed) {
-    return Report(rules::kPickleComputedGlobal,
-                  absl::StrCat("unpickling would import a name that is not in the file, through ", Info(global.opcode).name), global.offset);
+    return Report(
+        rules::kPickleComputedGlobal,
+        absl::StrCat(
+            "unpickling would import a name that is not in the file, through ",
+            Info(global.opcode).name),
+        global.offset);
   }
   const std::string_view danger = KnownDanger(short_global);
   Report(danger.empty() ? rules::kPickleGlobal : rules::kPickleDangerousGlobal,
          absl::StrCat("unpickling would import ", Shown(global), ", which ",
-                      danger.empty() ? "is not on the allow-list" : "can ", danger, Remedy(global)),
+                      danger.empty() ? "is not on the allow-list" : "can ",
+                      danger, Remedy(global)),
          global.offset);
 }
 
@@ -99,54 +128,72 @@ absl::Status Policy::CheckUses(const Progress& from) {
   size_t call = from.calls;
   size_t change = from.changes;
   while (call < graph_.calls.size() || change < graph_.changes.size()) {
-    if (change < graph_.changes.size() && graph_.changes[change].at <= call) {
+    const auto clock = static_cast<uint32_t>(call + change);
+    if (change < graph_.changes.size() && graph_.changes[change].at == clock) {
       CheckChange(graph_.changes[change++]);
     } else {
-      CheckCall(static_cast<uint32_t>(call++));
+      CheckCall(Ref(Kind::kCall, call++), clock);
     }
     // An unpickler copies what it is passed. Charging for that also bounds the
     // work on a long list that is passed many times.
-    RETURN_IF_ERROR(budget_.Charge(matcher_.TakeSteps() * sizeof(void*), kWhat));
+    RETURN_IF_ERROR(
+        budget_.Charge(matcher_.TakeSteps() * sizeof(void*), kWhat));
   }
   return absl::OkStatus();
 }
 
-void Policy::CheckCall(uint32_t index) {
-  const Call& call = graph_.calls[index];
+void Policy::CheckCall(Ref object, uint32_t clock) {
+  const Call& call = graph_.calls[object.index()];
   const Ref callee = meanings_.ClassOf(call.callee);
   const Symbol& symbol = meanings_.SymbolOf(callee);
   if (!callee.is(Kind::kGlobal)) {
-    return Report(rules::kPickleComputedGlobal, absl::StrCat("unpickling would call ", Describe(callee)), call.offset);
+    return Report(rules::kPickleComputedGlobal,
+                  absl::StrCat("unpickling would call ", Describe(callee)),
+                  call.offset);
   }
   if (symbol.role == Role::kUnlisted || IsAdmitted(callee)) return;
-  const char* signature = call.opcode == Opcode::kReduce ? symbol.reduce : call.opcode == Opcode::kNewObj ? symbol.new_object : nullptr;
-  if (callee != call.callee || !matcher_.Matches(signature, call.args, index)) {
+  const char* signature = call.opcode == Opcode::kReduce   ? symbol.reduce
+                          : call.opcode == Opcode::kNewObj ? symbol.new_object
+                                                           : nullptr;
+  if (callee != call.callee || !matcher_.Matches(signature, call.args, clock)) {
     Report(rules::kPickleMisuse,
-           absl::StrCat(Describe(callee), " is called by ", Info(call.opcode).name,
-                        signature == nullptr ? ", which the allow-list does not accept for it"
-                                             : " with arguments that the allow-list does not accept"),
+           absl::StrCat(
+               Describe(callee), " is called by ", Info(call.opcode).name,
+               signature == nullptr
+                   ? ", which the allow-list does not accept for it"
+                   : " with arguments that the allow-list does not accept"),
            call.offset);
   }
-  CheckAddedItems(Ref(Kind::kCall, index), call);
+  CheckAddedItems(object, call);
 }
 
 void Policy::CheckAddedItems(Ref object, const Call& call) {
   const Role role = meanings_.RoleOf(object);
-  const bool takes_list = call.list_items.is(Kind::kNone) || (call.list_items.is(Kind::kList) && role == Role::kDeque);
+  const bool takes_list =
+      call.list_items.is(Kind::kNone) ||
+      (call.list_items.is(Kind::kList) && role == Role::kDeque);
   const bool takes_dict = call.dict_items.is(Kind::kNone) || MakesDict(role);
   if (role == Role::kUnlisted || (takes_list && takes_dict)) return;
-  Report(rules::kPickleMisuse, absl::StrCat(takes_list ? "SETITEM" : "APPEND", " is applied to ", Describe(object)), call.offset);
+  Report(rules::kPickleMisuse,
+         absl::StrCat(takes_list ? "SETITEM" : "APPEND", " is applied to ",
+                      Describe(object)),
+         call.offset);
 }
 
 void Policy::CheckChange(const Change& change) {
   const bool is_build = change.opcode == Opcode::kBuild;
   if (is_build && change.target.is(Kind::kCall)) {
     if (meanings_.IsForeign(change.target)) return;
-    if (AcceptsState(change) || IsAdmitted(graph_.calls[change.target.index()].callee)) return;
+    if (AcceptsState(change) ||
+        IsAdmitted(graph_.calls[change.target.index()].callee))
+      return;
   }
   Report(rules::kPickleMisuse,
-         absl::StrCat(Info(change.opcode).name, " is applied to ", Describe(change.target),
-                      is_build && change.target.is(Kind::kCall) ? ", with a state that the allow-list does not accept" : ""),
+         absl::StrCat(Info(change.opcode).name, " is applied to ",
+                      Describe(change.target),
+                      is_build && change.target.is(Kind::kCall)
+                          ? ", with a state that the allow-list does not accept"
+                          : ""),
          change.offset);
 }
 
@@ -156,18 +203,26 @@ bool Policy::AcceptsState(const Change& change) {
   const std::span<const Ref> args = meanings_.Arguments(change.target);
   switch (role) {
     case Role::kOrderedDict:
-    case Role::kNamespace: return matcher_.IsAttributeDict(role, change.state);
-    case Role::kLegacyTensorClass: return matcher_.Matches("Sizz", change.state, change.at);
-    case Role::kParameterClass: return args.empty() && matcher_.Matches("T*hbb", change.state, change.at);
-    case Role::kArray: return AcceptsArrayState(change);
+    case Role::kNamespace:
+      return matcher_.IsAttributeDict(role, change.state);
+    case Role::kLegacyTensorClass:
+      return matcher_.Matches("Sizz", change.state, change.at);
+    case Role::kParameterClass:
+      return args.empty() && matcher_.Matches("T*hbb", change.state, change.at);
+    case Role::kArray:
+      return AcceptsArrayState(change);
     case Role::kArrayDType: {
-      if (args.empty() || !matcher_.Matches("it**miii|it**miii*", change.state, change.at)) return false;
+      if (args.empty() ||
+          !matcher_.Matches("it**miii|it**miii*", change.state, change.at))
+        return false;
       matcher_.AddSteps(graph_.Items(graph_.Items(change.state)[4]).size());
-      const std::optional<ArrayDType> type = CanonicalDType(meanings_, graph_.Text(args[0]), change.state);
+      const std::optional<ArrayDType> type =
+          CanonicalDType(meanings_, graph_.Text(args[0]), change.state);
       if (type) meanings_.dtypes.emplace(change.target, *type);
       return type.has_value();
     }
-    default: return false;
+    default:
+      return false;
   }
 }
 
@@ -177,8 +232,10 @@ bool Policy::AcceptsArrayState(const Change& change) {
   if (!matcher_.Matches("iIMbl", change.state, change.at)) return false;
   const std::span<const Ref> state = graph_.Items(change.state);
   CheckedU64 elements = 1;
-  for (const Ref extent : graph_.Items(state[1])) elements *= graph_.Size(extent).value_or(UINT64_MAX);
-  return meanings_.DTypeOf(state[2])->descr.has_objects && state[4].is(Kind::kList) &&
+  for (const Ref extent : graph_.Items(state[1]))
+    elements *= graph_.Size(extent).value_or(UINT64_MAX);
+  return meanings_.DTypeOf(state[2])->descr.has_objects &&
+         state[4].is(Kind::kList) &&
          elements.ToOptional() == graph_.Items(state[4]).size();
 }
 
@@ -186,24 +243,32 @@ void Policy::AllowClassAt(Ref tuple, size_t place) {
   const std::span<const Ref> items = graph_.Items(tuple);
   if (!tuple.is(Kind::kTuple) || place >= items.size()) return;
   const Role role = meanings_.SymbolOf(items[place]).role;
-  if (role == Role::kStorageClass || role == Role::kLegacyTensorClass) slots_[tuple.index()] |= 1U << place;
+  if (role == Role::kStorageClass || role == Role::kLegacyTensorClass)
+    slots_[tuple.index()] |= 1U << place;
 }
 
 // Whatever holds a callable can hand it to something that calls it.
 void Policy::CheckPlacement(const Progress& from) {
   for (const Ref row : std::exchange(table_rows_, {})) AllowClassAt(row, 2);
-  for (const PersistentId& id : std::span(graph_.persistent_ids).subspan(from.persistent_ids)) {
+  for (const PersistentId& id :
+       std::span(graph_.persistent_ids).subspan(from.persistent_ids)) {
     const std::span<const Ref> items = graph_.Items(id.id);
-    if (!items.empty() && graph_.Text(items[0]) == "storage") AllowClassAt(id.id, 1);
+    if (!items.empty() && graph_.Text(items[0]) == "storage")
+      AllowClassAt(id.id, 1);
   }
-  for (size_t index = from.containers; index < graph_.containers.size(); ++index) {
+  for (size_t index = from.containers; index < graph_.containers.size();
+       ++index) {
     unsigned slots = slots_[index];
     for (const Ref item : graph_.Items(Ref(Kind::kTuple, index))) {
-      if ((slots & 1) == 0 && (item.is(Kind::kGlobal) || (item.is(Kind::kTuple) && slots_[item.index()] != 0))) CheckIsData(item);
+      if ((slots & 1) == 0 &&
+          (item.is(Kind::kGlobal) ||
+           (item.is(Kind::kTuple) && slots_[item.index()] != 0)))
+        CheckIsData(item);
       slots >>= 1;
     }
   }
-  for (const Change& change : std::span(graph_.changes).subspan(from.changes)) CheckIsData(change.state);
+  for (const Change& change : std::span(graph_.changes).subspan(from.changes))
+    CheckIsData(change.state);
   for (const Ref root : std::span(graph_.roots).subspan(from.roots)) {
     if (root.is(Kind::kGlobal)) CheckIsData(root);
   }
@@ -211,14 +276,18 @@ void Policy::CheckPlacement(const Progress& from) {
 
 void Policy::CheckIsData(Ref value) {
   if (value.is(Kind::kTuple) && slots_[value.index()] != 0) {
-    for (const Ref item : graph_.Items(value).first(std::min<size_t>(graph_.Items(value).size(), 8))) {
+    for (const Ref item : graph_.Items(value).first(
+             std::min<size_t>(graph_.Items(value).size(), 8))) {
       if (item.is(Kind::kGlobal)) CheckIsData(item);
     }
   }
   const Role role = meanings_.SymbolOf(value).role;
   if (role == Role::kUnlisted || IsConstant(role) || IsAdmitted(value)) return;
   const Global& global = graph_.globals[value.index()];
-  Report(rules::kPickleMisuse, absl::StrCat(Shown(global), " is callable, and is used as a value", Remedy(global)), global.offset);
+  Report(rules::kPickleMisuse,
+         absl::StrCat(Shown(global), " is callable, and is used as a value",
+                      Remedy(global)),
+         global.offset);
 }
 
 std::string Policy::Describe(Ref value) const {
@@ -228,9 +297,11 @@ std::string Policy::Describe(Ref value) const {
   }
   if (value.is(Kind::kCall)) {
     const Ref callee = meanings_.ClassOf(graph_.calls[value.index()].callee);
-    return absl::StrCat("the result of ", callee.is(Kind::kGlobal) ? Describe(callee) : "a call");
+    return absl::StrCat("the result of ",
+                        callee.is(Kind::kGlobal) ? Describe(callee) : "a call");
   }
-  return value.is(Kind::kPersistent) ? "a persistent object" : "a plain value of another type";
+  return value.is(Kind::kPersistent) ? "a persistent object"
+                                     : "a plain value of another type";
 }
 
 }  // namespace tensorgate::pickle

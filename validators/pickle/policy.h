@@ -26,7 +26,8 @@ struct Origin {
   // False once the bytes were inflated or decoded.
   bool has_file_offsets = true;
 
-  void Report(const Rule& rule, std::string_view message, std::optional<uint64_t> offset, Findings& findings) const;
+  void Report(const Rule& rule, std::string_view message,
+              std::optional<uint64_t> offset, Findings& findings) const;
   // Ignores success, and says whether `status` was one.
   bool Report(const absl::Status& status, Findings& findings) const;
 };
@@ -36,9 +37,14 @@ struct Origin {
 class Policy {
  public:
   // `admitted` has further globals as "module.name", which may be used freely.
-  Policy(Meanings& meanings, std::span<const std::string> admitted, Budget& budget, Findings& findings)
-      : meanings_(meanings), graph_(meanings.graph), admitted_names_(admitted), budget_(budget),
-        findings_(findings), matcher_(meanings, slots_) {}
+  Policy(Meanings& meanings, std::span<const std::string> admitted,
+         Budget& budget, Findings& findings)
+      : meanings_(meanings),
+        graph_(meanings.graph),
+        admitted_names_(admitted),
+        budget_(budget),
+        findings_(findings),
+        matcher_(meanings, slots_) {}
 
   // Passes over TorchScript's own classes, for an archive whose code has a
   // finding of its own.
@@ -63,7 +69,7 @@ class Policy {
 
   void CheckGlobal(const Global& global);
   absl::Status CheckUses(const Progress& from);
-  void CheckCall(uint32_t index);
+  void CheckCall(Ref object, uint32_t clock);
   void CheckAddedItems(Ref object, const Call& call);
   void CheckChange(const Change& change);
   bool AcceptsState(const Change& change);
@@ -73,7 +79,9 @@ class Policy {
   void CheckIsData(Ref value);
 
   // Whether the user has taken responsibility for this global.
-  bool IsAdmitted(Ref global) const { return global.is(Kind::kGlobal) && admitted_[global.index()]; }
+  bool IsAdmitted(Ref global) const {
+    return global.is(Kind::kGlobal) && admitted_[global.index()];
+  }
   std::string Describe(Ref value) const;
   void Report(const Rule& rule, std::string_view message, uint64_t offset) {
     origin_->Report(rule, message, offset, findings_);

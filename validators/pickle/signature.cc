@@ -10,8 +10,18 @@ namespace {
 
 constexpr bool IsSlot(char letter) {
   switch (letter) {
-    case 'R': case 'X': case 'C': case 'F': case 'A': case 'K': case 'U': case 'O': case 'B': return true;
-    default: return false;
+    case 'R':
+    case 'X':
+    case 'C':
+    case 'F':
+    case 'A':
+    case 'K':
+    case 'U':
+    case 'O':
+    case 'B':
+      return true;
+    default:
+      return false;
   }
 }
 
@@ -38,32 +48,39 @@ bool SignatureMatcher::MatchesTuple(std::string_view signature, Ref tuple) {
   }
 }
 
-bool SignatureMatcher::MatchesAlternative(std::string_view letters, std::span<const Ref> items) {
+bool SignatureMatcher::MatchesAlternative(std::string_view letters,
+                                          std::span<const Ref> items) {
   if (letters.ends_with('+')) {
     steps_ += items.size();
-    return std::ranges::all_of(items, [&](Ref item) { return MatchesValue(letters.front(), item); });
+    return std::ranges::all_of(
+        items, [&](Ref item) { return MatchesValue(letters.front(), item); });
   }
   if (letters.size() != items.size()) return false;
   for (size_t i = 0; i < items.size(); ++i) {
-    if (!(letters[i] == 'X' ? MatchesRebuildArguments(items[0], items[i]) : MatchesValue(letters[i], items[i]))) return false;
+    if (!(letters[i] == 'X' ? MatchesRebuildArguments(items[0], items[i])
+                            : MatchesValue(letters[i], items[i])))
+      return false;
   }
   return true;
 }
 
 bool SignatureMatcher::MatchesRebuildArguments(Ref function, Ref args) {
   const Symbol& symbol = meanings_.SymbolOf(function);
-  return symbol.role == Role::kUnlisted ? args.is(Kind::kTuple) : MatchesTuple(symbol.reduce, args);
+  return symbol.role == Role::kUnlisted ? args.is(Kind::kTuple)
+                                        : MatchesTuple(symbol.reduce, args);
 }
 
 bool SignatureMatcher::All(char letter, Ref container) {
   const std::span<const Ref> items = graph_.Items(container);
   steps_ += items.size();
-  return std::ranges::all_of(items, [&](Ref item) { return MatchesValue(letter, item); });
+  return std::ranges::all_of(
+      items, [&](Ref item) { return MatchesValue(letter, item); });
 }
 
 bool SignatureMatcher::IsBytes(Ref value) const {
   const Role role = meanings_.MadeBy(value);
-  return value.is_blob() || value.is(Kind::kString) || role == Role::kEncode || role == Role::kBytes || role == Role::kByteArray;
+  return value.is_blob() || value.is(Kind::kString) || role == Role::kEncode ||
+         role == Role::kBytes || role == Role::kByteArray;
 }
 
 bool SignatureMatcher::IsAttributeDict(Role owner, Ref state) {
@@ -71,16 +88,21 @@ bool SignatureMatcher::IsAttributeDict(Role owner, Ref state) {
   const std::span<const Ref> items = graph_.Items(state);
   steps_ += items.size();
   for (size_t i = 0; i < items.size(); i += 2) {
-    if (!items[i].is_text() || IsReservedAttribute(owner, graph_.Text(items[i]))) return false;
+    if (!items[i].is_text() ||
+        IsReservedAttribute(owner, graph_.Text(items[i])))
+      return false;
   }
   return true;
 }
 
 // Attributes, or a pair of attributes and slots. Either may be None.
 bool SignatureMatcher::IsTensorState(Ref state) {
-  const auto harmless = [&](Ref part) { return part.is(Kind::kNone) || IsAttributeDict(Role::kParameter, part); };
+  const auto harmless = [&](Ref part) {
+    return part.is(Kind::kNone) || IsAttributeDict(Role::kParameter, part);
+  };
   if (!state.is(Kind::kTuple)) return harmless(state);
-  return graph_.Items(state).size() == 2 && std::ranges::all_of(graph_.Items(state), harmless);
+  return graph_.Items(state).size() == 2 &&
+         std::ranges::all_of(graph_.Items(state), harmless);
 }
 
 // An unlisted global may stand wherever a class or function can. It has a
@@ -92,55 +114,105 @@ bool SignatureMatcher::MatchesSlot(char letter, Ref value) const {
   if (role == Role::kUnlisted) return letter != 'K' && letter != 'O';
   if (named != value) return false;
   switch (letter) {
-    case 'R': return role >= Role::kTensorV1 && role <= Role::kDeviceTensor && role != Role::kFromType;
-    case 'C': return role == Role::kTensorClass || role == Role::kParameterClass;
-    case 'F': return MakesContainer(role);
-    case 'A': return role == Role::kArrayClass;
-    case 'K': return role == Role::kNamespace;
-    case 'O': return role == Role::kObjectClass;
-    case 'B': return role == Role::kObjectClass || (MakesContainer(role) && role != Role::kDefaultDict);
-    default: return false;
+    case 'R':
+      return role >= Role::kTensorV1 && role <= Role::kDeviceTensor &&
+             role != Role::kFromType;
+    case 'C':
+      return role == Role::kTensorClass || role == Role::kParameterClass;
+    case 'F':
+      return MakesContainer(role);
+    case 'A':
+      return role == Role::kArrayClass;
+    case 'K':
+      return role == Role::kNamespace;
+    case 'O':
+      return role == Role::kObjectClass;
+    case 'B':
+      return role == Role::kObjectClass ||
+             (MakesContainer(role) && role != Role::kDefaultDict);
+    default:
+      return false;
   }
 }
 
 bool SignatureMatcher::MatchesValue(char letter, Ref value) {
-  if (value.is_container() && graph_.containers[value.index()].changed_at > at_) return letter == '*';
+  if (value.is_container() && graph_.containers[value.index()].changed_at > at_)
+    return letter == '*';
   const Role role = meanings_.MadeBy(value);
   switch (letter) {
-    case '*': return true;
-    case 'i': return value.is_int();
-    case 'b': return graph_.Size(value).value_or(2) <= 1;
-    case '!': return graph_.Size(value) == 1;
-    case 'f': return value.is(Kind::kFloat) || value.is_int();
-    case 'n': return value.is(Kind::kNone);
-    case 't': return value.is_text();
-    case 'y': return IsBytes(value);
-    case 'L': return graph_.Text(value) == "latin1";
-    case '1': return graph_.Text(value) == "latin-1" || graph_.Text(value) == "latin1";
-    case 'l': return value.is_sequence();
-    case '2': return value.is_sequence() && graph_.Items(value).size() == 2;
-    case 'p': return value.is_sequence() && All('2', value);
-    case 'D': return value.is(Kind::kDict);
-    case 'I': return value.is_sequence() && All('i', value);
-    case 'z': return role == Role::kSize || MatchesValue('I', value);
-    case '0': return value.is(Kind::kTuple) && graph_.Items(value).size() == 1 && graph_.Int(graph_.Items(value)[0]) == 0;
-    case 'S': return value.is(Kind::kPersistent) || role == Role::kNestedLoad;
-    case 'T': return MakesTensor(role) || MatchesValue('S', value) || meanings_.IsForeign(value);
-    case 'd': return meanings_.SymbolOf(value).role == Role::kDType;
-    case 'Q': return meanings_.SymbolOf(value).role == Role::kQuantizationScheme;
-    case 'Y': return role == Role::kLayout;
-    case 'v': return value.is_text() || role == Role::kDevice;
-    case 'h': return role == Role::kOrderedDict || value.is(Kind::kNone) || value.is(Kind::kDict);
-    case 'm': return value.is(Kind::kNone) || value.is(Kind::kDict);
-    case 'a': return IsTensorState(value);
-    case 'q': return MatchesTuple("Qfi|QTTi|Qlli", value);
-    case 's': return MatchesTuple("TTz|TTzb|TTzn|TTTz", value);
-    case 'e': return role == Role::kTimeDelta;
-    case 'Z': return role == Role::kTimeZone || value.is(Kind::kNone) || meanings_.IsForeign(value);
-    case 'c': return ParseTypeCode(graph_.Text(value)).has_value();
-    case 'M': return meanings_.DTypeOf(value) != nullptr;
-    case 'N': return MatchesValue('M', value) && !meanings_.DTypeOf(value)->descr.has_objects;
-    default: return MatchesSlot(letter, value);
+    case '*':
+      return true;
+    case 'i':
+      return value.is_int();
+    case 'b':
+      return graph_.Size(value).value_or(2) <= 1;
+    case '!':
+      return graph_.Size(value) == 1;
+    case 'f':
+      return value.is(Kind::kFloat) || value.is_int();
+    case 'n':
+      return value.is(Kind::kNone);
+    case 't':
+      return value.is_text();
+    case 'y':
+      return IsBytes(value);
+    case 'L':
+      return graph_.Text(value) == "latin1";
+    case '1':
+      return graph_.Text(value) == "latin-1" || graph_.Text(value) == "latin1";
+    case 'l':
+      return value.is_sequence();
+    case '2':
+      return value.is_sequence() && graph_.Items(value).size() == 2;
+    case 'p':
+      return value.is_sequence() && All('2', value);
+    case 'D':
+      return value.is(Kind::kDict);
+    case 'I':
+      return value.is_sequence() && All('i', value);
+    case 'z':
+      return role == Role::kSize || MatchesValue('I', value);
+    case '0':
+      return value.is(Kind::kTuple) && graph_.Items(value).size() == 1 &&
+             graph_.Int(graph_.Items(value)[0]) == 0;
+    case 'S':
+      return value.is(Kind::kPersistent) || role == Role::kNestedLoad;
+    case 'T':
+      return MakesTensor(role) || MatchesValue('S', value) ||
+             meanings_.IsForeign(value);
+    case 'd':
+      return meanings_.SymbolOf(value).role == Role::kDType;
+    case 'Q':
+      return meanings_.SymbolOf(value).role == Role::kQuantizationScheme;
+    case 'Y':
+      return role == Role::kLayout;
+    case 'v':
+      return value.is_text() || role == Role::kDevice;
+    case 'h':
+      return role == Role::kOrderedDict || value.is(Kind::kNone) ||
+             value.is(Kind::kDict);
+    case 'm':
+      return value.is(Kind::kNone) || value.is(Kind::kDict);
+    case 'a':
+      return IsTensorState(value);
+    case 'q':
+      return MatchesTuple("Qfi|QTTi|Qlli", value);
+    case 's':
+      return MatchesTuple("TTz|TTzb|TTzn|TTTz", value);
+    case 'e':
+      return role == Role::kTimeDelta;
+    case 'Z':
+      return role == Role::kTimeZone || value.is(Kind::kNone) ||
+             meanings_.IsForeign(value);
+    case 'c':
+      return ParseTypeCode(graph_.Text(value)).has_value();
+    case 'M':
+      return meanings_.DTypeOf(value) != nullptr;
+    case 'N':
+      return MatchesValue('M', value) &&
+             !meanings_.DTypeOf(value)->descr.has_objects;
+    default:
+      return MatchesSlot(letter, value);
   }
 }
 

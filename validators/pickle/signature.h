@@ -36,10 +36,9 @@ class SignatureMatcher {
   SignatureMatcher(const Meanings& meanings, std::vector<uint8_t>& slots)
       : meanings_(meanings), graph_(meanings.graph), slots_(slots) {}
 
-  // `at` is how many calls were made before the one that takes `args`. A list
+  // `at` is the graph's clock when `args` were passed. A list
   // or dict that changed later does not match, since it was another one then.
   bool Matches(const char* signature, Ref args, uint32_t at);
-  
 
   // Whether `state` is a dict whose keys are all harmless attribute names.
   bool IsAttributeDict(Role owner, Ref state);

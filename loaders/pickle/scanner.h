@@ -1,0 +1,66 @@
+#ifndef TENSORGATE_LOADERS_PICKLE_SCANNER_H_
+#define TENSORGATE_LOADERS_PICKLE_SCANNER_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/findings.h"
+#include "base/source.h"
+#include "parsers/pickle/graph.h"
+#include "parsers/pickle/reader.h"
+#include "validators/pickle/meanings.h"
+#include "validators/pickle/policy.h"
+
+namespace tensorgate::pickle {
+
+// The values of all the pickles in one file.
+struct Pickles {
+  Pickles() = default;
+  Pickles(const Pickles&) = delete;
+  Pickles& operator=(const Pickles&) = delete;
+
+  Arena arena;
+  Graph graph;
+  Meanings meanings{graph};
+};
+
+// Reads pickles so that none escapes the policy.
+class Scanner {
+ public:
+  Scanner(Pickles& pickles, std::span<const std::string> admitted,
+          Budget& budget, Findings& findings)
+      : pickles_(pickles),
+        budget_(budget),
+        findings_(findings),
+        policy_(pickles.meanings, admitted, budget, findings) {}
+
+  Reader Open(const Source& source, uint64_t begin, uint64_t end) {
+    return {source, begin, end, pickles_.graph, pickles_.arena, budget_};
+  }
+
+  // Reads and judges the next pickle, or as much of it as is well-formed. Empty
+  // after a failure, which is then among the findings.
+  std::optional<Ref> Read(Reader& reader, const Origin& origin);
+  // The same for a row of a TAR checkpoint's tables.
+  std::optional<Ref> ReadTableRow(Reader& reader, const Origin& origin);
+
+  Policy& policy() { return policy_; }
+
+ private:
+  std::optional<Ref> Judge(const Reader& reader,
+                           const absl::StatusOr<Ref>& value,
+                           const Origin& origin);
+
+  Pickles& pickles_;
+  Budget& budget_;
+  Findings& findings_;
+  Policy policy_;
+};
+
+}  // namespace tensorgate::pickle
+
+#endif  // TENSORGATE_LOADERS_PICKLE_SCANNER_H_
