@@ -43,7 +43,8 @@ absl::Status Cursor::Shortfall(uint64_t length, std::string_view what) const {
   // it.
   absl::Status status =
       absl::InternalError(absl::StrCat("need more input for ", what));
-  status.SetPayload(kNeededKey, absl::Cord(absl::StrCat(offset() + length)));
+  status.SetPayload(kNeededKey,
+                    absl::Cord(absl::AlphaNum(offset() + length).Piece()));
   return status;
 }
 

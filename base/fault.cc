@@ -75,7 +75,8 @@ absl::Status Truncated(std::string_view what, uint64_t missing, Place place) {
 
 absl::Status At(absl::Status status, Place place) {
   if (place.offset && !status.GetPayload(kOffsetKey)) {
-    status.SetPayload(kOffsetKey, absl::Cord(absl::StrCat(*place.offset)));
+    status.SetPayload(kOffsetKey,
+                      absl::Cord(absl::AlphaNum(*place.offset).Piece()));
   }
   if (place.tensor && !status.GetPayload(kTensorKey)) {
     status.SetPayload(kTensorKey, absl::Cord(*place.tensor));
