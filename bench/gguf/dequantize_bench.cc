@@ -1,0 +1,105 @@
+// Dequantization on one thread, beside ggml and memset.
+//   dequantize_bench path/to/libggml-base.so
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <random>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "bench/gguf/ggml.h"
+#include "bench/gguf/race.h"
+#include "kernels/dequantize/dequantize.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr size_t kInCache = 64 << 10;
+constexpr size_t kInMemory = 64 << 20;
+
+// Random blocks, drawn again until their values are as ordinary as weights:
+// subnormals and NaNs would slow some processors down.
+std::vector<uint8_t> OrdinaryBlocks(const DTypeInfo& info, size_t elements) {
+  std::mt19937 random(
+      1);  // NOLINT(bugprone-random-generator-seed): runs must compare.
+  std::vector<uint8_t> bytes(*ByteLength(info.dtype, elements));
+  std::vector<float> values(info.block_elements);
+  const size_t drawn = *ByteLength(info.dtype, kInCache);
+  for (size_t at = 0; at < drawn;) {
+    const MutableByteSpan block =
+        std::span(bytes).subspan(at, info.block_bytes);
+    std::ranges::generate(block, std::ref(random));
+    DequantizeScalar(info.dtype, block, values);
+    if (std::ranges::all_of(values, [](float x) {
+          return x == 0 || (std::abs(x) > 1e-9 && std::abs(x) < 1e9);
+        }))
+      at += block.size();
+  }
+  for (size_t at = drawn; at < bytes.size(); at += drawn)
+    std::memcpy(&bytes[at], bytes.data(), drawn);
+  return bytes;
+}
+
+void InCache(const Ggml& ggml, std::span<float> out) {
+  absl::PrintF("%d elements, in G elements/s\n%-8s %10s %8s %8s\n", out.size(),
+               "type", "tensorgate", "ggml", "ratio");
+  double log_sum = 0;
+  int compared = 0;
+  for (const DTypeInfo& info : AllDTypes()) {
+    if (info.kind != DTypeKind::kQuantized) continue;
+    const std::vector<uint8_t> in = OrdinaryBlocks(info, out.size());
+    std::vector<std::function<void()>> contenders = {
+        [&] { Dequantize(info.dtype, in, out); }};
+    const Ggml::ToFloat theirs = ggml.Dequantizer(info.dtype);
+    if (theirs != nullptr)
+      contenders.emplace_back(
+          [&] { theirs(in.data(), out.data(), out.size()); });
+    const std::vector<double> seconds = Race(1000, contenders);
+    absl::PrintF("%-8s %10.1f", info.name, out.size() / seconds[0] / 1e9);
+    if (theirs != nullptr) {
+      absl::PrintF(" %8.1f %7.1fx", out.size() / seconds[1] / 1e9,
+                   seconds[1] / seconds[0]);
+      log_sum += std::log(seconds[1] / seconds[0]);
+      ++compared;
+    }
+    absl::PrintF("\n");
+  }
+  absl::PrintF("geometric mean over %d types: %.1fx\n\n", compared,
+               std::exp(log_sum / compared));
+}
+
+void InMemory(const Ggml& ggml, std::span<float> out) {
+  using enum DType;
+  absl::PrintF("%d elements, in G elements/s\n%-8s %10s %8s %8s %8s %10s\n",
+               out.size(), "type", "streaming", "cached", "ggml", "memset",
+               "of memset");
+  for (const DType dtype : {kQ4_0, kQ8_0, kQ4_K, kQ5_K, kQ6_K, kIQ4_XS}) {
+    const std::vector<uint8_t> in = OrdinaryBlocks(Info(dtype), out.size());
+    const std::vector<double> seconds = Race(
+        7, {[&] { Dequantize(dtype, in, out, Stores::kStreaming); },
+            [&] { Dequantize(dtype, in, out); },
+            [&] { ggml.Dequantizer(dtype)(in.data(), out.data(), out.size()); },
+            [&] { std::memset(out.data(), 1, out.size_bytes()); }});
+    const double giga = out.size() / 1e9;
+    absl::PrintF("%-8s %10.1f %8.1f %8.1f %8.1f %9.0f%%\n", Name(dtype),
+                 giga / seconds[0], giga / seconds[1], giga / seconds[2],
+                 giga / seconds[3], 100 * seconds[3] / seconds[0]);
+  }
+}
+
+}  // namespace
+}  // namespace tensorgate
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    std::fputs("usage: dequantize_bench path/to/libggml-base.so\n", stderr);
+    return 2;
+  }
+  const tensorgate::Ggml ggml(argv[1]);
+  absl::StatusOr<tensorgate::Buffer> out =
+      tensorgate::Buffer::Allocate(tensorgate::kInMemory * sizeof(float));
+  if (!out.ok()) return 1;
+  tensorgate::InCache(ggml, out->as<float>().first(tensorgate::kInCache));
+  tensorgate::InMemory(ggml, out->as<float>());
+}
