@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/rules/common.h"
+#include "base/rules/gguf.h"
 #include "base/rules/pickle.h"
 #include "base/rules/safetensors.h"
 #include "tensorgate/rule.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::span<const Rule* const> kSections[] = {
     rules::kCommonRules,
+    rules::kGgufRules,
     rules::kPickleRules,
     rules::kSafetensorsRules,
 };

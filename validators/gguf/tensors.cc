@@ -1,0 +1,262 @@
+#include "validators/gguf/tensors.h"
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "base/checked.h"
+#include "base/rules/common.h"
+#include "base/rules/gguf.h"
+#include "base/utf8.h"
+#include "parsers/gguf/types.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr uint64_t kLargestCount = std::numeric_limits<int64_t>::max();
+constexpr size_t kGgmlMaxRank = 4;
+constexpr size_t kGgmlMaxNameBytes = 63;
+
+Place PlaceOf(const GgufTensorInfo& tensor) {
+  return {tensor.declared_at, tensor.name};
+}
+
+uint64_t RowLength(const GgufTensorInfo& tensor) {
+  return tensor.dimensions.empty() ? 1 : tensor.dimensions.front();
+}
+
+// Zeros are left out: they do not excuse the other dimensions, whose product is
+// a stride.
+bool CountsFit(const GgufTensorInfo& tensor) {
+  CheckedU64 product = 1;
+  for (const uint64_t dimension : tensor.dimensions)
+    product *= std::max<uint64_t>(dimension, 1);
+  return product.AtMost(kLargestCount);
+}
+
+bool HasWholeBlocks(const GgufTensorInfo& tensor) {
+  return tensor.dtype == DType::kUnknown ||
+         RowLength(tensor) % Info(tensor.dtype).block_elements == 0;
+}
+
+void CheckName(const GgufTensorInfo& tensor, Findings& findings) {
+  if (!IsUtf8(tensor.name))
+    findings.Add(rules::kGgufText, "the name is not UTF-8", PlaceOf(tensor));
+  if (BeforeNul(tensor.name) != tensor.name)
+    findings.Add(rules::kGgufText, "the name has a NUL byte", PlaceOf(tensor));
+  if (tensor.name.size() > kGgmlMaxNameBytes) {
+    findings.Add(
+        rules::kGgmlLimit,
+        absl::StrCat("the name has ", tensor.name.size(),
+                     " bytes; stock ggml stops at ", kGgmlMaxNameBytes),
+        PlaceOf(tensor));
+  }
+}
+
+// The model refuses equal names. These differ, but not for ggml.
+void CheckNamesBeforeNul(const GgufFile& file, Findings& findings) {
+  absl::flat_hash_set<std::string_view> cut_names;
+  const auto report = [&](const GgufTensorInfo& tensor) {
+    findings.Add(rules::kDuplicateName,
+                 "the name is a duplicate for ggml, which cuts names at a NUL",
+                 PlaceOf(tensor));
+  };
+  for (const GgufTensorInfo& tensor : file.tensors) {
+    const std::string_view cut = BeforeNul(tensor.name);
+    if (cut != tensor.name && !cut_names.insert(cut).second) report(tensor);
+  }
+  for (const GgufTensorInfo& tensor : file.tensors) {
+    if (cut_names.contains(tensor.name)) report(tensor);
+  }
+}
+
+// False if the tensor has no size that could be checked further.
+bool CheckShape(const GgufTensorInfo& tensor, Findings& findings) {
+  if (tensor.dimensions.size() > kGgmlMaxRank) {
+    findings.Add(
+        rules::kGgmlLimit,
+        absl::StrCat("has ", tensor.dimensions.size(),
+                     " dimensions; stock ggml stops at ", kGgmlMaxRank),
+        PlaceOf(tensor));
+  }
+  if (!HasWholeBlocks(tensor)) {
+    findings.Add(rules::kGgufPartialBlock,
+                 absl::StrCat("expected rows of whole ", Name(tensor.dtype),
+                              " blocks of ", Info(tensor.dtype).block_elements,
+                              " elements, found rows of ", RowLength(tensor)),
+                 PlaceOf(tensor));
+    return false;
+  }
+  if (tensor.dtype == DType::kUnknown ? CountsFit(tensor)
+                                      : GgufByteLength(tensor).has_value())
+    return true;
+  findings.Add(rules::kShapeOverflow,
+               absl::StrCat("the size of dimensions ",
+                            ShapeText(tensor.dimensions), " overflows"),
+               PlaceOf(tensor));
+  return false;
+}
+
+// A tensor's bytes, counted from the data offset.
+struct Range {
+  uint64_t begin;
+  uint64_t end;
+  const GgufTensorInfo* tensor;
+};
+
+// A tensor of unknown type has at least one byte, unless it has no elements.
+uint64_t LeastLength(const GgufTensorInfo& tensor) {
+  return GgufByteLength(tensor).value_or(
+      Product(tensor.dimensions).AtMost(0) ? 0 : 1);
+}
+
+bool CheckRange(const GgufFile& file, const GgufTensorInfo& tensor,
+                Findings& findings) {
+  const uint64_t alignment = file.header.alignment;
+  if (tensor.offset % alignment != 0) {
+    findings.Add(
+        rules::kGgufAlignment,
+        absl::StrCat("data offset ", tensor.offset,
+                     " is not a multiple of the alignment, ", alignment),
+        PlaceOf(tensor));
+  }
+  const uint64_t length = LeastLength(tensor);
+  const CheckedU64 end =
+      CheckedU64(file.header.data_offset) + tensor.offset + length;
+  // An empty tensor may lie behind padding that the writer left off.
+  if (end.AtMost(length > 0
+                     ? file.size
+                     : CheckedU64(file.size).RoundUp(alignment).Saturated()))
+    return true;
+  if (const std::optional<uint64_t> known = end.ToOptional()) {
+    findings.Add(
+        Truncated("the tensor's data", *known - file.size, PlaceOf(tensor)));
+  } else {
+    findings.Add(rules::kShapeOverflow,
+                 absl::StrCat("data offset ", tensor.offset,
+                              " plus the length overflows"),
+                 PlaceOf(tensor));
+  }
+  return false;
+}
+
+void CheckOverlaps(std::span<const Range> sorted, Findings& findings) {
+  const Range* furthest = nullptr;
+  for (const Range& range : sorted) {
+    if (furthest != nullptr && range.begin < furthest->end) {
+      findings.Add(rules::kOverlap,
+                   absl::StrCat("its data overlaps that of ",
+                                Quote(furthest->tensor->name)),
+                   PlaceOf(*range.tensor));
+    }
+    if (furthest == nullptr || range.end > furthest->end) furthest = &range;
+  }
+}
+
+// Padding is accounted for, and so is whatever follows a tensor of unknown
+// size.
+void CheckUnaccounted(const GgufFile& file, std::span<const Range> sorted,
+                      Findings& findings) {
+  uint64_t covered = file.header.data_offset;
+  bool open_ended = false;
+  const auto reach = [&](uint64_t offset) {
+    if (offset <= covered || open_ended) return;
+    findings.Add(rules::kUnaccountedBytes,
+                 absl::StrCat("no tensor accounts for ",
+                              Count(offset - covered, "byte")),
+                 {covered});
+  };
+  for (const Range& range : sorted) {
+    reach(file.header.data_offset + range.begin);
+    covered = std::max(covered, CheckedU64(file.header.data_offset + range.end)
+                                    .RoundUp(file.header.alignment)
+                                    .Saturated());
+    open_ended = range.tensor->dtype == DType::kUnknown;
+  }
+  reach(file.size);
+}
+
+// ggml wants each tensor right behind the one before it in the table.
+void CheckContiguous(const GgufFile& file, Findings& findings) {
+  uint64_t expected = 0;
+  for (const GgufTensorInfo& tensor : file.tensors) {
+    if (tensor.offset != expected) {
+      findings.Add(
+          rules::kGgmlLimit,
+          absl::StrCat("data offset is ", tensor.offset,
+                       "; ggml wants tensors contiguous and in order, so ",
+                       expected),
+          PlaceOf(tensor));
+      return;
+    }
+    const std::optional<uint64_t> length = GgufByteLength(tensor);
+    if (!length) return;
+    expected = (CheckedU64(expected) + *length)
+                   .RoundUp(file.header.alignment)
+                   .Saturated();
+  }
+}
+
+}  // namespace
+
+void CheckGgufTensors(const GgufFile& file, Budget& budget,
+                      Findings& findings) {
+  const uint64_t memory =
+      file.tensors.size() * (sizeof(Range) + 3 * sizeof(std::string_view));
+  if (!findings.Add(budget.Charge(memory, "memory for tensors"))) return;
+  std::vector<Range> ranges;
+  ranges.reserve(file.tensors.size());
+  bool all_placed = true;
+  for (const GgufTensorInfo& tensor : file.tensors) {
+    CheckName(tensor, findings);
+    findings.Add(GgufReadability(file.header, tensor));
+    if (!CheckShape(tensor, findings) || !CheckRange(file, tensor, findings)) {
+      all_placed = false;
+    } else if (const uint64_t length = LeastLength(tensor); length > 0) {
+      ranges.push_back({tensor.offset, tensor.offset + length, &tensor});
+    }
+  }
+  CheckNamesBeforeNul(file, findings);
+  std::ranges::sort(ranges, {}, [](const Range& range) {
+    return std::pair(range.begin, range.tensor);
+  });
+  CheckOverlaps(ranges, findings);
+  if (all_placed) {
+    CheckUnaccounted(file, ranges, findings);
+    CheckContiguous(file, findings);
+  }
+  budget.Refund(memory);
+}
+
+std::optional<uint64_t> GgufByteLength(const GgufTensorInfo& tensor) {
+  if (!CountsFit(tensor) || !HasWholeBlocks(tensor)) return std::nullopt;
+  return ByteLength(tensor.dtype, Product(tensor.dimensions).Saturated());
+}
+
+absl::Status GgufReadability(const GgufHeader& header,
+                             const GgufTensorInfo& tensor) {
+  if (tensor.dtype == DType::kUnknown) {
+    const std::string_view retired = RetiredGgmlName(tensor.type_id);
+    return Fault(rules::kUnsupportedDType,
+                 absl::StrCat("unsupported type ", tensor.type_id,
+                              retired.empty()
+                                  ? ", from a fork or a newer ggml"
+                                  : absl::StrCat(", which was ggml's ", retired,
+                                                 " and may be a fork's own"),
+                              "; its size is unchecked"),
+                 PlaceOf(tensor));
+  }
+  if (header.big_endian && Info(tensor.dtype).kind == DTypeKind::kQuantized) {
+    return Fault(rules::kGgufBigEndianBlocks,
+                 absl::StrCat("big-endian ", Name(tensor.dtype),
+                              " blocks are not supported"),
+                 PlaceOf(tensor));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate
