@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/gguf.h"
 #include "base/rules/pickle.h"
@@ -13,6 +14,7 @@ namespace tensorgate {
 namespace {
 
 constexpr std::span<const Rule* const> kSections[] = {
+    rules::kArchiveRules,
     rules::kCommonRules,
     rules::kGgufRules,
     rules::kPickleRules,

@@ -1,0 +1,181 @@
+#include "loaders/archive/zip_archive.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "base/checked.h"
+#include "base/fault.h"
+#include "base/rules/archive.h"
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "libdeflate.h"
+#include "loaders/archive/zip_directory.h"
+#include "loaders/archive/zip_verify.h"
+#include "tensorgate/text.h"
+#include "validators/zip/checks.h"
+
+namespace tensorgate {
+namespace {
+
+bool HasCapitals(std::string_view name) {
+  return std::ranges::any_of(name, [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
+absl::Status CheckInflatedSize(std::span<const ZipMember> members,
+                               const Budget& budget) {
+  CheckedU64 total;
+  for (const ZipMember& member : members) {
+    if (member.deflated() && member.readable().ok()) total += member.size;
+  }
+  return budget.CheckExpansion(
+      total,
+      absl::StrCat("inflating the archive to ", HumanBytes(total.Saturated())));
+}
+
+absl::Status Fill(const Source& source, const ZipMember& member,
+                  MutableByteSpan out) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<ByteStream> stream,
+                   OpenZipMember(source, member));
+  absl::Status status = stream->Read(out);
+  if (status.ok() && out.size() == member.size) status = stream->Finish();
+  if (status.ok()) return status;
+  RETURN_IF_ERROR(CheckZipUnencrypted(member));
+  return Within(member.label(), status);
+}
+
+}  // namespace
+
+bool StartsLikeZip(ByteSpan head) {
+  return AsText(head).starts_with("PK\3\4") ||
+         AsText(head).starts_with("PK\5\6");
+}
+
+ZipArchive::ZipArchive(const Source& source, ZipNames names,
+                       std::vector<ZipMember> members, Budget& budget,
+                       Findings& findings)
+    : source_(&source),
+      budget_(&budget),
+      findings_(&findings),
+      names_(names),
+      members_(std::move(members)),
+      verified_(members_.size()) {}
+
+absl::StatusOr<ZipArchive> ZipArchive::Open(const Source& source,
+                                            ZipNames names, Arena& arena,
+                                            Budget& budget,
+                                            Findings& findings) {
+  ASSIGN_OR_RETURN(std::vector<ZipMember> members,
+                   ReadZipDirectory(source, arena, budget, findings));
+  ZipArchive archive(source, names, std::move(members), budget, findings);
+  RETURN_IF_ERROR(archive.IndexNames(arena));
+  RETURN_IF_ERROR(CheckInflatedSize(archive.members_, budget));
+  return archive;
+}
+
+absl::Status ZipArchive::IndexNames(Arena& arena) {
+  // The table's slots, and the lists that verifying makes.
+  constexpr uint64_t kBytesPerMember = 160;
+  RETURN_IF_ERROR(budget_->Charge(CheckedU64(members_.size()) * kBytesPerMember,
+                                  "memory for the ZIP directory"));
+  by_name_.reserve(members_.size());
+  for (ZipMember& member : members_) {
+    if (names_ == ZipNames::kIgnoreCase &&
+        absl::StrContains(member.name, '\\')) {
+      ASSIGN_OR_RETURN(member.name, arena.Copy(absl::StrReplaceAll(
+                                                   member.name, {{"\\", "/"}}),
+                                               *budget_));
+    }
+    RETURN_IF_ERROR(Index(member, member.name, arena));
+    if (!member.unicode_name.empty())
+      RETURN_IF_ERROR(Index(member, member.unicode_name, arena));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ZipArchive::Index(const ZipMember& member, std::string_view name,
+                               Arena& arena) {
+  std::string_view key = name;
+  if (names_ == ZipNames::kIgnoreCase && HasCapitals(name)) {
+    ASSIGN_OR_RETURN(key, arena.Copy(absl::AsciiStrToLower(name), *budget_));
+  }
+  const ZipMember& first =
+      members_[by_name_.try_emplace(key, IndexOf(member)).first->second];
+  if (&first == &member) return absl::OkStatus();
+  findings_->Add(rules::kDuplicateName,
+                 absl::StrCat("duplicate member ", Quote(name),
+                              first.name == name
+                                  ? ""
+                                  : absl::StrCat(", which readers take for ",
+                                                 Quote(first.name))),
+                 {member.header_offset});
+  return absl::OkStatus();
+}
+
+const ZipMember* ZipArchive::Find(std::string_view name) const {
+  const auto found = names_ == ZipNames::kIgnoreCase && HasCapitals(name)
+                         ? by_name_.find(absl::AsciiStrToLower(name))
+                         : by_name_.find(name);
+  return found == by_name_.end() ? nullptr : &members_[found->second];
+}
+
+void ZipArchive::DetectMissingCrcs(
+    absl::FunctionRef<bool(const ZipMember&)> counts) {
+  bool any = false;
+  for (const ZipMember& member : members_) {
+    if (member.size == 0 || !counts(member)) continue;
+    if (member.crc != 0) return;
+    any = true;
+  }
+  if (!any) return;
+  for (ZipMember& member : members_) member.has_crc = member.crc != 0;
+  findings_->Add(rules::kNoChecksums,
+                 "the archive was saved without CRC-32 checksums, so its data "
+                 "cannot be verified");
+}
+
+absl::StatusOr<ByteSpan> ZipArchive::Read(const ZipMember& member, ZipRole role,
+                                          Arena& arena) {
+  RETURN_IF_ERROR(member.readable());
+  ASSIGN_OR_RETURN(const MutableByteSpan bytes,
+                   arena.Allocate(member.size, *budget_,
+                                  absl::StrCat("memory for ", member.label())));
+  verified_[IndexOf(member)] = true;
+  RETURN_IF_ERROR(Fill(*source_, member, bytes));
+  const absl::Status checked = member.CheckCrc(
+      bytes.empty() ? 0 : libdeflate_crc32(0, bytes.data(), bytes.size()));
+  if (checked.ok()) return bytes;
+  if (RuleOf(checked) != &rules::kBadCrc) return checked;
+  findings_->Add(
+      role == ZipRole::kMetadata ? rules::kBadMetadataCrc : rules::kBadCrc,
+      ToFinding(checked).message, {member.data_offset});
+  return bytes;
+}
+
+absl::StatusOr<ByteSpan> ZipArchive::ReadHead(const ZipMember& member,
+                                              MutableByteSpan out) const {
+  out = out.first(std::min(out.size(), member.size));
+  RETURN_IF_ERROR(Fill(*source_, member, out));
+  return out;
+}
+
+void ZipArchive::Verify(unsigned threads, TensorOf tensor_of) {
+  std::vector<const ZipMember*> pending;
+  for (const ZipMember& member : members_) {
+    if (verified_[IndexOf(member)] || !member.readable().ok() ||
+        !CheckZipUnencrypted(member).ok())
+      continue;
+    if (member.has_crc || member.deflated()) pending.push_back(&member);
+  }
+  verified_.assign(members_.size(), true);
+  VerifyZipMembers(*source_, pending, threads,
+                   [&](const ZipMember& member, const absl::Status& status) {
+                     findings_->Add(At(status, {.tensor = tensor_of(member)}));
+                   });
+}
+
+}  // namespace tensorgate
