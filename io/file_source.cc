@@ -1,0 +1,128 @@
+#include "io/file_source.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <memory>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "io/descriptor.h"
+#include "io/real_path.h"
+#include "io/system_calls.h"
+
+namespace tensorgate {
+namespace {
+
+class FileSource final : public Source {
+ public:
+  FileSource(Descriptor file, uint64_t size)
+      : file_(std::move(file)), size_(size) {}
+
+  uint64_t size() const override { return size_; }
+
+  std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override {
+    // A file that has already shrunk is left to the copying read to report.
+    struct stat facts;
+    if (fstat(file_.get(), &facts) != 0 ||
+        offset + length > static_cast<uint64_t>(facts.st_size))
+      return std::nullopt;
+    const uint64_t lead = offset % static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+    void* base = mmap(nullptr, lead + length, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_NORESERVE, file_.get(),
+                      static_cast<off_t>(offset - lead));
+    if (base == MAP_FAILED) return std::nullopt;
+    const Buffer::Release release{
+        [](void* memory, size_t size) { munmap(memory, size); }, lead + length};
+    return Buffer(Buffer::Owner(base, release),
+                  {static_cast<uint8_t*>(base) + lead, length},
+                  /*mapped=*/true);
+  }
+
+ private:
+  absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
+    while (!out.empty()) {
+      const ssize_t got = Retrying([&] {
+        return System().pread(file_.get(), out.data(), out.size(),
+                              static_cast<off_t>(offset));
+      });
+      if (got < 0) return At(SystemFault(errno, "cannot read"), {offset});
+      if (got == 0)
+        return Fault(rules::kTruncated,
+                     "the file was truncated after it was opened", {offset});
+      offset += got;
+      out = out.subspan(got);
+    }
+    return absl::OkStatus();
+  }
+
+  Descriptor file_;
+  uint64_t size_;
+};
+
+absl::Status CheckRegular(const struct stat& facts) {
+  if (S_ISREG(facts.st_mode)) return absl::OkStatus();
+  const std::string_view kind = S_ISDIR(facts.st_mode)    ? "a folder"
+                                : S_ISFIFO(facts.st_mode) ? "a pipe"
+                                : S_ISSOCK(facts.st_mode) ? "a socket"
+                                : S_ISLNK(facts.st_mode)  ? "a link"
+                                                          : "a device";
+  return Fault(rules::kNotRegularFile,
+               absl::StrCat("is ", kind, ", not a regular file"));
+}
+
+absl::StatusOr<OpenedFile> OpenRegular(int folder, const std::string& name,
+                                       bool follow_links) {
+  // Opening a device can have effects, so look first; then judge what was
+  // opened.
+  struct stat facts;
+  if (fstatat(folder, name.c_str(), &facts,
+              follow_links ? 0 : AT_SYMLINK_NOFOLLOW) != 0) {
+    return SystemFault(errno, "cannot open");
+  }
+  RETURN_IF_ERROR(CheckRegular(facts));
+  const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY |
+                    (follow_links ? 0 : O_NOFOLLOW);
+  Descriptor file(Retrying(
+      [&] { return System().openat(folder, name.c_str(), flags, 0); }));
+  if (!file.valid() || fstat(file.get(), &facts) != 0)
+    return SystemFault(errno, "cannot open");
+  RETURN_IF_ERROR(CheckRegular(facts));
+  return OpenedFile{
+      .source = std::make_shared<FileSource>(std::move(file), facts.st_size),
+      .hard_links = facts.st_nlink};
+}
+
+}  // namespace
+
+absl::StatusOr<OpenedFile> OpenFile(const std::string& path) {
+  if (absl::StrContains(path, '\0')) return SystemFault(EINVAL, "cannot open");
+  ASSIGN_OR_RETURN(OpenedFile file,
+                   OpenRegular(AT_FDCWD, path, /*follow_links=*/true));
+  file.path = path;
+  ASSIGN_OR_RETURN(file.real_path, RealPath(path));
+  return file;
+}
+
+absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path) {
+  constexpr int kStep = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+  Descriptor folder(open("/", kStep));
+  for (const std::string_view step :
+       absl::StrSplit(FolderPrefix(real_path), '/', absl::SkipEmpty())) {
+    if (!folder.valid()) break;
+    folder = Descriptor(openat(folder.get(), std::string(step).c_str(), kStep));
+  }
+  if (!folder.valid()) return SystemFault(errno, "cannot open");
+  ASSIGN_OR_RETURN(OpenedFile file,
+                   OpenRegular(folder.get(), std::string(BaseName(real_path)),
+                               /*follow_links=*/false));
+  file.path = file.real_path = real_path;
+  return file;
+}
+
+}  // namespace tensorgate

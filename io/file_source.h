@@ -1,0 +1,21 @@
+#ifndef TENSORGATE_IO_FILE_SOURCE_H_
+#define TENSORGATE_IO_FILE_SOURCE_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/resolver.h"
+
+namespace tensorgate {
+
+// Opens a regular file that the user named, following links. Never blocks on a
+// pipe and never opens a device.
+absl::StatusOr<OpenedFile> OpenFile(const std::string& path);
+
+// Opens a path from RealPath() step by step, and fails if a step has become a
+// link since, so that the file opened is the file that was judged.
+absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_IO_FILE_SOURCE_H_

@@ -1,0 +1,33 @@
+#ifndef TENSORGATE_IO_FOLDER_RESOLVER_H_
+#define TENSORGATE_IO_FOLDER_RESOLVER_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/resolver.h"
+
+namespace tensorgate {
+
+// Opens the files beside a model. A link may lead only beneath the model's
+// folder, one of `roots`, or the folder of the real model file, provided that
+// is not an ancestor of the given one. The last admits the Hugging Face cache,
+// where every file is a link into blobs/.
+class FolderResolver final : public Resolver {
+ public:
+  // `model.real_path` may be empty, for a model that is yet to be written.
+  FolderResolver(const OpenedFile& model, std::span<const std::string> roots);
+
+ private:
+  absl::StatusOr<OpenedFile> OpenChecked(
+      std::string_view relative_path) const override;
+
+  std::string prefix_;  // The folder as given.
+  std::vector<std::string> allowed_;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_IO_FOLDER_RESOLVER_H_

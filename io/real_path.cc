@@ -1,0 +1,54 @@
+#include "io/real_path.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/fault.h"
+
+namespace tensorgate {
+
+absl::StatusOr<std::string> RealPath(std::string_view path) {
+  constexpr int kMostLinks = 40;  // As in Linux.
+  if (path.size() >= PATH_MAX) return SystemFault(ENAMETOOLONG, "cannot open");
+  char buffer[PATH_MAX];
+  std::string pending(path);
+  if (!pending.starts_with('/')) {
+    if (getcwd(buffer, sizeof buffer) == nullptr)
+      return SystemFault(errno, "cannot find the working folder");
+    pending = absl::StrCat(buffer, "/", pending);
+  }
+  std::string real;
+  int links = 0;
+  for (size_t next = 0; next < pending.size();) {
+    const size_t end = std::min(pending.find('/', next), pending.size());
+    const std::string step = pending.substr(next, end - next);
+    next = end + 1;
+    if (step == ".." && !real.empty()) real.resize(real.rfind('/'));
+    if (step.empty() || step == "." || step == "..") continue;
+    std::string candidate = absl::StrCat(real, "/", step);
+    const ssize_t length = readlink(candidate.c_str(), buffer, sizeof buffer);
+    if (length <= 0) {
+      real = std::move(candidate);
+      if (real.size() >= PATH_MAX)
+        return SystemFault(ENAMETOOLONG, "cannot open");
+      continue;
+    }
+    if (++links > kMostLinks) return SystemFault(ELOOP, "cannot open");
+    if (buffer[0] == '/') real.clear();
+    pending.replace(0, end, buffer, length);
+    next = 0;
+  }
+  return real.empty() ? "/" : real;
+}
+
+bool IsBeneath(std::string_view path, std::string_view folder) {
+  folder = absl::StripSuffix(folder, "/");
+  return absl::ConsumePrefix(&path, folder) &&
+         (path.empty() || path.front() == '/');
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,20 @@
+#ifndef TENSORGATE_IO_REAL_PATH_H_
+#define TENSORGATE_IO_REAL_PATH_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace tensorgate {
+
+// The absolute path, free of links, that `path` leads to. Unlike realpath(3) it
+// also says where a dangling link points. An empty path is the working folder.
+absl::StatusOr<std::string> RealPath(std::string_view path);
+
+// Whether `path` is `folder` or lies below it. Both are real paths.
+bool IsBeneath(std::string_view path, std::string_view folder);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_IO_REAL_PATH_H_

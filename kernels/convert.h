@@ -1,0 +1,24 @@
+// The one place where elements change their type.
+#ifndef TENSORGATE_KERNELS_CONVERT_H_
+#define TENSORGATE_KERNELS_CONVERT_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "tensorgate/buffer.h"
+#include "tensorgate/dtype.h"
+
+namespace tensorgate {
+
+// Whether elements of `from` can become `to` at all.
+absl::Status CheckConvertible(DType from, DType to);
+
+// Converts `count` elements, as Tensor::ReadAs documents. `in` starts on a
+// block of `from`, and both spans hold exactly `count` elements, aligned or
+// not.
+absl::Status ConvertElements(DType from, ByteSpan in, DType to,
+                             MutableByteSpan out, uint64_t count);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_KERNELS_CONVERT_H_

@@ -1,0 +1,54 @@
+#include "loaders/format_table.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "loaders/index_loader.h"
+#include "loaders/safetensors/safetensors_loader.h"
+
+namespace tensorgate {
+namespace {
+
+// clang-format off
+constexpr const Format* kFormats[] = {
+    &kSafetensorsFormat,
+    &kIndexFormat,
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Format* const> AllFormats() { return kFormats; }
+
+bool HasExtensionOf(const Format& format, std::string_view path) {
+  for (const std::string_view extension :
+       absl::StrSplit(format.extensions, ' ', absl::SkipEmpty())) {
+    if (absl::EndsWithIgnoreCase(path, extension)) return true;
+  }
+  return false;
+}
+
+const Format* FormatClaimedBy(std::string_view path) {
+  for (const Format* format : kFormats) {
+    if (HasExtensionOf(*format, path)) return format;
+  }
+  return nullptr;
+}
+
+bool HasModelExtension(std::string_view path) {
+  return absl::EndsWithIgnoreCase(path, ".bin") ||
+         FormatClaimedBy(path) != nullptr;
+}
+
+const Format* DetectFormat(const Probe& probe, std::string_view path) {
+  const Format* named = nullptr;
+  for (const Format* format : kFormats) {
+    const Match match = format->match(probe);
+    if (match == Match::kYes) return format;
+    if (match == Match::kIfNamedSo && named == nullptr &&
+        HasExtensionOf(*format, path))
+      named = format;
+  }
+  return named;
+}
+
+}  // namespace tensorgate

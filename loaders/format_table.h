@@ -1,0 +1,28 @@
+#ifndef TENSORGATE_LOADERS_FORMAT_TABLE_H_
+#define TENSORGATE_LOADERS_FORMAT_TABLE_H_
+
+#include <span>
+#include <string_view>
+
+#include "loaders/format.h"
+
+namespace tensorgate {
+
+// In the order of detection: sure magics first, then the formats without one.
+std::span<const Format* const> AllFormats();
+
+// By content; `path` only decides for a Match::kIfNamedSo. Null if none
+// matches.
+const Format* DetectFormat(const Probe& probe, std::string_view path);
+
+bool HasExtensionOf(const Format& format, std::string_view path);
+
+// The first format whose extension `path` has; null if there is none.
+const Format* FormatClaimedBy(std::string_view path);
+
+// Whether the name promises a model: a format's extension, or ".bin".
+bool HasModelExtension(std::string_view path);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_LOADERS_FORMAT_TABLE_H_

@@ -1,0 +1,88 @@
+#include "loaders/index_loader.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "base/status_macros.h"
+#include "loaders/load.h"
+#include "loaders/safetensors/safetensors_loader.h"
+#include "parsers/safetensors/index.h"
+#include "validators/safetensors/header.h"
+#include "validators/safetensors/shard_set.h"
+
+namespace tensorgate {
+namespace {
+
+Match MatchIndex(const Probe& probe) {
+  std::string_view text = AsText(probe.head);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    return Match::kIfNamedSo;
+  text = absl::StripLeadingAsciiWhitespace(
+      absl::StripPrefix(text, "\xEF\xBB\xBF"));
+  if (!text.starts_with('{')) return Match::kNo;
+  constexpr std::string_view kKey = "\"weight_map\"";
+  const size_t key = text.find(kKey);
+  if (key == std::string_view::npos) return Match::kIfNamedSo;
+  text = absl::StripLeadingAsciiWhitespace(text.substr(key + kKey.size()));
+  const bool is_object =
+      absl::ConsumePrefix(&text, ":") &&
+      absl::StripLeadingAsciiWhitespace(text).starts_with('{');
+  return is_object ? Match::kYes : Match::kIfNamedSo;
+}
+
+absl::Status LoadIndex(LoadContext& context, const Input& input) {
+  // What the shard set keeps for each tensor.
+  constexpr uint64_t kBytesPerEntry = 160;
+  Budget& budget = context.budget();
+  RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, input.source->size(),
+                               "the size of the index"));
+  ASSIGN_OR_RETURN(const ByteSpan text,
+                   input.source->Fetch(0, input.source->size(), context.arena(),
+                                       budget, "the index"));
+  ASSIGN_OR_RETURN(
+      safetensors::Index index,
+      safetensors::ParseIndex(Cursor(text), context.arena(), budget));
+  context.findings().Add(safetensors::ValidateUtf8(text, 0));
+  RETURN_IF_ERROR(
+      budget.Charge(CheckedU64(index.weight_map.size()) * kBytesPerEntry,
+                    "memory for the index"));
+
+  safetensors::ShardSet set(index, context.findings());
+  bool all_loaded = true;
+  CheckedU64 tensor_bytes;
+  for (const std::string_view shard : set.shards()) {
+    all_loaded &=
+        context.WithSibling(shard, [&](const Input& part) -> absl::Status {
+          const size_t first = context.tensors().size();
+          RETURN_IF_ERROR(LoadFile(context, part, Role::kShard));
+          std::vector<std::string_view> names;
+          for (const Tensor& tensor : context.tensors().subspan(first)) {
+            names.push_back(tensor.name());
+            tensor_bytes += tensor.byte_length();
+          }
+          set.ValidateShard(shard, names);
+          return absl::OkStatus();
+        });
+  }
+  if (all_loaded) set.ValidateTotalSize(tensor_bytes.Saturated());
+  // The totals describe this sharding, not the model.
+  std::erase_if(index.metadata, [](const auto& field) {
+    return field.key == "total_size" || field.key == "total_parameters";
+  });
+  return AddTextMetadata(context, index.metadata);
+}
+
+}  // namespace
+
+const Format kIndexFormat = {
+    .name = "shard-index",
+    .extensions =
+        ".index.json .index.fp16.json .index.bf16.json .index.fp32.json",
+    .match = MatchIndex,
+    .load = LoadIndex,
+};
+
+}  // namespace tensorgate

@@ -1,0 +1,180 @@
+#include "loaders/load_context.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "tensorgate/text.h"
+#include "validators/layout.h"
+
+namespace tensorgate {
+
+LoadContext::LoadContext(const OpenOptions& options, const LoadMode& mode,
+                         const Resolver& resolver)
+    : options_(options),
+      mode_(mode),
+      resolver_(resolver),
+      budget_(options.limits) {
+  if (options.ignore_trailing_bytes)
+    findings_.LowerToWarning(rules::kTrailingBytes);
+}
+
+Input LoadContext::Adopt(OpenedFile file) {
+  budget_.AddInput(file.source->size());
+  ModelFile& owned = state_->store->files.emplace_back(file.path, file.source,
+                                                       options_.threads);
+  return {std::move(file), &owned};
+}
+
+void LoadContext::WithMainFile(OpenedFile file, Loader load) {
+  state_->report.path = current_path_ = file.path;
+  const Input input = Adopt(std::move(file));
+  Storage& empty = state_->store->storages.emplace_back();
+  empty.file = input.file;
+  no_storage_ = &empty;
+  Fail(load(input));
+  if (mode_.on_file) mode_.on_file(input, findings_);
+}
+
+bool LoadContext::WithSibling(std::string_view relative_path, Loader load) {
+  const absl::Status allowed =
+      budget_.Check(&Limits::max_files, ++siblings_, "the number of files");
+  absl::StatusOr<OpenedFile> file =
+      allowed.ok() ? resolver_.Open(relative_path) : allowed;
+  if (!file.ok()) {
+    Fail(file.status());
+    return false;
+  }
+  state_->report.parts.push_back(file->path);
+  const Input input = Adopt(*std::move(file));
+  std::string outer_file = findings_.SetFile(std::string(relative_path));
+  std::string outer_path = std::exchange(current_path_, input.path);
+  const absl::Status loaded = load(input);
+  Fail(loaded);
+  if (mode_.on_file) mode_.on_file(input, findings_);
+  if (mode_.close_siblings) input.file->Close();
+  findings_.SetFile(std::move(outer_file));
+  current_path_ = std::move(outer_path);
+  return loaded.ok();
+}
+
+void LoadContext::Fail(const absl::Status& fault) {
+  if (findings_.Add(fault)) return;
+  if (failure_.ok()) failure_ = Located(current_path_, fault);
+}
+
+absl::StatusOr<Storage*> LoadContext::AddStorage(const Input& input,
+                                                 uint64_t offset,
+                                                 uint64_t length) {
+  RETURN_IF_ERROR(budget_.Charge(sizeof(Storage), "memory for storages"));
+  Storage& storage = state_->store->storages.emplace_back();
+  storage.file = input.file;
+  storage.offset = offset;
+  storage.length = length;
+  return &storage;
+}
+
+absl::Status LoadContext::ReserveTensors(uint64_t count) {
+  const uint64_t total =
+      (CheckedU64(count) + state_->tensors.size()).Saturated();
+  RETURN_IF_ERROR(
+      budget_.Check(&Limits::max_tensors, total, "the number of tensors"));
+  // Only for the first file: exact reservations shard by shard are quadratic.
+  if (state_->tensors.empty()) {
+    state_->tensors.reserve(total);
+    state_->index_of.reserve(total);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status LoadContext::Validate(const TensorRecord& record) {
+  const Layout& layout = record.layout;
+  RETURN_IF_ERROR(
+      budget_.Check(&Limits::max_rank, layout.shape.size(), "its rank"));
+  // Every read of a missing or short storage fails, so any view of it is safe.
+  RETURN_IF_ERROR(ValidateLayout(layout, record.storage->fault.ok()
+                                             ? record.storage->length
+                                             : UINT64_MAX));
+  CheckedU64 decoded = decoded_bytes_ + record.bytes;
+  if (record.storage->decoder && record.bytes > 0) {
+    const uint64_t extent = *ExtentBytes(layout);
+    if (!IsContiguous(layout)) {
+      RETURN_IF_ERROR(budget_.Check(&Limits::max_memory_bytes, extent,
+                                    "decoding this strided view"));
+    }
+    // Each read decodes all that precedes its end. That is cheap next to
+    // writing, but must not be free, or views could make a conversion
+    // quadratic.
+    decoded +=
+        (CheckedU64(layout.byte_offset) + extent).Saturated() / kFreeExpansion;
+  }
+  RETURN_IF_ERROR(budget_.CheckExpansion(decoded, "the model's expanded size"));
+  decoded_bytes_ = decoded;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Tensor> LoadContext::MakeTensor(TensorClaim claim) {
+  constexpr uint64_t kIndexBytes =
+      64;  // The list and the map, with room to grow.
+  std::deque<TensorRecord>& records = state_->store->records;
+  const size_t rank = claim.layout.shape.size();
+  RETURN_IF_ERROR(budget_.Check(&Limits::max_tensors, records.size() + 1,
+                                "the number of tensors"));
+  RETURN_IF_ERROR(budget_.Charge(
+      sizeof(TensorRecord) + kIndexBytes + (rank > 4 ? 16 * rank : 0),
+      "memory for tensors"));
+  TensorRecord& record = records.emplace_back();
+  record.name = claim.name;
+  record.layout = std::move(claim.layout);
+  record.storage = claim.storage != nullptr ? claim.storage : no_storage_;
+  record.elements = Product(record.layout.shape).ToOptional().value_or(0);
+  record.bytes = ByteLength(record.layout.dtype, record.elements).value_or(0);
+  record.unreadable =
+      claim.unreadable.ok() ? Validate(record) : std::move(claim.unreadable);
+  if (!record.unreadable.ok())
+    findings_.Add(At(record.unreadable, {claim.declared_at, claim.name}));
+  return Tensor(std::shared_ptr<const TensorRecord>(state_->store, &record));
+}
+
+absl::StatusOr<std::string_view> LoadContext::FreshName(
+    std::string_view taken) {
+  uint64_t& suffix = last_suffix_.try_emplace(taken, 1).first->second;
+  std::string name;
+  do {
+    name = absl::StrCat(taken, "#", ++suffix);
+  } while (state_->index_of.contains(name));
+  return arena().Copy(name, budget_);
+}
+
+absl::StatusOr<Tensor> LoadContext::AddTensor(TensorClaim claim,
+                                              OnDuplicate on_duplicate) {
+  const Place place{claim.declared_at, claim.name};
+  if (on_duplicate == OnDuplicate::kRename &&
+      state_->index_of.contains(claim.name)) {
+    ASSIGN_OR_RETURN(claim.name, FreshName(claim.name));
+    findings_.Add(rules::kNameCollision,
+                  absl::StrCat("a second tensor has this name, and is read as ",
+                               Quote(claim.name)),
+                  place);
+  }
+  ASSIGN_OR_RETURN(Tensor tensor, MakeTensor(std::move(claim)));
+  if (!state_->index_of.try_emplace(tensor.name(), state_->tensors.size())
+           .second) {
+    findings_.Add(rules::kDuplicateName, "duplicate tensor name", place);
+  }
+  return state_->tensors.emplace_back(std::move(tensor));
+}
+
+LoadContext::Result LoadContext::Finish() && {
+  FileReport& report = state_->report;
+  report.findings = findings_.list();
+  report.verdict = findings_.verdict();
+  report.tensor_count = state_->tensors.size();
+  if (const Finding* refusal = findings_.refusal())
+    return {report, Located(report.path, *refusal)};
+  if (!failure_.ok()) return {report, failure_};
+  return {report, Model(state_)};
+}
+
+}  // namespace tensorgate

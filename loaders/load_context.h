@@ -1,0 +1,136 @@
+#ifndef TENSORGATE_LOADERS_LOAD_CONTEXT_H_
+#define TENSORGATE_LOADERS_LOAD_CONTEXT_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/budget.h"
+#include "base/findings.h"
+#include "base/layout.h"
+#include "base/resolver.h"
+#include "model/model_state.h"
+#include "tensorgate/options.h"
+
+namespace tensorgate {
+
+// A file of the model that is being loaded.
+struct Input : OpenedFile {
+  ModelFile* file = nullptr;
+};
+
+// How Open() and Check() differ.
+struct LoadMode {
+  // Also read payloads, to verify what checksums the format has.
+  bool verify_payloads = false;
+  // Close each sibling when its loader is done; its tensors are then
+  // unreadable.
+  bool close_siblings = false;
+  // Called with each file when its loader is done.
+  std::function<void(const OpenedFile&, Findings&)> on_file;
+};
+
+// A tensor as a file claims it.
+struct TensorClaim {
+  // Must live as long as the model: in the arena, or in a window fetched into
+  // it.
+  std::string_view name;
+  Layout layout;
+  // May be null if the tensor is unreadable.
+  const Storage* storage = nullptr;
+  std::optional<uint64_t> declared_at;
+  // A fault that makes the tensor listed but unreadable. It is reported as a
+  // finding, and the layout is then not validated.
+  absl::Status unreadable;
+};
+
+enum class OnDuplicate {
+  kInvalid,
+  kRename,  // The later tensor gets `#2` and a warning.
+};
+
+// Everything that the loaders of one model share. Its methods fail only where
+// loading cannot go on, mostly over a limit; lesser faults become findings.
+class LoadContext {
+ public:
+  LoadContext(const OpenOptions& options, const LoadMode& mode,
+              const Resolver& resolver);
+
+  const OpenOptions& options() const { return options_; }
+  const Limits& limits() const { return options_.limits; }
+  bool verify_payloads() const { return mode_.verify_payloads; }
+  Budget& budget() { return budget_; }
+  Findings& findings() { return findings_; }
+  // Lives as long as the model or any of its tensors.
+  Arena& arena() { return state_->store->arena; }
+  std::span<const Tensor> tensors() const { return state_->tensors; }
+
+  using Loader = absl::FunctionRef<absl::Status(const Input&)>;
+
+  // Makes `file` the model's own and loads it.
+  void WithMainFile(OpenedFile file, Loader load);
+
+  // Opens a file that the model names, under the containment policy, and calls
+  // `load` with it. Findings meanwhile are attributed to that file. A failure
+  // to open or load goes to Fail(), so that the caller can carry on with the
+  // next file. Returns whether all went well. Call it once for each file.
+  bool WithSibling(std::string_view relative_path, Loader load);
+
+  // Reports a fault and makes Open() fail with it. Ignores success.
+  void Fail(const absl::Status& fault);
+
+  // A range of `input`, which the caller has checked and may describe further.
+  absl::StatusOr<Storage*> AddStorage(const Input& input, uint64_t offset,
+                                      uint64_t length);
+
+  // Validates a claim against its storage and the limits, and lists the tensor.
+  // One that fails is still listed, as unreadable, with a finding.
+  absl::StatusOr<Tensor> AddTensor(
+      TensorClaim claim, OnDuplicate on_duplicate = OnDuplicate::kInvalid);
+  // The same without listing it, for a tensor that only the details lead to.
+  absl::StatusOr<Tensor> MakeTensor(TensorClaim claim);
+  // Makes room for tensors that have been parsed and are about to be added.
+  absl::Status ReserveTensors(uint64_t count);
+
+  void AddDetails(std::unique_ptr<const FormatDetails> details) {
+    state_->details.push_back(std::move(details));
+  }
+  void set_format(std::string_view name) { state_->report.format = name; }
+
+  // The report, and the model unless a finding forbids reading it.
+  struct Result {
+    FileReport report;
+    absl::StatusOr<Model> model;
+  };
+  Result Finish() &&;
+
+ private:
+  Input Adopt(OpenedFile file);
+  absl::Status Validate(const TensorRecord& record);
+  absl::StatusOr<std::string_view> FreshName(std::string_view taken);
+
+  const OpenOptions& options_;
+  const LoadMode& mode_;
+  const Resolver& resolver_;
+  Budget budget_;
+  Findings findings_;
+  std::shared_ptr<ModelState> state_ = std::make_shared<ModelState>();
+  // The storage of tensors that have none.
+  const Storage* no_storage_ = nullptr;
+  std::string current_path_;
+  absl::Status failure_;
+  CheckedU64 decoded_bytes_;
+  uint64_t siblings_ = 0;
+  absl::flat_hash_map<std::string_view, uint64_t> last_suffix_;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_LOADERS_LOAD_CONTEXT_H_

@@ -1,0 +1,117 @@
+#include "loaders/safetensors/safetensors_loader.h"
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "base/cursor.h"
+#include "base/status_macros.h"
+#include "validators/safetensors/header.h"
+
+namespace tensorgate {
+namespace {
+
+using safetensors::kHeaderOffset;
+
+class TextMetadata final : public FormatDetails {
+ public:
+  explicit TextMetadata(std::vector<safetensors::Field> fields)
+      : fields_(std::move(fields)) {}
+
+  Value::Map Metadata(size_t /*max_list_items*/) const override {
+    Value::Map map;
+    for (const safetensors::Field& field : fields_)
+      map.emplace_back(field.key, field.value);
+    return map;
+  }
+
+ private:
+  std::vector<safetensors::Field> fields_;
+};
+
+// The format has no magic, but no other one has a small u64 and then a brace.
+Match MatchSafetensors(const Probe& probe) {
+  Cursor in(probe.head);
+  const absl::StatusOr<uint64_t> length =
+      in.Read<uint64_t>("the header length");
+  if (!length.ok()) return Match::kIfNamedSo;
+  const bool plausible = *length <= UINT32_MAX;
+  in.TakeWhile(absl::ascii_isspace);
+  if (plausible && (in.Peek() == '{' ||
+                    (in.at_end() && probe.head.size() == Probe::kHeadBytes)))
+    return Match::kYes;
+  return plausible || in.Peek() == '{' ? Match::kIfNamedSo : Match::kNo;
+}
+
+absl::StatusOr<ByteSpan> FetchHeader(LoadContext& context,
+                                     const Source& source) {
+  ASSIGN_OR_RETURN(const ByteSpan prefix,
+                   source.Fetch(0, kHeaderOffset, context.arena(),
+                                context.budget(), "the header length"));
+  ASSIGN_OR_RETURN(const uint64_t length,
+                   Cursor(prefix).Read<uint64_t>("the header length"));
+  RETURN_IF_ERROR(safetensors::ValidateHeaderLength(length, source.size(),
+                                                    context.budget()));
+  return source.Fetch(kHeaderOffset, length, context.arena(), context.budget(),
+                      "the header");
+}
+
+absl::Status LoadSafetensors(LoadContext& context, const Input& input) {
+  Findings& findings = context.findings();
+  ASSIGN_OR_RETURN(const ByteSpan text, FetchHeader(context, *input.source));
+  findings.Add(safetensors::ValidateUtf8(text, kHeaderOffset));
+  ASSIGN_OR_RETURN(safetensors::Header header,
+                   safetensors::ParseHeader(Cursor(text, kHeaderOffset),
+                                            context.arena(), context.budget()));
+  const uint64_t payload_offset = kHeaderOffset + text.size();
+  const uint64_t payload_length = input.source->size() - payload_offset;
+  safetensors::ValidatePayload(header, payload_offset, payload_length,
+                               findings);
+  safetensors::ReportUnknownFields(header, findings);
+  RETURN_IF_ERROR(AddTextMetadata(context, header.metadata));
+
+  ASSIGN_OR_RETURN(const Storage* payload,
+                   context.AddStorage(input, payload_offset, payload_length));
+  RETURN_IF_ERROR(context.ReserveTensors(header.entries.size()));
+  for (safetensors::Entry& entry : header.entries) {
+    const absl::StatusOr<DType> dtype = safetensors::ValidateEntry(entry);
+    // Tiling has reported the truncation once; it need not come per tensor too.
+    const bool cut_off = dtype.ok() && entry.end > payload_length;
+    RETURN_IF_ERROR(
+        context
+            .AddTensor({.name = entry.name,
+                        .layout = {.dtype = dtype.value_or(DType::kUnknown),
+                                   .byte_offset = entry.begin,
+                                   .shape = cut_off ? Shape{0}
+                                                    : std::move(entry.shape)},
+                        .storage = payload,
+                        .declared_at = entry.declared_at,
+                        .unreadable = dtype.status()})
+            .status());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status AddTextMetadata(LoadContext& context,
+                             std::span<const safetensors::Field> fields) {
+  if (fields.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(context.budget().Charge(
+      CheckedU64(fields.size()) * 2 * sizeof(Value::Map::value_type),
+      "memory for metadata"));
+  context.AddDetails(std::make_unique<TextMetadata>(
+      safetensors::DistinctMetadata(fields, context.findings())));
+  return absl::OkStatus();
+}
+
+const Format kSafetensorsFormat = {
+    .name = "safetensors",
+    .extensions = ".safetensors .sft",
+    .match = MatchSafetensors,
+    .load = LoadSafetensors,
+    .can_be_shard = true,
+};
+
+}  // namespace tensorgate

@@ -1,0 +1,60 @@
+#ifndef TENSORGATE_MODEL_MODEL_STATE_H_
+#define TENSORGATE_MODEL_MODEL_STATE_H_
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/arena.h"
+#include "model/storage.h"
+#include "model/tensor_record.h"
+#include "tensorgate/model.h"
+
+namespace tensorgate {
+
+// What a format knows about a file besides its tensors. It may point into the
+// model's arena and hold Tensors, but must not hold on to a file's Source.
+class FormatDetails {
+ public:
+  virtual ~FormatDetails() = default;
+
+  // For Model::metadata(). Whole lists must still fit the memory budget.
+  virtual Value::Map Metadata(size_t max_list_items) const = 0;
+
+  // Keys that a conversion to safetensors sets on top of those, like `format`.
+  virtual Value::Map ConversionMetadata() const { return {}; }
+};
+
+// The part of a model that its tensors keep alive.
+struct ModelStore {
+  Arena arena;
+  std::deque<ModelFile> files;  // The model's own comes first.
+  std::deque<Storage> storages;
+  std::deque<TensorRecord> records;
+};
+
+struct ModelState {
+  std::shared_ptr<ModelStore> store = std::make_shared<ModelStore>();
+  FileReport report;
+  std::vector<Tensor> tensors;
+  absl::flat_hash_map<std::string_view, size_t> index_of;
+  // One for each file that has any, in the order of loading.
+  std::vector<std::unique_ptr<const FormatDetails>> details;
+
+  // The first details of a format's own type; null for another format.
+  template <typename Details>
+  const Details* Find() const {
+    for (const auto& entry : details) {
+      if (const auto* found = dynamic_cast<const Details*>(entry.get()))
+        return found;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_MODEL_MODEL_STATE_H_

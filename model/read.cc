@@ -1,0 +1,226 @@
+#include "model/read.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "base/fault.h"
+#include "base/parallel.h"
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "kernels/convert.h"
+#include "kernels/crc32.h"
+#include "kernels/normalize.h"
+#include "model/gather.h"
+
+namespace tensorgate {
+namespace {
+
+using SharedSource = std::shared_ptr<const Source>;
+
+// Turns `count` stored elements into the caller's, a cache-sized chunk at a
+// time.
+class Pump {
+ public:
+  Pump(const Layout& layout, DType dtype, uint64_t count)
+      : layout_(layout), dtype_(dtype), left_(count) {}
+
+  absl::Status Fill(MutableByteSpan out,
+                    absl::FunctionRef<absl::Status(MutableByteSpan)> fetch) {
+    const bool converting = dtype_ != layout_.dtype;
+    const uint64_t chunk = ChunkElements(layout_.dtype, dtype_);
+    if (converting && scratch_.size() == 0) {
+      ASSIGN_OR_RETURN(scratch_, Buffer::Allocate(*ByteLength(
+                                     layout_.dtype, std::min(chunk, left_))));
+    }
+    while (!out.empty() && left_ > 0) {
+      const uint64_t count = std::min(chunk, left_);
+      const MutableByteSpan target = out.first(*ByteLength(dtype_, count));
+      const MutableByteSpan stored =
+          converting ? scratch_.bytes().first(*ByteLength(layout_.dtype, count))
+                     : target;
+      RETURN_IF_ERROR(fetch(stored));
+      Normalize(layout_, stored);
+      if (converting)
+        RETURN_IF_ERROR(
+            ConvertElements(layout_.dtype, stored, dtype_, target, count));
+      out = out.subspan(target.size());
+      left_ -= count;
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  const Layout& layout_;
+  const DType dtype_;
+  uint64_t left_;
+  Buffer scratch_;
+};
+
+class RecordStream final : public ByteStream {
+ public:
+  RecordStream(const TensorRecord& record, DType dtype, SharedSource source,
+               std::unique_ptr<ByteStream> stored, bool verify)
+      : source_(std::move(source)),
+        stored_(std::move(stored)),
+        pump_(record.layout, dtype, record.elements),
+        verify_(verify) {}
+
+  absl::Status Read(MutableByteSpan out) override {
+    return pump_.Fill(
+        out, [&](MutableByteSpan chunk) { return stored_->Read(chunk); });
+  }
+  absl::Status Finish() override {
+    return verify_ ? stored_->Finish() : absl::OkStatus();
+  }
+
+ private:
+  SharedSource source_;
+  std::unique_ptr<ByteStream> stored_;
+  Pump pump_;
+  bool verify_;
+};
+
+// A strided view needs random access, so an encoded one is decoded whole first.
+struct ViewBytes {
+  SharedSource source;
+  uint64_t first;
+};
+
+absl::StatusOr<ViewBytes> OpenView(const TensorRecord& record,
+                                   SharedSource source) {
+  const Storage& storage = *record.storage;
+  if (!storage.decoder) {
+    if (SpansStorage(record) && storage.crc32)
+      RETURN_IF_ERROR(VerifyPinned(storage, *source));
+    return ViewBytes{std::move(source),
+                     storage.offset + record.layout.byte_offset};
+  }
+  const bool whole = SpansStorage(record);
+  ASSIGN_OR_RETURN(
+      const auto stream,
+      OpenStream(storage, *source, record.layout.byte_offset, whole));
+  ASSIGN_OR_RETURN(Buffer decoded,
+                   Buffer::Allocate(*ExtentBytes(record.layout)));
+  RETURN_IF_ERROR(stream->Read(decoded.bytes()));
+  if (whole) RETURN_IF_ERROR(stream->Finish());
+  return ViewBytes{MemorySource::Owning(std::move(decoded)), 0};
+}
+
+// Threads share a plain run of stored bytes, each taking the CRC of its parts.
+absl::Status ReadInParts(const TensorRecord& record, const Source& source,
+                         DType dtype, MutableByteSpan out) {
+  const Storage& storage = *record.storage;
+  const DType stored = record.layout.dtype;
+  const bool verify = storage.crc32 && SpansStorage(record);
+  const uint64_t part_elements =
+      ChunkElements(stored, dtype) * (kPartBytes / kChunkBytes);
+  const auto count_of = [&](size_t part) {
+    return std::min(part_elements, record.elements - part * part_elements);
+  };
+  absl::InlinedVector<uint32_t, 4> crcs((record.elements + part_elements - 1) /
+                                        part_elements);
+  RETURN_IF_ERROR(
+      ParallelFor(crcs.size(), storage.file->threads(), [&](size_t part) {
+        uint64_t offset = storage.offset + record.layout.byte_offset +
+                          *ByteLength(stored, part * part_elements);
+        return Pump(record.layout, dtype, count_of(part))
+            .Fill(out.subspan(*ByteLength(dtype, part * part_elements)),
+                  [&](MutableByteSpan chunk) -> absl::Status {
+                    RETURN_IF_ERROR(source.ReadAt(
+                        std::exchange(offset, offset + chunk.size()), chunk));
+                    if (verify) crcs[part] = Crc32(chunk, crcs[part]);
+                    return absl::OkStatus();
+                  });
+      }));
+  if (!verify) return absl::OkStatus();
+  uint32_t crc = crcs.empty() ? 0 : crcs[0];
+  for (size_t part = 1; part < crcs.size(); ++part)
+    crc = JoinCrc32(crc, crcs[part], *ByteLength(stored, count_of(part)));
+  return CheckCrc(storage, crc);
+}
+
+}  // namespace
+
+uint64_t ChunkElements(DType from, DType to) {
+  const auto width = [](DType dtype) {
+    return std::max(1U, Info(dtype).block_bytes / Info(dtype).block_elements);
+  };
+  return kChunkBytes / std::max(width(from), width(to));
+}
+
+bool SpansStorage(const TensorRecord& record) {
+  return record.layout.byte_offset == 0 &&
+         ExtentBytes(record.layout) == record.storage->length;
+}
+
+absl::StatusOr<uint64_t> LengthAs(const TensorRecord& record, DType dtype) {
+  RETURN_IF_ERROR(record.unreadable);
+  RETURN_IF_ERROR(CheckConvertible(record.layout.dtype, dtype));
+  const std::optional<uint64_t> length = ByteLength(dtype, record.elements);
+  if (!length)
+    return Fault(rules::kShapeOverflow,
+                 "the converted byte length overflows 64 bits");
+  return *length;
+}
+
+absl::Status ReadRecord(const TensorRecord& record, DType dtype,
+                        MutableByteSpan out) {
+  const bool contiguous = IsContiguous(record.layout);
+  if (contiguous && !record.storage->decoder) {
+    ASSIGN_OR_RETURN(const SharedSource source, Pin(*record.storage));
+    return ReadInParts(record, *source, dtype, out);
+  }
+  if (!contiguous && dtype == record.layout.dtype) {
+    ASSIGN_OR_RETURN(SharedSource source, Pin(*record.storage));
+    ASSIGN_OR_RETURN(const ViewBytes view, OpenView(record, std::move(source)));
+    RETURN_IF_ERROR(Gather(*view.source, view.first, record.layout, out,
+                           record.storage->file->threads()));
+    Normalize(record.layout, out);
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const auto stream, StreamRecord(record, dtype));
+  RETURN_IF_ERROR(stream->Read(out));
+  return stream->Finish();
+}
+
+absl::StatusOr<std::unique_ptr<ByteStream>> StreamRecord(
+    const TensorRecord& record, DType dtype) {
+  const Storage& storage = *record.storage;
+  ASSIGN_OR_RETURN(SharedSource source, Pin(storage));
+  if (IsContiguous(record.layout)) {
+    const bool whole = SpansStorage(record);
+    // An empty tensor may claim any offset, and needs none.
+    ASSIGN_OR_RETURN(
+        auto stored,
+        OpenStream(storage, *source,
+                   record.elements > 0 ? record.layout.byte_offset : 0, whole));
+    return std::make_unique<RecordStream>(record, dtype, std::move(source),
+                                          std::move(stored), whole);
+  }
+  ASSIGN_OR_RETURN(ViewBytes view, OpenView(record, std::move(source)));
+  auto stored = GatherInBands(*view.source, view.first, record.layout,
+                              storage.file->threads());
+  return std::make_unique<RecordStream>(record, dtype, std::move(view.source),
+                                        std::move(stored), /*verify=*/false);
+}
+
+absl::StatusOr<std::optional<Buffer>> MapRecord(const TensorRecord& record) {
+  RETURN_IF_ERROR(record.unreadable);
+  const Storage& storage = *record.storage;
+  ASSIGN_OR_RETURN(const SharedSource source, Pin(storage));
+  const DTypeInfo& info = Info(record.layout.dtype);
+  const uint64_t offset = storage.offset + record.layout.byte_offset;
+  // The largest power of two that divides the block: an element's own size.
+  const uint64_t alignment = uint64_t{1}
+                             << std::min(std::countr_zero(info.block_bytes),
+                                         info.block_elements > 1 ? 2 : 4);
+  if (storage.decoder || record.bytes == 0 || offset % alignment != 0 ||
+      !IsContiguous(record.layout) || NeedsNormalizing(record.layout)) {
+    return std::nullopt;
+  }
+  return source->Map(offset, record.bytes);
+}
+
+}  // namespace tensorgate

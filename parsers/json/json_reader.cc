@@ -1,0 +1,157 @@
+#include "parsers/json/json_reader.h"
+
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/checked.h"
+#include "base/fault.h"
+#include "base/rules/safetensors.h"
+#include "base/utf8.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr auto kIsPlain = [](uint8_t c) {
+  return c != '"' && c != '\\' && c >= 0x20;
+};
+constexpr auto kIsDigit = [](uint8_t c) { return c >= '0' && c <= '9'; };
+
+}  // namespace
+
+absl::StatusOr<std::string_view> JsonReader::ReadString(std::string_view what) {
+  if (!Consume('"')) return WrongType(what, "a string");
+  const std::string_view plain = in_.TakeWhile(kIsPlain);
+  if (in_.Consume('"')) [[likely]]
+    return plain;
+  return ReadEscapedString(plain);
+}
+
+absl::StatusOr<std::string_view> JsonReader::ReadEscapedString(
+    std::string_view start) {
+  // No longer than the text it comes from, which has been charged for.
+  std::string text(start);
+  while (!in_.Consume('"')) {
+    if (!in_.Consume('\\')) return Malformed("the string's closing quote");
+    ASSIGN_OR_RETURN(const char32_t character, ReadEscape());
+    AppendUtf8(character, text);
+    text += in_.TakeWhile(kIsPlain);
+  }
+  return arena_.Copy(text, budget_);
+}
+
+absl::StatusOr<char32_t> JsonReader::ReadEscape() {
+  constexpr std::string_view kLetters = "\"\\/bfnrt";
+  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
+  for (size_t i = 0; i < kLetters.size(); ++i) {
+    if (in_.Consume(kLetters[i])) return kMeanings[i];
+  }
+  if (!in_.Consume('u')) return Malformed("an escape letter");
+  ASSIGN_OR_RETURN(const char32_t high, ReadHex());
+  if (high < 0xD800 || high > 0xDFFF) return high;
+  if (high > 0xDBFF || !in_.Consume("\\u"))
+    return Malformed("a whole surrogate pair");
+  ASSIGN_OR_RETURN(const char32_t low, ReadHex());
+  if (low < 0xDC00 || low > 0xDFFF) return Malformed("a whole surrogate pair");
+  return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
+}
+
+absl::StatusOr<char32_t> JsonReader::ReadHex() {
+  char32_t value = 0;
+  for (int i = 0; i < 4; ++i) {
+    const auto digit = static_cast<char>(in_.Peek());
+    if (!absl::ascii_isxdigit(digit) || !in_.Consume(digit))
+      return Malformed("four hex digits");
+    value =
+        value * 16 +
+        (kIsDigit(digit) ? digit - '0' : absl::ascii_tolower(digit) - 'a' + 10);
+  }
+  return value;
+}
+
+absl::StatusOr<uint64_t> JsonReader::ReadUnsigned(std::string_view what) {
+  Peek();
+  const Cursor start = in_;
+  const std::string_view digits = in_.TakeWhile(kIsDigit);
+  CheckedU64 value;
+  for (const char digit : digits) value = value * 10 + (digit - '0');
+  const int next = in_.Peek();
+  const bool whole =
+      !digits.empty() && next != '.' && next != 'e' && next != 'E';
+  const bool leading_zero = digits.size() > 1 && digits[0] == '0';
+  if (whole && !leading_zero && value.ToOptional()) [[likely]]
+    return value.Saturated();
+  in_ = start;
+  if (leading_zero) return Malformed("a number without leading zeros");
+  return WrongType(what, whole ? "a number that does not overflow 64 bits"
+                               : "a whole number that is not negative");
+}
+
+absl::Status JsonReader::SkipNumber() {
+  in_.Consume('-');
+  if (!in_.Consume('0') && in_.TakeWhile(kIsDigit).empty())
+    return Malformed("a value");
+  if (in_.Consume('.') && in_.TakeWhile(kIsDigit).empty())
+    return Malformed("a digit");
+  if (in_.Consume('e') || in_.Consume('E')) {
+    if (!in_.Consume('+')) in_.Consume('-');
+    if (in_.TakeWhile(kIsDigit).empty()) return Malformed("a digit");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status JsonReader::SkipToken() {
+  switch (Peek()) {
+    case '{':
+      return ReadObject(
+          "", [&](std::string_view, uint64_t) { return SkipToken(); });
+    case '[':
+      return ReadArray("", [&] { return SkipToken(); });
+    case '"':
+      return ReadString("").status();
+    default:
+      if (in_.Consume("true") || in_.Consume("false") || in_.Consume("null"))
+        return absl::OkStatus();
+      return SkipNumber();
+  }
+}
+
+absl::StatusOr<std::string_view> JsonReader::SkipValue() {
+  Peek();
+  Cursor start = in_;
+  RETURN_IF_ERROR(SkipToken());
+  return start.ReadString(in_.offset() - start.offset(), "a value");
+}
+
+absl::Status JsonReader::ExpectEnd() {
+  return Peek() == -1 ? absl::OkStatus() : Malformed("nothing more");
+}
+
+absl::Status JsonReader::Malformed(std::string_view expected) {
+  const std::string found = in_.at_end()
+                                ? "the end, as if the text were truncated"
+                                : Quote(AsText(in_.PeekRest()), 12);
+  return Fault(
+      rules::kJsonSyntax,
+      absl::StrCat("malformed JSON: expected ", expected, ", found ", found),
+      {in_.offset()});
+}
+
+absl::Status JsonReader::WrongType(std::string_view what,
+                                   std::string_view expected) {
+  const uint64_t start = offset();
+  ASSIGN_OR_RETURN(const std::string_view text, SkipValue());
+  return Fault(
+      rules::kJsonSchema,
+      absl::StrCat(what, " must be ", expected, ", found ", Quote(text, 40)),
+      {start});
+}
+
+absl::Status JsonReader::TooDeep() {
+  return Fault(rules::kJsonSchema,
+               absl::StrCat("JSON is nested more than ", kMaxDepth, " deep"),
+               {in_.offset()});
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,68 @@
+#include "validators/safetensors/shard_set.h"
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/rules/common.h"
+#include "base/rules/safetensors.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::safetensors {
+
+ShardSet::ShardSet(const Index& index, Findings& findings)
+    : index_(index), findings_(findings) {
+  if (index.has_byte_order_mark)
+    findings.Add(rules::kByteOrderMark,
+                 "the index starts with a byte order mark", {0});
+  if (index.weight_map.empty())
+    findings.Add(rules::kShardFormat, "the index names no shards");
+  for (const Field& entry : index.weight_map) {
+    // "./a" and "a" are one shard.
+    const std::string_view shard = entry.value.starts_with(".//")
+                                       ? entry.value
+                                       : absl::StripPrefix(entry.value, "./");
+    if (!shard_of_.try_emplace(entry.key, shard).second) {
+      findings.Add(rules::kDuplicateName, "duplicate tensor name in the index",
+                   {entry.declared_at, entry.key});
+    }
+    tensors_of_[shard].push_back(entry.key);
+  }
+}
+
+std::vector<std::string_view> ShardSet::shards() const {
+  std::vector<std::string_view> names;
+  names.reserve(tensors_of_.size());
+  for (const auto& [name, tensors] : tensors_of_) names.push_back(name);
+  return names;
+}
+
+void ShardSet::ValidateShard(std::string_view shard,
+                             std::span<const std::string_view> tensors) {
+  for (const std::string_view tensor : tensors) {
+    if (!shard_of_.contains(tensor))
+      findings_.Add(rules::kUnlistedTensor, "the index omits this tensor",
+                    {.tensor = tensor});
+  }
+  const absl::flat_hash_set<std::string_view> held(tensors.begin(),
+                                                   tensors.end());
+  for (const std::string_view tensor : tensors_of_[shard]) {
+    if (held.contains(tensor)) continue;
+    findings_.Add(rules::kMissingTensor,
+                  "the tensor is missing, though the index places it here",
+                  {.tensor = tensor});
+  }
+}
+
+void ShardSet::ValidateTotalSize(uint64_t tensor_bytes) {
+  for (const Field& field : index_.metadata) {
+    if (field.key != "total_size" || field.value == absl::StrCat(tensor_bytes))
+      continue;
+    findings_.Add(
+        rules::kTotalSize,
+        absl::StrCat("total_size is ", Quote(field.value, 24),
+                     ", and the tensors hold ", tensor_bytes, " bytes"),
+        {field.declared_at});
+  }
+}
+
+}  // namespace tensorgate::safetensors
