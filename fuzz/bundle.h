@@ -1,0 +1,32 @@
+// Several files in one fuzz input. The model's own file comes first, and each
+// sibling follows a line `@@file NAME@@` with a newline on both sides.
+#ifndef TENSORGATE_FUZZ_BUNDLE_H_
+#define TENSORGATE_FUZZ_BUNDLE_H_
+
+#include <string_view>
+
+#include "base/resolver.h"
+#include "loaders/load_context.h"
+#include "tensorgate/buffer.h"
+#include "tensorgate/options.h"
+
+namespace tensorgate::fuzz {
+
+struct Bundle {
+  OpenedFile main;
+  MemoryResolver siblings;
+};
+
+// `name` is the first file's, and `bytes` must outlive the result unless
+// `owner` keeps them.
+Bundle SplitBundle(ByteSpan bytes, std::string_view name,
+                   const std::shared_ptr<const void>& owner = nullptr);
+
+// Loads a bundle as Open() does or, with `check`, as Check() does.
+LoadContext::Result LoadBundle(ByteSpan bytes, std::string_view name,
+                               const OpenOptions& options = {},
+                               bool check = false);
+
+}  // namespace tensorgate::fuzz
+
+#endif  // TENSORGATE_FUZZ_BUNDLE_H_

@@ -1,0 +1,69 @@
+#include "fuzz/model_oracle.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "base/rules/common.h"
+#include "base/utf8.h"
+#include "fuzz/bundle.h"
+#include "fuzz/oracle.h"
+#include "tensorgate/tensorgate.h"
+
+namespace tensorgate::fuzz {
+namespace {
+
+void CheckReport(const FileReport& report) {
+  bool has_error = false;
+  for (const Finding& finding : report.findings) {
+    FUZZ_CHECK(finding.rule != &rules::kInternalError, finding.message);
+    FUZZ_CHECK(FindRule(finding.rule->id) == finding.rule,
+               "not in the table: ", finding.rule->id);
+    FUZZ_CHECK(IsUtf8(finding.message) &&
+                   std::ranges::none_of(finding.message, absl::ascii_iscntrl),
+               Escape(finding.message));
+    has_error |= finding.severity == Severity::kError;
+  }
+  FUZZ_CHECK(has_error == (report.verdict != Verdict::kOk));
+}
+
+void ExerciseTensor(const Tensor& tensor, bool must_read) {
+  const absl::StatusOr<Buffer> read = tensor.Read();
+  CheckNotInternal(read.status());
+  FUZZ_CHECK(read.ok() || !must_read || !tensor.readable().ok(),
+             read.status().ToString());
+  if (!read.ok()) return;
+  FUZZ_CHECK(read->size() == tensor.byte_length());
+  StringSink streamed;
+  FUZZ_CHECK(tensor.WriteTo(streamed, tensor.dtype()).ok() &&
+                 streamed.contents() == AsText(read->bytes()),
+             Quote(tensor.name()));
+  CheckNotInternal(tensor.ReadAs(DType::kF32).status());
+}
+
+}  // namespace
+
+std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
+  const OpenOptions options{.limits = kLimits, .threads = 1};
+  const FileReport checked =
+      LoadBundle(bytes, name, options, /*check=*/true).report;
+  const auto [opened, model] = LoadBundle(bytes, name, options);
+  CheckReport(checked);
+  CheckReport(opened);
+  CheckNotInternal(model.status());
+  FUZZ_CHECK(checked.verdict >= opened.verdict, Name(checked.verdict),
+             " but opens as ", Name(opened.verdict));
+  FUZZ_CHECK(model.ok() || checked.verdict != Verdict::kOk,
+             model.status().ToString());
+  if (!model.ok()) {
+    FUZZ_CHECK(RuleOf(model.status()) != nullptr, model.status().ToString());
+    return std::nullopt;
+  }
+  FUZZ_CHECK(IsUtf8(ToJson(model->metadata())));
+  for (const Tensor& tensor : model->tensors()) {
+    FUZZ_CHECK(model->Find(tensor.name()).ok());
+    ExerciseTensor(tensor, /*must_read=*/checked.verdict == Verdict::kOk);
+  }
+  return *model;
+}
+
+}  // namespace tensorgate::fuzz

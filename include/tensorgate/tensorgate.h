@@ -1,0 +1,25 @@
+// Every public header.
+#ifndef TENSORGATE_TENSORGATE_H_
+#define TENSORGATE_TENSORGATE_H_
+
+// IWYU pragma: begin_exports
+#include "tensorgate/buffer.h"
+#include "tensorgate/check.h"
+#include "tensorgate/dtype.h"
+#include "tensorgate/model.h"
+#include "tensorgate/options.h"
+#include "tensorgate/report.h"
+#include "tensorgate/rule.h"
+#include "tensorgate/sink.h"
+#include "tensorgate/tensor.h"
+#include "tensorgate/text.h"
+#include "tensorgate/value.h"
+// IWYU pragma: end_exports
+
+namespace tensorgate {
+
+inline constexpr char kVersion[] = "0.1.0";
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_TENSORGATE_H_
