@@ -93,7 +93,7 @@ class LocalHeaderWalk {
           RuleOf(status)->verdict != Verdict::kInvalid)
         return status;
       findings_.Add(Within(order_[i]->label(), status));
-      coverage_.End(std::min(StartOf(i + 1), directory_offset_));
+      coverage_.End(std::max(StartOf(i + 1), header_end_));
     }
     coverage_.Finish(directory_offset_);
     return absl::OkStatus();
@@ -134,9 +134,8 @@ class LocalHeaderWalk {
                  {member.header_offset});
   }
 
-  // Sets `data_offset`. The name lasts until the next read.
-  absl::StatusOr<ZipHeader> ReadLocalHeader(size_t index,
-                                            uint64_t& data_offset) {
+  // The name lasts until the next read.
+  absl::StatusOr<ZipHeader> ReadLocalHeader(size_t index) {
     const ZipMember& member = *order_[index];
     uint64_t needed =
         (CheckedU64(member.header_offset) + kZipLocalHeaderBytes).Saturated();
@@ -144,7 +143,7 @@ class LocalHeaderWalk {
       ASSIGN_OR_RETURN(Cursor in, At(member.header_offset,
                                      needed - member.header_offset, index));
       absl::StatusOr<ZipHeader> local = ParseZipLocalHeader(in);
-      data_offset = in.offset();
+      header_end_ = in.offset();
       if (absl::IsOutOfRange(local.status())) break;
       const std::optional<uint64_t> more =
           local.ok() ? std::nullopt : NeededOffset(local.status());
@@ -182,14 +181,12 @@ class LocalHeaderWalk {
       return Fault(rules::kOverlap, "it overlaps the member before it",
                    {member.header_offset});
     }
-    uint64_t data_offset = 0;
-    ASSIGN_OR_RETURN(const ZipHeader local,
-                     ReadLocalHeader(index, data_offset));
+    ASSIGN_OR_RETURN(const ZipHeader local, ReadLocalHeader(index));
     CheckZipHeadersAgree(member, local, findings_);
     uint64_t end =
-        (CheckedU64(data_offset) + member.compressed_size).Saturated();
+        (CheckedU64(header_end_) + member.compressed_size).Saturated();
     if (end > directory_offset_) return IntoDirectory(member);
-    member.data_offset = data_offset;
+    member.data_offset = header_end_;
     if ((local.flags & kZipDescriptorFlag) != 0) {
       ASSIGN_OR_RETURN(const uint64_t length, DescriptorLength(index, end));
       end += length;
@@ -203,6 +200,8 @@ class LocalHeaderWalk {
   Findings& findings_;
   ZipCoverage coverage_;
   std::vector<ZipMember*> order_;
+  // How far the last local header was parsed, even if that failed.
+  uint64_t header_end_ = 0;
 };
 
 }  // namespace
