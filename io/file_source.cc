@@ -26,6 +26,14 @@ class FileSource final : public Source {
 
   uint64_t size() const override { return size_; }
 
+  bool IsSameFile(const FileSource& other) const {
+    struct stat mine;
+    struct stat theirs;
+    return fstat(file_.get(), &mine) == 0 &&
+           fstat(other.file_.get(), &theirs) == 0 &&
+           mine.st_dev == theirs.st_dev && mine.st_ino == theirs.st_ino;
+  }
+
   std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override {
     // A file that has already shrunk is left to the copying read to report.
     struct stat facts;
@@ -107,6 +115,12 @@ absl::StatusOr<OpenedFile> OpenFile(const std::string& path) {
   file.path = path;
   ASSIGN_OR_RETURN(file.real_path, RealPath(path));
   return file;
+}
+
+bool IsSameFile(const Source& a, const Source& b) {
+  const auto* first = dynamic_cast<const FileSource*>(&a);
+  const auto* second = dynamic_cast<const FileSource*>(&b);
+  return first != nullptr && second != nullptr && first->IsSameFile(*second);
 }
 
 absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path) {

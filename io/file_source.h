@@ -16,6 +16,9 @@ absl::StatusOr<OpenedFile> OpenFile(const std::string& path);
 // link since, so that the file opened is the file that was judged.
 absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path);
 
+// Whether both read the same file on disk, whatever became of its names.
+bool IsSameFile(const Source& a, const Source& b);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_IO_FILE_SOURCE_H_

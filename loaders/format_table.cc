@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "loaders/index_loader.h"
+#include "loaders/onnx/onnx_loader.h"
 #include "loaders/safetensors/safetensors_loader.h"
 
 namespace tensorgate {
@@ -12,6 +13,8 @@ namespace {
 constexpr const Format* kFormats[] = {
     &kSafetensorsFormat,
     &kIndexFormat,
+&kOnnxTextFormat,
+    &kOnnxFormat,  // Has no magic, so it stays last.
 };
 // clang-format on
 

@@ -46,8 +46,13 @@ bool LoadContext::WithSibling(std::string_view relative_path, Loader load) {
     Fail(file.status());
     return false;
   }
-  state_->report.parts.push_back(file->path);
-  const Input input = Adopt(*std::move(file));
+  return WithOpenedSibling(relative_path, *std::move(file), load);
+}
+
+bool LoadContext::WithOpenedSibling(std::string_view relative_path,
+                                    OpenedFile file, Loader load) {
+  state_->report.parts.push_back(file.path);
+  const Input input = Adopt(std::move(file));
   std::string outer_file = findings_.SetFile(std::string(relative_path));
   std::string outer_path = std::exchange(current_path_, input.path);
   const absl::Status loaded = load(input);

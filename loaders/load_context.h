@@ -66,6 +66,8 @@ class LoadContext {
   const OpenOptions& options() const { return options_; }
   const Limits& limits() const { return options_.limits; }
   bool verify_payloads() const { return mode_.verify_payloads; }
+  bool closes_siblings() const { return mode_.close_siblings; }
+  const Resolver& resolver() const { return resolver_; }
   Budget& budget() { return budget_; }
   Findings& findings() { return findings_; }
   // Lives as long as the model or any of its tensors.
@@ -82,6 +84,10 @@ class LoadContext {
   // to open or load goes to Fail(), so that the caller can carry on with the
   // next file. Returns whether all went well. Call it once for each file.
   bool WithSibling(std::string_view relative_path, Loader load);
+  // The same for a file that the caller has opened through resolver(), and
+  // counted.
+  bool WithOpenedSibling(std::string_view relative_path, OpenedFile file,
+                         Loader load);
 
   // Reports a fault and makes Open() fail with it. Ignores success.
   void Fail(const absl::Status& fault);

@@ -6,6 +6,7 @@
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/gguf.h"
+#include "base/rules/onnx.h"
 #include "base/rules/pickle.h"
 #include "base/rules/safetensors.h"
 #include "tensorgate/rule.h"
@@ -17,6 +18,7 @@ constexpr std::span<const Rule* const> kSections[] = {
     rules::kArchiveRules,
     rules::kCommonRules,
     rules::kGgufRules,
+    rules::kOnnxRules,
     rules::kPickleRules,
     rules::kSafetensorsRules,
 };

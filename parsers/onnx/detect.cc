@@ -1,0 +1,169 @@
+#include "parsers/onnx/detect.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "base/record_reader.h"
+#include "base/rules/common.h"
+#include "parsers/onnx/schema.h"
+#include "parsers/protobuf/wire.h"
+
+namespace tensorgate::onnx {
+namespace {
+
+using protobuf::FieldHead;
+using protobuf::FieldSpec;
+using protobuf::MessageSpec;
+using protobuf::Type;
+using protobuf::WireType;
+
+constexpr uint64_t kSampleBytes = 256;
+constexpr uint64_t kMaxUnknownFields = 1000;
+constexpr uint64_t kMaxPlausibleVersion = 1000;
+// Known fields inside the outermost ones that identify a model without its
+// version.
+constexpr int kConvincingFields = 3;
+
+// How many known fields, at any depth, come before anything else in `sample`.
+int LeadingKnownFields(const MessageSpec& type, ByteSpan sample) {
+  Cursor in(sample);
+  int count = 0;
+  while (!in.at_end()) {
+    const absl::StatusOr<FieldHead> head = protobuf::ReadFieldHead(in);
+    const FieldSpec* spec = head.ok() ? type.Find(head->number) : nullptr;
+    if (spec == nullptr || !spec->Accepts(*head)) break;
+    const ByteSpan body =
+        *in.ReadBytes(std::min(head->body_bytes(), in.remaining()), spec->name);
+    count +=
+        1 + (spec->message != nullptr ? LeadingKnownFields(*spec->message, body)
+                                      : 0);
+  }
+  return count;
+}
+
+absl::Status ReadFirstField(ByteSpan sample) {
+  Cursor in(sample);
+  return protobuf::ReadFieldHead(in).status();
+}
+
+// Other protobuf formats keep messages where ONNX keeps the producer's name.
+bool IsPlainText(ByteSpan sample) {
+  return std::ranges::none_of(sample, [](uint8_t byte) {
+    return absl::ascii_iscntrl(byte) && !absl::ascii_isspace(byte);
+  });
+}
+
+class Evidence {
+ public:
+  // False if no model has such a field.
+  bool Add(const FieldHead& head, ByteSpan sample) {
+    const FieldSpec* spec = kModelFile.message->Find(head.number);
+    if (spec == nullptr || open_groups_ > 0) {
+      open_groups_ += (head.wire == WireType::kStartGroup) -
+                      (head.wire == WireType::kEndGroup);
+      return open_groups_ >= 0 && ++unknown_ <= kMaxUnknownFields;
+    }
+    if (!spec->Accepts(head)) return ++unknown_ <= kMaxUnknownFields;
+    if (head.number == ModelProto::kIrVersion)
+      versioned_ = head.value >= 1 && head.value <= kMaxPlausibleVersion;
+    if (head.number == ModelProto::kGraph) {
+      const absl::Status first = ReadFirstField(sample);
+      if (!first.ok() && RuleOf(first) != &rules::kTruncated) return false;
+      has_graph_ |= first.ok();
+    }
+    if (spec->type == Type::kString) odd_text_ |= !IsPlainText(sample);
+    if (spec->message != nullptr)
+      inner_fields_ =
+          std::max(inner_fields_, LeadingKnownFields(*spec->message, sample));
+    return true;
+  }
+
+  // Enough even if the rest of the file is damaged.
+  bool conclusive() const { return versioned_ && has_graph_; }
+
+  // Enough if the file ends here.
+  bool sufficient() const {
+    return unknown_ == 0 && !odd_text_ &&
+           (versioned_ || inner_fields_ >= kConvincingFields);
+  }
+
+ private:
+  bool versioned_ = false;
+  bool has_graph_ = false;
+  bool odd_text_ = false;
+  int inner_fields_ = 0;
+  int open_groups_ = 0;
+  uint64_t unknown_ = 0;
+};
+
+void SkipBlanks(Cursor& in) {
+  do {
+    in.TakeWhile(absl::ascii_isspace);
+  } while (in.Peek() == '#' &&
+           !in.TakeWhile([](uint8_t byte) { return byte != '\n'; }).empty());
+}
+
+// Takes a ModelProto field's name in either of its spellings, ir_version or
+// irVersion.
+bool ConsumeFieldName(Cursor& in) {
+  const std::string_view word = in.TakeWhile(
+      [](uint8_t byte) { return absl::ascii_isalpha(byte) || byte == '_'; });
+  return std::ranges::any_of(
+      kModelFile.message->fields, [&](const FieldSpec& field) {
+        return word == field.name ||
+               absl::EqualsIgnoreCase(
+                   word, absl::StrReplaceAll(field.name, {{"_", ""}}));
+      });
+}
+
+// Words that no other format with a field called "graph" or "domain" has.
+bool HasOnnxWord(std::string_view head) {
+  constexpr std::string_view kWords[] = {"ir_version",   "irVersion",
+                                         "opset_import", "opsetImport",
+                                         "op_type",      "opType"};
+  return std::ranges::any_of(kWords, [&](std::string_view word) {
+    return absl::StrContains(head, word);
+  });
+}
+
+}  // namespace
+
+bool LooksLikeModel(const Source& source) {
+  Budget budget{Limits()};
+  RecordReader in(source, 0, source.size(), budget);
+  Evidence evidence;
+  while (in.remaining() > 0) {
+    const absl::StatusOr<FieldHead> head = in.Next(protobuf::ReadFieldHead);
+    if (!head.ok())
+      return RuleOf(head.status()) == &rules::kTruncated &&
+             evidence.sufficient();
+    const uint64_t present = std::min(head->body_bytes(), in.remaining());
+    const absl::StatusOr<ByteSpan> sample = in.Next([&](Cursor& cursor) {
+      return cursor.ReadBytes(std::min(present, kSampleBytes), "a field");
+    });
+    if (!sample.ok() || !evidence.Add(*head, *sample)) return false;
+    if (evidence.conclusive()) return true;
+    if (!in.Skip(present - sample->size(), "a field").ok()) return false;
+  }
+  return evidence.sufficient();
+}
+
+std::optional<std::string_view> TextEncoding(std::string_view head) {
+  Cursor in(AsBytes(head));
+  in.Consume("\xEF\xBB\xBF");
+  SkipBlanks(in);
+  const bool json = in.Consume('{');
+  const bool onnxtxt = !json && in.Consume('<');
+  SkipBlanks(in);
+  if (json && !in.Consume('"')) return std::nullopt;
+  if (!ConsumeFieldName(in) || (json && !in.Consume('"'))) return std::nullopt;
+  SkipBlanks(in);
+  if ((!in.Consume(':') && !in.Consume('{')) || !HasOnnxWord(head))
+    return std::nullopt;
+  return json ? "json" : onnxtxt ? "onnxtxt" : "textproto";
+}
+
+}  // namespace tensorgate::onnx

@@ -1,0 +1,114 @@
+// A parsed message as a tree, without its payloads.
+#ifndef TENSORGATE_PARSERS_PROTOBUF_DOCUMENT_H_
+#define TENSORGATE_PARSERS_PROTOBUF_DOCUMENT_H_
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/arena.h"
+#include "base/budget.h"
+#include "parsers/protobuf/schema.h"
+
+namespace tensorgate::protobuf {
+
+class FieldRange;
+
+// One value of a field or, for a payload, one stretch of the file that holds
+// values. A message lists its fields by number, and repeats in the file's
+// order.
+class Field {
+ public:
+  const FieldSpec* spec = nullptr;
+  // From the tag to the last byte.
+  uint64_t offset = 0;
+  uint64_t end = 0;
+  // The bits of a number, the length of text or of a single `bytes` payload, or
+  // how many values a stretch of a repeated payload holds.
+  uint64_t value = 0;
+  // The size of tag and length, for a payload whose values lie back to back
+  // behind them. Zero for a stretch in which every value has its own tag.
+  uint8_t head_bytes = 0;
+
+  uint64_t body_offset() const { return offset + head_bytes; }
+  std::string_view text() const { return {text_, value}; }
+  // The next value of the same field, if any.
+  const Field* next_repeat() const {
+    return next_ != nullptr && next_->spec == spec ? next_ : nullptr;
+  }
+
+  // The rest is for messages.
+
+  FieldRange fields() const;
+  // The first value of a field; null if absent.
+  const Field* Find(uint32_t number) const;
+  FieldRange All(uint32_t number) const;
+  // An absent field reads as empty or zero.
+  std::string_view Text(uint32_t number) const;
+  int64_t Integer(uint32_t number) const;
+  // How many values a field holds; the bytes, for a single `bytes` payload.
+  uint64_t CountOf(uint32_t number) const;
+
+ private:
+  friend class Document;
+  friend class FieldRange;
+
+  union {
+    Field* first_ = nullptr;
+    const char* text_;
+  };
+  Field* next_ = nullptr;
+  // In a field's first value, its last: lookups step over repeats, so they cost
+  // no more than the schema is long.
+  Field* last_ = nullptr;
+};
+
+class FieldRange {
+ public:
+  FieldRange(const Field* first, const Field* stop) : at_(first), stop_(stop) {}
+
+  FieldRange begin() const { return *this; }
+  FieldRange end() const { return {stop_, stop_}; }
+  const Field& operator*() const { return *at_; }
+  void operator++() { at_ = at_->next_; }
+  bool operator==(const FieldRange&) const = default;
+
+ private:
+  const Field* at_;
+  const Field* stop_;
+};
+
+// Owns fields and their text. Nothing in it moves, and freeing it does not
+// recurse.
+class Document {
+ public:
+  // A field that belongs to no message yet.
+  absl::StatusOr<Field*> New(const FieldSpec& spec, Budget& budget);
+
+  // The field that the next value goes to, by protobuf's rules: a new one if it
+  // repeats, and otherwise the present one, so that the last scalar wins and
+  // messages merge. A member of a oneof removes the others.
+  absl::StatusOr<Field*> Add(Field& message, const FieldSpec& spec,
+                             Budget& budget);
+
+  // Adds a field of another message, with which it then shares its content.
+  absl::Status AddCopy(Field& message, const Field& field, Budget& budget);
+
+  absl::Status SetText(Field& field, std::string_view text, Budget& budget);
+
+  // The last value of a field; null if absent.
+  static Field* Last(Field& message, const FieldSpec& spec);
+
+ private:
+  // The link at which the values of field `number` are or would be.
+  static Field** Position(Field& message, uint32_t number);
+
+  std::vector<std::vector<Field>> blocks_;
+  Arena text_;
+};
+
+}  // namespace tensorgate::protobuf
+
+#endif  // TENSORGATE_PARSERS_PROTOBUF_DOCUMENT_H_

@@ -1,0 +1,56 @@
+#include "parsers/protobuf/number_reader.h"
+
+#include <algorithm>
+
+#include "base/status_macros.h"
+
+namespace tensorgate::protobuf {
+namespace {
+
+absl::StatusOr<uint64_t> ReadTagged(Cursor& in) {
+  ASSIGN_OR_RETURN(const FieldHead head, ReadFieldHead(in));
+  return head.value;
+}
+
+}  // namespace
+
+absl::Status NumberReader::Read(std::span<uint64_t> out) {
+  while (!out.empty()) {
+    while (left_ == 0) RETURN_IF_ERROR(OpenNextStretch());
+    const std::span<uint64_t> wanted = out.first(std::min(left_, out.size()));
+    ASSIGN_OR_RETURN(const size_t count, in_->Next([&](Cursor& in) {
+      return ReadSome(in, wanted);
+    }));
+    left_ -= count;
+    out = out.subspan(count);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NumberReader::OpenNextStretch() {
+  if (next_ == nullptr)
+    return absl::InternalError("read past the last number of a field");
+  stretch_ = next_;
+  next_ = stretch_->next_repeat();
+  left_ = stretch_->value;
+  in_.emplace(source_, stretch_->body_offset(), stretch_->end, budget_);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<size_t> NumberReader::ReadSome(Cursor& in,
+                                              std::span<uint64_t> out) const {
+  const FieldSpec& spec = *stretch_->spec;
+  const WireType wire = spec.wire();
+  for (size_t count = 0; count < out.size(); ++count) {
+    const absl::StatusOr<uint64_t> bits =
+        stretch_->head_bytes == 0 ? ReadTagged(in) : ReadValue(in, wire);
+    if (!bits.ok()) {
+      if (count == 0) return bits.status();
+      return count;
+    }
+    out[count] = spec.Narrow(*bits);
+  }
+  return out.size();
+}
+
+}  // namespace tensorgate::protobuf

@@ -1,0 +1,267 @@
+#include "parsers/protobuf/parser.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/record_reader.h"
+#include "base/rules/common.h"
+#include "base/rules/onnx.h"
+#include "base/status_macros.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::protobuf {
+namespace {
+
+// The message or packed field that is being read.
+struct Scope {
+  std::string_view name;
+  uint64_t end;
+  uint64_t depth;
+};
+
+absl::Status Overrun(std::string_view what, const Scope& scope,
+                     uint64_t offset) {
+  return Fault(rules::kProtobufSyntax,
+               absl::StrCat(what, " runs past the end of the ", scope.name,
+                            " around it"),
+               {offset});
+}
+
+class Parser {
+ public:
+  Parser(const Source& source, Budget& budget, ParsedMessage& out)
+      : in_(source, 0, source.size(), budget), budget_(budget), out_(out) {}
+
+  absl::Status ParseMessage(Field& message, uint64_t end, uint64_t depth) {
+    const MessageSpec& type = *message.spec->message;
+    const Scope scope{type.name, end, depth};
+    RETURN_IF_ERROR(Enter(depth));
+    while (in_.offset() < end) {
+      const uint64_t offset = in_.offset();
+      ASSIGN_OR_RETURN(const FieldHead head, NextHead(scope));
+      const FieldSpec* spec = type.Find(head.number);
+      if (spec == nullptr || !spec->Accepts(head)) spec = &kUnknownFields;
+      RETURN_IF_ERROR(CheckBody(head, spec->name, scope, offset));
+      if (spec->type != Type::kMessage) {
+        RETURN_IF_ERROR(ParseLeaf(message, *spec, head, scope, offset));
+        continue;
+      }
+      ASSIGN_OR_RETURN(Field * child,
+                       Add(message, *spec, offset, in_.offset() + head.value));
+      RETURN_IF_ERROR(ParseMessage(*child, child->end, depth + 1));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Enter(uint64_t depth) {
+    if (depth <= out_.depth) return absl::OkStatus();
+    out_.depth = depth;
+    RETURN_IF_ERROR(budget_.Check(&Limits::max_depth, depth,
+                                  "the nesting depth", {in_.offset()}));
+    if (depth <= kDeepestTree) return absl::OkStatus();
+    return Fault(rules::kOverLimit,
+                 absl::StrCat("messages nest more than ", kDeepestTree,
+                              " deep, which no limit can allow"),
+                 {in_.offset()});
+  }
+
+  // Only the outermost message can be cut short; the others lie within the
+  // file.
+  template <typename Read>
+  std::invoke_result_t<Read, Cursor&> NextWithin(const Scope& scope,
+                                                 Read read) {
+    return in_.Next([&](Cursor& in) {
+      const uint64_t offset = in.offset();
+      auto result = read(in);
+      if (result.ok() ? in.offset() > scope.end
+                      : scope.depth > 0 &&
+                            RuleOf(result.status()) == &rules::kTruncated) {
+        result = Overrun("a number", scope, offset);
+      }
+      return result;
+    });
+  }
+
+  absl::StatusOr<FieldHead> NextHead(const Scope& scope) {
+    return NextWithin(scope, [](Cursor& in) { return ReadFieldHead(in); });
+  }
+
+  absl::Status CheckBody(const FieldHead& head, std::string_view name,
+                         const Scope& scope, uint64_t offset) const {
+    const uint64_t room = scope.end - in_.offset();
+    if (head.body_bytes() <= room) return absl::OkStatus();
+    const std::string what =
+        absl::StrCat("field ", head.number, " (", name, ")");
+    return scope.depth == 0 ? Truncated(what, head.value - room, {offset})
+                            : Overrun(what, scope, offset);
+  }
+
+  absl::StatusOr<Field*> Add(Field& message, const FieldSpec& spec,
+                             uint64_t offset, uint64_t end,
+                             uint64_t value = 0) {
+    ASSIGN_OR_RETURN(Field * field, out_.document.Add(message, spec, budget_));
+    field->offset = offset;
+    field->end = end;
+    field->value = value;
+    return field;
+  }
+
+  // Kept out of ParseMessage, whose frame is paid for at every level.
+  [[gnu::noinline]] absl::Status ParseLeaf(Field& message,
+                                           const FieldSpec& spec,
+                                           const FieldHead& head,
+                                           const Scope& scope,
+                                           uint64_t offset) {
+    if (spec.type == Type::kUnknown)
+      return ParseUnknown(message, head, scope, offset);
+    if (spec.is(kPayload)) return ParsePayload(message, spec, head, offset);
+    if (head.wire != WireType::kLength) {
+      return Add(message, spec, offset, in_.offset(), spec.Narrow(head.value))
+          .status();
+    }
+    if (spec.wire() != WireType::kLength) {
+      return ParsePacked(
+          message, spec,
+          {spec.name, in_.offset() + head.value, scope.depth + 1});
+    }
+    ASSIGN_OR_RETURN(const std::string_view text, in_.Next([&](Cursor& in) {
+      return in.ReadString(head.value, spec.name);
+    }));
+    ASSIGN_OR_RETURN(Field * field, Add(message, spec, offset, in_.offset()));
+    return out_.document.SetText(*field, text, budget_);
+  }
+
+  absl::Status ParsePacked(Field& message, const FieldSpec& spec,
+                           const Scope& scope) {
+    while (in_.offset() < scope.end) {
+      const uint64_t offset = in_.offset();
+      ASSIGN_OR_RETURN(const uint64_t bits, NextWithin(scope, [&](Cursor& in) {
+                         return ReadValue(in, spec.wire());
+                       }));
+      RETURN_IF_ERROR(
+          Add(message, spec, offset, in_.offset(), spec.Narrow(bits)).status());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ParsePayload(Field& message, const FieldSpec& spec,
+                            const FieldHead& head, uint64_t offset) {
+    if (head.wire == spec.wire() && spec.is(kRepeated)) {
+      RETURN_IF_ERROR(in_.Skip(head.body_bytes(), spec.name));
+      return AddTagged(message, spec, offset);
+    }
+    const auto head_bytes = static_cast<uint8_t>(in_.offset() - offset);
+    ASSIGN_OR_RETURN(const uint64_t count, spec.wire() == WireType::kVarint
+                                               ? CountVarints(spec, head.value)
+                                               : CountFixed(spec, head.value));
+    ASSIGN_OR_RETURN(Field * field,
+                     Add(message, spec, offset, in_.offset(), count));
+    field->head_bytes = head_bytes;
+    return absl::OkStatus();
+  }
+
+  // Neighbours share one Field: a tree ensemble has millions of them.
+  absl::Status AddTagged(Field& message, const FieldSpec& spec,
+                         uint64_t offset) {
+    Field* last = Document::Last(message, spec);
+    if (last == nullptr || last->end != offset || last->head_bytes != 0) {
+      return Add(message, spec, offset, in_.offset(), 1).status();
+    }
+    last->end = in_.offset();
+    ++last->value;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<uint64_t> CountFixed(const FieldSpec& spec, uint64_t length) {
+    const uint64_t width = spec.type == Type::kFloat    ? 4
+                           : spec.type == Type::kDouble ? 8
+                                                        : 1;
+    if (length % width != 0) {
+      return Fault(rules::kProtobufSyntax,
+                   absl::StrCat(spec.name, " has ", Count(length, "byte"),
+                                ", not a multiple of ", width),
+                   {in_.offset()});
+    }
+    RETURN_IF_ERROR(in_.Skip(length, spec.name));
+    return length / width;
+  }
+
+  absl::StatusOr<uint64_t> CountVarints(const FieldSpec& spec,
+                                        uint64_t length) {
+    constexpr uint64_t kChunkBytes = 16 << 10;
+    const uint64_t offset = in_.offset();
+    uint64_t count = 0;
+    uint64_t unfinished = 0;  // Bytes of the number that is being read.
+    uint64_t longest = 0;
+    while (length > 0) {
+      const uint64_t size = std::min(length, kChunkBytes);
+      ASSIGN_OR_RETURN(const ByteSpan chunk, in_.Next([&](Cursor& in) {
+        return in.ReadBytes(size, spec.name);
+      }));
+      for (const uint8_t byte : chunk) {
+        const uint64_t continues = byte >> 7;
+        count += 1 - continues;
+        unfinished = (unfinished + 1) & -continues;
+        longest = std::max(longest, unfinished);
+      }
+      length -= size;
+    }
+    if (unfinished == 0 && longest < kMaxVarintBytes) return count;
+    return Fault(
+        rules::kProtobufSyntax,
+        absl::StrCat(
+            spec.name,
+            " holds a number that is unfinished or longer than 10 bytes"),
+        {offset});
+  }
+
+  absl::Status ParseUnknown(Field& message, const FieldHead& head,
+                            const Scope& scope, uint64_t offset) {
+    RETURN_IF_ERROR(SkipBody(head, scope, scope.depth, offset));
+    auto& unknown = out_.unknown_fields;
+    if (unknown.count == 0)
+      unknown = {0, offset, head.number, message.spec->message};
+    ++unknown.count;
+    return AddTagged(message, kUnknownFields, offset);
+  }
+
+  absl::Status SkipBody(const FieldHead& head, const Scope& scope,
+                        uint64_t depth, uint64_t offset) {
+    if (head.wire == WireType::kEndGroup) {
+      return Fault(
+          rules::kProtobufSyntax,
+          absl::StrCat("group ", head.number, " ends without having begun"),
+          {offset});
+    }
+    if (head.wire != WireType::kStartGroup)
+      return in_.Skip(head.body_bytes(), kUnknownFields.name);
+    RETURN_IF_ERROR(Enter(depth + 1));
+    while (true) {
+      offset = in_.offset();
+      ASSIGN_OR_RETURN(const FieldHead inner, NextHead(scope));
+      if (inner.wire == WireType::kEndGroup && inner.number == head.number)
+        return absl::OkStatus();
+      RETURN_IF_ERROR(CheckBody(inner, kUnknownFields.name, scope, offset));
+      RETURN_IF_ERROR(SkipBody(inner, scope, depth + 1, offset));
+    }
+  }
+
+  RecordReader in_;
+  Budget& budget_;
+  ParsedMessage& out_;
+};
+
+}  // namespace
+
+absl::Status Parse(const Source& source, const FieldSpec& root, Budget& budget,
+                   ParsedMessage& out) {
+  ASSIGN_OR_RETURN(Field * message, out.document.New(root, budget));
+  message->end = source.size();
+  out.root = message;
+  return Parser(source, budget, out).ParseMessage(*message, source.size(), 0);
+}
+
+}  // namespace tensorgate::protobuf

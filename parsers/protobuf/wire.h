@@ -1,0 +1,54 @@
+// The protobuf encoding, one field at a time.
+#ifndef TENSORGATE_PARSERS_PROTOBUF_WIRE_H_
+#define TENSORGATE_PARSERS_PROTOBUF_WIRE_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/cursor.h"
+
+namespace tensorgate::protobuf {
+
+enum class WireType : uint8_t {
+  kVarint = 0,
+  kFixed64 = 1,
+  kLength = 2,
+  kStartGroup = 3,
+  kEndGroup = 4,
+  kFixed32 = 5,
+};
+
+inline constexpr uint64_t kMaxVarintBytes = 10;
+// What protobuf's own parsers accept.
+inline constexpr uint64_t kMaxMessageBytes = (uint64_t{1} << 31) - 1;
+inline constexpr uint64_t kDefaultRecursionLimit = 100;
+
+// A field up to where the bytes of a length-delimited value begin.
+struct FieldHead {
+  uint32_t number = 0;
+  WireType wire = WireType::kVarint;
+  // The bits of a number, or the length of what follows.
+  uint64_t value = 0;
+
+  uint64_t body_bytes() const { return wire == WireType::kLength ? value : 0; }
+};
+
+// These fail with `protobuf-syntax`, or as the cursor does, and then move
+// nothing.
+
+// Like protobuf, accepts padded forms and drops the bits past the 64th.
+absl::StatusOr<uint64_t> ReadVarint(Cursor& in);
+// What follows a tag of type `wire`; zero for the ends of a group.
+absl::StatusOr<uint64_t> ReadValue(Cursor& in, WireType wire);
+absl::StatusOr<FieldHead> ReadFieldHead(Cursor& in);
+
+uint64_t VarintBytes(uint64_t value);
+void AppendVarint(uint64_t value, std::string& out);
+// Both use the shortest form.
+uint64_t FieldHeadBytes(const FieldHead& head);
+void AppendFieldHead(const FieldHead& head, std::string& out);
+
+}  // namespace tensorgate::protobuf
+
+#endif  // TENSORGATE_PARSERS_PROTOBUF_WIRE_H_

@@ -1,0 +1,202 @@
+#include <string>
+#include <vector>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "parsers/onnx/detect.h"
+#include "parsers/onnx/schema.h"
+#include "parsers/protobuf/number_reader.h"
+#include "parsers/protobuf/parser.h"
+#include "rapidcheck/gtest.h"
+#include "tests/onnx/proto_builder.h"
+#include "tests/support/support.h"
+
+namespace tensorgate::proto {
+namespace {
+
+using protobuf::Field;
+using std::string_literals::operator""s;
+
+struct Parsed {
+  explicit Parsed(std::string file, const Limits& limits = {})
+      : bytes(std::move(file)), source(AsBytes(bytes)), budget(limits) {
+    status = protobuf::Parse(source, onnx::kModelFile, budget, message);
+  }
+  const Field& graph() const { return *message.root->Find(7); }
+  const Field& tensor() const { return *graph().Find(5); }
+
+  std::string bytes;
+  MemorySource source;
+  Budget budget;
+  protobuf::ParsedMessage message;
+  absl::Status status;
+};
+
+std::string InTensor(const std::string& fields) {
+  return Len(7, Len(5, fields));
+}
+
+TEST(ProtobufTest, JudgesTheEncoding) {
+  const struct {
+    std::string_view name;
+    std::string bytes;
+    std::string_view rule;
+  } cases[] = {
+      {"ten-byte number", "\x08"s + std::string(9, '\xff') + "\x7f", "ok"},
+      {"eleven-byte number", "\x08"s + std::string(10, '\xff') + "\x01",
+       "protobuf-syntax"},
+      {"padded tag", "\x88\x80\x80\x80\x00\x01"s, "ok"},
+      {"six-byte tag", "\x88\x80\x80\x80\x80\x00\x01"s, "protobuf-syntax"},
+      {"largest field number", Int((1 << 29) - 1, 1), "ok"},
+      {"field number too large", Int(1 << 29, 1), "protobuf-syntax"},
+      {"field zero", Int(0, 1), "protobuf-syntax"},
+      {"wire type six", Tag(1, 6), "protobuf-syntax"},
+      {"nested groups",
+       Tag(90, 3) + Tag(91, 3) + Len(7, "\xff") + Tag(91, 4) + Tag(90, 4),
+       "ok"},
+      {"crossed groups", Tag(90, 3) + Tag(91, 4), "protobuf-syntax"},
+      {"stray end of group", Tag(90, 4), "protobuf-syntax"},
+      {"open group", Tag(90, 3), "truncated"},
+      {"open group in a message", Len(7, Tag(90, 3)) + Tag(90, 4),
+       "protobuf-syntax"},
+      {"cut number", "\x08\x80", "truncated"},
+      {"cut body", Tag(7, 2) + "\x02x", "truncated"},
+      {"length that wraps", Tag(7, 2) + Varint(UINT64_MAX), "truncated"},
+      {"child longer than its parent", Len(7, Tag(2, 2) + "\x02x") + Int(1, 9),
+       "protobuf-syntax"},
+      {"number cut by its parent", InTensor("\x10\x80"), "protobuf-syntax"},
+      {"ragged floats", InTensor(Len(4, "12345")), "protobuf-syntax"},
+      {"unfinished packed number", InTensor(Len(7, "\x01\x80")),
+       "protobuf-syntax"},
+      {"unfinished packed dimension", InTensor(Len(1, "\x80") + Int(2, 1)),
+       "protobuf-syntax"},
+      {"long packed number", InTensor(Len(7, std::string(10, '\x80') + "\x01")),
+       "protobuf-syntax"},
+  };
+  for (const auto& c : cases)
+    EXPECT_EQ(test::RuleId(Parsed(c.bytes).status), c.rule) << c.name;
+}
+
+TEST(ProtobufTest, LastScalarWinsAndMessagesMerge) {
+  const Parsed parsed(Int(1, 3) + Len(7, Len(2, "first") + Len(5, "")) +
+                      Int(1, 9) + Len(7, Len(5, "") + Len(2, "last")));
+  EXPECT_EQ(parsed.message.root->Integer(1), 9);
+  EXPECT_EQ(parsed.message.root->CountOf(7), 1);
+  EXPECT_EQ(parsed.graph().Text(2), "last");
+  EXPECT_EQ(parsed.graph().CountOf(5), 2);
+}
+
+TEST(ProtobufTest, AMemberOfAOneofClearsTheOthers) {
+  const Parsed parsed(Len(7, Len(11, Len(2, Len(1, Int(1, 7)) + Len(6, "kept") +
+                                                Len(4, "") + Len(1, "")))));
+  const Field& type = *parsed.graph().Find(11)->Find(2);
+  EXPECT_EQ(type.Find(4), nullptr);
+  EXPECT_EQ(type.Find(1)->Integer(1), 0);
+  EXPECT_EQ(type.Text(6), "kept");
+}
+
+TEST(ProtobufTest, WrongWireTypesAndEnumValuesAreUnknownFields) {
+  const Parsed parsed(InTensor(Int(14, 1) + Int(14, 2) + Int(9, 5) +
+                               Int(2, (int64_t{1} << 32) + 7)));
+  EXPECT_EQ(parsed.tensor().Integer(14), 1);
+  EXPECT_EQ(parsed.tensor().Find(9), nullptr);
+  EXPECT_EQ(parsed.tensor().Integer(2), 7);
+  EXPECT_EQ(parsed.message.unknown_fields.count, 2);
+}
+
+TEST(ProtobufTest, BoundsNestingWhateverTheLimit) {
+  const auto groups = [](size_t depth) {
+    return std::string(depth, '\x4b') + std::string(depth, '\x4c');
+  };
+  EXPECT_EQ(test::RuleId(Parsed(groups(5), {.max_depth = 5}).status), "ok");
+  EXPECT_EQ(test::RuleId(Parsed(groups(6), {.max_depth = 5}).status),
+            "over-limit");
+  EXPECT_EQ(
+      test::RuleId(Parsed(groups(1'000'000), {.max_depth = UINT64_MAX}).status),
+      "over-limit");
+}
+
+TEST(ProtobufTest, ChargesFieldsButNotRunsOfValues) {
+  std::string values;
+  std::string nodes;
+  for (int i = 0; i < 20'000; ++i) {
+    values += Int(7, i);
+    nodes += Len(1, "");
+  }
+  EXPECT_EQ(test::RuleId(
+                Parsed(InTensor(values), {.max_memory_bytes = 200'000}).status),
+            "ok");
+  EXPECT_EQ(
+      test::RuleId(Parsed(Len(7, nodes), {.max_memory_bytes = 200'000}).status),
+      "over-limit");
+}
+
+RC_GTEST_PROP(
+    ProtobufTest, NumbersReadTheSameHoweverTheyAreSplit,
+    (const std::vector<std::pair<bool, std::vector<int64_t>>>& pieces)) {
+  std::string fields;
+  std::vector<uint64_t> expected;
+  for (const auto& [packed, values] : pieces) {
+    if (packed) fields += Packed(7, values);
+    for (const int64_t value : values) {
+      if (!packed)
+        fields += Int(7, value) + (value % 5 == 0 ? Len(8, "name") : "");
+      expected.push_back(value);
+    }
+  }
+  const Parsed parsed(InTensor(fields));
+  std::vector<uint64_t> read(parsed.tensor().CountOf(7));
+  RC_ASSERT(protobuf::NumberReader(parsed.source, parsed.tensor().Find(7))
+                .Read(read)
+                .ok());
+  RC_ASSERT(read == expected);
+}
+
+TEST(DetectTest, KnowsModelsAndNothingElse) {
+  const std::string graph =
+      Len(7, Node("Relu", "y") + Initializer(InlineBytes("w", "abcd")));
+  const struct {
+    std::string_view name;
+    std::string bytes;
+    bool is_model;
+  } cases[] = {
+      {"plain", ModelOf(""), true},
+      {"version last", Len(8, Int(2, 17)) + graph + Int(1, 9), true},
+      {"cut before its version", graph.substr(0, 20), true},
+      {"long text first", Len(6, std::string(100'000, 'x')) + graph + Int(1, 9),
+       true},
+      {"unknown fields first",
+       Int(99, 1) + Tag(98, 3) + Tag(98, 4) + ModelOf(""), true},
+      {"control characters in the producer",
+       Int(1, 9) + Len(2, "\x1b[2J") + graph, true},
+      {"garbage after the graph", ModelOf("") + "\xff\xff\x07", true},
+      {"a lone TensorProto", InlineBytes("w", "abcd"), false},
+      {"a TensorFlow SavedModel", Int(1, 1) + Len(2, Len(1, Len(4, "serve"))),
+       false},
+      {"a SentencePiece model", Len(1, Len(1, "<unk>")), false},
+      {"a safetensors length that reads as tags",
+       "\x08\x01\x3a\x05\0\0\0\0{\"a\":"s, false},
+      {"text", "(a(b: some words", false},
+  };
+  for (const auto& c : cases)
+    EXPECT_EQ(onnx::LooksLikeModel(MemorySource(AsBytes(c.bytes))), c.is_model)
+        << c.name;
+}
+
+TEST(DetectTest, KnowsTheTextEncodings) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"# c\n#\n ir_version: 9", "textproto"},
+      {"graph { node { op_type: \"Relu\"", "textproto"},
+      {"\xEF\xBB\xBF{ \"irVersion\" : \"9\"", "json"},
+      {"{\"producer_name\": \"x\", \"ir_version\": 9", "json"},
+      {"<\n ir_version: 9,", "onnxtxt"},
+      {"{\"graph\": {\"nodes\": []}}", ""},
+      {"{\"notes\": \"ir_version\"}", ""},
+      {"ir_version is a field", ""},
+  };
+  for (const auto& [text, encoding] : cases)
+    EXPECT_EQ(onnx::TextEncoding(text).value_or(""), encoding) << text;
+}
+
+}  // namespace
+}  // namespace tensorgate::proto
