@@ -6,6 +6,7 @@
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/gguf.h"
+#include "base/rules/numpy.h"
 #include "base/rules/onnx.h"
 #include "base/rules/pickle.h"
 #include "base/rules/safetensors.h"
@@ -15,11 +16,9 @@ namespace tensorgate {
 namespace {
 
 constexpr std::span<const Rule* const> kSections[] = {
-    rules::kArchiveRules,
-    rules::kCommonRules,
-    rules::kGgufRules,
-    rules::kOnnxRules,
-    rules::kPickleRules,
+    rules::kArchiveRules,     rules::kCommonRules, rules::kGgufRules,
+    rules::kNumpyRules,
+    rules::kOnnxRules,        rules::kNumpyRules,  rules::kPickleRules,
     rules::kSafetensorsRules,
 };
 

@@ -1,0 +1,169 @@
+#include "parsers/npy/header.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "base/checked.h"
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/rules/numpy.h"
+#include "base/status_macros.h"
+#include "parsers/npy/literal.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+using Kind = PyLiteral::Kind;
+
+absl::Status BadHeader(const PyLiteral& where, std::string_view predicate) {
+  return Fault(rules::kNpyHeader,
+               absl::StrCat("the array's header ", predicate), {where.offset});
+}
+
+bool IsSequence(const PyLiteral& literal) {
+  return literal.kind == Kind::kTuple || literal.kind == Kind::kList;
+}
+
+std::optional<Shape> ToShape(const PyLiteral& literal) {
+  if (literal.kind != Kind::kTuple) return std::nullopt;
+  Shape shape;
+  for (const PyLiteral& extent : literal.items) {
+    if (extent.kind != Kind::kInteger) return std::nullopt;
+    shape.push_back(extent.number);
+  }
+  return shape;
+}
+
+// The size of a dtype's items, and whether objects are anywhere in them.
+struct Footprint {
+  CheckedU64 bytes;
+  bool known = true;
+  bool has_objects = false;
+
+  void Add(const Footprint& field) {
+    bytes += field.bytes;
+    known &= field.known;
+    has_objects |= field.has_objects;
+  }
+
+  Footprint Repeated(const PyLiteral& count) const {
+    const std::optional<Shape> shape =
+        count.kind == Kind::kInteger ? Shape{count.number} : ToShape(count);
+    return {shape ? bytes * Product(*shape) : bytes, known && shape,
+            has_objects};
+  }
+};
+
+// A dtype is a string, a pair of dtype and shape, or a list of fields, each a
+// name, a dtype and perhaps a shape.
+// NOLINTNEXTLINE(misc-no-recursion): a literal's nesting is bounded.
+Footprint FootprintOf(const PyLiteral& descr) {
+  if (descr.kind == Kind::kString) {
+    const std::optional<NpyDescr> simple = ParseNpyDescr(descr.text);
+    if (simple) return {simple->item_bytes, true, simple->has_objects};
+  }
+  if (descr.kind == Kind::kTuple && descr.items.size() == 2)
+    return FootprintOf(descr.items[0]).Repeated(descr.items[1]);
+  if (descr.kind != Kind::kList) return {.known = false};
+  Footprint record;
+  for (const PyLiteral& field : descr.items) {
+    if (!IsSequence(field) || field.items.size() < 2 ||
+        field.items.size() > 3) {
+      record.known = false;
+      continue;
+    }
+    const Footprint element = FootprintOf(field.items[1]);
+    record.Add(field.items.size() == 3 ? element.Repeated(field.items[2])
+                                       : element);
+  }
+  return record;
+}
+
+std::optional<NpyDescr> ToDescr(const PyLiteral& descr) {
+  if (descr.kind == Kind::kString) return ParseNpyDescr(descr.text);
+  const Footprint footprint = FootprintOf(descr);
+  if (!footprint.known && !footprint.has_objects) return std::nullopt;
+  return NpyDescr{.has_objects = footprint.has_objects,
+                  .item_bytes = footprint.bytes.Saturated()};
+}
+
+constexpr std::array<std::string_view, 3> kKeys = {"descr", "fortran_order",
+                                                   "shape"};
+
+// The value of each of kKeys.
+absl::StatusOr<std::array<const PyLiteral*, 3>> FindValues(
+    const PyLiteral& dictionary) {
+  if (dictionary.kind != Kind::kDict)
+    return BadHeader(dictionary, "is not a dictionary");
+  std::array<const PyLiteral*, 3> values{};
+  for (size_t i = 0; i < dictionary.items.size(); i += 2) {
+    const PyLiteral& key = dictionary.items[i];
+    const auto index =
+        static_cast<size_t>(std::ranges::find(kKeys, key.text) - kKeys.begin());
+    if (index == kKeys.size())
+      return BadHeader(key,
+                       absl::StrCat("has the unknown key ", Quote(key.text)));
+    if (values[index] != nullptr)
+      return BadHeader(key,
+                       absl::StrCat("has the duplicate key ", Quote(key.text)));
+    values[index] = &dictionary.items[i + 1];
+  }
+  for (size_t i = 0; i < kKeys.size(); ++i) {
+    if (values[i] == nullptr)
+      return BadHeader(dictionary,
+                       absl::StrCat("lacks the key ", Quote(kKeys[i])));
+  }
+  return values;
+}
+
+}  // namespace
+
+absl::StatusOr<uint64_t> ParseNpyPrefix(Cursor& in) {
+  const Place place{in.offset()};
+  ASSIGN_OR_RETURN(const std::string_view magic,
+                   in.ReadString(kNpyMagic.size(), "the NumPy magic"));
+  if (magic != kNpyMagic)
+    return Fault(rules::kNpyHeader, "the NumPy magic is missing", place);
+  ASSIGN_OR_RETURN(const int major, in.Read<uint8_t>("the version"));
+  ASSIGN_OR_RETURN(const int minor, in.Read<uint8_t>("the version"));
+  if (major < 1 || major > 3 || minor != 0) {
+    return Fault(rules::kUnsupportedVersion,
+                 absl::StrCat("NumPy format version ", major, ".", minor,
+                              " is not one of 1.0, 2.0 and 3.0"),
+                 place);
+  }
+  uint64_t length = 0;
+  if (major == 1) {
+    ASSIGN_OR_RETURN(length, in.Read<uint16_t>("the header's length"));
+  } else {
+    ASSIGN_OR_RETURN(length, in.Read<uint32_t>("the header's length"));
+  }
+  if (length > in.remaining())
+    return Truncated("the array's header", length - in.remaining(),
+                     {in.offset()});
+  return length;
+}
+
+absl::StatusOr<NpyHeader> ParseNpyDictionary(Cursor in, Budget budget) {
+  ASSIGN_OR_RETURN(const PyLiteral dictionary, ParsePyLiteral(in, budget));
+  ASSIGN_OR_RETURN(const auto values, FindValues(dictionary));
+  const auto [descr, fortran_order, extents] = values;
+  if (descr->kind != Kind::kString && !IsSequence(*descr))
+    return BadHeader(*descr, "has a descr that is no dtype");
+  if (fortran_order->kind != Kind::kBool)
+    return BadHeader(*fortran_order,
+                     "has a fortran_order that is neither True nor False");
+  const std::optional<Shape> shape = ToShape(*extents);
+  if (!shape)
+    return BadHeader(*extents, "has a shape that is not a tuple of integers");
+  RETURN_IF_ERROR(budget.Check(&Limits::max_rank, shape->size(),
+                               "the array's rank", {extents->offset}));
+  return NpyHeader{.descr = ToDescr(*descr),
+                   .descr_text = descr->text,
+                   .fortran_order = fortran_order->number != 0,
+                   .shape = *shape};
+}
+
+}  // namespace tensorgate
