@@ -12,7 +12,7 @@
 #include "loaders/archive/tar_archive.h"
 #include "tests/archive/zip_builder.h"
 
-namespace tensorgate::testing {
+namespace tensorgate::test {
 namespace {
 
 void Require(bool holds, std::string_view law, Unpacked& result) {
@@ -174,4 +174,4 @@ std::string PaxRecord(std::string_view key, std::string_view value) {
                          value);
 }
 
-}  // namespace tensorgate::testing
+}  // namespace tensorgate::test

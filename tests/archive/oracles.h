@@ -12,7 +12,7 @@
 #include "loaders/archive/zip_archive.h"
 #include "tensorgate/options.h"
 
-namespace tensorgate::testing {
+namespace tensorgate::test {
 
 using NamedBytes = std::vector<std::pair<std::string, std::string>>;
 
@@ -49,6 +49,6 @@ std::string PaxRecord(std::string_view key, std::string_view value);
 // Rewrites the checksum of the header at `offset`.
 void FixTarChecksum(std::string& bytes, size_t offset);
 
-}  // namespace tensorgate::testing
+}  // namespace tensorgate::test
 
 #endif  // TENSORGATE_TESTS_ARCHIVE_ORACLES_H_

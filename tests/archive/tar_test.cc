@@ -6,7 +6,7 @@
 #include "rapidcheck/gtest.h"
 #include "tests/archive/oracles.h"
 
-namespace tensorgate::testing {
+namespace tensorgate::test {
 namespace {
 
 std::string Pax(std::string_view key, std::string_view value, char type = 'x') {
@@ -153,4 +153,4 @@ RC_GTEST_PROP(TarTest, KeepsItsLawsWhenAHeaderChanges, (uint8_t byte)) {
 
 }  // namespace
 
-}  // namespace tensorgate::testing
+}  // namespace tensorgate::test

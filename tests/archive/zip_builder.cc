@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "libdeflate.h"
 
-namespace tensorgate::testing {
+namespace tensorgate::test {
 namespace {
 
 constexpr uint32_t kPlaceholder = 0xFFFFFFFF;
@@ -120,4 +120,4 @@ BuiltZip BuildZip(std::span<const ZipEntry> entries, const ZipEnding& ending) {
   return zip;
 }
 
-}  // namespace tensorgate::testing
+}  // namespace tensorgate::test

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tensorgate::testing {
+namespace tensorgate::test {
 
 struct ZipEntry {
   std::string name;
@@ -56,6 +56,6 @@ std::string LittleEndian(uint64_t value, size_t bytes);
 std::string Deflate(std::string_view data);
 uint32_t CrcOf(std::string_view data);
 
-}  // namespace tensorgate::testing
+}  // namespace tensorgate::test
 
 #endif  // TENSORGATE_TESTS_ARCHIVE_ZIP_BUILDER_H_

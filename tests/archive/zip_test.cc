@@ -13,7 +13,7 @@
 #include "tests/archive/oracles.h"
 #include "tests/archive/zip_builder.h"
 
-namespace tensorgate::testing {
+namespace tensorgate::test {
 namespace {
 
 using Entries = std::vector<ZipEntry>;
@@ -412,4 +412,4 @@ RC_GTEST_PROP(ZipTest, AChangedByteIsNoticedOrHarmless, (bool zip64)) {
 
 }  // namespace
 
-}  // namespace tensorgate::testing
+}  // namespace tensorgate::test
