@@ -24,14 +24,6 @@ std::optional<std::string> Payload(const absl::Status& status,
   return std::string(*payload);
 }
 
-absl::Status Reworded(const absl::Status& status, std::string_view message) {
-  absl::Status reworded(status.code(), message);
-  status.ForEachPayload([&](std::string_view key, const absl::Cord& payload) {
-    reworded.SetPayload(key, payload);
-  });
-  return reworded;
-}
-
 absl::Status WithPath(std::string_view path, const Finding& finding,
                       absl::StatusCode code) {
   absl::Status status(code,
@@ -82,6 +74,14 @@ absl::Status At(absl::Status status, Place place) {
     status.SetPayload(kTensorKey, absl::Cord(*place.tensor));
   }
   return status;
+}
+
+absl::Status Reworded(const absl::Status& status, std::string_view message) {
+  absl::Status reworded(status.code(), message);
+  status.ForEachPayload([&](std::string_view key, const absl::Cord& payload) {
+    reworded.SetPayload(key, payload);
+  });
+  return reworded;
 }
 
 absl::Status Within(std::string_view context, const absl::Status& status) {

@@ -34,6 +34,9 @@ struct Place {
 // Fills in the parts of a fault's place that it does not have yet.
 absl::Status At(absl::Status status, Place place);
 
+// The same fault with another message.
+absl::Status Reworded(const absl::Status& status, std::string_view message);
+
 // Puts "`context`: " before the message.
 absl::Status Within(std::string_view context, const absl::Status& status);
 

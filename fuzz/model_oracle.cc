@@ -8,6 +8,7 @@
 #include "fuzz/bundle.h"
 #include "fuzz/oracle.h"
 #include "tensorgate/tensorgate.h"
+#include "writers/safetensors_plan.h"
 
 namespace tensorgate::fuzz {
 namespace {
@@ -40,6 +41,30 @@ void ExerciseTensor(const Tensor& tensor, bool must_read) {
   CheckNotInternal(tensor.ReadAs(DType::kF32).status());
 }
 
+// What safetensors can carry must come back from it unchanged.
+void CheckRoundTrip(const Model& model) {
+  std::vector<Tensor> carried;
+  for (const Tensor& tensor : model.tensors()) {
+    if (PlanTensor(tensor, std::nullopt).ok() && tensor.VerifyStorage().ok() &&
+        tensor.Read().ok())
+      carried.push_back(tensor);
+  }
+  StringSink file;
+  const absl::Status written = WriteSafetensors(carried, file);
+  FUZZ_CHECK(written.ok(), written.ToString());
+  const absl::StatusOr<Model> again = OpenBytes(AsBytes(file.contents()));
+  FUZZ_CHECK(again.ok(), again.status().ToString());
+  FUZZ_CHECK(again->tensors().size() == carried.size());
+  for (const Tensor& before : carried) {
+    const Tensor after = again->Find(before.name()).value();
+    FUZZ_CHECK(after.dtype() == OutputDType(before.dtype(), std::nullopt) &&
+               std::ranges::equal(after.shape(), before.shape()));
+    FUZZ_CHECK(std::ranges::equal(after.Read().value().bytes(),
+                                  before.ReadAs(after.dtype()).value().bytes()),
+               Quote(before.name()));
+  }
+}
+
 }  // namespace
 
 std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
@@ -63,6 +88,7 @@ std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
     FUZZ_CHECK(model->Find(tensor.name()).ok());
     ExerciseTensor(tensor, /*must_read=*/checked.verdict == Verdict::kOk);
   }
+  CheckRoundTrip(*model);
   return *model;
 }
 

@@ -5,12 +5,14 @@
 #include "loaders/index_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/safetensors/safetensors_loader.h"
+#include "loaders/torchlean/torchlean_loader.h"
 
 namespace tensorgate {
 namespace {
 
 // clang-format off
 constexpr const Format* kFormats[] = {
+    &kTorchLeanFormat,
     &kSafetensorsFormat,
     &kIndexFormat,
 &kOnnxTextFormat,

@@ -32,6 +32,10 @@ inline constexpr Rule kUnknownFormat =
     Unchecked("unknown-format", Code::kInvalidArgument,
               "The content matches no format that tensorgate knows, so nothing "
               "in it was checked. Do not pass it to a loader that unpickles.");
+inline constexpr Rule kUnsupportedFormat =
+    Unchecked("unsupported-format", Code::kUnimplemented,
+              "The format is recognized, but tensorgate does not read it, so "
+              "nothing in it was checked. Some such formats can carry code.");
 inline constexpr Rule kUnsupportedVersion =
     Unchecked("unsupported-version", Code::kUnimplemented,
               "The format is known but this version of it is not. A newer "
@@ -137,6 +141,7 @@ inline constexpr const Rule* kCommonRules[] = {&kIoError,
                                                &kOverLimit,
                                                &kOutOfMemory,
                                                &kUnknownFormat,
+                                               &kUnsupportedFormat,
                                                &kUnsupportedVersion,
                                                &kUnsupportedDType,
                                                &kExtensionMismatch,

@@ -10,17 +10,24 @@
 #include "base/rules/onnx.h"
 #include "base/rules/pickle.h"
 #include "base/rules/safetensors.h"
+#include "base/rules/torchlean.h"
 #include "tensorgate/rule.h"
 
 namespace tensorgate {
 namespace {
 
+// clang-format off
 constexpr std::span<const Rule* const> kSections[] = {
-    rules::kArchiveRules,     rules::kCommonRules, rules::kGgufRules,
+    rules::kArchiveRules,
+    rules::kCommonRules,
+    rules::kGgufRules,
     rules::kNumpyRules,
-    rules::kOnnxRules,        rules::kNumpyRules,  rules::kPickleRules,
+    rules::kOnnxRules,
+    rules::kPickleRules,
     rules::kSafetensorsRules,
+    rules::kTorchLeanRules,
 };
+// clang-format on
 
 }  // namespace
 

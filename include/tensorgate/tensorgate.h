@@ -3,13 +3,17 @@
 #define TENSORGATE_TENSORGATE_H_
 
 // IWYU pragma: begin_exports
+#include "tensorgate/atomic_file.h"
 #include "tensorgate/buffer.h"
 #include "tensorgate/check.h"
+#include "tensorgate/convert.h"
 #include "tensorgate/dtype.h"
+#include "tensorgate/framing.h"
 #include "tensorgate/model.h"
 #include "tensorgate/options.h"
 #include "tensorgate/report.h"
 #include "tensorgate/rule.h"
+#include "tensorgate/safetensors_writer.h"
 #include "tensorgate/sink.h"
 #include "tensorgate/tensor.h"
 #include "tensorgate/text.h"

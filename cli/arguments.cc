@@ -1,0 +1,216 @@
+#include "cli/arguments.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <map>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "tensorgate/tensorgate.h"
+
+namespace tensorgate::cli {
+namespace {
+
+// "5GB", "1.5 GiB" or a plain number. KB is 1000 bytes and KiB is 1024.
+std::optional<uint64_t> ParseSize(std::string_view text) {
+  const size_t digits =
+      std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(text.substr(digits)));
+  if (uint64_t plain = 0; unit.empty() || unit == "b") {
+    return absl::SimpleAtoi(text.substr(0, digits), &plain)
+               ? std::optional(plain)
+               : std::nullopt;
+  }
+  const size_t power = std::string_view("kmgt").find(unit[0]) + 1;
+  const std::string_view rest = std::string_view(unit).substr(1);
+  double amount = 0;
+  if (power == 0 || (!rest.empty() && rest != "b" && rest != "ib") ||
+      !absl::SimpleAtod(text.substr(0, digits), &amount))
+    return std::nullopt;
+  amount = std::round(amount * std::pow(rest == "ib" ? 1024 : 1000, power));
+  return amount < 0x1p64 ? std::optional(static_cast<uint64_t>(amount))
+                         : std::nullopt;
+}
+
+template <typename Target>
+CLI::Option* AddSize(CLI::App& app, const std::string& flag, Target& target,
+                     const std::string& help) {
+  const auto store = [flag, &target](const std::string& text) {
+    const std::optional<uint64_t> size = ParseSize(text);
+    if (!size)
+      throw CLI::ValidationError(
+          flag, Quote(text) + " is not a size such as 5GB, 500MiB or 4096");
+    target = *size;
+  };
+  return app.add_option_function<std::string>(flag, store, help)
+      ->type_name("SIZE");
+}
+
+void AddDType(CLI::App& app, std::optional<DType>& target,
+              const std::string& help) {
+  const auto store = [&target](const std::string& text) {
+    static const std::map<std::string, DType> kAliases = {
+        {"FLOAT16", DType::kF16},   {"FP16", DType::kF16},
+        {"BFLOAT16", DType::kBF16}, {"FLOAT32", DType::kF32},
+        {"FP32", DType::kF32},      {"FLOAT64", DType::kF64}};
+    const std::string name = absl::AsciiStrToUpper(text);
+    target = kAliases.contains(name) ? kAliases.at(name) : ParseDType(name);
+    if (!target)
+      throw CLI::ValidationError(
+          "--dtype", Quote(text) + " is not a type such as F32, F16 or BF16");
+  };
+  app.add_option_function<std::string>("--dtype", store, help)
+      ->type_name("TYPE");
+}
+
+// A flag that may be repeated, and takes one value each time.
+CLI::Option* AddList(CLI::App& app, const std::string& flag,
+                     std::vector<std::string>& target,
+                     const std::string& help) {
+  return app.add_option(flag, target, help)->allow_extra_args(false);
+}
+
+void AddOpenOptions(CLI::App& app, OpenOptions& open) {
+  const std::string group = "Trust";
+  AddList(app, "--allow-global", open.allow_globals, "Admit this pickle global")
+      ->type_name("MODULE.NAME")
+      ->group(group);
+  AddList(app, "--root", open.roots,
+          "Let symbolic links lead beneath this folder")
+      ->type_name("DIR")
+      ->group(group);
+  app.add_flag("--allow-hard-links", open.allow_hard_links,
+               "Accept ONNX data with several hard links")
+      ->group(group);
+  app.add_flag("--ignore-trailing-bytes", open.ignore_trailing_bytes,
+               "Only warn of bytes after the last tensor")
+      ->group(group);
+  app.add_option("--threads", open.threads,
+                 "Threads to use (default: by the machine)")
+      ->type_name("N")
+      ->group("Limits");
+  for (const LimitInfo& limit : AllLimits()) {
+    uint64_t& value = open.limits.*limit.field;
+    const bool bytes = limit.name.ends_with("bytes");
+    const std::string shown =
+        bytes && value % (1 << 20) == 0 ? HumanBytes(value) : Count(value, "");
+    AddSize(app, std::string(limit.flag), value,
+            absl::StrCat(limit.description, " (", shown, ")"))
+        ->type_name(bytes ? "SIZE" : "N")
+        ->group("Limits");
+  }
+}
+
+void AddKey(CLI::App& app, OpenOptions& open) {
+  app.add_option("--key", open.key,
+                 "Take only this subtree of a PyTorch checkpoint")
+      ->type_name("KEY");
+}
+
+void Define(CLI::App& app, CheckArguments& check) {
+  app.add_option("PATH", check.paths, "Model files")->required()->type_name("");
+  app.add_flag("--json", check.json, "Print the report as JSON");
+  app.add_flag("--strict", check.strict, "Exit 1 on a warning too");
+  app.add_flag("--quick", check.options.quick, "Do not read tensor payloads");
+  AddOpenOptions(app, check.options.open);
+}
+
+void Define(CLI::App& app, InspectArguments& inspect) {
+  app.add_option("PATH", inspect.path, "The model")->required()->type_name("");
+  app.add_flag("--json", inspect.json, "Print JSON");
+  app.add_flag("--full", inspect.full, "Do not shorten long lists and strings");
+  AddKey(app, inspect.open);
+  AddOpenOptions(app, inspect.open);
+}
+
+void Define(CLI::App& app, ExtractArguments& extract) {
+  app.add_option("PATH", extract.path, "The model")->required()->type_name("");
+  app.add_option("TENSOR", extract.tensor, "The tensor's name")
+      ->required()
+      ->type_name("");
+  AddDType(app, extract.dtype, "Convert the elements to this type");
+  app.add_option("-o,--output", extract.output,
+                 "Write here; FILE.npy gets NumPy's format")
+      ->type_name("FILE");
+  AddKey(app, extract.open);
+  AddOpenOptions(app, extract.open);
+}
+
+void Define(CLI::App& app, ConvertArguments& convert) {
+  ConvertOptions& options = convert.options;
+  app.add_option("SOURCE", convert.source, "The model")
+      ->required()
+      ->type_name("");
+  app.add_option("DESTINATION", convert.destination, "The file to write")
+      ->required()
+      ->type_name("");
+  app.add_option("--to", options.to,
+                 "safetensors or torchlean; for ONNX also protobuf, textproto "
+                 "or json (default: by extension)")
+      ->type_name("FORMAT");
+  AddDType(app, options.dtype, "Convert floating-point tensors to this type");
+  AddKey(app, convert.open);
+  AddSize(app, "--max-shard-size", options.max_shard_size_bytes,
+          "Write shards of at most 5GB, 500MiB, ...");
+  app.add_flag("--skip-unreadable", options.skip_unreadable,
+               "Leave out tensors that cannot be carried");
+  app.add_flag_callback(
+      "--no-sync", [&options] { options.write.sync = false; },
+      "Do not wait for the disk");
+  AddSize(app, "--size-threshold", options.size_threshold_bytes,
+          "ONNX: smaller tensors stay in the model (256)");
+  app.add_flag("--convert-attributes", options.convert_attributes,
+               "ONNX: move attribute tensors out too");
+  AddOpenOptions(app, convert.open);
+}
+
+void Define(CLI::App& app, ExplainArguments& explain) {
+  app.add_option("RULE", explain.rule, "A rule id; without one, all are listed")
+      ->type_name("");
+}
+
+template <typename Command>
+void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
+                Arguments& chosen) {
+  auto command = std::make_shared<Command>();
+  CLI::App& subcommand = *app.add_subcommand(name, help)->group("Commands");
+  Define(subcommand, *command);
+  subcommand.callback([command, &chosen] { chosen = *command; });
+}
+
+}  // namespace
+
+Arguments ParseArguments(int argc, char** argv) {
+  Arguments chosen = Finished{kTrouble};
+  CLI::App app(
+      "Checks, reads and converts untrusted model files without running them.",
+      "tensorgate");
+  app.set_version_flag("--version", absl::StrCat("tensorgate ", kVersion));
+  app.footer(
+      "Exit status: 0 ok, 1 unsafe or invalid, 2 unchecked or wrong usage.");
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  app.get_formatter()->right_column_width(47);
+  AddCommand<CheckArguments>(app, "check", "Give a verdict on each model",
+                             chosen);
+  AddCommand<InspectArguments>(app, "inspect",
+                               "List a model's tensors and metadata", chosen);
+  AddCommand<ExtractArguments>(app, "extract", "Write one tensor's bytes",
+                               chosen);
+  AddCommand<ConvertArguments>(app, "convert",
+                               "Write a model in another format", chosen);
+  AddCommand<ExplainArguments>(app, "explain", "Say what a rule means", chosen);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) std::cerr << app.help();
+  } catch (const CLI::ParseError& error) {
+    return Finished{app.exit(error) == 0 ? kSuccess : kTrouble};
+  }
+  return chosen;
+}
+
+}  // namespace tensorgate::cli

@@ -1,0 +1,66 @@
+#ifndef TENSORGATE_CLI_ARGUMENTS_H_
+#define TENSORGATE_CLI_ARGUMENTS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tensorgate/check.h"
+#include "tensorgate/convert.h"
+
+namespace tensorgate::cli {
+
+// The exit codes of every command.
+inline constexpr int kSuccess = 0;
+inline constexpr int kBadFile = 1;
+inline constexpr int kTrouble = 2;
+
+struct CheckArguments {
+  std::vector<std::string> paths;
+  CheckOptions options;
+  bool json = false;
+  bool strict = false;
+};
+
+struct InspectArguments {
+  std::string path;
+  OpenOptions open;
+  bool json = false;
+  bool full = false;
+};
+
+struct ExtractArguments {
+  std::string path;
+  std::string tensor;
+  OpenOptions open;
+  std::optional<DType> dtype;
+  std::string output;
+};
+
+struct ConvertArguments {
+  std::string source;
+  std::string destination;
+  OpenOptions open;
+  ConvertOptions options;
+};
+
+struct ExplainArguments {
+  std::string rule;
+};
+
+// Help, the version or a usage error has been printed.
+struct Finished {
+  int exit_code;
+};
+
+using Arguments =
+    std::variant<Finished, CheckArguments, InspectArguments, ExtractArguments,
+                 ConvertArguments, ExplainArguments>;
+
+Arguments ParseArguments(int argc, char** argv);
+
+}  // namespace tensorgate::cli
+
+#endif  // TENSORGATE_CLI_ARGUMENTS_H_

@@ -1,0 +1,55 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "absl/strings/match.h"
+#include "cli/commands.h"
+#include "cli/interrupt.h"
+#include "cli/output.h"
+
+namespace tensorgate::cli {
+namespace {
+
+class StandardOutput final : public Sink {
+ public:
+  absl::Status Write(ByteSpan bytes) override {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size())
+      return absl::OkStatus();
+    std::clearerr(stdout);
+    return absl::ErrnoToStatus(errno, "cannot write to standard output");
+  }
+};
+
+absl::Status Extract(const ExtractArguments& arguments) {
+  const bool to_file = !arguments.output.empty() && arguments.output != "-";
+  if (!to_file && isatty(STDOUT_FILENO) != 0) {
+    return absl::InvalidArgumentError(
+        "raw bytes would garble the terminal; use -o FILE or a pipe");
+  }
+  const absl::StatusOr<Model> model =
+      OpenAndReport(arguments.path, arguments.open);
+  if (!model.ok()) return model.status();
+  const absl::StatusOr<Tensor> tensor = model->Find(arguments.tensor);
+  if (!tensor.ok()) return tensor.status();
+  const DType dtype = arguments.dtype.value_or(tensor->dtype());
+  const auto write = [&](Sink& sink) {
+    return absl::EndsWithIgnoreCase(arguments.output, ".npy")
+               ? WriteNpy(*tensor, dtype, sink)
+               : tensor->WriteTo(sink, dtype);
+  };
+  if (to_file)
+    return WriteAtomically(arguments.output, write,
+                           {.cancel = CatchInterrupts()});
+  StandardOutput out;
+  return write(out);
+}
+
+}  // namespace
+
+int Run(const ExtractArguments& arguments) {
+  const absl::Status extracted = Extract(arguments);
+  return extracted.ok() ? kSuccess : Fail(extracted);
+}
+
+}  // namespace tensorgate::cli

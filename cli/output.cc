@@ -1,0 +1,64 @@
+#include "cli/output.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "cli/arguments.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::cli {
+
+int ExitCode(Verdict verdict) {
+  if (verdict == Verdict::kOk) return kSuccess;
+  return verdict == Verdict::kUnchecked ? kTrouble : kBadFile;
+}
+
+int Fail(const absl::Status& status) {
+  const Terminal& err = Terminal::Err();
+  err.PrintWrapped(
+      absl::StrCat(err.Styled(Style::kRed, "error:"), " ", status.message()),
+      2);
+  const Rule* rule = RuleOf(status);
+  return rule != nullptr && ExitCode(rule->verdict) == kBadFile ? kBadFile
+                                                                : kTrouble;
+}
+
+std::string StyledVerdict(const Terminal& terminal, Verdict verdict) {
+  constexpr Style kByExitCode[] = {Style::kGreen, Style::kRed, Style::kYellow};
+  return terminal.Styled(kByExitCode[ExitCode(verdict)], Name(verdict));
+}
+
+void PrintFinding(const Terminal& terminal, std::string_view prefix,
+                  const Finding& finding) {
+  constexpr Style kBySeverity[] = {Style::kDim, Style::kYellow, Style::kRed};
+  const std::string label =
+      terminal.Styled(kBySeverity[static_cast<int>(finding.severity)],
+                      absl::StrCat(Name(finding.severity), ":"));
+  terminal.PrintWrapped(absl::StrCat(prefix, label, " ", Describe(finding)), 4);
+}
+
+Value::List FindingsJson(const FileReport& report) {
+  Value::List list{};
+  for (const Finding& finding : report.findings) {
+    Value::Map json = {{"rule", finding.rule->id},
+                       {"severity", Name(finding.severity)},
+                       {"message", finding.message}};
+    if (finding.offset) json.emplace_back("offset", *finding.offset);
+    if (finding.tensor) json.emplace_back("tensor", *finding.tensor);
+    if (!finding.file.empty()) json.emplace_back("file", finding.file);
+    if (finding.count > 1) json.emplace_back("count", finding.count);
+    list.items.emplace_back(std::move(json));
+  }
+  return list;
+}
+
+absl::StatusOr<Model> OpenAndReport(const std::string& path,
+                                    const OpenOptions& options) {
+  absl::StatusOr<Model> model = Open(path, options);
+  if (!model.ok()) return model;
+  for (const Finding& finding : model->report().findings)
+    PrintFinding(Terminal::Err(), Escape(path) + ": ", finding);
+  return model;
+}
+
+}  // namespace tensorgate::cli

@@ -1,0 +1,32 @@
+// How every command shows findings and failures.
+#ifndef TENSORGATE_CLI_OUTPUT_H_
+#define TENSORGATE_CLI_OUTPUT_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "cli/terminal.h"
+#include "tensorgate/model.h"
+#include "tensorgate/report.h"
+
+namespace tensorgate::cli {
+
+int ExitCode(Verdict verdict);
+
+// Prints the error, and returns the exit code for its rule.
+int Fail(const absl::Status& status);
+
+std::string StyledVerdict(const Terminal& terminal, Verdict verdict);
+void PrintFinding(const Terminal& terminal, std::string_view prefix,
+                  const Finding& finding);
+
+Value::List FindingsJson(const FileReport& report);
+
+// Opens a model, and prints what that found on standard error.
+absl::StatusOr<Model> OpenAndReport(const std::string& path,
+                                    const OpenOptions& options);
+
+}  // namespace tensorgate::cli
+
+#endif  // TENSORGATE_CLI_OUTPUT_H_

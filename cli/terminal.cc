@@ -1,0 +1,120 @@
+#include "cli/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cstdlib>
+#include <cwchar>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
+namespace tensorgate::cli {
+namespace {
+
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Our output is UTF-8 whatever the user's locale.
+size_t ColumnsOfUtf8(std::string_view text) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  size_t columns = 0;
+  while (!text.empty()) {
+    std::mbstate_t state{};
+    wchar_t character = 0;
+    const size_t length =
+        std::mbrtowc(&character, text.data(), text.size(), &state);
+    const bool decoded = length >= 1 && length <= text.size();
+    columns += decoded && wcwidth(character) >= 0 ? wcwidth(character) : 1;
+    text.remove_prefix(decoded ? length : 1);
+  }
+  uselocale(before);
+  return columns;
+}
+
+std::string Padding(std::string_view text, size_t columns) {
+  return std::string(columns - std::min(columns, Columns(text)), ' ');
+}
+
+}  // namespace
+
+Terminal::Terminal(std::FILE* stream)
+    : stream_(stream),
+      interactive_(isatty(fileno(stream)) != 0 && Variable("TERM") != "dumb"),
+      colour_(interactive_ && Variable("NO_COLOR").empty()) {
+  if (winsize size; interactive_ &&
+                    ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 &&
+                    size.ws_col >= 20)
+    width_ = size.ws_col;
+}
+
+const Terminal& Terminal::Out() {
+  static const Terminal out(stdout);
+  return out;
+}
+
+const Terminal& Terminal::Err() {
+  static const Terminal err(stderr);
+  return err;
+}
+
+std::string Terminal::Styled(Style style, std::string_view text) const {
+  constexpr std::string_view kCodes[] = {"1", "2", "1;32", "1;33", "1;31"};
+  if (!colour_) return std::string(text);
+  return absl::StrCat("\x1b[", kCodes[static_cast<int>(style)], "m", text,
+                      "\x1b[0m");
+}
+
+void Terminal::Print(std::string_view text) const {
+  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stream_);
+}
+
+void Terminal::PrintLine(std::string_view line) const {
+  Print(absl::StrCat(line, "\n"));
+}
+
+void Terminal::PrintWrapped(std::string_view line, size_t indent) const {
+  PrintLine(interactive_ ? Wrap(line, width_, indent) : line);
+}
+
+size_t Columns(std::string_view text) {
+  if (const size_t code = text.find('\x1b'); code != std::string_view::npos) {
+    const size_t end = std::min(text.find('m', code), text.size() - 1);
+    return Columns(text.substr(0, code)) + Columns(text.substr(end + 1));
+  }
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })
+             ? text.size()
+             : ColumnsOfUtf8(text);
+}
+
+std::string PadRight(std::string_view text, size_t columns) {
+  return absl::StrCat(text, Padding(text, columns));
+}
+
+std::string PadLeft(std::string_view text, size_t columns) {
+  return absl::StrCat(Padding(text, columns), text);
+}
+
+std::string Wrap(std::string_view text, size_t width, size_t indent) {
+  std::string wrapped;
+  size_t column = 0;
+  std::string_view separator;
+  for (const std::string_view word : absl::StrSplit(text, ' ')) {
+    if (column > indent && column + 1 + Columns(word) > width) {
+      wrapped.append("\n").append(indent, ' ');
+      column = indent;
+      separator = "";
+    }
+    absl::StrAppend(&wrapped, separator, word);
+    column += separator.size() + Columns(word);
+    separator = " ";
+  }
+  return wrapped;
+}
+
+}  // namespace tensorgate::cli

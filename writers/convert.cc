@@ -1,0 +1,178 @@
+#include "tensorgate/convert.h"
+
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/fault.h"
+#include "base/resolver.h"
+#include "base/status_macros.h"
+#include "base/utf8.h"
+#include "model/model_state.h"
+#include "tensorgate/text.h"
+#include "writers/safetensors_plan.h"
+#include "writers/torchlean_writer.h"
+
+namespace tensorgate {
+namespace {
+
+// Fails for a tensor that the output format cannot hold.
+using CheckCarried = absl::FunctionRef<absl::Status(const Tensor&)>;
+
+absl::Status WithSkipHint(const absl::Status& status) {
+  return Reworded(
+      status,
+      absl::StrCat(status.message(), "; --skip-unreadable converts the rest"));
+}
+
+// A model that was not fully understood may hold tensors that are not listed.
+absl::Status CheckUnderstood(const Model& model) {
+  for (const Finding& finding : model.report().findings) {
+    if (finding.severity == Severity::kError &&
+        finding.rule->verdict != Verdict::kUnsafe)
+      return Located(model.path(), finding);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
+                                                  const ConvertOptions& options,
+                                                  CheckCarried check) {
+  RETURN_IF_ERROR(CheckFloatDType(options.dtype));
+  if (options.size_threshold_bytes || options.convert_attributes) {
+    return absl::InvalidArgumentError(
+        "a size threshold and converting attributes apply only to ONNX output");
+  }
+  std::vector<Tensor> chosen;
+  for (const Tensor& tensor : model.tensors()) {
+    absl::Status status = check(tensor);
+    // Damage has to be known before the header is written, at a second pass's
+    // cost.
+    if (status.ok() && options.skip_unreadable) {
+      status = tensor.VerifyStorage();
+      if (!status.ok() && !absl::IsDataLoss(status) &&
+          !absl::IsOutOfRange(status))
+        return status;
+    }
+    if (status.ok()) {
+      chosen.push_back(tensor);
+    } else if (!options.skip_unreadable) {
+      return WithSkipHint(status);
+    } else if (options.on_skip) {
+      options.on_skip(tensor, status);
+    }
+  }
+  if (const absl::Status understood = CheckUnderstood(model);
+      !understood.ok() && !options.skip_unreadable) {
+    return WithSkipHint(understood);
+  }
+  return chosen;
+}
+
+// safetensors holds only UTF-8 strings, so other values go as JSON or escaped.
+std::vector<std::pair<std::string, std::string>> TextMetadata(
+    const Model& model) {
+  const auto utf8 = [](std::string text) {
+    return IsUtf8(text) ? std::move(text) : Escape(text);
+  };
+  std::vector<std::pair<std::string, std::string>> metadata;
+  absl::flat_hash_map<std::string, size_t> index_of;
+  const auto add = [&](std::string key, std::string text) {
+    const std::string wanted = key;
+    for (size_t copy = metadata.size(); index_of.contains(key); ++copy)
+      key = absl::StrCat(wanted, "#", copy);
+    index_of[key] = metadata.size();
+    metadata.emplace_back(std::move(key), std::move(text));
+  };
+  // These come first, so that they keep their keys.
+  for (const auto& details : model.state().details) {
+    for (const auto& [key, value] : details->ConversionMetadata()) {
+      if (!index_of.contains(key)) add(key, ToText(value));
+    }
+  }
+  for (const auto& [key, value] : model.metadata()) {
+    std::string text = utf8(ToText(value));
+    const auto earlier = index_of.find(key);
+    if (earlier == index_of.end() || metadata[earlier->second].second != text)
+      add(utf8(key), std::move(text));
+  }
+  return metadata;
+}
+
+absl::Status ToSafetensors(const Model& model, const std::string& destination,
+                           const ConvertOptions& options) {
+  ASSIGN_OR_RETURN(const std::vector<Tensor> tensors,
+                   ChooseTensors(model, options, [&](const Tensor& tensor) {
+                     return PlanTensor(tensor, options.dtype).status();
+                   }));
+  // Naming the index asks for the set that it would belong to.
+  const std::string_view path =
+      options.max_shard_size_bytes
+          ? absl::StripSuffix(destination, ".index.json")
+          : destination;
+  return WriteSafetensors(tensors, std::string(path),
+                          {.metadata = TextMetadata(model),
+                           .float_dtype = options.dtype,
+                           .max_shard_size_bytes = options.max_shard_size_bytes,
+                           .progress = options.progress,
+                           .write = options.write});
+}
+
+absl::Status ToTorchLean(const Model& model, const std::string& destination,
+                         const ConvertOptions& options) {
+  if (options.max_shard_size_bytes)
+    return absl::InvalidArgumentError(
+        "a TorchLean checkpoint cannot be sharded");
+  ASSIGN_OR_RETURN(const std::vector<Tensor> tensors,
+                   ChooseTensors(model, options, [&](const Tensor& tensor) {
+                     return CheckTorchLeanCarries(tensor, options.dtype);
+                   }));
+  return WriteAtomically(
+      destination,
+      [&](Sink& sink) {
+        return WriteTorchLean(tensors, sink, BaseName(destination),
+                              options.progress);
+      },
+      options.write);
+}
+
+std::string_view FormatByExtension(std::string_view destination,
+                                   const ConvertOptions& options) {
+  constexpr std::pair<std::string_view, std::string_view> kExtensions[] = {
+      {".safetensors", "safetensors"},
+      {".sft", "safetensors"},
+      {".tlf32", "torchlean"},
+  };
+  if (options.max_shard_size_bytes)
+    destination = absl::StripSuffix(destination, ".index.json");
+  for (const auto& [extension, format] : kExtensions) {
+    if (absl::EndsWithIgnoreCase(destination, extension)) return format;
+  }
+  return "";
+}
+
+absl::Status Dispatch(const Model& model, const std::string& destination,
+                      const ConvertOptions& options) {
+  const std::string_view format =
+      options.to.empty() ? FormatByExtension(destination, options) : options.to;
+  if (format == "safetensors")
+    return ToSafetensors(model, destination, options);
+  if (format == "torchlean") return ToTorchLean(model, destination, options);
+  return absl::InvalidArgumentError(absl::StrCat(
+      format.empty() ? "the extension names no format that can be written"
+                     : absl::StrCat("cannot write the format ", Quote(format)),
+      "; end the name in .safetensors, or use --to safetensors or --to "
+      "torchlean"));
+}
+
+}  // namespace
+
+absl::Status Convert(const Model& model, const std::string& destination,
+                     const ConvertOptions& options) {
+  return Located(destination, Dispatch(model, destination, options));
+}
+
+}  // namespace tensorgate

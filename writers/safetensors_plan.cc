@@ -1,0 +1,209 @@
+#include "writers/safetensors_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "base/checked.h"
+#include "base/escape.h"
+#include "base/status_macros.h"
+#include "base/utf8.h"
+#include "kernels/convert.h"
+#include "tensorgate/options.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr std::string_view kMetadataKey = "__metadata__";
+
+absl::Status CheckKey(const Tensor& tensor, std::string_view key) {
+  if (key == kMetadataKey)
+    return CannotCarry(tensor, "safetensors reserves this name");
+  if (!IsUtf8(key))
+    return CannotCarry(tensor, "safetensors needs a name that is UTF-8");
+  return absl::OkStatus();
+}
+
+absl::Status MeasureTensors(std::span<PlannedTensor> tensors) {
+  absl::flat_hash_set<std::string_view> keys;
+  CheckedU64 total;
+  for (PlannedTensor& tensor : tensors) {
+    RETURN_IF_ERROR(CheckKey(tensor.source, tensor.key));
+    if (!keys.insert(tensor.key).second)
+      return absl::InvalidArgumentError(
+          absl::StrCat("duplicate tensor name ", Quote(tensor.key)));
+    tensor.bytes = ByteLength(tensor.read_as, tensor.source.num_elements())
+                       .value_or(UINT64_MAX);
+    total += tensor.bytes;
+  }
+  return total.AtMost(INT64_MAX)
+             ? absl::OkStatus()
+             : absl::InvalidArgumentError(
+                   "the tensors are too large for any file");
+}
+
+// The header's first member, or nothing.
+absl::StatusOr<std::string> MetadataJson(const SafetensorsOptions& options) {
+  if (options.metadata.empty()) return "";
+  absl::flat_hash_set<std::string_view> keys;
+  std::string json = absl::StrCat("\"", kMetadataKey, "\":{");
+  for (const auto& [key, value] : options.metadata) {
+    if (!IsUtf8(key) || !IsUtf8(value) || !keys.insert(key).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the metadata key ", Quote(key),
+                       " is repeated, or its text is not UTF-8"));
+    }
+    AppendJsonString(key, JsonEscapes::kMinimal, json);
+    json += ':';
+    AppendJsonString(value, JsonEscapes::kMinimal, json);
+    json += ',';
+  }
+  json.back() = '}';
+  return json;
+}
+
+std::vector<Shard> Pack(std::vector<PlannedTensor> tensors,
+                        std::optional<uint64_t> max_bytes) {
+  std::vector<Shard> shards(1);
+  if (!max_bytes) {
+    shards[0].tensors = std::move(tensors);
+    return shards;
+  }
+  uint64_t filled = 0;
+  for (PlannedTensor& tensor : tensors) {
+    if (filled > 0 && filled + tensor.bytes > *max_bytes) {
+      shards.emplace_back();
+      filled = 0;
+    }
+    filled += tensor.bytes;
+    shards.back().tensors.push_back(std::move(tensor));
+  }
+  return shards;
+}
+
+absl::Status LayOut(Shard& shard, std::string_view metadata_json) {
+  constexpr size_t kPrefix = sizeof(uint64_t);
+  std::string& header = shard.header =
+      absl::StrCat(std::string(kPrefix, '\0'), "{", metadata_json);
+  uint64_t end = 0;
+  for (PlannedTensor& tensor : shard.tensors) {
+    if (header.back() != '{') header += ',';
+    AppendJsonString(tensor.key, JsonEscapes::kMinimal, header);
+    tensor.offset = std::exchange(end, end + tensor.bytes);
+    absl::StrAppend(&header, R"(:{"dtype":")", Name(tensor.dtype),
+                    R"(","shape":[)", absl::StrJoin(tensor.shape, ","),
+                    R"(],"data_offsets":[)", tensor.offset, ",", end, "]}");
+  }
+  header += '}';
+  header.append(-header.size() % kPrefix, ' ');
+  const uint64_t length = header.size() - kPrefix;
+  if (length > Limits().max_header_bytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "the header would take ", HumanBytes(length),
+        ", more than safetensors readers accept; write smaller shards"));
+  }
+  header.replace(0, kPrefix, reinterpret_cast<const char*>(&length), kPrefix);
+  for (PlannedTensor& tensor : shard.tensors) tensor.offset += header.size();
+  return absl::OkStatus();
+}
+
+std::string ShardFileName(std::string_view file_name, size_t index,
+                          size_t count) {
+  const size_t dot = std::min(file_name.rfind('.'), file_name.size());
+  return absl::StrFormat("%s-%05d-of-%05d%s", file_name.substr(0, dot),
+                         index + 1, count, file_name.substr(dot));
+}
+
+}  // namespace
+
+absl::StatusOr<PlannedTensor> PlanTensor(const Tensor& tensor,
+                                         std::optional<DType> float_dtype) {
+  RETURN_IF_ERROR(tensor.readable());
+  RETURN_IF_ERROR(CheckKey(tensor, tensor.name()));
+  const DType dtype = OutputDType(tensor.dtype(), float_dtype);
+  if (!IsSafetensorsDType(dtype) ||
+      !CheckConvertible(tensor.dtype(), dtype).ok()) {
+    return CannotCarry(
+        tensor, absl::StrCat("safetensors has no type ", tensor.dtype()));
+  }
+  if (tensor.num_elements() % Info(dtype).block_elements != 0) {
+    return CannotCarry(tensor,
+                       absl::StrCat("safetensors needs ", dtype,
+                                    " elements to end on a whole byte"));
+  }
+  return PlannedTensor{tensor, dtype, std::string(tensor.name()), dtype,
+                       Shape(tensor.shape().begin(), tensor.shape().end())};
+}
+
+absl::StatusOr<std::vector<Shard>> PlanShards(
+    std::vector<PlannedTensor> tensors, std::string_view file_name,
+    const SafetensorsOptions& options) {
+  if (options.max_shard_size_bytes == 0)
+    return absl::InvalidArgumentError(
+        "the largest shard size must be positive");
+  RETURN_IF_ERROR(MeasureTensors(tensors));
+  ASSIGN_OR_RETURN(const std::string metadata_json, MetadataJson(options));
+  std::vector<Shard> shards =
+      Pack(std::move(tensors), options.max_shard_size_bytes);
+  for (size_t i = 0; i < shards.size(); ++i) {
+    shards[i].file_name = shards.size() == 1
+                              ? std::string(file_name)
+                              : ShardFileName(file_name, i, shards.size());
+    if (!options.keep_order) {
+      // Wider types first, so that no payload needs padding to be aligned.
+      std::ranges::sort(shards[i].tensors, [](const PlannedTensor& a,
+                                              const PlannedTensor& b) {
+        return a.dtype != b.dtype ? a.dtype > b.dtype : a.key < b.key;
+      });
+    }
+    RETURN_IF_ERROR(LayOut(shards[i], metadata_json));
+  }
+  return shards;
+}
+
+std::string IndexFileName(std::string_view file_name) {
+  return absl::StrCat(file_name, ".index.json");
+}
+
+std::string IndexJson(std::span<const Shard> shards) {
+  uint64_t total_size = 0;
+  std::string entries;
+  for (const Shard& shard : shards) {
+    for (const PlannedTensor& tensor : shard.tensors) {
+      total_size += tensor.bytes;
+      entries += entries.empty() ? "\n    " : ",\n    ";
+      AppendJsonString(tensor.key, JsonEscapes::kAscii, entries);
+      entries += ": ";
+      AppendJsonString(shard.file_name, JsonEscapes::kAscii, entries);
+    }
+  }
+  return absl::StrCat("{\n  \"metadata\": {\n    \"total_size\": ", total_size,
+                      "\n  },\n  \"weight_map\": {", entries, "\n  }\n}");
+}
+
+TensorOutput OutputFor(std::span<const Shard> shards,
+                       const ProgressCallback& progress) {
+  size_t count = 0;
+  uint64_t bytes = 0;
+  for (const Shard& shard : shards) {
+    count += shard.tensors.size();
+    for (const PlannedTensor& tensor : shard.tensors) bytes += tensor.bytes;
+  }
+  return {progress, count, bytes};
+}
+
+absl::Status WriteShard(const Shard& shard, TensorOutput& output, Sink& sink) {
+  RETURN_IF_ERROR(sink.Write(AsBytes(shard.header)));
+  for (const PlannedTensor& tensor : shard.tensors) {
+    RETURN_IF_ERROR(output.Write(tensor.source, tensor.read_as, sink,
+                                 shard.file_name, tensor.offset));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate

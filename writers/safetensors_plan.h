@@ -1,0 +1,60 @@
+// Decides every byte of a safetensors file or shard set before any is written.
+#ifndef TENSORGATE_WRITERS_SAFETENSORS_PLAN_H_
+#define TENSORGATE_WRITERS_SAFETENSORS_PLAN_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/layout.h"
+#include "tensorgate/safetensors_writer.h"
+#include "writers/tensor_output.h"
+
+namespace tensorgate {
+
+struct PlannedTensor {
+  // The payload is `source` read as `read_as`.
+  Tensor source;
+  DType read_as;
+  // What the header says of it; any description of that many bytes will do.
+  std::string key;
+  DType dtype;
+  Shape shape;
+  // Set by PlanShards. The offset is in the file, counting the header.
+  uint64_t bytes = 0;
+  uint64_t offset = 0;
+};
+
+struct Shard {
+  std::string file_name;
+  // The length, the JSON and its padding.
+  std::string header;
+  std::vector<PlannedTensor> tensors;
+};
+
+// Under its own name and shape, or why safetensors cannot carry it.
+absl::StatusOr<PlannedTensor> PlanTensor(const Tensor& tensor,
+                                         std::optional<DType> float_dtype);
+
+// Always at least one shard; a single one is called `file_name`. Of the options
+// it uses metadata, max_shard_size_bytes and keep_order.
+absl::StatusOr<std::vector<Shard>> PlanShards(
+    std::vector<PlannedTensor> tensors, std::string_view file_name,
+    const SafetensorsOptions& options);
+
+std::string IndexFileName(std::string_view file_name);
+std::string IndexJson(std::span<const Shard> shards);
+
+// Counts progress over all of `shards`.
+TensorOutput OutputFor(std::span<const Shard> shards,
+                       const ProgressCallback& progress);
+
+absl::Status WriteShard(const Shard& shard, TensorOutput& output, Sink& sink);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_WRITERS_SAFETENSORS_PLAN_H_

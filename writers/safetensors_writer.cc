@@ -1,0 +1,85 @@
+#include "tensorgate/safetensors_writer.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/resolver.h"
+#include "base/status_macros.h"
+#include "base/utf8.h"
+#include "io/staged_file.h"
+#include "writers/safetensors_plan.h"
+
+namespace tensorgate {
+namespace {
+
+absl::StatusOr<std::vector<Shard>> Plan(std::span<const Tensor> tensors,
+                                        std::string_view file_name,
+                                        const SafetensorsOptions& options) {
+  RETURN_IF_ERROR(CheckFloatDType(options.float_dtype));
+  std::vector<PlannedTensor> planned;
+  planned.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    ASSIGN_OR_RETURN(PlannedTensor plan,
+                     PlanTensor(tensor, options.float_dtype));
+    planned.push_back(std::move(plan));
+  }
+  return PlanShards(std::move(planned), file_name, options);
+}
+
+absl::Status WriteFiles(std::span<const Tensor> tensors,
+                        const std::string& path,
+                        const SafetensorsOptions& options) {
+  WriteOptions write = options.write;
+  if (options.max_shard_size_bytes) write.overwrite = false;
+  RETURN_IF_ERROR(CheckDestination(path, {}));
+  ASSIGN_OR_RETURN(const std::vector<Shard> shards,
+                   Plan(tensors, BaseName(path), options));
+  const auto path_of = [&](const Shard& shard) {
+    return absl::StrCat(FolderPrefix(path), shard.file_name);
+  };
+  if (shards.size() > 1 && (!IsUtf8(shards[0].file_name) ||
+                            !CheckRelativePath(shards[0].file_name).ok())) {
+    return absl::InvalidArgumentError(
+        "an index could not name shards of this name; choose a plain one");
+  }
+  // Publishing refuses too, without a race. This only saves the wasted work.
+  if (options.max_shard_size_bytes)
+    RETURN_IF_ERROR(CheckDestination(IndexFileName(path), write));
+  for (const Shard& shard : shards)
+    RETURN_IF_ERROR(CheckDestination(path_of(shard), write));
+
+  FileSet files(write);
+  TensorOutput output = OutputFor(shards, options.progress);
+  for (const Shard& shard : shards) {
+    RETURN_IF_ERROR(files.Stage(path_of(shard), [&](Sink& sink) {
+      return WriteShard(shard, output, sink);
+    }));
+  }
+  if (shards.size() > 1) {
+    RETURN_IF_ERROR(files.Stage(IndexFileName(path), [&](Sink& sink) {
+      return sink.Write(AsBytes(IndexJson(shards)));
+    }));
+  }
+  return files.Publish();
+}
+
+}  // namespace
+
+absl::Status WriteSafetensors(std::span<const Tensor> tensors,
+                              const std::string& path,
+                              const SafetensorsOptions& options) {
+  return Located(path, WriteFiles(tensors, path, options));
+}
+
+absl::Status WriteSafetensors(std::span<const Tensor> tensors, Sink& sink,
+                              const SafetensorsOptions& options) {
+  if (options.max_shard_size_bytes)
+    return absl::InvalidArgumentError("one stream cannot be sharded");
+  ASSIGN_OR_RETURN(const std::vector<Shard> shards,
+                   Plan(tensors, "<stream>", options));
+  TensorOutput output = OutputFor(shards, options.progress);
+  return WriteShard(shards[0], output, sink);
+}
+
+}  // namespace tensorgate
