@@ -144,9 +144,13 @@ absl::Status FromIntegers(const DTypeInfo& from, ByteSpan in,
   return absl::OkStatus();
 }
 
-// Exact, for the float types narrower than F32.
+// For quantized types, and exactly for the float types narrower than F32.
 void ToF32(const DTypeInfo& from, ByteSpan in, MutableByteSpan out,
-           size_t count) {
+           size_t count, Stores stores = Stores::kCached) {
+  if (from.kind == DTypeKind::kQuantized) {
+    return Dequantize(from.dtype, in,
+                      {reinterpret_cast<float*>(out.data()), count}, stores);
+  }
   if (from.dtype == DType::kF16) return F16ToF32(in, out);
   if (from.dtype == DType::kBF16) return BF16ToF32(in, out);
   static const auto kValues = [] {
@@ -177,7 +181,9 @@ absl::Status FromReals(ByteSpan in, const DTypeInfo& to, MutableByteSpan out) {
 }
 
 absl::Status FromF32(ByteSpan in, const DTypeInfo& to, MutableByteSpan out) {
-  if (to.dtype == DType::kF16) {
+  if (to.dtype == DType::kF32) {
+    std::ranges::copy(in, out.begin());
+  } else if (to.dtype == DType::kF16) {
     F32ToF16(in, out);
   } else if (to.dtype == DType::kBF16) {
     F32ToBF16(in, out);
@@ -188,9 +194,10 @@ absl::Status FromF32(ByteSpan in, const DTypeInfo& to, MutableByteSpan out) {
 }
 
 absl::Status ThroughF32(const DTypeInfo& from, ByteSpan in, const DTypeInfo& to,
-                        MutableByteSpan out, size_t count) {
-  if (to.dtype == DType::kF32) {
-    ToF32(from, in, out, count);
+                        MutableByteSpan out, size_t count, Stores stores) {
+  if (to.dtype == DType::kF32 &&
+      reinterpret_cast<uintptr_t>(out.data()) % alignof(float) == 0) {
+    ToF32(from, in, out.first(count * sizeof(float)), count, stores);
     return absl::OkStatus();
   }
   alignas(64) uint8_t scratch[kStep * sizeof(float)];
@@ -215,8 +222,7 @@ absl::Status CheckConvertible(DType from, DType to) {
   const DTypeInfo& target = Info(to);
   const bool same_field = (source.kind == DTypeKind::kComplex) ==
                           (target.kind == DTypeKind::kComplex);
-  if (source.kind != DTypeKind::kOpaque &&
-      source.kind != DTypeKind::kQuantized && target.block_elements == 1 &&
+  if (source.kind != DTypeKind::kOpaque && target.block_elements == 1 &&
       same_field) {
     return absl::OkStatus();
   }
@@ -226,7 +232,8 @@ absl::Status CheckConvertible(DType from, DType to) {
 }
 
 absl::Status ConvertElements(DType from, ByteSpan in, DType to,
-                             MutableByteSpan out, uint64_t count) {
+                             MutableByteSpan out, uint64_t count,
+                             Stores stores) {
   RETURN_IF_ERROR(CheckConvertible(from, to));
   if (from == to) {
     std::ranges::copy(in, out.first(in.size()).begin());
@@ -237,8 +244,9 @@ absl::Status ConvertElements(DType from, ByteSpan in, DType to,
     return FromReals<double>(in, Info(DType::kF32), out);
   if (from == DType::kF64) return FromReals<double>(in, Info(to), out);
   if (from == DType::kF32) return FromF32(in, Info(to), out);
-  if (Info(from).kind == DTypeKind::kFloat)
-    return ThroughF32(Info(from), in, Info(to), out, count);
+  if (Info(from).kind == DTypeKind::kFloat ||
+      Info(from).kind == DTypeKind::kQuantized)
+    return ThroughF32(Info(from), in, Info(to), out, count, stores);
   return FromIntegers(Info(from), in, Info(to), out, count);
 }
 

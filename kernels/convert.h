@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "kernels/dequantize/dequantize.h"
 #include "tensorgate/buffer.h"
 #include "tensorgate/dtype.h"
 
@@ -15,9 +16,10 @@ absl::Status CheckConvertible(DType from, DType to);
 
 // Converts `count` elements, as Tensor::ReadAs documents. `in` starts on a
 // block of `from`, and both spans hold exactly `count` elements, aligned or
-// not.
+// not. `stores` is a hint.
 absl::Status ConvertElements(DType from, ByteSpan in, DType to,
-                             MutableByteSpan out, uint64_t count);
+                             MutableByteSpan out, uint64_t count,
+                             Stores stores = Stores::kCached);
 
 }  // namespace tensorgate
 

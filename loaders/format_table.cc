@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "loaders/gguf/gguf_loader.h"
 #include "loaders/index_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/safetensors/safetensors_loader.h"
@@ -13,6 +14,7 @@ namespace {
 // clang-format off
 constexpr const Format* kFormats[] = {
     &kTorchLeanFormat,
+    &kGgufFormat,
     &kSafetensorsFormat,
     &kIndexFormat,
 &kOnnxTextFormat,

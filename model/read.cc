@@ -19,12 +19,15 @@ namespace {
 
 using SharedSource = std::shared_ptr<const Source>;
 
+constexpr uint64_t kLargerThanCache = 32 << 20;
+
 // Turns `count` stored elements into the caller's, a cache-sized chunk at a
 // time.
 class Pump {
  public:
-  Pump(const Layout& layout, DType dtype, uint64_t count)
-      : layout_(layout), dtype_(dtype), left_(count) {}
+  Pump(const Layout& layout, DType dtype, uint64_t count,
+       Stores stores = Stores::kCached)
+      : layout_(layout), dtype_(dtype), stores_(stores), left_(count) {}
 
   absl::Status Fill(MutableByteSpan out,
                     absl::FunctionRef<absl::Status(MutableByteSpan)> fetch) {
@@ -43,8 +46,8 @@ class Pump {
       RETURN_IF_ERROR(fetch(stored));
       Normalize(layout_, stored);
       if (converting)
-        RETURN_IF_ERROR(
-            ConvertElements(layout_.dtype, stored, dtype_, target, count));
+        RETURN_IF_ERROR(ConvertElements(layout_.dtype, stored, dtype_, target,
+                                        count, stores_));
       out = out.subspan(target.size());
       left_ -= count;
     }
@@ -54,6 +57,7 @@ class Pump {
  private:
   const Layout& layout_;
   const DType dtype_;
+  const Stores stores_;
   uint64_t left_;
   Buffer scratch_;
 };
@@ -116,6 +120,8 @@ absl::Status ReadInParts(const TensorRecord& record, const Source& source,
   const bool verify = storage.crc32 && SpansStorage(record);
   const uint64_t part_elements =
       ChunkElements(stored, dtype) * (kPartBytes / kChunkBytes);
+  const Stores stores =
+      out.size() > kLargerThanCache ? Stores::kStreaming : Stores::kCached;
   const auto count_of = [&](size_t part) {
     return std::min(part_elements, record.elements - part * part_elements);
   };
@@ -125,7 +131,7 @@ absl::Status ReadInParts(const TensorRecord& record, const Source& source,
       ParallelFor(crcs.size(), storage.file->threads(), [&](size_t part) {
         uint64_t offset = storage.offset + record.layout.byte_offset +
                           *ByteLength(stored, part * part_elements);
-        return Pump(record.layout, dtype, count_of(part))
+        return Pump(record.layout, dtype, count_of(part), stores)
             .Fill(out.subspan(*ByteLength(dtype, part * part_elements)),
                   [&](MutableByteSpan chunk) -> absl::Status {
                     RETURN_IF_ERROR(source.ReadAt(

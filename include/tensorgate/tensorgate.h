@@ -9,6 +9,7 @@
 #include "tensorgate/convert.h"
 #include "tensorgate/dtype.h"
 #include "tensorgate/framing.h"
+#include "tensorgate/gguf.h"
 #include "tensorgate/model.h"
 #include "tensorgate/options.h"
 #include "tensorgate/report.h"

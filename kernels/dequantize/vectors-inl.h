@@ -98,7 +98,7 @@ HWY_INLINE Bytes LookUp(const int8_t* levels, Bytes nibbles) {
 HWY_INLINE Floats Splat(float value) { return hn::Set(FloatTag(), value); }
 
 HWY_INLINE Floats SplatHalf(uint16_t bits) {
-  // Where Highway emulates the conversion, it makes finite numbers of these.
+  // Where Highway emulates the conversion, it loses infinities and NaNs.
   if constexpr (HWY_TARGET != HWY_AVX2 && HWY_TARGET != HWY_AVX3) {
     if ((bits & 0x7C00) == 0x7C00) [[unlikely]] {
       return Splat(std::bit_cast<float>(uint32_t{bits} >> 15 << 31 |

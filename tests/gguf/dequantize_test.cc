@@ -13,14 +13,6 @@ namespace {
 
 using enum DType;
 
-std::vector<DType> QuantizedTypes() {
-  std::vector<DType> types;
-  for (const DTypeInfo& info : AllDTypes()) {
-    if (info.kind == DTypeKind::kQuantized) types.push_back(info.dtype);
-  }
-  return types;
-}
-
 // The top bytes of Knuth's MMIX generator.
 std::vector<uint8_t> Noise(uint64_t size, uint64_t state = 1) {
   std::vector<uint8_t> bytes(size);

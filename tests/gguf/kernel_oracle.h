@@ -16,6 +16,14 @@
 
 namespace tensorgate {
 
+inline std::vector<DType> QuantizedTypes() {
+  std::vector<DType> types;
+  for (const DTypeInfo& info : AllDTypes()) {
+    if (info.kind == DTypeKind::kQuantized) types.push_back(info.dtype);
+  }
+  return types;
+}
+
 // All NaNs are alike; every other value, the zeros too, is its bits.
 inline uint32_t CanonicalBits(float value) {
   return std::isnan(value) ? 0x7FC00000 : std::bit_cast<uint32_t>(value);

@@ -10,6 +10,7 @@
 #include "base/rules/common.h"
 #include "base/rules/gguf.h"
 #include "base/utf8.h"
+#include "kernels/bulk_utf8.h"
 #include "tensorgate/text.h"
 #include "validators/gguf/chat_template.h"
 #include "validators/gguf/known_keys.h"
@@ -31,9 +32,10 @@ void CheckHeader(const GgufHeader& header, Findings& findings) {
 
 // Keys count as equal if ggml finds them so, or it would see another value than
 // we do.
-void CheckUniqueKeys(const GgufFile& file, Budget& budget, Findings& findings) {
+absl::Status CheckUniqueKeys(const GgufFile& file, Budget& budget,
+                             Findings& findings) {
   const uint64_t memory = file.metadata.size() * 3 * sizeof(std::string_view);
-  if (!findings.Add(budget.Charge(memory, "memory for metadata keys"))) return;
+  RETURN_IF_ERROR(budget.Charge(memory, "memory for metadata keys"));
   absl::flat_hash_set<std::string_view> seen;
   seen.reserve(file.metadata.size());
   for (const GgufEntry& entry : file.metadata) {
@@ -41,6 +43,7 @@ void CheckUniqueKeys(const GgufFile& file, Budget& budget, Findings& findings) {
       ReportKey(rules::kDuplicateName, entry, "is a duplicate", findings);
   }
   budget.Refund(memory);
+  return absl::OkStatus();
 }
 
 void CheckKey(const GgufEntry& entry, Findings& findings) {
@@ -71,7 +74,7 @@ void CheckScalar(const GgufEntry& entry, Findings& findings) {
 uint64_t CountNotUtf8(const GgufArrays& arrays, const GgufArray& array) {
   uint64_t count = 0;
   for (const GgufStringRun& run : arrays.RunsOf(array)) {
-    if (run.ascii_lengths && IsUtf8(AsText(run.bytes))) continue;
+    if (run.ascii_lengths && IsUtf8InBulk(AsText(run.bytes))) continue;
     arrays.ForEachString(
         run, [&](std::string_view text) { count += IsUtf8(text) ? 0 : 1; });
   }
@@ -106,10 +109,10 @@ void CheckArrays(const GgufArrays& arrays, const GgufEntry& entry,
 
 }  // namespace
 
-void CheckGgufMetadata(const GgufFile& file, Budget& budget,
-                       Findings& findings) {
+absl::Status CheckGgufMetadata(const GgufFile& file, Budget& budget,
+                               Findings& findings) {
   CheckHeader(file.header, findings);
-  CheckUniqueKeys(file, budget, findings);
+
   for (const GgufEntry& entry : file.metadata) {
     CheckKey(entry, findings);
     CheckScalar(entry, findings);
@@ -118,6 +121,7 @@ void CheckGgufMetadata(const GgufFile& file, Budget& budget,
   }
   CheckKnownKeyTypes(file.metadata, findings);
   CheckVocabulary(file.metadata, findings);
+  return CheckUniqueKeys(file, budget, findings);
 }
 
 std::optional<uint64_t> CheckGgufAlignment(const GgufFile& file,

@@ -11,8 +11,9 @@
 namespace tensorgate {
 
 // Checks the keys and values that were parsed, even if the file broke off.
-void CheckGgufMetadata(const GgufFile& file, Budget& budget,
-                       Findings& findings);
+// Fails only over a limit.
+absl::Status CheckGgufMetadata(const GgufFile& file, Budget& budget,
+                               Findings& findings);
 
 // `general.alignment` or the default; empty, with a finding, if it is unusable.
 std::optional<uint64_t> CheckGgufAlignment(const GgufFile& file,

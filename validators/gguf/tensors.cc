@@ -203,17 +203,17 @@ void CheckContiguous(const GgufFile& file, Findings& findings) {
 
 }  // namespace
 
-void CheckGgufTensors(const GgufFile& file, Budget& budget,
-                      Findings& findings) {
+absl::Status CheckGgufTensors(const GgufFile& file, Budget& budget,
+                              Findings& findings) {
   const uint64_t memory =
       file.tensors.size() * (sizeof(Range) + 3 * sizeof(std::string_view));
-  if (!findings.Add(budget.Charge(memory, "memory for tensors"))) return;
+  RETURN_IF_ERROR(budget.Charge(memory, "memory for tensors"));
   std::vector<Range> ranges;
   ranges.reserve(file.tensors.size());
   bool all_placed = true;
   for (const GgufTensorInfo& tensor : file.tensors) {
     CheckName(tensor, findings);
-    findings.Add(GgufReadability(file.header, tensor));
+
     if (!CheckShape(tensor, findings) || !CheckRange(file, tensor, findings)) {
       all_placed = false;
     } else if (const uint64_t length = LeastLength(tensor); length > 0) {
@@ -230,6 +230,7 @@ void CheckGgufTensors(const GgufFile& file, Budget& budget,
     CheckContiguous(file, findings);
   }
   budget.Refund(memory);
+  return absl::OkStatus();
 }
 
 std::optional<uint64_t> GgufByteLength(const GgufTensorInfo& tensor) {

@@ -13,7 +13,9 @@ namespace tensorgate {
 
 // Checks each tensor's name, shape and range, and the ranges against each
 // other. The header's alignment and data offset must have been filled in.
-void CheckGgufTensors(const GgufFile& file, Budget& budget, Findings& findings);
+// Fails only over a limit.
+absl::Status CheckGgufTensors(const GgufFile& file, Budget& budget,
+                              Findings& findings);
 
 // The bytes that a tensor occupies. Empty if its type is unknown, its rows are
 // not whole blocks, or a number is too large for ggml's int64.
