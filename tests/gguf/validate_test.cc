@@ -250,6 +250,12 @@ TEST(GgufValidateTest, Ranges) {
       {"no last padding", Cut(Tensors({Zeros("w", 1)}), 28), ""},
       {"one byte short", Cut(Tensors({Zeros("w", 1)}), 29), "truncated",
        "1 byte"},
+      {"many cut off",
+       Cut(Tensors(
+               {Zeros("a", 8), Zeros("b", 8), Zeros("c", 8), Zeros("d", 8)}),
+           70),
+       "truncated",
+       "\"b\": truncated: the data of this and 2 later tensors runs 70 bytes"},
       {"one byte more", Tensors({Zeros("w", 1)}) + "x", "unaccounted-bytes",
        "byte 96"},
       {"bytes behind metadata alone", Keys({}) + std::string(9, 'x'),

@@ -149,6 +149,7 @@ def test_a_real_template_is_reported_and_kept(tensorgate, tmp_path):
     assert metadata["tokenizer.chat_template"] == template
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape sequence")
 def test_the_lint_sees_code_where_jinja_does(tensorgate, tmp_path):
     pieces = [
         "{{", "}}", "{%", "%}", "{#", "#}", "{% raw %}", "{%- endraw +%}", "{% raw -%}", "'", '"', "\\",

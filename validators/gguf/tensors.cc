@@ -10,6 +10,7 @@
 #include "base/checked.h"
 #include "base/rules/common.h"
 #include "base/rules/gguf.h"
+#include "base/status_macros.h"
 #include "base/utf8.h"
 #include "parsers/gguf/types.h"
 #include "tensorgate/text.h"
@@ -101,11 +102,13 @@ bool CheckShape(const GgufTensorInfo& tensor, Findings& findings) {
   return false;
 }
 
-// A tensor's bytes, counted from the data offset.
+// A tensor's bytes in the file.
 struct Range {
   uint64_t begin;
   uint64_t end;
   const GgufTensorInfo* tensor;
+
+  bool empty() const { return begin == end; }
 };
 
 // A tensor of unknown type has at least one byte, unless it has no elements.
@@ -114,34 +117,51 @@ uint64_t LeastLength(const GgufTensorInfo& tensor) {
       Product(tensor.dimensions).AtMost(0) ? 0 : 1);
 }
 
-bool CheckRange(const GgufFile& file, const GgufTensorInfo& tensor,
-                Findings& findings) {
-  const uint64_t alignment = file.header.alignment;
-  if (tensor.offset % alignment != 0) {
+// Empty if the range has no end that 64 bits can hold.
+std::optional<Range> CheckOffset(const GgufHeader& header,
+                                 const GgufTensorInfo& tensor,
+                                 Findings& findings) {
+  if (tensor.offset % header.alignment != 0) {
     findings.Add(
         rules::kGgufAlignment,
         absl::StrCat("data offset ", tensor.offset,
-                     " is not a multiple of the alignment, ", alignment),
+                     " is not a multiple of the alignment, ", header.alignment),
         PlaceOf(tensor));
   }
   const uint64_t length = LeastLength(tensor);
-  const CheckedU64 end =
-      CheckedU64(file.header.data_offset) + tensor.offset + length;
-  // An empty tensor may lie behind padding that the writer left off.
-  if (end.AtMost(length > 0
-                     ? file.size
-                     : CheckedU64(file.size).RoundUp(alignment).Saturated()))
-    return true;
-  if (const std::optional<uint64_t> known = end.ToOptional()) {
-    findings.Add(
-        Truncated("the tensor's data", *known - file.size, PlaceOf(tensor)));
-  } else {
-    findings.Add(rules::kShapeOverflow,
-                 absl::StrCat("data offset ", tensor.offset,
-                              " plus the length overflows"),
-                 PlaceOf(tensor));
+  if (const std::optional<uint64_t> end =
+          (CheckedU64(header.data_offset) + tensor.offset + length)
+              .ToOptional()) {
+    return Range{*end - length, *end, &tensor};
   }
-  return false;
+  findings.Add(
+      rules::kShapeOverflow,
+      absl::StrCat("data offset ", tensor.offset, " plus the length overflows"),
+      PlaceOf(tensor));
+  return std::nullopt;
+}
+
+// An interrupted download cuts off hundreds of tensors, and gets one finding.
+bool CheckWithinFile(const GgufFile& file, std::span<const Range> sorted,
+                     Findings& findings) {
+  // An empty tensor may lie behind padding that the writer left off.
+  const uint64_t padded_size =
+      CheckedU64(file.size).RoundUp(file.header.alignment).Saturated();
+  const Range* first = nullptr;
+  uint64_t count = 0;
+  uint64_t end = 0;
+  for (const Range& range : sorted) {
+    if (range.end <= (range.empty() ? padded_size : file.size)) continue;
+    if (count++ == 0) first = &range;
+    end = std::max(end, range.end);
+  }
+  if (first == nullptr) return true;
+  const std::string what = count == 1
+                               ? "its data"
+                               : absl::StrCat("the data of this and ",
+                                              Count(count - 1, "later tensor"));
+  return findings.Add(
+      Truncated(what, end - file.size, PlaceOf(*first->tensor)));
 }
 
 void CheckOverlaps(std::span<const Range> sorted, Findings& findings) {
@@ -171,10 +191,10 @@ void CheckUnaccounted(const GgufFile& file, std::span<const Range> sorted,
                  {covered});
   };
   for (const Range& range : sorted) {
-    reach(file.header.data_offset + range.begin);
-    covered = std::max(covered, CheckedU64(file.header.data_offset + range.end)
-                                    .RoundUp(file.header.alignment)
-                                    .Saturated());
+    reach(range.begin);
+    covered = std::max(
+        covered,
+        CheckedU64(range.end).RoundUp(file.header.alignment).Saturated());
     open_ended = range.tensor->dtype == DType::kUnknown;
   }
   reach(file.size);
@@ -210,20 +230,20 @@ absl::Status CheckGgufTensors(const GgufFile& file, Budget& budget,
   RETURN_IF_ERROR(budget.Charge(memory, "memory for tensors"));
   std::vector<Range> ranges;
   ranges.reserve(file.tensors.size());
-  bool all_placed = true;
   for (const GgufTensorInfo& tensor : file.tensors) {
     CheckName(tensor, findings);
-
-    if (!CheckShape(tensor, findings) || !CheckRange(file, tensor, findings)) {
-      all_placed = false;
-    } else if (const uint64_t length = LeastLength(tensor); length > 0) {
-      ranges.push_back({tensor.offset, tensor.offset + length, &tensor});
-    }
+    if (!CheckShape(tensor, findings)) continue;
+    if (const std::optional<Range> range =
+            CheckOffset(file.header, tensor, findings))
+      ranges.push_back(*range);
   }
   CheckNamesBeforeNul(file, findings);
   std::ranges::sort(ranges, {}, [](const Range& range) {
     return std::pair(range.begin, range.tensor);
   });
+  const bool all_placed = CheckWithinFile(file, ranges, findings) &&
+                          ranges.size() == file.tensors.size();
+  std::erase_if(ranges, [](const Range& range) { return range.empty(); });
   CheckOverlaps(ranges, findings);
   if (all_placed) {
     CheckUnaccounted(file, ranges, findings);
