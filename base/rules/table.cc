@@ -5,6 +5,7 @@
 
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
+#include "base/rules/folder.h"
 #include "base/rules/gguf.h"
 #include "base/rules/numpy.h"
 #include "base/rules/onnx.h"
@@ -20,6 +21,7 @@ namespace {
 constexpr std::span<const Rule* const> kSections[] = {
     rules::kArchiveRules,
     rules::kCommonRules,
+    rules::kFolderRules,
     rules::kGgufRules,
     rules::kNumpyRules,
     rules::kOnnxRules,

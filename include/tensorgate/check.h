@@ -1,22 +1,67 @@
 #ifndef TENSORGATE_CHECK_H_
 #define TENSORGATE_CHECK_H_
 
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
+#include <vector>
 
+#include "absl/status/statusor.h"
 #include "tensorgate/options.h"
 #include "tensorgate/report.h"
 
 namespace tensorgate {
 
-struct CheckOptions {
-  OpenOptions open;
-  // Skip whatever reads tensor payloads, such as their checksums.
-  bool quick = false;
+// Called from any of the working threads, but by one at a time. The total may
+// grow. Returning false cancels the work.
+using ByteProgress =
+    std::function<bool(uint64_t bytes_done, uint64_t bytes_total)>;
+
+// A line of a checksums file.
+struct Checksum {
+  // Relative to `folder`; failing that, to the working folder or to the one
+  // that is checked.
+  std::string name;
+  // 64 hex digits.
+  std::string sha256;
+  std::string folder;
 };
 
-// Everything that Open() validates, and the checksums that the format has. It
-// cannot fail: whatever goes wrong is a finding.
+// Reads what `sha256sum` writes, with or without `--tag`.
+absl::StatusOr<std::vector<Checksum>> ReadChecksums(const std::string& path);
+
+struct CheckOptions {
+  OpenOptions open;
+  // Skip the checksums of the format and of the Hugging Face cache, which take
+  // reading tensor payloads. What is asked for below is still done.
+  bool quick = false;
+  // Report NaN, infinity and all-zero tails.
+  bool values = false;
+  // In hex. If set, the path must name a file with this digest.
+  std::string sha256;
+  // If there are any, every model must be among them, and a folder must hold
+  // every file that they name.
+  std::vector<Checksum> checksums;
+  // Globs for the files in a folder. One without a slash matches any step of a
+  // path, and one with a slash matches from the folder down.
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  // What is left when either cancels is `unchecked`.
+  ByteProgress progress;
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+// Checks a model, or every model beneath a folder: all that Open() validates,
+// and the checksums. It cannot fail: whatever goes wrong is a finding. A file
+// gives exactly one entry, and a folder's entries are sorted by path.
 Report Check(const std::string& path, const CheckOptions& options = {});
+
+// The same for several paths, in their order. A file that belongs to another
+// one's model is reported with that model.
+Report CheckAll(std::span<const std::string> paths,
+                const CheckOptions& options = {});
 
 }  // namespace tensorgate
 

@@ -7,6 +7,7 @@
 #include "tensorgate/buffer.h"
 #include "tensorgate/check.h"
 #include "tensorgate/convert.h"
+#include "tensorgate/diff.h"
 #include "tensorgate/dtype.h"
 #include "tensorgate/framing.h"
 #include "tensorgate/gguf.h"

@@ -21,4 +21,12 @@ Report Check(const std::string& path, const CheckOptions& options) {
                .report}};
 }
 
+Report CheckAll(std::span<const std::string> paths,
+                const CheckOptions& options) {
+  Report report;
+  for (const std::string& path : paths)
+    report.files.push_back(Check(path, options).files.front());
+  return report;
+}
+
 }  // namespace tensorgate

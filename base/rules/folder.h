@@ -1,0 +1,76 @@
+// Rules about a download as a whole: its folder, its hashes and its values.
+#ifndef TENSORGATE_BASE_RULES_FOLDER_H_
+#define TENSORGATE_BASE_RULES_FOLDER_H_
+
+#include "base/rules/define.h"
+
+namespace tensorgate::rules {
+
+inline constexpr Rule kNothingToCheck =
+    Unchecked("nothing-to-check", Code::kNotFound,
+              "The folder holds no model, or --include and --exclude left "
+              "none. See whether the download finished and the path is right.");
+inline constexpr Rule kCancelled =
+    Unchecked("cancelled", Code::kCancelled,
+              "The caller stopped the check before this file was done.");
+inline constexpr Rule kRemoteCode =
+    Warning("remote-code",
+            "The download holds Python code, or a configuration that tells a "
+            "loader to import some. With `trust_remote_code=True` it runs with "
+            "your rights. tensorgate does not judge code: read it first.");
+inline constexpr Rule kIncompleteShards = Warning(
+    "incomplete-shards",
+    "The file is named as one of several shards, but the folder has fewer of "
+    "them, and no index that names it. Download the whole repository.");
+
+inline constexpr Rule kSha256Mismatch =
+    Damaged("sha256-mismatch", Code::kDataLoss,
+            "The file's SHA-256 is not the one in --sha256, in the checksums "
+            "file or in the name of its cache blob. It was damaged or "
+            "replaced: delete it and download it again.");
+inline constexpr Rule kSha256Unlisted = Unchecked(
+    "sha256-unlisted", Code::kNotFound,
+    "A checksums file was given, but it has no line for this model file, so "
+    "nothing vouches for it. Add its line, or leave it out with --exclude.");
+inline constexpr Rule kSha256Verified =
+    Note("sha256-verified",
+         "The model's bytes have the expected SHA-256. That shows that they "
+         "arrived intact, not that their source is honest.");
+inline constexpr Rule kChecksumsSyntax =
+    Unchecked("checksums-syntax", Code::kInvalidArgument,
+              "The checksums file is not as `sha256sum` writes it: on each "
+              "line 64 hex digits, white space and a file name.");
+inline constexpr Rule kNotVerified =
+    Note("not-verified",
+         "--quick left the tensor payloads unread, so damage inside them would "
+         "not show. Structure and pickles were checked in full.");
+
+inline constexpr Rule kNanValues = Warning(
+    "nan-values",
+    "A tensor holds NaN, which spreads to every result that it touches. "
+    "Training diverged, or the file is damaged. Reported only with --values.");
+inline constexpr Rule kInfiniteValues =
+    Warning("infinite-values",
+            "A tensor holds infinities. An attention mask may; in weights they "
+            "usually mean an overflow in a conversion to 16 bits. Reported "
+            "only with --values.");
+inline constexpr Rule kZeroTail =
+    Warning("zero-tail",
+            "A tensor ends in a long run of zeros, as when space was reserved "
+            "and the download stopped. Padding rows look the same. Reported "
+            "only with --values.");
+inline constexpr Rule kZeroTensor =
+    Note("zero-tensor",
+         "A tensor holds only zeros. Untrained biases and adapters do; so does "
+         "every tensor after the point where a download stopped. Reported only "
+         "with --values.");
+
+inline constexpr const Rule* kFolderRules[] = {
+    &kNothingToCheck, &kCancelled,      &kRemoteCode,     &kIncompleteShards,
+    &kSha256Mismatch, &kSha256Unlisted, &kSha256Verified, &kChecksumsSyntax,
+    &kNotVerified,    &kNanValues,      &kInfiniteValues, &kZeroTail,
+    &kZeroTensor};
+
+}  // namespace tensorgate::rules
+
+#endif  // TENSORGATE_BASE_RULES_FOLDER_H_

@@ -1,0 +1,135 @@
+#include "parsers/checksums/checksums.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "base/cursor.h"
+#include "base/fault.h"
+#include "base/rules/folder.h"
+#include "base/status_macros.h"
+#include "base/utf8.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr std::string_view kMemory = "memory for checksums";
+
+// Windows PowerShell redirects output as UTF-16.
+absl::StatusOr<std::string> DecodeUtf16(Cursor in, std::endian order) {
+  const auto malformed = [&in] {
+    return Fault(rules::kChecksumsSyntax, "the text is not valid UTF-16",
+                 {in.offset()});
+  };
+  std::string text;
+  while (!in.at_end()) {
+    const absl::StatusOr<uint16_t> unit =
+        in.Read<uint16_t>("a character", order);
+    if (!unit.ok() || (*unit & 0xFC00) == 0xDC00) return malformed();
+    char32_t character = *unit;
+    if ((*unit & 0xFC00) == 0xD800) {
+      const uint16_t low = in.Read<uint16_t>("a character", order).value_or(0);
+      if ((low & 0xFC00) != 0xDC00) return malformed();
+      character = 0x10000 + ((character & 0x3FF) << 10) + (low & 0x3FF);
+    }
+    AppendUtf8(character, text);
+  }
+  return text;
+}
+
+std::optional<ChecksumLine> ParseTagged(std::string_view line) {
+  line = absl::StripLeadingAsciiWhitespace(line);
+  const size_t close = line.rfind(')');
+  if (!line.starts_with('(') || close == std::string_view::npos)
+    return std::nullopt;
+  std::string_view digest = absl::StripAsciiWhitespace(line.substr(close + 1));
+  if (!absl::ConsumePrefix(&digest, "=")) return std::nullopt;
+  return ChecksumLine{std::string(line.substr(1, close - 1)),
+                      std::string(absl::StripAsciiWhitespace(digest))};
+}
+
+std::optional<ChecksumLine> ParsePlain(std::string_view line) {
+  Cursor in(AsBytes(line));
+  const std::string_view digest = in.TakeWhile(absl::ascii_isxdigit);
+  if (in.TakeWhile(absl::ascii_isblank).empty()) return std::nullopt;
+  in.Consume('*');
+  return ChecksumLine{
+      std::string(absl::StripTrailingAsciiWhitespace(AsText(in.PeekRest()))),
+      std::string(digest)};
+}
+
+std::optional<ChecksumLine> ParseLine(std::string_view line) {
+  const bool escaped = absl::ConsumePrefix(&line, "\\");
+  // The second spelling is OpenSSL 3's.
+  const bool tagged = absl::ConsumePrefix(&line, "SHA256") ||
+                      absl::ConsumePrefix(&line, "SHA2-256");
+  std::optional<ChecksumLine> parsed =
+      tagged ? ParseTagged(line) : ParsePlain(line);
+  if (!parsed || !IsSha256(parsed->sha256) || parsed->name.empty() ||
+      absl::StrContains(parsed->name, '\0'))
+    return std::nullopt;
+  absl::AsciiStrToLower(&parsed->sha256);
+  if (escaped) {
+    absl::StrReplaceAll({{"\\\\", "\\"}, {"\\n", "\n"}, {"\\r", "\r"}},
+                        &parsed->name);
+  } else {
+    // sha256sum escapes a backslash in a name, so a bare one is from Windows.
+    std::ranges::replace(parsed->name, '\\', '/');
+  }
+  return parsed;
+}
+
+absl::StatusOr<std::vector<ChecksumLine>> ParseLines(Cursor in,
+                                                     Budget& budget) {
+  std::vector<ChecksumLine> lines;
+  for (uint64_t number = 1; !in.at_end(); ++number) {
+    in.Consume("\xEF\xBB\xBF");  // On any line, since files get concatenated.
+    // `sha256sum --zero` ends its lines with NUL.
+    const std::string_view text =
+        absl::StripLeadingAsciiWhitespace(in.TakeWhile(
+            [](uint8_t c) { return c != '\n' && c != '\r' && c != '\0'; }));
+    if (!in.Consume("\r\n") && !in.at_end())
+      RETURN_IF_ERROR(in.Skip(1, "a line end"));
+    if (text.empty() || text.starts_with('#')) continue;
+    RETURN_IF_ERROR(budget.Charge(text.size(), kMemory));
+    std::optional<ChecksumLine> line = ParseLine(text);
+    if (!line) {
+      return Fault(
+          rules::kChecksumsSyntax,
+          absl::StrCat("line ", number,
+                       ": expected 64 hex digits and a file name, found ",
+                       Quote(text, 80)));
+    }
+    RETURN_IF_ERROR(budget.Append(lines, *std::move(line), kMemory));
+  }
+  if (lines.empty())
+    return Fault(rules::kChecksumsSyntax, "the file lists no checksum");
+  return lines;
+}
+
+}  // namespace
+
+bool IsSha256(std::string_view text) {
+  return text.size() == 64 && std::ranges::all_of(text, absl::ascii_isxdigit);
+}
+
+absl::StatusOr<std::vector<ChecksumLine>> ParseChecksums(ByteSpan bytes,
+                                                         Budget& budget) {
+  Cursor in(bytes);
+  const bool little = in.Consume("\xFF\xFE");
+  if (!little && !in.Consume("\xFE\xFF")) return ParseLines(in, budget);
+  RETURN_IF_ERROR(budget.Charge(CheckedU64(bytes.size()) * 2, kMemory));
+  ASSIGN_OR_RETURN(
+      const std::string text,
+      DecodeUtf16(in, little ? std::endian::little : std::endian::big));
+  return ParseLines(Cursor(AsBytes(text)), budget);
+}
+
+}  // namespace tensorgate
