@@ -28,13 +28,9 @@ std::string FolderOf(const std::string& path) {
 // Calls `create(name)` with fresh sibling names until one is not taken.
 template <typename CreateExclusively>
 std::string TakeSiblingName(const std::string& path, CreateExclusively create) {
-  static std::atomic<uint64_t> counter = 0;
   for (int attempt = 0; attempt < 100; ++attempt) {
-    const auto now =
-        std::chrono::system_clock::now().time_since_epoch().count();
     std::string name =
-        absl::StrCat(FolderPrefix(path), ".tensorgate-", getpid(), "-",
-                     absl::Hex(now), "-", counter++, ".tmp");
+        absl::StrCat(FolderPrefix(path), ".", UniqueStem(), ".tmp");
     if (Retrying([&] { return create(name.c_str()); }) >= 0) return name;
     if (errno != EEXIST) break;
   }
@@ -76,6 +72,13 @@ absl::Status CheckDestination(const std::string& path,
                        "the destination exists and is not a regular file"));
   }
   return absl::OkStatus();
+}
+
+std::string UniqueStem() {
+  static std::atomic<uint64_t> counter = 0;
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  return absl::StrCat("tensorgate-", getpid(), "-", absl::Hex(now), "-",
+                      counter++);
 }
 
 absl::Status SyncFolderOf(const std::string& path) {
@@ -196,10 +199,17 @@ absl::Status StagedFile::Publish() {
   return absl::OkStatus();
 }
 
-void StagedFile::Retract() {
-  if (created_destination_) unlink(path_.c_str());
-  if (!temporary_.empty() && Rename(temporary_, path_, 0) == 0)
-    temporary_.clear();
+bool StagedFile::Retract() {
+  if (created_destination_) return unlink(path_.c_str()) == 0;
+  if (temporary_.empty() || Rename(temporary_, path_, 0) != 0) return false;
+  temporary_.clear();
+  return true;
+}
+
+void StagedFile::TakeModeOf(const StagedFile& other) {
+  struct stat facts;
+  if (fstat(other.file_.get(), &facts) == 0)
+    fchmod(file_.get(), facts.st_mode & 0777);
 }
 
 absl::Status StagedFile::CheckNotCancelled() const {

@@ -30,8 +30,10 @@ class StagedFile final : public Sink {
   // Syncs and closes the file, which then waits under a temporary name.
   absl::Status Finish();
   absl::Status Publish();
-  // Undoes Publish(), as far as the file system can.
-  void Retract();
+  // Undoes Publish() if the file system can, and says whether it did.
+  bool Retract();
+  // For a file that stands in for `other`. Neither is finished yet.
+  void TakeModeOf(const StagedFile& other);
 
  private:
   absl::Status Open(mode_t mode);
@@ -51,6 +53,9 @@ class StagedFile final : public Sink {
 // Fails if `path` may not be written under `options`, before any work is done.
 absl::Status CheckDestination(const std::string& path,
                               const WriteOptions& options);
+
+// A file name, without an extension, that no other write chooses.
+std::string UniqueStem();
 
 // Makes the names in the folder of `path` durable.
 absl::Status SyncFolderOf(const std::string& path);

@@ -12,7 +12,9 @@
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "model/model_state.h"
+#include "tensorgate/onnx.h"
 #include "tensorgate/text.h"
+#include "writers/onnx/save_plan.h"
 #include "writers/safetensors_plan.h"
 #include "writers/torchlean_writer.h"
 
@@ -45,6 +47,9 @@ absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
   if (options.size_threshold_bytes || options.convert_attributes) {
     return absl::InvalidArgumentError(
         "a size threshold and converting attributes apply only to ONNX output");
+  }
+  if (const auto* details = model.state().Find<onnx::Details>()) {
+    RETURN_IF_ERROR(Located(model.path(), details->VerifyChecksums()));
   }
   std::vector<Tensor> chosen;
   for (const Tensor& tensor : model.tensors()) {
@@ -139,12 +144,31 @@ absl::Status ToTorchLean(const Model& model, const std::string& destination,
       options.write);
 }
 
+absl::Status ToOnnx(const Model& model, const std::string& destination,
+                    std::string_view format, const ConvertOptions& options) {
+  if (options.dtype) {
+    return absl::InvalidArgumentError(
+        "ONNX output keeps every tensor's type, because the graph depends on "
+        "it");
+  }
+  SaveSafetensorsOptions save{
+      .format = std::string(format == "onnx" ? "protobuf" : format),
+      .max_shard_size_bytes = options.max_shard_size_bytes,
+      .convert_attributes = options.convert_attributes,
+      .callback = options.progress,
+      .write = options.write};
+  save.size_threshold_bytes =
+      options.size_threshold_bytes.value_or(save.size_threshold_bytes);
+  return SaveSafetensors(model, destination, save);
+}
+
 std::string_view FormatByExtension(std::string_view destination,
                                    const ConvertOptions& options) {
   constexpr std::pair<std::string_view, std::string_view> kExtensions[] = {
       {".safetensors", "safetensors"},
       {".sft", "safetensors"},
       {".tlf32", "torchlean"},
+      {".onnx", "onnx"},
   };
   if (options.max_shard_size_bytes)
     destination = absl::StripSuffix(destination, ".index.json");
@@ -161,6 +185,15 @@ absl::Status Dispatch(const Model& model, const std::string& destination,
   if (format == "safetensors")
     return ToSafetensors(model, destination, options);
   if (format == "torchlean") return ToTorchLean(model, destination, options);
+  if (format == "onnx" || model.state().Find<onnx::Details>() != nullptr) {
+    // Here, unlike in onnx, a name that says nothing does not mean protobuf.
+    const std::string_view encoding =
+        format.empty() ? onnx::FormatOfPath(destination) : format;
+    if (!encoding.empty()) return ToOnnx(model, destination, encoding, options);
+    return absl::InvalidArgumentError(
+        "the extension names no format that can be written; end the name in "
+        ".onnx or .safetensors, or use --to");
+  }
   return absl::InvalidArgumentError(absl::StrCat(
       format.empty() ? "the extension names no format that can be written"
                      : absl::StrCat("cannot write the format ", Quote(format)),

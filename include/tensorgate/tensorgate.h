@@ -12,6 +12,7 @@
 #include "tensorgate/framing.h"
 #include "tensorgate/gguf.h"
 #include "tensorgate/model.h"
+#include "tensorgate/onnx.h"
 #include "tensorgate/options.h"
 #include "tensorgate/report.h"
 #include "tensorgate/rule.h"

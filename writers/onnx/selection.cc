@@ -1,6 +1,7 @@
 #include "writers/onnx/selection.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -19,10 +20,12 @@ namespace {
 // The same keys as onnx_ir's, so that the two write the same files.
 constexpr std::string_view kGeneratedKeyPrefix = "__onnx_ir_attribute_";
 
-Stored Describe(const DenseTensor& part, const Tensor& content,
-                std::string key) {
-  Stored stored{part.proto, content, std::move(key), part.type->dtype,
-                part.shape};
+// The model keeps the type and shape, so the header needs only some description
+// of the same bytes.
+PlannedTensor Describe(const DenseTensor& part, const Tensor& content,
+                       std::string key) {
+  PlannedTensor stored{content, content.dtype(), std::move(key),
+                       part.type->dtype, part.shape};
   if (stored.dtype == DType::kF4) {
     stored.shape = {2 * part.byte_length};  // safetensors allows no half bytes.
   } else if (Info(stored.dtype).block_elements > 1) {
@@ -122,6 +125,7 @@ class Selector {
   }
 
   void Store(const DenseTensor& part, std::string key) {
+    selection_.stored_protos.push_back(part.proto);
     selection_.stored.push_back(
         Describe(part, model_.contents.at(part.proto), std::move(key)));
   }

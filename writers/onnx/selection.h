@@ -3,14 +3,13 @@
 #define TENSORGATE_WRITERS_ONNX_SELECTION_H_
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "base/layout.h"
 #include "loaders/onnx/details.h"
+#include "writers/safetensors_plan.h"
 
 namespace tensorgate::onnx {
 
@@ -24,19 +23,10 @@ enum class Reference {
 using JudgeReference = absl::FunctionRef<Reference(std::string_view location,
                                                    const DataFile& file)>;
 
-// A tensor on its way to the safetensors data.
-struct Stored {
-  const Field* proto;
-  Tensor content;
-  std::string key;
-  // As the safetensors header describes the same bytes.
-  DType dtype;
-  Shape shape;
-};
-
 struct Selection {
   // In the order of writing: initializers, then the rest.
-  std::vector<Stored> stored;
+  std::vector<PlannedTensor> stored;
+  std::vector<const Field*> stored_protos;
   // External tensors that move into the model.
   std::vector<const Field*> embedded;
   // Inline tensors with external_data entries that mean nothing.
