@@ -6,6 +6,7 @@
 #include "loaders/index_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/safetensors/safetensors_loader.h"
+#include "loaders/torch/formats.h"
 #include "loaders/torchlean/torchlean_loader.h"
 
 namespace tensorgate {
@@ -16,6 +17,10 @@ constexpr const Format* kFormats[] = {
     &kTorchLeanFormat,
     &kGgufFormat,
     &kSafetensorsFormat,
+    &kTorchZipFormat,  // Claims every ZIP, so it follows the other ZIP formats.
+    &kTorchTarFormat,
+    &kTorchLegacyFormat,
+    &kPickleFormat,
     &kIndexFormat,
 &kOnnxTextFormat,
     &kOnnxFormat,  // Has no magic, so it stays last.

@@ -12,15 +12,17 @@
 #include "io/file_source.h"
 #include "io/folder_resolver.h"
 #include "loaders/format_table.h"
+#include "loaders/torch/formats.h"
 #include "validators/download.h"
 
 namespace tensorgate {
 namespace {
 
 absl::Status LoadByContent(LoadContext& context, const Input& input,
-                           const Probe& probe, Role role) {
+                           const Probe& probe, const Format* format,
+                           Role role) {
   RETURN_IF_ERROR(CheckNotFailedDownload(probe.head, probe.source.size()));
-  const Format* format = DetectFormat(probe, input.path);
+
   const Format* claimed = FormatClaimedBy(input.path);
   if (format == nullptr) {
     if (role == Role::kShard || HasModelExtension(input.path)) {
@@ -56,8 +58,9 @@ absl::Status LoadFile(LoadContext& context, const Input& input, Role role) {
       std::min<uint64_t>(buffer.size(), input.source->size()));
   RETURN_IF_ERROR(input.source->ReadAt(0, head));
   const Probe probe{head, *input.source};
-  absl::Status loaded = LoadByContent(context, input, probe, role);
-  // The polyglot rule applies here, whatever the format and the verdict were.
+  const Format* format = DetectFormat(probe, input.path);
+  absl::Status loaded = LoadByContent(context, input, probe, format, role);
+  CheckPolyglot(context, probe, format);
   return loaded;
 }
 

@@ -98,9 +98,10 @@ absl::Status LoadContext::Validate(const TensorRecord& record) {
   RETURN_IF_ERROR(
       budget_.Check(&Limits::max_rank, layout.shape.size(), "its rank"));
   // Every read of a missing or short storage fails, so any view of it is safe.
-  RETURN_IF_ERROR(ValidateLayout(layout, record.storage->fault.ok()
-                                             ? record.storage->length
-                                             : UINT64_MAX));
+  RETURN_IF_ERROR(InStorage(
+      *record.storage,
+      ValidateLayout(layout, record.storage->fault.ok() ? record.storage->length
+                                                        : UINT64_MAX)));
   CheckedU64 decoded = decoded_bytes_ + record.bytes;
   if (record.storage->decoder && record.bytes > 0) {
     const uint64_t extent = *ExtentBytes(layout);

@@ -20,6 +20,7 @@
 #include "tensorgate/sink.h"
 #include "tensorgate/tensor.h"
 #include "tensorgate/text.h"
+#include "tensorgate/torch.h"
 #include "tensorgate/value.h"
 // IWYU pragma: end_exports
 

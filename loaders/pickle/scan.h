@@ -27,6 +27,11 @@ struct PickleRange {
 void ScanPickles(const PickleRange& range, const OpenOptions& options,
                  Budget& budget, Findings& findings);
 
+// The same for bytes that may be anything, such as an unexpected member: being
+// no pickle is not a fault, and an archive is looked into.
+void ScanUnknownBytes(const PickleRange& range, const OpenOptions& options,
+                      Budget& budget, Findings& findings);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_LOADERS_PICKLE_SCAN_H_

@@ -1,24 +1,21 @@
 #include "loaders/pickle/scanner.h"
 
+#include "base/status_macros.h"
+
 namespace tensorgate::pickle {
 
-std::optional<Ref> Scanner::Read(Reader& reader, const Origin& origin) {
-  return Judge(reader, reader.Next(), origin);
-}
-
-std::optional<Ref> Scanner::ReadTableRow(Reader& reader, const Origin& origin) {
-  const absl::StatusOr<Ref> row = reader.Next();
-  if (row.ok()) policy_.AddTableRow(*row);
-  return Judge(reader, row, origin);
-}
-
-std::optional<Ref> Scanner::Judge(const Reader& reader,
-                                  const absl::StatusOr<Ref>& value,
-                                  const Origin& origin) {
-  const bool judged = origin.Report(policy_.Check(origin), findings_);
-  origin.Report(reader.ambiguity(), findings_);
-  if (!origin.Report(value.status(), findings_) || !judged) return std::nullopt;
+absl::StatusOr<Ref> Scanner::Read(Reader& reader, const Origin& origin,
+                                  bool is_table_row) {
+  const absl::StatusOr<Ref> value = reader.Next();
+  if (is_table_row && value.ok()) policy_.AddTableRow(*value);
+  RETURN_IF_ERROR(Judge(reader, origin));
+  RETURN_IF_ERROR(origin.Locate(value.status()));
   return *value;
+}
+
+absl::Status Scanner::Judge(const Reader& reader, const Origin& origin) {
+  findings_.Add(origin.Locate(reader.ambiguity()));
+  return origin.Locate(policy_.Check(origin));
 }
 
 }  // namespace tensorgate::pickle

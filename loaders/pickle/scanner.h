@@ -2,7 +2,6 @@
 #define TENSORGATE_LOADERS_PICKLE_SCANNER_H_
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -42,19 +41,17 @@ class Scanner {
     return {source, begin, end, pickles_.graph, pickles_.arena, budget_};
   }
 
-  // Reads and judges the next pickle, or as much of it as is well-formed. Empty
-  // after a failure, which is then among the findings.
-  std::optional<Ref> Read(Reader& reader, const Origin& origin);
-  // The same for a row of a TAR checkpoint's tables.
-  std::optional<Ref> ReadTableRow(Reader& reader, const Origin& origin);
+  // Reads and judges the next pickle, or as much of it as is well-formed. A row
+  // of a TAR checkpoint's tables may end in a class.
+  absl::StatusOr<Ref> Read(Reader& reader, const Origin& origin,
+                           bool is_table_row = false);
+
+  // Judges what the caller has read with `reader` itself.
+  absl::Status Judge(const Reader& reader, const Origin& origin);
 
   Policy& policy() { return policy_; }
 
  private:
-  std::optional<Ref> Judge(const Reader& reader,
-                           const absl::StatusOr<Ref>& value,
-                           const Origin& origin);
-
   Pickles& pickles_;
   Budget& budget_;
   Findings& findings_;

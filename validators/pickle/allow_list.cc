@@ -38,7 +38,7 @@ constexpr Row kRows[] = {
     {kUtils, "_rebuild_xla_tensor",                    {Role::kDeviceTensor, "Tdvb"}},
     {"torch._tensor torch.tensor", "_rebuild_from_type _rebuild_from_type_v2",
                                                        {Role::kFromType, "RCXa"}},
-    {"torch.nn.parameter", "Parameter",                {Role::kParameterClass, "|T|Tb", ""}},
+    {"torch.nn.parameter", "Parameter",                {Role::kParameterClass, "|T|Tb", "|T"}},
     {"torch torch._tensor torch.tensor", "Tensor",     {Role::kTensorClass}},
     {"torch.storage", "_load_from_bytes",              {Role::kNestedLoad, "y"}},
     {"torch", "Size",                                  {Role::kSize, "I"}},

@@ -1,7 +1,8 @@
 #include "validators/pickle/danger.h"
 
-#include <string>
+#include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "validators/pickle/allow_list.h"
 
@@ -43,13 +44,13 @@ constexpr struct {
 
 }  // namespace
 
-std::string_view KnownDanger(const Global& global) {
+std::string KnownDanger(const Global& global) {
   const std::string full = ModernName(global);
   for (const auto& [danger, names] : kDangers) {
     for (const std::string_view name : absl::StrSplit(names, ' ')) {
-      if (full.starts_with(name) &&
-          (full.size() == name.size() || full[name.size()] == '.'))
-        return danger;
+      if (full == name) return absl::StrCat("which can ", danger);
+      if (full.starts_with(name) && full[name.size()] == '.')
+        return absl::StrCat("from a module that can ", danger);
     }
   }
   return {};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "parsers/npy/descr.h"
 #include "parsers/pickle/graph.h"
 #include "validators/pickle/allow_list.h"
@@ -83,6 +84,8 @@ struct Meanings {
   const Graph& graph;
   std::vector<const Symbol*> symbols;  // One for each global.
   absl::flat_hash_map<Ref, ArrayDType> dtypes;
+  // The calls of listed globals whose arguments did not match.
+  absl::flat_hash_set<Ref> misused;
 };
 
 }  // namespace tensorgate::pickle

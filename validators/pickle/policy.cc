@@ -61,11 +61,12 @@ void Origin::Report(const Rule& rule, std::string_view message,
                {has_file_offsets ? offset : std::nullopt});
 }
 
-bool Origin::Report(const absl::Status& status, Findings& findings) const {
-  if (status.ok()) return true;
-  const Finding finding = ToFinding(status);
-  Report(*finding.rule, finding.message, finding.offset, findings);
-  return false;
+absl::Status Origin::Locate(const absl::Status& status) const {
+  if (status.ok()) return status;
+  const absl::Status placed =
+      has_file_offsets ? status
+                       : Fault(*ToFinding(status).rule, status.message());
+  return label.empty() ? placed : Within(label, placed);
 }
 
 absl::Status Policy::Check(const Origin& origin) {
@@ -115,12 +116,13 @@ void Policy::CheckGlobal(const Global& global) {
             Info(global.opcode).name),
         global.offset);
   }
-  const std::string_view danger = KnownDanger(short_global);
-  Report(danger.empty() ? rules::kPickleGlobal : rules::kPickleDangerousGlobal,
-         absl::StrCat("unpickling would import ", Shown(global), ", which ",
-                      danger.empty() ? "is not on the allow-list" : "can ",
-                      danger, Remedy(global)),
-         global.offset);
+  const std::string danger = KnownDanger(short_global);
+  Report(
+      danger.empty() ? rules::kPickleGlobal : rules::kPickleDangerousGlobal,
+      absl::StrCat("unpickling would import ", Shown(global), ", ",
+                   danger.empty() ? "which is not on the allow-list" : danger,
+                   Remedy(global)),
+      global.offset);
 }
 
 // In the order of the opcodes, since a dtype must be built before it is used.
@@ -151,11 +153,15 @@ void Policy::CheckCall(Ref object, uint32_t clock) {
                   absl::StrCat("unpickling would call ", Describe(callee)),
                   call.offset);
   }
-  if (symbol.role == Role::kUnlisted || IsAdmitted(callee)) return;
+  if (symbol.role == Role::kUnlisted) return;
   const char* signature = call.opcode == Opcode::kReduce   ? symbol.reduce
                           : call.opcode == Opcode::kNewObj ? symbol.new_object
                                                            : nullptr;
-  if (callee != call.callee || !matcher_.Matches(signature, call.args, clock)) {
+  const bool matches =
+      callee == call.callee && matcher_.Matches(signature, call.args, clock);
+  if (!matches) meanings_.misused.insert(object);
+  if (IsAdmitted(callee)) return;
+  if (!matches) {
     Report(rules::kPickleMisuse,
            absl::StrCat(
                Describe(callee), " is called by ", Info(call.opcode).name,
@@ -208,7 +214,7 @@ bool Policy::AcceptsState(const Change& change) {
     case Role::kLegacyTensorClass:
       return matcher_.Matches("Sizz", change.state, change.at);
     case Role::kParameterClass:
-      return args.empty() && matcher_.Matches("T*hbb", change.state, change.at);
+      return matcher_.Matches("bbh|T*hbb", change.state, change.at);
     case Role::kArray:
       return AcceptsArrayState(change);
     case Role::kArrayDType: {

@@ -28,8 +28,8 @@ struct Origin {
 
   void Report(const Rule& rule, std::string_view message,
               std::optional<uint64_t> offset, Findings& findings) const;
-  // Ignores success, and says whether `status` was one.
-  bool Report(const absl::Status& status, Findings& findings) const;
+  // Puts the label before a fault's message. Ignores success.
+  absl::Status Locate(const absl::Status& status) const;
 };
 
 // Decides whether unpickling would run code: the allow-list, applied to every

@@ -1,0 +1,105 @@
+// Rules for PyTorch checkpoints.
+#ifndef TENSORGATE_BASE_RULES_TORCH_H_
+#define TENSORGATE_BASE_RULES_TORCH_H_
+
+#include "base/rules/define.h"
+
+namespace tensorgate::rules {
+
+inline constexpr Rule kTorchStructure =
+    Invalid("torch-structure", Code::kDataLoss,
+            "The records around a checkpoint's pickle are missing, damaged or "
+            "contradict it, so its tensors cannot be found reliably. Download "
+            "it again.");
+inline constexpr Rule kTorchTensor = Invalid(
+    "torch-tensor", Code::kDataLoss,
+    "A tensor's record is malformed: a size is negative or no integer, or its "
+    "parts do not fit together. The file is damaged, or its writer is faulty.");
+inline constexpr Rule kMissingStorage =
+    Damaged("missing-storage", Code::kDataLoss,
+            "The checkpoint has no data for a storage that its pickle "
+            "declares. Tensors in other storages can still be read.");
+inline constexpr Rule kShortStorage =
+    Damaged("short-storage", Code::kOutOfRange,
+            "A storage has fewer bytes than the pickle declares. A loader that "
+            "trusts the pickle reads other memory. Tensors in other storages "
+            "can still be read.");
+inline constexpr Rule kLongStorage = Damaged(
+    "long-storage", Code::kDataLoss,
+    "A storage has more bytes than the pickle declares, so one of the two was "
+    "changed after saving. Its tensors can still be read as declared.");
+inline constexpr Rule kIndexBounds =
+    Invalid("index-bounds", Code::kDataLoss,
+            "A sparse or nested tensor has an index outside its bounds. "
+            "PyTorch does not check that by default, and using the tensor "
+            "reads or writes other memory.");
+inline constexpr Rule kTorchFeature = Unchecked(
+    "torch-feature", Code::kUnimplemented,
+    "A tensor uses a layout or a flag that tensorgate does not know, so it was "
+    "not checked and cannot be read. The other tensors can.");
+inline constexpr Rule kTorchScript =
+    RunsCode("torchscript",
+             "The archive is TorchScript: it holds a program, and loading it "
+             "runs parts of that. The weights can still be read, and "
+             "`tensorgate convert` writes them without the code.");
+inline constexpr Rule kTorchExport = Unchecked(
+    "torch-export", Code::kUnimplemented,
+    "The archive comes from torch.export (.pt2) or torch.package. It holds a "
+    "program, which tensorgate does not check, and its weights are not listed. "
+    "Its pickles were scanned. Ask for a state dict instead.");
+inline constexpr Rule kUnknownArchive =
+    Unchecked("unknown-archive", Code::kInvalidArgument,
+              "The file is an archive, but not a checkpoint. Its pickles were "
+              "scanned and nothing else in it was checked. If it wraps a "
+              "model, unpack it and check that.");
+inline constexpr Rule kNestedArchive = Unchecked(
+    "nested-archive", Code::kUnimplemented,
+    "A member is itself an archive or compressed, and tensorgate could not "
+    "look at all of it. Unpack it and check what it holds.");
+inline constexpr Rule kExtraMember =
+    Note("extra-member",
+         "A checkpoint has a member that torch.load does not read. It was "
+         "scanned for pickles and archives, and is not otherwise checked.");
+inline constexpr Rule kNoRootFolder = Warning(
+    "no-root-folder",
+    "The checkpoint's members are not all in one folder, as happens when it is "
+    "unpacked and zipped again. tensorgate reads it; torch.load does not.");
+inline constexpr Rule kUnscannedBytes =
+    Unchecked("unscanned-bytes", Code::kDataLoss,
+              "Bytes that the model does not need start like a pickle or an "
+              "archive, and are damaged, so they could not be scanned to their "
+              "end. The tensors can still be read.");
+inline constexpr Rule kByteOrderAssumed =
+    Note("byte-order-assumed",
+         "The checkpoint does not record its byte order, as before PyTorch "
+         "2.1. It is read as little-endian, as torch.load reads it.");
+inline constexpr Rule kTensorLeftOut =
+    Note("tensor-left-out",
+         "A tensor is in the file and has no name: it is in a module but not "
+         "in its state_dict(), or nothing in the saved object leads to it. It "
+         "is not listed or converted.");
+inline constexpr Rule kStoredDType =
+    Warning("stored-dtype",
+            "A tensor from an accelerator was saved in another element type "
+            "than it had, and torch.load converts it back. tensorgate gives it "
+            "as it is stored.");
+inline constexpr Rule kMissingKey = {
+    .id = "missing-key",
+    .severity = Severity::kError,
+    .verdict = Verdict::kUnchecked,
+    .code = Code::kNotFound,
+    .refuses_model = true,
+    .explanation =
+        "The checkpoint has no subtree of the name given with --key. The "
+        "message lists the keys that it has."};
+
+inline constexpr const Rule* kTorchRules[] = {
+    &kTorchStructure, &kTorchTensor,    &kMissingStorage,   &kShortStorage,
+    &kLongStorage,    &kIndexBounds,    &kTorchFeature,     &kTorchScript,
+    &kTorchExport,    &kUnknownArchive, &kNestedArchive,    &kExtraMember,
+    &kNoRootFolder,   &kUnscannedBytes, &kByteOrderAssumed, &kTensorLeftOut,
+    &kStoredDType,    &kMissingKey};
+
+}  // namespace tensorgate::rules
+
+#endif  // TENSORGATE_BASE_RULES_TORCH_H_

@@ -1,0 +1,13 @@
+// Whole checkpoints in every container, and bare pickles.
+#include <cstddef>
+#include <cstdint>
+
+#include "fuzz/model_oracle.h"
+#include "fuzz/torch/graph_oracle.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (const auto model =
+          tensorgate::fuzz::ExerciseModel({data, size}, "model.pt"))
+    tensorgate::fuzz::ExerciseTorchGraph(*model);
+  return 0;
+}

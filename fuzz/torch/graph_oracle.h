@@ -1,0 +1,14 @@
+#ifndef TENSORGATE_FUZZ_TORCH_GRAPH_ORACLE_H_
+#define TENSORGATE_FUZZ_TORCH_GRAPH_ORACLE_H_
+
+#include "tensorgate/model.h"
+
+namespace tensorgate::fuzz {
+
+// Aborts unless the model's TorchGraph, if it has one, refers only to what it
+// holds, and each view of a storage gives the bytes that its tensor reads as.
+void ExerciseTorchGraph(const Model& model);
+
+}  // namespace tensorgate::fuzz
+
+#endif  // TENSORGATE_FUZZ_TORCH_GRAPH_ORACLE_H_

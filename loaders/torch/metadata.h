@@ -1,0 +1,17 @@
+#ifndef TENSORGATE_LOADERS_TORCH_METADATA_H_
+#define TENSORGATE_LOADERS_TORCH_METADATA_H_
+
+#include <cstddef>
+
+#include "loaders/torch/checkpoint.h"
+#include "tensorgate/value.h"
+
+namespace tensorgate::torch {
+
+// The saved object without its tensors. A root that is not a dict stands under
+// "value", and a foreign object is a map that begins with "__class__".
+Value::Map Metadata(const Checkpoint& checkpoint, size_t max_list_items);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_LOADERS_TORCH_METADATA_H_

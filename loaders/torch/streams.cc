@@ -1,0 +1,128 @@
+#include "loaders/torch/streams.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/rules/torch.h"
+#include "base/status_macros.h"
+#include "loaders/torch/members.h"
+#include "loaders/torch/sniff.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::torch {
+namespace {
+
+// The storages follow in the order of `keys`, each after its element count.
+absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
+                           const Source& source, Ref keys,
+                           const StorageTable& table) {
+  if (!keys.is_sequence())
+    return Fault(rules::kTorchStructure, "the storage keys are not a list",
+                 {records.offset()});
+  for (const Ref key_value : reader.graph().Items(keys)) {
+    const uint64_t at = records.offset();
+    ASSIGN_OR_RETURN(const std::string_view key, reader.KeyText(key_value));
+    const std::string name = absl::StrCat("storage ", Quote(key));
+    const auto found = table.index_of.find(key);
+    if (found == table.index_of.end())
+      return Fault(rules::kTorchStructure,
+                   name + " is listed and never declared", {at});
+    StorageRecord& record = reader.checkpoint().storages[found->second];
+    if (record.source != nullptr)
+      return Fault(rules::kDuplicateName, name + " is listed twice", {at});
+    ASSIGN_OR_RETURN(const uint64_t elements, records.Next(ParseElementCount));
+    if (elements != record.bytes / record.element->bytes) {
+      return Fault(rules::kTorchStructure,
+                   absl::StrCat(name, " has ", Count(elements, "element"),
+                                ", and the pickle declares ",
+                                record.bytes / record.element->bytes),
+                   {at});
+    }
+    record.source = &source;
+    record.offset = records.offset();
+    RETURN_IF_ERROR(records.Skip(record.bytes, name));
+  }
+  if (reader.graph().Items(keys).size() == table.index_of.size())
+    return absl::OkStatus();
+  return Fault(rules::kTorchStructure, "a storage is declared and has no data",
+               {records.offset()});
+}
+
+// Five pickles: magic, version, system information, the object, storage keys.
+absl::StatusOr<Ref> ReadLegacy(CheckpointReader& reader,
+                               pickle::Reader& pickles, const Region& region) {
+  RETURN_IF_ERROR(reader.ReadPlain(pickles, region).status());
+  ASSIGN_OR_RETURN(const Ref version, reader.ReadPlain(pickles, region));
+  if (reader.graph().Int(version) != kLegacyVersion) {
+    return region.origin.Locate(Fault(
+        rules::kUnsupportedVersion,
+        absl::StrCat("the legacy format's version is not ", kLegacyVersion)));
+  }
+  // Storages are little-endian whatever this says of the host that wrote them.
+  RETURN_IF_ERROR(reader.ReadPlain(pickles, region).status());
+  StorageTable table{.has_views = true};
+  ASSIGN_OR_RETURN(const Ref root, reader.ReadObject(pickles, region, table));
+  ASSIGN_OR_RETURN(const Ref keys, reader.ReadPlain(pickles, region));
+  RETURN_IF_ERROR(region.origin.Locate(
+      PlaceStorages(reader, pickles.records(), *region.source, keys, table)));
+  return root;
+}
+
+absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
+                            const Region& region, Content content) {
+  if (content == Content::kLegacy) return ReadLegacy(reader, pickles, region);
+  // A data.pkl that was taken out of its archive has ids without storages.
+  StorageTable table{.has_views = true};
+  return reader.ReadObject(pickles, region, table);
+}
+
+Region Rest(const Region& region, pickle::Reader& pickles) {
+  Region rest = region;
+  rest.begin = pickles.records().offset();
+  return rest;
+}
+
+}  // namespace
+
+absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region) {
+  RETURN_IF_ERROR(region.CheckDepth());
+  ASSIGN_OR_RETURN(Content content, Sniff(region));
+  if (region.depth > 0 &&
+      (content == Content::kZip || content == Content::kTar)) {
+    ScanUnexpected(reader.environment(), region);
+    return Ref(Kind::kUnknown, 0);
+  }
+  pickle::Reader pickles = reader.Open(region);
+  const absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, content);
+  // A program may load from one stream again and again.
+  absl::Status later = root.status();
+  while (later.ok() && pickles.records().remaining() > 0) {
+    ASSIGN_OR_RETURN(content, Sniff(Rest(region, pickles)));
+    if (content != Content::kLegacy && content != Content::kPickle) break;
+    later = ReadOne(reader, pickles, region, content).status();
+  }
+  if (root.ok()) ReportUnscanned(later, reader.environment().findings);
+  ScanRest(reader, pickles, region, /*expected_end=*/later.ok());
+  return root;
+}
+
+void ScanRest(CheckpointReader& reader, pickle::Reader& pickles,
+              const Region& region, bool expected_end) {
+  const Region rest = Rest(region, pickles);
+  // No unpickler gets past a pickle that fails.
+  if (!pickles.stopped() || rest.size() == 0) return;
+  if (expected_end) {
+    region.origin.Report(
+        rules::kUnaccountedBytes,
+        absl::StrCat("the last pickle or storage is followed by ",
+                     Count(rest.size(), "byte")),
+        rest.begin, reader.environment().findings);
+  }
+  reader.environment().findings.Add(
+      TryAsPickle(reader.environment(), rest).status());
+}
+
+}  // namespace tensorgate::torch

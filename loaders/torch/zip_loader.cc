@@ -1,0 +1,249 @@
+#include "loaders/torch/zip_loader.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/resolver.h"
+#include "base/rules/archive.h"
+#include "base/rules/common.h"
+#include "base/rules/torch.h"
+#include "base/status_macros.h"
+#include "loaders/archive/storage.h"
+#include "loaders/archive/zip_archive.h"
+#include "loaders/archive/zip_verify.h"
+#include "loaders/torch/members.h"
+#include "loaders/torch/publish.h"
+#include "loaders/torch/streams.h"
+#include "loaders/torch/zip_kind.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::torch {
+namespace {
+
+constexpr std::string_view kSettings[] = {
+    "version",         "byteorder",
+    ".format_version", ".storage_alignment",
+    ".data/version",   ".data/serialization_id"};
+constexpr uint64_t kNewestVersion = 10;
+
+class ZipLoader {
+ public:
+  ZipLoader(LoadContext& context, const Input& input, ZipArchive& archive,
+            const ZipKind& kind)
+      : context_(context),
+        input_(input),
+        archive_(archive),
+        kind_(kind),
+        environment_{context.options(), context.budget(), context.findings(),
+                     kind.has_code},
+        whole_{input.source.get(), 0, input.source->size()},
+        checkpoint_(std::make_shared<Checkpoint>(context.limits())),
+        reader_(*checkpoint_, environment_),
+        use_of_(archive.members().size(), kUnused) {}
+
+  absl::Status Load() {
+    absl::Status status = kind_.refusal.ok() ? ReadCheckpoint() : kind_.refusal;
+    AccountForMembers(/*note_extras=*/status.ok());
+    if (status.ok()) status = Publish(context_, input_, checkpoint_);
+    if (context_.verify_payloads()) {
+      archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
+        const uint32_t use = use_of_[archive_.IndexOf(member)];
+        return use < checkpoint_->storages.size()
+                   ? checkpoint_->storages[use].tensor
+                   : std::nullopt;
+      });
+    }
+    return status;
+  }
+
+ private:
+  // What a member is used for: one of these, or the index of its storage.
+  static constexpr uint32_t kUnused = UINT32_MAX;
+  static constexpr uint32_t kPickle = UINT32_MAX - 1;
+
+  const ZipMember* Find(std::string_view name) const {
+    return archive_.Find(absl::StrCat(kind_.root, name));
+  }
+
+  // A member's name within the checkpoint's folder; empty if it lies outside.
+  std::string_view LocalName(const ZipMember& member) const {
+    return member.name.starts_with(kind_.root)
+               ? member.name.substr(kind_.root.size())
+               : std::string_view();
+  }
+
+  absl::Status ReadCheckpoint() {
+    archive_.DetectMissingCrcs([&](const ZipMember& member) {
+      return LocalName(member) == "data.pkl" ||
+             LocalName(member).starts_with("data/");
+    });
+
+    absl::Status status = ReadSettings();
+    status.Update(ReadPickle("data", checkpoint_->root));
+    if (Find("constants.pkl") != nullptr)
+      status.Update(ReadPickle("constants", checkpoint_->constants));
+    return status;
+  }
+
+  absl::StatusOr<std::string_view> ReadText(const ZipMember& member) {
+    constexpr uint64_t kLongestSetting = 4096;
+    if (member.size > kLongestSetting)
+      return Fault(rules::kTorchStructure, member.label() + " is too long",
+                   {member.header_offset});
+    ASSIGN_OR_RETURN(
+        const ByteSpan bytes,
+        archive_.Read(member, ZipRole::kMetadata, context_.arena()));
+    return absl::StripAsciiWhitespace(AsText(bytes));
+  }
+
+  absl::Status ReadSettings() {
+    for (const ZipMember* member : {Find("version"), Find(".data/version")}) {
+      if (member == nullptr) continue;
+      ASSIGN_OR_RETURN(const std::string_view text, ReadText(*member));
+      if (uint64_t version = 0;
+          !absl::SimpleAtoi(text, &version) || version > kNewestVersion) {
+        context_.findings().Add(rules::kUnsupportedVersion,
+                                absl::StrCat("the checkpoint's version ",
+                                             Quote(text), " is not known"),
+                                {member->data_offset});
+      }
+    }
+    const ZipMember* member = Find("byteorder");
+    if (member == nullptr) {
+      context_.findings().Add(
+          rules::kByteOrderAssumed,
+          "the byte order is not recorded, and is taken to be little-endian");
+      return absl::OkStatus();
+    }
+    ASSIGN_OR_RETURN(const std::string_view order, ReadText(*member));
+    big_endian_ = order == "big";
+    if (big_endian_ || order == "little") return absl::OkStatus();
+    return Fault(rules::kTorchStructure,
+                 absl::StrCat("the byte order ", Quote(order),
+                              " is neither little nor big"),
+                 {member->data_offset});
+  }
+
+  // Reads NAME.pkl, whose storages lie in the folder NAME.
+  absl::Status ReadPickle(std::string_view name, Ref& value) {
+    const ZipMember& member = *Find(absl::StrCat(name, ".pkl"));
+    use_of_[archive_.IndexOf(member)] = kPickle;
+    std::shared_ptr<const Source> inflated;
+    ASSIGN_OR_RETURN(const Region region,
+                     RegionOf(whole_, archive_, member, ZipRole::kMetadata,
+                              context_.arena(), inflated));
+    if (inflated != nullptr) {
+      checkpoint_->in_memory.emplace(inflated.get(), inflated);
+    } else {
+      VerifyInPlace(member);
+    }
+    pickle::Reader pickles = reader_.Open(region);
+    StorageTable table;
+    table.index_of.reserve(archive_.members().size());
+    const size_t first = checkpoint_->storages.size();
+    const absl::StatusOr<Ref> object =
+        reader_.ReadObject(pickles, region, table);
+    ScanRest(reader_, pickles, region, /*expected_end=*/object.ok());
+    // Its own storages were declared before those of the saves nested in it.
+    RETURN_IF_ERROR(FindStorages(absl::StrCat(kind_.root, name, "/"), first,
+                                 table.index_of.size()));
+    ASSIGN_OR_RETURN(value, object);
+    return absl::OkStatus();
+  }
+
+  // A stored pickle is not fetched whole, since it may hold large arrays.
+  void VerifyInPlace(const ZipMember& member) {
+    if (!member.has_crc) return;
+    VerifyZipMembers(
+        *input_.source, std::array{&member}, context_.options().threads,
+        [&](const ZipMember&, const absl::Status& status) {
+          const Finding finding = ToFinding(status);
+          context_.findings().Add(finding.rule == &rules::kBadCrc
+                                      ? rules::kBadMetadataCrc
+                                      : *finding.rule,
+                                  finding.message, {finding.offset});
+        });
+  }
+
+  absl::Status FindStorages(std::string path, size_t first, size_t count) {
+    const size_t folder_length = path.size();
+    for (size_t index = first;
+         index < std::min(first + count, checkpoint_->storages.size());
+         ++index) {
+      StorageRecord& record = checkpoint_->storages[index];
+      record.big_endian = big_endian_;
+      path.resize(folder_length);
+      const ZipMember* member = archive_.Find(path.append(record.key));
+      if (member == nullptr) continue;
+      if (uint32_t& use = use_of_[archive_.IndexOf(*member)]; use == kUnused)
+        use = static_cast<uint32_t>(index);
+      ASSIGN_OR_RETURN(Storage* const storage,
+                       AddZipStorage(context_, input_, *member));
+      record.storage = storage;
+      if (member->size == record.bytes) continue;
+      const std::string sizes =
+          absl::StrCat("it has ", Count(member->size, "byte"),
+                       ", and the pickle declares ", record.bytes);
+      if (member->size < record.bytes) {
+        storage->fault.Update(Fault(rules::kShortStorage, "truncated: " + sizes,
+                                    {member->data_offset}));
+      } else {
+        context_.findings().Add(InStorage(
+            *storage,
+            Fault(rules::kLongStorage, sizes, {member->data_offset})));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  void AccountForMembers(bool note_extras) {
+    for (const ZipMember& member : archive_.members()) {
+      if (use_of_[archive_.IndexOf(member)] != kUnused || member.is_folder())
+        continue;
+      const std::string_view name = LocalName(member);
+      const bool is_expected = std::ranges::count(kSettings, name) > 0 ||
+                               (kind_.has_code && name.starts_with("code/"));
+      if (note_extras && !is_expected) {
+        context_.findings().Add(
+            rules::kExtraMember,
+            member.label() + " is not part of the checkpoint",
+            {member.header_offset});
+      }
+      ScanMember(environment_, whole_, archive_, member);
+    }
+  }
+
+  LoadContext& context_;
+  const Input& input_;
+  ZipArchive& archive_;
+  const ZipKind& kind_;
+  Environment environment_;
+  Region whole_;
+  std::shared_ptr<Checkpoint> checkpoint_;
+  CheckpointReader reader_;
+  std::vector<uint32_t> use_of_;
+  bool big_endian_ = false;
+};
+
+}  // namespace
+
+absl::Status LoadZip(LoadContext& context, const Input& input) {
+  ASSIGN_OR_RETURN(
+      ZipArchive archive,
+      ZipArchive::Open(*input.source, ZipNames::kIgnoreCase, context.arena(),
+                       context.budget(), context.findings()));
+  const ZipKind kind = IdentifyZip(archive, context.findings());
+  context.set_format(kind.format);
+  return ZipLoader(context, input, archive, kind).Load();
+}
+
+}  // namespace tensorgate::torch

@@ -1,0 +1,15 @@
+#ifndef TENSORGATE_LOADERS_TORCH_ZIP_LOADER_H_
+#define TENSORGATE_LOADERS_TORCH_ZIP_LOADER_H_
+
+#include "absl/status/status.h"
+#include "loaders/load_context.h"
+
+namespace tensorgate::torch {
+
+// Loads what torch.save and torch.jit.save write. Any other ZIP is scanned for
+// pickles, and fails.
+absl::Status LoadZip(LoadContext& context, const Input& input);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_LOADERS_TORCH_ZIP_LOADER_H_

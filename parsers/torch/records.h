@@ -1,0 +1,39 @@
+// The raw records that lie between the pickles of legacy and TAR checkpoints.
+#ifndef TENSORGATE_PARSERS_TORCH_RECORDS_H_
+#define TENSORGATE_PARSERS_TORCH_RECORDS_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "base/budget.h"
+#include "base/cursor.h"
+#include "base/layout.h"
+#include "tensorgate/buffer.h"
+
+namespace tensorgate::torch {
+
+// The value of a legacy checkpoint's first pickle, as a little-endian integer.
+inline constexpr std::string_view kLegacyMagic =
+    "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
+inline constexpr int64_t kLegacyVersion = 1001;
+
+// Whether `head` starts with that pickle, as any protocol writes it.
+bool StartsWithLegacyMagic(ByteSpan head);
+
+// Where a tensor lies in its storage, in elements.
+struct Geometry {
+  Shape shape;
+  Shape strides;
+  uint64_t offset = 0;
+};
+
+// The element count before a storage's bytes.
+absl::StatusOr<uint64_t> ParseElementCount(Cursor& in);
+
+// What follows a row's pickle in the `tensors` member of a TAR checkpoint.
+absl::StatusOr<Geometry> ParseGeometry(Cursor& in, const Budget& budget);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_PARSERS_TORCH_RECORDS_H_

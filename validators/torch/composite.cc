@@ -1,0 +1,141 @@
+#include "validators/torch/composite.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "base/checked.h"
+#include "base/fault.h"
+#include "base/rules/torch.h"
+#include "base/status_macros.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::torch {
+namespace {
+
+using Extents = std::span<const uint64_t>;
+
+bool IsIndexType(const IndexPart& part) {
+  return part.layout.dtype == DType::kI64 || part.layout.dtype == DType::kI32;
+}
+
+absl::Status Misfit(const Shape& shape, const Shape& indices,
+                    const Shape& values) {
+  return Fault(
+      rules::kTorchTensor,
+      absl::StrCat("indices of shape ", ShapeText(indices),
+                   " and values of shape ", ShapeText(values),
+                   " do not make a sparse tensor of shape ", ShapeText(shape)));
+}
+
+absl::Status CheckIndex(int64_t index, uint64_t extent) {
+  if (index >= 0 && static_cast<uint64_t>(index) < extent)
+    return absl::OkStatus();
+  return Fault(rules::kIndexBounds,
+               absl::StrCat("sparse index ", index,
+                            " lies outside an axis of length ", extent));
+}
+
+// Each batch's pointers rise from zero to the number of entries.
+absl::Status CheckPointers(const IndexPart& pointers, uint64_t entries) {
+  const uint64_t length = pointers.layout.shape.back();
+  uint64_t place = 0;
+  uint64_t previous = 0;
+  return pointers.read([&](int64_t pointer) {
+    const auto value = static_cast<uint64_t>(pointer);
+    const bool last = place + 1 == length;
+    if ((place == 0 ? value != 0 : value < previous) ||
+        (last ? value != entries : value > entries)) {
+      return Fault(rules::kIndexBounds,
+                   absl::StrCat("compressed sparse index ", pointer,
+                                " does not rise from 0 to ", entries));
+    }
+    previous = value;
+    place = last ? 0 : place + 1;
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace
+
+absl::Status CheckCoo(const Shape& shape, const IndexPart& indices,
+                      const Shape& values) {
+  const Shape& table = indices.layout.shape;
+  if (!IsIndexType(indices) || table.size() != 2 || table[0] > shape.size() ||
+      values.empty() || values[0] != table[1] ||
+      !std::ranges::equal(Extents(values).subspan(1),
+                          Extents(shape).subspan(table[0])))
+    return Misfit(shape, table, values);
+  uint64_t place = 0;
+  return indices.read([&](int64_t index) {
+    return CheckIndex(index, shape[place++ / table[1]]);
+  });
+}
+
+absl::Status CheckCompressed(const Shape& shape, Compression compression,
+                             const IndexPart& compressed,
+                             const IndexPart& plain, const Shape& values) {
+  const Shape& table = plain.layout.shape;
+  const size_t block_rank = compression.blocked ? 2 : 0;
+  if (!IsIndexType(compressed) || !IsIndexType(plain) || table.empty() ||
+      shape.size() < table.size() + 1 ||
+      values.size() != shape.size() - 1 + block_rank)
+    return Misfit(shape, table, values);
+
+  // The axes are: batch, then rows and columns or else entries and block, then
+  // dense.
+  const size_t batch_rank = table.size() - 1;
+  uint64_t grid[2] = {shape[batch_rank], shape[batch_rank + 1]};
+  for (size_t axis = 0; axis < block_rank; ++axis) {
+    const uint64_t block = values[table.size() + axis];
+    if (block == 0 || grid[axis] % block != 0)
+      return Misfit(shape, table, values);
+    grid[axis] /= block;
+  }
+  Shape pointers(shape.begin(), shape.begin() + batch_rank);
+  pointers.push_back(grid[compression.by_column ? 1 : 0] + 1);
+  if (compressed.layout.shape != pointers ||
+      !std::equal(table.begin(), table.end() - 1, shape.begin()) ||
+      !std::equal(table.begin(), table.end(), values.begin()) ||
+      !std::ranges::equal(Extents(values).subspan(table.size() + block_rank),
+                          Extents(shape).subspan(batch_rank + 2)))
+    return Misfit(shape, table, values);
+
+  RETURN_IF_ERROR(CheckPointers(compressed, table.back()));
+  return plain.read([&](int64_t index) {
+    return CheckIndex(index, grid[compression.by_column ? 0 : 1]);
+  });
+}
+
+absl::Status CheckNested(uint64_t buffer_elements,
+                         std::span<const int64_t> sizes,
+                         std::span<const int64_t> strides,
+                         std::span<const int64_t> offsets) {
+  if (offsets.empty()) return absl::OkStatus();
+  if (sizes.size() != strides.size() || sizes.size() % offsets.size() != 0) {
+    return Fault(
+        rules::kTorchTensor,
+        "the sizes, strides and offsets of a nested tensor differ in number");
+  }
+  const size_t rank = sizes.size() / offsets.size();
+  for (size_t member = 0; member < offsets.size(); ++member) {
+    CheckedU64 end = CheckedU64(offsets[member]) + 1;
+    bool negative = offsets[member] < 0;
+    bool empty = false;
+    for (size_t i = member * rank; i < (member + 1) * rank; ++i) {
+      negative |= sizes[i] < 0 || strides[i] < 0;
+      empty |= sizes[i] == 0;
+      end += (CheckedU64(sizes[i]) - 1) * strides[i];
+    }
+    if (negative || (!empty && !end.AtMost(buffer_elements))) {
+      return Fault(
+          rules::kIndexBounds,
+          absl::StrCat("member ", member,
+                       " of a nested tensor lies outside its buffer of ",
+                       Count(buffer_elements, "element")));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate::torch

@@ -1,0 +1,46 @@
+// Checks tensors that are made of several dense ones. PyTorch trusts their
+// indices, so one that is out of bounds reads or writes other memory.
+#ifndef TENSORGATE_VALIDATORS_TORCH_COMPOSITE_H_
+#define TENSORGATE_VALIDATORS_TORCH_COMPOSITE_H_
+
+#include <cstdint>
+#include <span>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "base/layout.h"
+
+namespace tensorgate::torch {
+
+using IndexConsumer = absl::FunctionRef<absl::Status(int64_t)>;
+
+// A dense part whose view has been validated.
+struct IndexPart {
+  const Layout& layout;
+  // Passes each element, in row-major order.
+  absl::FunctionRef<absl::Status(IndexConsumer)> read;
+};
+
+absl::Status CheckCoo(const Shape& shape, const IndexPart& indices,
+                      const Shape& values);
+
+// CSR, CSC, BSR or BSC.
+struct Compression {
+  bool by_column = false;
+  bool blocked = false;
+};
+
+absl::Status CheckCompressed(const Shape& shape, Compression compression,
+                             const IndexPart& compressed,
+                             const IndexPart& plain, const Shape& values);
+
+// Each of a nested tensor's members is a view of one buffer. `sizes` and
+// `strides` have a row for each of the `offsets`.
+absl::Status CheckNested(uint64_t buffer_elements,
+                         std::span<const int64_t> sizes,
+                         std::span<const int64_t> strides,
+                         std::span<const int64_t> offsets);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_VALIDATORS_TORCH_COMPOSITE_H_
