@@ -4,6 +4,8 @@
 #include "absl/strings/str_split.h"
 #include "loaders/gguf/gguf_loader.h"
 #include "loaders/index_loader.h"
+#include "loaders/numpy/npy_loader.h"
+#include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/safetensors/safetensors_loader.h"
 #include "loaders/torch/formats.h"
@@ -17,12 +19,14 @@ constexpr const Format* kFormats[] = {
     &kTorchLeanFormat,
     &kGgufFormat,
     &kSafetensorsFormat,
+    &kNpyFormat,
+    &kNpzFormat,
     &kTorchZipFormat,  // Claims every ZIP, so it follows the other ZIP formats.
     &kTorchTarFormat,
     &kTorchLegacyFormat,
     &kPickleFormat,
     &kIndexFormat,
-&kOnnxTextFormat,
+    &kOnnxTextFormat,
     &kOnnxFormat,  // Has no magic, so it stays last.
 };
 // clang-format on

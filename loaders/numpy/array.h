@@ -1,0 +1,57 @@
+// What .npy files and the members of .npz archives share.
+#ifndef TENSORGATE_LOADERS_NUMPY_ARRAY_H_
+#define TENSORGATE_LOADERS_NUMPY_ARRAY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "loaders/load_context.h"
+#include "parsers/npy/header.h"
+#include "tensorgate/buffer.h"
+
+namespace tensorgate {
+
+// An array's header, as it is stored and as it was understood.
+class NpyArray {
+ public:
+  // Fills its argument with the first bytes of the array's file or member.
+  using ReadHead = absl::FunctionRef<absl::Status(MutableByteSpan)>;
+
+  // `size` bytes can be read, and faults place the first of them at `offset`.
+  static absl::StatusOr<NpyArray> Read(ReadHead read_head, uint64_t offset,
+                                       uint64_t size, LoadContext& context);
+
+  ByteSpan header_bytes() const { return head_.bytes().first(header_length_); }
+
+  // Whether np.load would unpickle the data.
+  bool pickled() const { return known() && header_.descr->has_objects; }
+  bool known() const { return header_.descr.has_value(); }
+
+  // Empty if it is pickled, its dtype is not known, or the number overflows.
+  std::optional<uint64_t> data_bytes() const;
+
+  // Without a storage. What is not an array of numbers is unreadable.
+  TensorClaim Claim(std::string_view name) const;
+
+ private:
+  absl::Status WhyUnreadable() const;
+
+  Buffer head_;  // May go on into the data.
+  uint64_t header_length_ = 0;
+  uint64_t offset_ = 0;
+  NpyHeader header_;
+};
+
+// Python may understand a header or a dtype that we do not, and unpickle what
+// follows it.
+inline bool MayHidePickle(const absl::StatusOr<NpyArray>& array) {
+  return array.ok() ? !array->known() : !absl::IsOutOfRange(array.status());
+}
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_LOADERS_NUMPY_ARRAY_H_

@@ -1,0 +1,100 @@
+#include "loaders/numpy/npy_loader.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "loaders/numpy/array.h"
+#include "loaders/pickle/scan.h"
+#include "parsers/pickle/reader.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+Match MatchNpy(const Probe& probe) {
+  const std::string_view head = AsText(probe.head);
+  if (head.starts_with(kNpyMagic)) return Match::kYes;
+  return kNpyMagic.starts_with(head) ? Match::kIfNamedSo : Match::kNo;
+}
+
+void ScanRest(LoadContext& context, const Source& source, uint64_t offset) {
+  ScanUnknownBytes({source, offset, source.size()}, context.options(),
+                   context.budget(), context.findings());
+}
+
+// Returns the pickle's length, or for a malformed one all that is left.
+uint64_t ScanObjects(LoadContext& context, const Source& source,
+                     uint64_t start) {
+  Budget budget = context.budget();
+  Arena arena;
+  pickle::Graph graph;
+  pickle::Reader reader(source, start, source.size(), graph, arena, budget);
+  reader.set_skim(true);
+  const uint64_t end =
+      reader.Next().ok() ? reader.records().offset() : source.size();
+  ScanPickles({source, start, end}, context.options(), context.budget(),
+              context.findings());
+  return end - start;
+}
+
+// Returns where the array ends: at the file's end if its size is not known.
+absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
+                                   uint64_t offset) {
+  const Source& source = *input.source;
+  const auto read_head = [&](MutableByteSpan out) {
+    return source.ReadAt(offset, out);
+  };
+  const absl::StatusOr<NpyArray> array =
+      NpyArray::Read(read_head, offset, source.size() - offset, context);
+  if (MayHidePickle(array)) ScanRest(context, source, offset);
+  RETURN_IF_ERROR(array.status());
+  const uint64_t start = offset + array->header_bytes().size();
+
+  TensorClaim claim = array->Claim("tensor");
+  const uint64_t present = source.size() - start;
+  const uint64_t length = array->pickled()
+                              ? ScanObjects(context, source, start)
+                              : array->data_bytes().value_or(present);
+  if (length > present)
+    return Truncated("the array's data", length - present, {start, claim.name});
+  ASSIGN_OR_RETURN(claim.storage, context.AddStorage(input, start, length));
+  RETURN_IF_ERROR(
+      context.AddTensor(std::move(claim), OnDuplicate::kRename).status());
+  return start + length;
+}
+
+absl::Status LoadNpy(LoadContext& context, const Input& input) {
+  const Source& source = *input.source;
+  ASSIGN_OR_RETURN(uint64_t offset, LoadArray(context, input, 0));
+  // A further np.load on the open file reads whatever comes next.
+  while (offset < source.size()) {
+    std::array<uint8_t, kNpyMagic.size()> buffer{};
+    const MutableByteSpan next = MutableByteSpan(buffer).first(
+        std::min(buffer.size(), source.size() - offset));
+    RETURN_IF_ERROR(source.ReadAt(offset, next));
+    if (AsText(next) != kNpyMagic) {
+      context.findings().Add(
+          rules::kUnaccountedBytes,
+          absl::StrCat(Count(source.size() - offset, "trailing byte"),
+                       " after the array"),
+          {offset});
+      ScanRest(context, source, offset);
+      break;
+    }
+    ASSIGN_OR_RETURN(offset, LoadArray(context, input, offset));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+constexpr Format kNpyFormat = {
+    .name = "npy", .extensions = ".npy", .match = MatchNpy, .load = LoadNpy};
+
+}  // namespace tensorgate

@@ -1,0 +1,195 @@
+#include "loaders/numpy/npz_loader.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/fault.h"
+#include "base/resolver.h"
+#include "base/rules/common.h"
+#include "base/rules/numpy.h"
+#include "base/status_macros.h"
+#include "loaders/archive/storage.h"
+#include "loaders/archive/zip_archive.h"
+#include "loaders/archive/zip_directory.h"
+#include "loaders/numpy/array.h"
+#include "loaders/pickle/scan.h"
+#include "loaders/torch/members.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate {
+namespace {
+
+// macOS keeps the attributes of "a.npy" in "__MACOSX/._a.npy".
+bool NamesArray(std::string_view name) {
+  return name.ends_with(".npy") && !name.starts_with("__MACOSX/");
+}
+
+bool NamesCheckpoint(std::string_view name) {
+  return absl::EqualsIgnoreCase(BaseName(name), "data.pkl");
+}
+
+// For an archive that was packed by hand, and starts with a folder or a README.
+bool ListsOnlyArrays(const Source& source) {
+  Budget budget({.max_memory_bytes = 16 << 20});
+  Arena arena;
+  Findings ignored;
+  const auto members = ReadZipDirectory(source, arena, budget, ignored);
+  return members.ok() &&
+         std::ranges::any_of(*members, NamesArray, &ZipMember::name) &&
+         std::ranges::none_of(*members, NamesCheckpoint, &ZipMember::name);
+}
+
+Match MatchNpz(const Probe& probe) {
+  if (!StartsLikeZip(probe.head)) return Match::kNo;
+  // What np.savez writes for no arrays: an end record alone.
+  if (AsText(probe.head).starts_with("PK\5\6")) return Match::kYes;
+  Cursor in(probe.head);
+  const absl::StatusOr<ZipHeader> first = ParseZipLocalHeader(in);
+  if (first.ok() && NamesCheckpoint(first->name)) return Match::kNo;
+  if (first.ok() && NamesArray(first->name)) return Match::kYes;
+  return ListsOnlyArrays(probe.source) ? Match::kYes : Match::kIfNamedSo;
+}
+
+std::string_view ArrayName(const ZipMember& member) {
+  return absl::StripSuffix(
+      member.unicode_name.empty() ? member.name : member.unicode_name, ".npy");
+}
+
+class NpzLoader {
+ public:
+  NpzLoader(LoadContext& context, const Input& input, ZipArchive& archive)
+      : context_(context),
+        input_(input),
+        archive_(archive),
+        is_tensor_(archive.members().size()) {}
+
+  absl::Status Run() {
+    RETURN_IF_ERROR(context_.ReserveTensors(archive_.members().size()));
+    for (const ZipMember& member : archive_.members()) {
+      if (!member.is_folder()) RETURN_IF_ERROR(LoadMember(member));
+    }
+    if (!context_.verify_payloads()) return absl::OkStatus();
+    archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
+      return is_tensor_[archive_.IndexOf(member)]
+                 ? std::optional(ArrayName(member))
+                 : std::nullopt;
+    });
+    return absl::OkStatus();
+  }
+
+ private:
+  // Like np.load, this goes by a member's content and not by its name.
+  absl::Status LoadMember(const ZipMember& member) {
+    if (NamesCheckpoint(member.name)) {
+      context_.findings().Add(
+          rules::kNpzCheckpoint,
+          absl::StrCat(member.label(), " makes this a PyTorch checkpoint too"),
+          {member.header_offset});
+    }
+    std::array<uint8_t, kNpyMagic.size()> buffer{};
+    const absl::StatusOr<ByteSpan> head = archive_.ReadHead(member, buffer);
+    const bool has_magic = head.ok() && AsText(*head) == kNpyMagic;
+    if (head.ok() && !has_magic) ScanUnknown(member);
+    if (!has_magic && !NamesArray(member.name)) {
+      context_.findings().Add(head.status());
+      return absl::OkStatus();
+    }
+
+    is_tensor_[archive_.IndexOf(member)] = true;
+    const auto read_head = [&](MutableByteSpan out) {
+      return archive_.ReadHead(member, out).status();
+    };
+    const absl::StatusOr<NpyArray> array =
+        NpyArray::Read(read_head, member.data_offset, member.size, context_);
+    if (has_magic && MayHidePickle(array)) ScanUnknown(member);
+    if (array.ok()) return AddArray(member, *array);
+    return context_
+        .AddTensor({.name = ArrayName(member),
+                    .unreadable = Placed(member, array.status())})
+        .status();
+  }
+
+  // An offset in inflated bytes is no offset in the file.
+  static absl::Status Placed(const ZipMember& member,
+                             const absl::Status& fault) {
+    if (!member.deflated()) return fault;
+    const Finding finding = ToFinding(fault);
+    return Fault(*finding.rule, finding.message, {member.data_offset});
+  }
+
+  absl::Status AddArray(const ZipMember& member, const NpyArray& array) {
+    if (array.pickled()) ScanObjects(member, array.header_bytes().size());
+    TensorClaim claim = array.Claim(ArrayName(member));
+    ASSIGN_OR_RETURN(
+        Storage* const storage,
+        AddZipStorage(context_, input_, member, array.header_bytes()));
+    claim.storage = storage;
+    const Place place{member.data_offset, claim.name};
+    const uint64_t needed = array.data_bytes().value_or(storage->length);
+    if (needed > storage->length) {
+      claim.unreadable =
+          Fault(rules::kNpzShortArray,
+                absl::StrCat("truncated: expected ", Count(needed, "data byte"),
+                             ", found ", storage->length),
+                place);
+    } else if (needed < storage->length) {
+      context_.findings().Add(
+          rules::kUnaccountedBytes,
+          absl::StrCat(Count(storage->length - needed, "trailing byte"),
+                       " after the array"),
+          place);
+    }
+    return context_.AddTensor(std::move(claim)).status();
+  }
+
+  void ScanObjects(const ZipMember& member, uint64_t start) {
+    const std::string label = member.label();
+    const auto scan = [&](const PickleRange& range) {
+      ScanPickles(range, context_.options(), context_.budget(),
+                  context_.findings());
+    };
+    if (!member.deflated()) {
+      scan({*input_.source, member.data_offset + start,
+            member.data_offset + member.size, label});
+      return;
+    }
+    Arena scratch;
+    const absl::StatusOr<ByteSpan> bytes =
+        archive_.Read(member, ZipRole::kExtra, scratch);
+    if (context_.findings().Add(bytes.status()))
+      scan({MemorySource(*bytes), start, member.size, label,
+            /*has_file_offsets=*/false});
+  }
+
+  void ScanUnknown(const ZipMember& member) {
+    torch::ScanMember(
+        {context_.options(), context_.budget(), context_.findings()},
+        {input_.source.get(), 0, input_.source->size()}, archive_, member);
+  }
+
+  LoadContext& context_;
+  const Input& input_;
+  ZipArchive& archive_;
+  std::vector<bool> is_tensor_;
+};
+
+absl::Status LoadNpz(LoadContext& context, const Input& input) {
+  ASSIGN_OR_RETURN(
+      ZipArchive archive,
+      ZipArchive::Open(*input.source, ZipNames::kExact, context.arena(),
+                       context.budget(), context.findings()));
+  return NpzLoader(context, input, archive).Run();
+}
+
+}  // namespace
+
+constexpr Format kNpzFormat = {
+    .name = "npz", .extensions = ".npz", .match = MatchNpz, .load = LoadNpz};
+
+}  // namespace tensorgate
