@@ -44,6 +44,11 @@ int Rename(const std::string& from, const std::string& to, unsigned flags) {
   });
 }
 
+int Link(const char* from, const char* to, int flags) {
+  return Retrying(
+      [&] { return System().linkat(AT_FDCWD, from, AT_FDCWD, to, flags); });
+}
+
 bool IsUnsupported(int error) {
   return error == EINVAL || error == ENOSYS || error == EOPNOTSUPP;
 }
@@ -161,8 +166,7 @@ absl::Status StagedFile::Finish() {
   if (temporary_.empty()) {
     const std::string unnamed = absl::StrCat("/proc/self/fd/", file_.get());
     temporary_ = TakeSiblingName(path_, [&](const char* name) {
-      return System().linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name,
-                             AT_SYMLINK_FOLLOW);
+      return Link(unnamed.c_str(), name, AT_SYMLINK_FOLLOW);
     });
     if (temporary_.empty()) return Failure("cannot name the new file");
   }
@@ -188,8 +192,7 @@ absl::Status StagedFile::Publish() {
   } else if (Rename(temporary_, path_, RENAME_NOREPLACE) != 0) {
     // A hard link is exclusive too, on file systems that lack the flag.
     if (!IsUnsupported(errno) ||
-        System().linkat(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path_.c_str(),
-                        0) != 0) {
+        Link(temporary_.c_str(), path_.c_str(), 0) != 0) {
       return errno == EEXIST ? AlreadyThere(path_) : Failure("cannot rename");
     }
     unlink(temporary_.c_str());
