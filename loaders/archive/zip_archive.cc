@@ -1,6 +1,7 @@
 #include "loaders/archive/zip_archive.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <utility>
 
@@ -150,9 +151,7 @@ absl::StatusOr<ByteSpan> ZipArchive::Read(const ZipMember& member, ZipRole role,
       bytes.empty() ? 0 : libdeflate_crc32(0, bytes.data(), bytes.size()));
   if (checked.ok()) return bytes;
   if (RuleOf(checked) != &rules::kBadCrc) return checked;
-  findings_->Add(
-      role == ZipRole::kMetadata ? rules::kBadMetadataCrc : rules::kBadCrc,
-      ToFinding(checked).message, {member.data_offset});
+  Report(checked, role);
   return bytes;
 }
 
@@ -161,6 +160,23 @@ absl::StatusOr<ByteSpan> ZipArchive::ReadHead(const ZipMember& member,
   out = out.first(std::min(out.size(), member.size));
   RETURN_IF_ERROR(Fill(*source_, member, out));
   return out;
+}
+
+void ZipArchive::Report(const absl::Status& fault, ZipRole role) {
+  const Finding finding = ToFinding(fault);
+  const bool refuses =
+      role == ZipRole::kMetadata && finding.rule == &rules::kBadCrc;
+  findings_->Add(refuses ? rules::kBadMetadataCrc : *finding.rule,
+                 finding.message, {finding.offset});
+}
+
+void ZipArchive::VerifyMetadata(const ZipMember& member, unsigned threads) {
+  verified_[IndexOf(member)] = true;
+  if (!member.has_crc) return;
+  VerifyZipMembers(*source_, std::array{&member}, threads,
+                   [&](const ZipMember&, const absl::Status& fault) {
+                     Report(fault, ZipRole::kMetadata);
+                   });
 }
 
 void ZipArchive::Verify(unsigned threads, TensorOf tensor_of) {

@@ -69,7 +69,10 @@ class ZipArchive {
   absl::StatusOr<ByteSpan> ReadHead(const ZipMember& member,
                                     MutableByteSpan out) const;
 
-  // Verifies every member that Read() has not. `tensor_of` names the tensor
+  // Verifies a readable member of ZipRole::kMetadata without keeping its bytes.
+  void VerifyMetadata(const ZipMember& member, unsigned threads);
+
+  // Verifies every member that has not been yet. `tensor_of` names the tensor
   // that a damaged one belongs to, if any.
   using TensorOf =
       absl::FunctionRef<std::optional<std::string_view>(const ZipMember&)>;
@@ -80,6 +83,7 @@ class ZipArchive {
              std::vector<ZipMember> members, Budget& budget,
              Findings& findings);
 
+  void Report(const absl::Status& fault, ZipRole role);
   absl::Status IndexNames(Arena& arena);
   absl::Status Index(const ZipMember& member, std::string_view name,
                      Arena& arena);

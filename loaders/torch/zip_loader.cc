@@ -19,7 +19,6 @@
 #include "base/status_macros.h"
 #include "loaders/archive/storage.h"
 #include "loaders/archive/zip_archive.h"
-#include "loaders/archive/zip_verify.h"
 #include "loaders/torch/members.h"
 #include "loaders/torch/publish.h"
 #include "loaders/torch/streams.h"
@@ -144,7 +143,8 @@ class ZipLoader {
     if (inflated != nullptr) {
       checkpoint_->in_memory.emplace(inflated.get(), inflated);
     } else {
-      VerifyInPlace(member);
+      // A stored pickle is not fetched whole, since it may hold large arrays.
+      archive_.VerifyMetadata(member, context_.options().threads);
     }
     pickle::Reader pickles = reader_.Open(region);
     StorageTable table;
@@ -158,20 +158,6 @@ class ZipLoader {
                                  table.index_of.size()));
     ASSIGN_OR_RETURN(value, object);
     return absl::OkStatus();
-  }
-
-  // A stored pickle is not fetched whole, since it may hold large arrays.
-  void VerifyInPlace(const ZipMember& member) {
-    if (!member.has_crc) return;
-    VerifyZipMembers(
-        *input_.source, std::array{&member}, context_.options().threads,
-        [&](const ZipMember&, const absl::Status& status) {
-          const Finding finding = ToFinding(status);
-          context_.findings().Add(finding.rule == &rules::kBadCrc
-                                      ? rules::kBadMetadataCrc
-                                      : *finding.rule,
-                                  finding.message, {finding.offset});
-        });
   }
 
   absl::Status FindStorages(std::string path, size_t first, size_t count) {

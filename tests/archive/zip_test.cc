@@ -352,6 +352,15 @@ TEST_F(ZipArchiveTest, GivesTheBytesOfDamagedMetadataAndRefusesTheModel) {
               HasSubstr("byte 31: member \"a\" is corrupt"));
 }
 
+TEST_F(ZipArchiveTest, VerifiesMetadataInPlaceAndOnce) {
+  const SparseSource source(Zip({{.name = "a", .data = "code", .crc = 7}}));
+  ZipArchive archive = Open(source);
+  archive.VerifyMetadata(archive.members()[0], 1);
+  archive.Verify(1, NoTensor);
+  ASSERT_EQ(findings_.list().size(), 1);
+  EXPECT_EQ(findings_.list()[0].rule, &rules::kBadMetadataCrc);
+}
+
 TEST_F(ZipArchiveTest, ZeroCrcsMeanNoneOnlyIfAllAreZero) {
   const SparseSource source(Zip(
       {{.name = "a", .data = "x", .crc = 0}, {.name = "added", .data = "y"}}));
