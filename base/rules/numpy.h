@@ -21,7 +21,8 @@ inline constexpr Rule kNpzShortArray =
             "needs. The other arrays can still be read.");
 inline constexpr Rule kNpzCheckpoint = Unchecked(
     "npz-checkpoint", Code::kUnimplemented,
-    "An .npz archive also holds a data.pkl, so torch.load may take it for a "
+    "An .npz archive also holds a data.pkl or constants.pkl, so torch.load may "
+    "take it for a "
     "checkpoint. That pickle was scanned, but its tensors and any code beside "
     "it were not. No NumPy writer makes such a file.");
 

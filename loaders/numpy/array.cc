@@ -78,7 +78,8 @@ absl::Status NpyArray::WhyUnreadable() const {
   const std::optional<NpyDescr>& descr = header_.descr;
   if (descr && descr->has_objects) {
     return Fault(rules::kUnreadableTensor,
-                 "the array holds pickled Python objects, not numbers");
+                 "the array holds Python objects; only the numeric arrays in "
+                 "them can be read");
   }
   if (descr && !data_bytes()) {
     return Fault(rules::kShapeOverflow,

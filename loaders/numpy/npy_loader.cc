@@ -10,7 +10,8 @@
 #include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "loaders/numpy/array.h"
-#include "loaders/pickle/scan.h"
+#include "loaders/numpy/objects.h"
+#include "loaders/torch/members.h"
 #include "parsers/pickle/reader.h"
 #include "tensorgate/text.h"
 
@@ -24,23 +25,20 @@ Match MatchNpy(const Probe& probe) {
 }
 
 void ScanRest(LoadContext& context, const Source& source, uint64_t offset) {
-  ScanUnknownBytes({source, offset, source.size()}, context.options(),
-                   context.budget(), context.findings());
+  torch::ScanUnexpected(PickleEnvironment(context),
+                        {&source, offset, source.size()});
 }
 
-// Returns the pickle's length, or for a malformed one all that is left.
-uint64_t ScanObjects(LoadContext& context, const Source& source,
-                     uint64_t start) {
+// For a malformed pickle, all that is left.
+uint64_t PickleLength(LoadContext& context, const Source& source,
+                      uint64_t start) {
   Budget budget = context.budget();
   Arena arena;
   pickle::Graph graph;
   pickle::Reader reader(source, start, source.size(), graph, arena, budget);
   reader.set_skim(true);
-  const uint64_t end =
-      reader.Next().ok() ? reader.records().offset() : source.size();
-  ScanPickles({source, start, end}, context.options(), context.budget(),
-              context.findings());
-  return end - start;
+  return (reader.Next().ok() ? reader.records().offset() : source.size()) -
+         start;
 }
 
 // Returns where the array ends: at the file's end if its size is not known.
@@ -59,13 +57,16 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
   TensorClaim claim = array->Claim("tensor");
   const uint64_t present = source.size() - start;
   const uint64_t length = array->pickled()
-                              ? ScanObjects(context, source, start)
+                              ? PickleLength(context, source, start)
                               : array->data_bytes().value_or(present);
   if (length > present)
     return Truncated("the array's data", length - present, {start, claim.name});
   ASSIGN_OR_RETURN(claim.storage, context.AddStorage(input, start, length));
-  RETURN_IF_ERROR(
-      context.AddTensor(std::move(claim), OnDuplicate::kRename).status());
+  ASSIGN_OR_RETURN(const Tensor tensor,
+                   context.AddTensor(std::move(claim), OnDuplicate::kRename));
+  if (array->pickled())
+    RETURN_IF_ERROR(LoadObjects(context, input, tensor.name(),
+                                {&source, start, start + length}));
   return start + length;
 }
 

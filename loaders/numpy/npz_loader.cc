@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,11 +16,12 @@
 #include "base/rules/common.h"
 #include "base/rules/numpy.h"
 #include "base/status_macros.h"
+#include "base/utf8.h"
 #include "loaders/archive/storage.h"
 #include "loaders/archive/zip_archive.h"
 #include "loaders/archive/zip_directory.h"
 #include "loaders/numpy/array.h"
-#include "loaders/pickle/scan.h"
+#include "loaders/numpy/objects.h"
 #include "loaders/torch/members.h"
 #include "tensorgate/text.h"
 
@@ -31,7 +34,8 @@ bool NamesArray(std::string_view name) {
 }
 
 bool NamesCheckpoint(std::string_view name) {
-  return absl::EqualsIgnoreCase(BaseName(name), "data.pkl");
+  return absl::EqualsIgnoreCase(BaseName(name), "data.pkl") ||
+         absl::EqualsIgnoreCase(BaseName(name), "constants.pkl");
 }
 
 // For an archive that was packed by hand, and starts with a folder or a README.
@@ -56,9 +60,26 @@ Match MatchNpz(const Probe& probe) {
   return ListsOnlyArrays(probe.source) ? Match::kYes : Match::kIfNamedSo;
 }
 
-std::string_view ArrayName(const ZipMember& member) {
-  return absl::StripSuffix(
+// Code page 437, which ZIP and Python assume of a name not marked as UTF-8.
+std::string FromDosText(std::string_view text) {
+  constexpr std::u16string_view kHighHalf =
+      u"ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒ"
+      u"áíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
+      u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
+      u"αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
+  std::string utf8;
+  for (const uint8_t byte : AsBytes(text))
+    AppendUtf8(byte < 0x80 ? byte : kHighHalf[byte - 0x80], utf8);
+  return utf8;
+}
+
+// macOS and Info-ZIP write UTF-8 without marking it.
+absl::StatusOr<std::string_view> ArrayName(const ZipMember& member,
+                                           LoadContext& context) {
+  const std::string_view name = absl::StripSuffix(
       member.unicode_name.empty() ? member.name : member.unicode_name, ".npy");
+  if (IsUtf8(name)) return name;
+  return context.arena().Copy(FromDosText(name), context.budget());
 }
 
 class NpzLoader {
@@ -67,7 +88,7 @@ class NpzLoader {
       : context_(context),
         input_(input),
         archive_(archive),
-        is_tensor_(archive.members().size()) {}
+        tensor_of_(archive.members().size()) {}
 
   absl::Status Run() {
     RETURN_IF_ERROR(context_.ReserveTensors(archive_.members().size()));
@@ -76,9 +97,7 @@ class NpzLoader {
     }
     if (!context_.verify_payloads()) return absl::OkStatus();
     archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
-      return is_tensor_[archive_.IndexOf(member)]
-                 ? std::optional(ArrayName(member))
-                 : std::nullopt;
+      return tensor_of_[archive_.IndexOf(member)];
     });
     return absl::OkStatus();
   }
@@ -101,17 +120,17 @@ class NpzLoader {
       return absl::OkStatus();
     }
 
-    is_tensor_[archive_.IndexOf(member)] = true;
+    ASSIGN_OR_RETURN(const std::string_view name, ArrayName(member, context_));
+    tensor_of_[archive_.IndexOf(member)] = name;
     const auto read_head = [&](MutableByteSpan out) {
       return archive_.ReadHead(member, out).status();
     };
     const absl::StatusOr<NpyArray> array =
         NpyArray::Read(read_head, member.data_offset, member.size, context_);
     if (has_magic && MayHidePickle(array)) ScanUnknown(member);
-    if (array.ok()) return AddArray(member, *array);
+    if (array.ok()) return AddArray(member, *array, name);
     return context_
-        .AddTensor({.name = ArrayName(member),
-                    .unreadable = Placed(member, array.status())})
+        .AddTensor({.name = name, .unreadable = Placed(member, array.status())})
         .status();
   }
 
@@ -123,14 +142,14 @@ class NpzLoader {
     return Fault(*finding.rule, finding.message, {member.data_offset});
   }
 
-  absl::Status AddArray(const ZipMember& member, const NpyArray& array) {
-    if (array.pickled()) ScanObjects(member, array.header_bytes().size());
-    TensorClaim claim = array.Claim(ArrayName(member));
+  absl::Status AddArray(const ZipMember& member, const NpyArray& array,
+                        std::string_view name) {
+    TensorClaim claim = array.Claim(name);
     ASSIGN_OR_RETURN(
         Storage* const storage,
         AddZipStorage(context_, input_, member, array.header_bytes()));
     claim.storage = storage;
-    const Place place{member.data_offset, claim.name};
+    const Place place{member.data_offset, name};
     const uint64_t needed = array.data_bytes().value_or(storage->length);
     if (needed > storage->length) {
       claim.unreadable =
@@ -145,38 +164,35 @@ class NpzLoader {
                        " after the array"),
           place);
     }
-    return context_.AddTensor(std::move(claim)).status();
+    RETURN_IF_ERROR(context_.AddTensor(std::move(claim)).status());
+    return array.pickled() ? AddObjects(member, array, name) : absl::OkStatus();
   }
 
-  void ScanObjects(const ZipMember& member, uint64_t start) {
-    const std::string label = member.label();
-    const auto scan = [&](const PickleRange& range) {
-      ScanPickles(range, context_.options(), context_.budget(),
-                  context_.findings());
-    };
-    if (!member.deflated()) {
-      scan({*input_.source, member.data_offset + start,
-            member.data_offset + member.size, label});
-      return;
-    }
-    Arena scratch;
-    const absl::StatusOr<ByteSpan> bytes =
-        archive_.Read(member, ZipRole::kExtra, scratch);
-    if (context_.findings().Add(bytes.status()))
-      scan({MemorySource(*bytes), start, member.size, label,
-            /*has_file_offsets=*/false});
+  absl::Status AddObjects(const ZipMember& member, const NpyArray& array,
+                          std::string_view name) {
+    std::shared_ptr<const Source> inflated;
+    absl::StatusOr<torch::Region> region =
+        torch::RegionOf(Whole(), archive_, member, ZipRole::kMetadata,
+                        context_.arena(), inflated);
+    if (!context_.findings().Add(region.status())) return absl::OkStatus();
+    if (inflated == nullptr)
+      archive_.VerifyMetadata(member, context_.options().threads);
+    region->begin += array.header_bytes().size();
+    return LoadObjects(context_, input_, name, *region, inflated);
   }
 
   void ScanUnknown(const ZipMember& member) {
-    torch::ScanMember(
-        {context_.options(), context_.budget(), context_.findings()},
-        {input_.source.get(), 0, input_.source->size()}, archive_, member);
+    torch::ScanMember(PickleEnvironment(context_), Whole(), archive_, member);
+  }
+
+  torch::Region Whole() const {
+    return {input_.source.get(), 0, input_.source->size()};
   }
 
   LoadContext& context_;
   const Input& input_;
   ZipArchive& archive_;
-  std::vector<bool> is_tensor_;
+  std::vector<std::optional<std::string_view>> tensor_of_;
 };
 
 absl::Status LoadNpz(LoadContext& context, const Input& input) {

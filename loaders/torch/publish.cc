@@ -16,12 +16,13 @@ namespace tensorgate::torch {
 namespace {
 
 absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
-                      TensorMaker& maker) {
+                      TensorMaker& maker,
+                      const std::optional<std::string>& root_name) {
   Walker walker(checkpoint, context.budget());
   const auto list = [&](std::string_view name, Ref ref) {
     return maker.Add(name, ref, /*listed=*/true);
   };
-  RETURN_IF_ERROR(walker.Walk(checkpoint.root, std::nullopt, list));
+  RETURN_IF_ERROR(walker.Walk(checkpoint.root, root_name, list));
   // As TorchScript's code refers to them.
   const std::span<const Ref> constants =
       checkpoint.graph().Items(checkpoint.constants);
@@ -57,6 +58,16 @@ absl::Status AddUnnamed(Checkpoint& checkpoint, LoadContext& context,
   return absl::OkStatus();
 }
 
+absl::Status AddTensors(LoadContext& context, const Input& input,
+                        Checkpoint& checkpoint,
+                        const std::optional<std::string>& root_name) {
+  TensorMaker maker(context, input, checkpoint);
+  RETURN_IF_ERROR(AddNamed(checkpoint, context, maker, root_name));
+  RETURN_IF_ERROR(AddUnnamed(checkpoint, context, maker));
+  maker.ReportIdleStorages();
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Value::Map CheckpointDetails::Metadata(size_t max_list_items) const {
@@ -77,13 +88,17 @@ absl::Status Publish(LoadContext& context, const Input& input,
   RETURN_IF_ERROR(context.ReserveTensors(std::min<uint64_t>(
       checkpoint->storages.size(),
       context.limits().max_tensors - context.tensors().size())));
-  TensorMaker maker(context, input, *checkpoint);
-  RETURN_IF_ERROR(AddNamed(*checkpoint, context, maker));
-  RETURN_IF_ERROR(AddUnnamed(*checkpoint, context, maker));
-  maker.ReportIdleStorages();
+  RETURN_IF_ERROR(AddTensors(context, input, *checkpoint, std::nullopt));
   context.AddDetails(
       std::make_unique<CheckpointDetails>(checkpoint, *input.file));
   return absl::OkStatus();
+}
+
+absl::Status PublishBeneath(LoadContext& context, const Input& input,
+                            Checkpoint& checkpoint,
+                            std::string_view root_name) {
+  checkpoint.referents.resize(checkpoint.graph().persistent_ids.size());
+  return AddTensors(context, input, checkpoint, std::string(root_name));
 }
 
 }  // namespace tensorgate::torch

@@ -2,6 +2,7 @@
 #define TENSORGATE_LOADERS_TORCH_PUBLISH_H_
 
 #include <memory>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "loaders/load_context.h"
@@ -31,6 +32,11 @@ class CheckpointDetails final : public FormatDetails {
 // read. Tensors that get no name are validated too, and noted.
 absl::Status Publish(LoadContext& context, const Input& input,
                      const std::shared_ptr<Checkpoint>& checkpoint);
+
+// The same for a pickle within another format: no metadata, and every name
+// begins with `root_name`.
+absl::Status PublishBeneath(LoadContext& context, const Input& input,
+                            Checkpoint& checkpoint, std::string_view root_name);
 
 }  // namespace tensorgate::torch
 

@@ -194,6 +194,26 @@ TEST(NumpyTest, NoPickleEscapesThePolicy) {
   }
 }
 
+TEST(NumpyTest, ArraysInsideObjectsComeOut) {
+  // {"w": numpy.array([97, 98], "u1")}, as protocol 5 writes it.
+  const std::string pickle =
+      "\x80\5}Vw\ncnumpy._core.numeric\n_frombuffer\n(C\2abcnumpy\ndtype\n("
+      "Vu1\n\x89\x88tR"
+      "(K\3V|\nNNNI-1\nI-1\nI0\ntbK\2\x85VC\ntRs.";
+  const std::string objects = Npy("'|O'", "()", pickle);
+  for (const std::string& file :
+       {objects, Npz({{.name = "tensor.npy", .data = objects}}),
+        Npz({{.name = "tensor.npy", .data = objects, .deflate = true}})}) {
+    EXPECT_EQ(Rules(file), "unreadable-tensor");
+    const Tensor outlives_the_model =
+        Must(Must(OpenString(file)).Find("tensor.w"));
+    EXPECT_EQ(ReadBytes(outlives_the_model), "ab");
+  }
+  const std::string damaged =
+      Npz({{.name = "a.npy", .data = objects, .crc = 1}});
+  EXPECT_EQ(RuleId(OpenString(damaged).status()), "bad-metadata-crc");
+}
+
 TEST(NpzTest, ReadsArchivesPackedByHand) {
   const Model model = Must(OpenString(
       Npz({{.name = "d/"},
@@ -205,13 +225,14 @@ TEST(NpzTest, ReadsArchivesPackedByHand) {
            {.name = "__MACOSX/d/._x.npy",
             .data = std::string("\0\5\26\7\0\2\0\0", 8)},
            {.name = "d/X", .data = Bytes("X")},
+           {.name = "\x80\xb0\xfe.npy", .data = Bytes("DOS")},
            {.name = "\x82.npy",
             .data = Bytes("e"),
             .extra = "up" + LittleEndian(11, 2) + "\1" +
                      LittleEndian(CrcOf("\x82.npy"), 4) + "é.npy"}})));
   EXPECT_EQ(model.format(), "npz");
   EXPECT_EQ(Name(model.report().verdict), "ok");
-  EXPECT_THAT(Names(model), ElementsAre("d/x", "d/X", "é"));
+  EXPECT_THAT(Names(model), ElementsAre("d/x", "d/X", "Ç░■", "é"));
   EXPECT_EQ(Must(OpenString(Npz({}))).format(), "npz");
 }
 

@@ -90,6 +90,12 @@ def tar(
 
 MATRIX = numbers("<f4", (2, 3))
 OBJECTS = npy("|O", (1,), CALLS_OS)
+ARRAY_IN_OBJECTS = npy(
+    "|O",
+    (),
+    b"\x80\5}Vw\ncnumpy._core.numeric\n_frombuffer\n(C\2abcnumpy\ndtype\n(Vu1\n\x89\x88tR"
+    b"(K\3V|\nNNNI-1\nI-1\nI0\ntbK\2\x85VC\ntRs.",
+)
 TWO = [("a.npy", MATRIX), ("b.npy", numbers("|b1", (4,)))]
 PLAIN = archive(TWO)
 DEFLATED = archive(TWO, method=zipfile.ZIP_DEFLATED)
@@ -114,6 +120,7 @@ NPY = {
         [("é", "<f4", (2,)), ("n", [("m", "|u1")])], (1,), bytes(9), version=3
     ),
     "unsupported-version.four": numbers("|u1", (1,), version=4),
+    "unreadable-tensor.array_in_objects": ARRAY_IN_OBJECTS,
     "unreadable-tensor.objects": npy("|O", (), b"\x80\x02]."),
     "pickle-dangerous-global.objects": OBJECTS,
     "pickle-dangerous-global.nested_objects": npy([("a", [("b", "|O", (2,))])], (1,), CALLS_OS),
@@ -137,6 +144,9 @@ NPZ = {
         zip64=True,
     ),
     "ok.folder_first": archive([("d/", b""), ("d/a.npy", MATRIX)]),
+    "unreadable-tensor.objects": archive(
+        [("o.npy", ARRAY_IN_OBJECTS)], method=zipfile.ZIP_DEFLATED
+    ),
     "duplicate-name.suffix": archive([("a.npy", MATRIX), ("a", MATRIX)]),
     "npz-short-array.member": archive([*TWO, ("c.npy", MATRIX[:-4])]),
     "npz-checkpoint.harmless": archive([("m/a.npy", MATRIX), ("m/data.pkl", b"\x80\x02}.")]),

@@ -1,0 +1,26 @@
+#ifndef TENSORGATE_LOADERS_NUMPY_OBJECTS_H_
+#define TENSORGATE_LOADERS_NUMPY_OBJECTS_H_
+
+#include <memory>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "base/source.h"
+#include "loaders/load_context.h"
+#include "loaders/torch/checkpoint_reader.h"
+
+namespace tensorgate {
+
+inline torch::Environment PickleEnvironment(LoadContext& context) {
+  return {context.options(), context.budget(), context.findings()};
+}
+
+// Judges the pickle of an object array, and adds the tensors in it beneath the
+// array's `name`. `inflated` is the region's source, unless that is the file.
+absl::Status LoadObjects(LoadContext& context, const Input& input,
+                         std::string_view name, const torch::Region& region,
+                         std::shared_ptr<const Source> inflated = nullptr);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_LOADERS_NUMPY_OBJECTS_H_
