@@ -1,5 +1,6 @@
 #include "loaders/load_context.h"
 
+#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -9,6 +10,33 @@
 #include "validators/layout.h"
 
 namespace tensorgate {
+
+namespace {
+
+// Remembers a failed read. Sniffing takes one for "not this format", and a file
+// that was judged on less than all of its bytes must not pass.
+class WatchedSource final : public Source {
+ public:
+  explicit WatchedSource(std::shared_ptr<const Source> inner)
+      : inner_(std::move(inner)) {}
+
+  uint64_t size() const override { return inner_->size(); }
+  // Once the reads are over.
+  const absl::Status& failure() const { return failure_; }
+
+ private:
+  absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
+    absl::Status status = inner_->ReadAt(offset, out);
+    if (!status.ok()) std::call_once(failed_, [&] { failure_ = status; });
+    return status;
+  }
+
+  std::shared_ptr<const Source> inner_;
+  mutable std::once_flag failed_;
+  mutable absl::Status failure_;
+};
+
+}  // namespace
 
 LoadContext::LoadContext(const OpenOptions& options, const LoadMode& mode,
                          const Resolver& resolver)
@@ -27,14 +55,25 @@ Input LoadContext::Adopt(OpenedFile file) {
   return {std::move(file), &owned};
 }
 
+bool LoadContext::Run(Loader load, Input input) {
+  const auto watched = std::make_shared<WatchedSource>(std::move(input.source));
+  input.source = watched;
+  const absl::Status loaded = load(input);
+  Fail(loaded);
+  if (const Rule* rule = RuleOf(watched->failure());
+      rule != nullptr && !findings_.Has(*rule))
+    Fail(watched->failure());
+  if (mode_.on_file) mode_.on_file(input, findings_);
+  return loaded.ok();
+}
+
 void LoadContext::WithMainFile(OpenedFile file, Loader load) {
   state_->report.path = current_path_ = file.path;
   const Input input = Adopt(std::move(file));
   Storage& empty = state_->store->storages.emplace_back();
   empty.file = input.file;
   no_storage_ = &empty;
-  Fail(load(input));
-  if (mode_.on_file) mode_.on_file(input, findings_);
+  Run(load, input);
 }
 
 bool LoadContext::WithSibling(std::string_view relative_path, Loader load) {
@@ -55,13 +94,11 @@ bool LoadContext::WithOpenedSibling(std::string_view relative_path,
   const Input input = Adopt(std::move(file));
   std::string outer_file = findings_.SetFile(std::string(relative_path));
   std::string outer_path = std::exchange(current_path_, input.path);
-  const absl::Status loaded = load(input);
-  Fail(loaded);
-  if (mode_.on_file) mode_.on_file(input, findings_);
+  const bool loaded = Run(load, input);
   if (mode_.close_siblings) input.file->Close();
   findings_.SetFile(std::move(outer_file));
   current_path_ = std::move(outer_path);
-  return loaded.ok();
+  return loaded;
 }
 
 void LoadContext::Fail(const absl::Status& fault) {
