@@ -1,0 +1,104 @@
+// One native contender of bench/run.py: `contender JOB INPUT OUTPUT
+// [ARGUMENT]`. It does its job once for each line of input, and prints the
+// seconds taken.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <functional>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "bench/gguf/ggml.h"
+#include "io/descriptor.h"
+#include "libdeflate.h"
+#include "tensorgate/tensorgate.h"
+
+namespace tensorgate {
+namespace {
+
+void Require(bool holds, std::string_view complaint) {
+  if (holds) return;
+  std::cerr << complaint << "\n";
+  std::exit(1);
+}
+
+void Require(const absl::Status& status) {
+  Require(status.ok(), status.message());
+}
+
+template <typename T>
+T Require(absl::StatusOr<T> result) {
+  Require(result.status());
+  return *std::move(result);
+}
+
+// The least that checking, or with an output converting, a ZIP file can do.
+void BareLoop(const std::string& input, const std::string& output) {
+  const Descriptor in(open(input.c_str(), O_RDONLY));
+  const Descriptor out(
+      output.empty() ? -1 : open(output.c_str(), O_WRONLY | O_CREAT, 0600));
+  Buffer chunk = Require(Buffer::Allocate(256 << 10));
+  uint32_t crc = 0;
+  off_t offset = 0;
+  for (ssize_t got = 0;
+       (got = pread(in.get(), chunk.data(), chunk.size(), offset)) > 0;
+       offset += got) {
+    crc = libdeflate_crc32(crc, chunk.data(), got);
+    Require(output.empty() || write(out.get(), chunk.data(), got) == got,
+            "cannot write");
+  }
+  Require(offset > 0, "cannot read");
+}
+
+// `argument` is the number of threads, or ggml's library.
+std::function<void()> Prepare(const std::string& job, const std::string& input,
+                              const std::string& output,
+                              const std::string& argument) {
+  if (job == "crc-loop") return [=] { BareLoop(input, ""); };
+  if (job == "copy-loop") return [=] { BareLoop(input, output); };
+  if (job == "ggml-open")
+    return [=, ggml = Ggml(argument.c_str())] {
+      Require(ggml.OpenAndClose(input.c_str()), "ggml refuses the file");
+    };
+  OpenOptions options;
+  Require(absl::SimpleAtoi(argument, &options.threads),
+          "threads must be a number");
+  if (job == "open") return [=] { Require(Open(input, options)); };
+  if (job == "check")
+    return [=] {
+      Require(Check(input, {.open = options}).ok(), "the model is not ok");
+    };
+  if (job == "convert")
+    return [=] {
+      Require(Convert(Require(Open(input, options)), output,
+                      {.write = {.sync = false}}));
+    };
+  Require(job == "read-into", "unknown job");
+  const Tensor tensor = Require(Open(input, options)).tensors()[0];
+  const auto ready = std::make_shared<Buffer>(Require(tensor.Read()));
+  return [=] { Require(tensor.ReadInto(ready->bytes())); };
+}
+
+}  // namespace
+}  // namespace tensorgate
+
+int main(int argc, char** argv) {
+  tensorgate::Require(argc == 4 || argc == 5,
+                      "usage: contender JOB INPUT OUTPUT [ARGUMENT]");
+  const std::function<void()> work =
+      tensorgate::Prepare(argv[1], argv[2], argv[3], argc == 5 ? argv[4] : "");
+  for (std::string line; std::getline(std::cin, line);) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    std::cout << std::chrono::duration<double>(
+                     std::chrono::steady_clock::now() - start)
+                     .count()
+              << '\n'
+              << std::flush;
+  }
+}

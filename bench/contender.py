@@ -1,0 +1,143 @@
+"""One Python contender of run.py, with the arguments and the protocol of contender.cc.
+
+Each job imports what it needs and returns the work to time, so imports are never counted.
+"""
+
+import sys
+import time
+import zipfile
+from collections.abc import Callable
+
+Work = Callable[[], object]
+
+
+def safe_open(path: str, _output: str, _threads: int) -> Work:
+    import numpy  # noqa: F401
+    import safetensors
+
+    return lambda: safetensors.safe_open(path, "np")
+
+
+def safetensors_load(path: str, _output: str, _threads: int) -> Work:
+    import safetensors.numpy
+
+    return lambda: safetensors.numpy.load_file(path)
+
+
+def fastsafetensors_load(path: str, _output: str, threads: int) -> Work:
+    import fastsafetensors
+    import torch
+
+    torch.set_num_threads(threads)
+
+    def work() -> object:
+        loader = fastsafetensors.SafeTensorsFileLoader(None, "cpu", nogds=True, max_threads=threads)
+        loader.add_filenames({0: [path]})
+        buffer = loader.copy_files_to_device()
+        count = sum(buffer.get_tensor(name).numel() for name in loader.get_keys())
+        buffer.close()
+        loader.close()
+        return count
+
+    return work
+
+
+def ztensor_open(path: str, _output: str, _threads: int) -> Work:
+    import ztensor
+
+    return lambda: ztensor.open(path)
+
+
+def ztensor_load(path: str, _output: str, _threads: int) -> Work:
+    import ztensor.numpy
+
+    return lambda: ztensor.numpy.load_file(path, copy=True)
+
+
+def modelvet_verify(path: str, _output: str, _threads: int) -> Work:
+    import modelvet
+
+    def work() -> None:
+        report = modelvet.verify_path(path)
+        if not report.accepted:
+            raise SystemExit(f"refuses the file: {report.violation_name}")
+
+    return work
+
+
+def picklescan_scan(path: str, _output: str, _threads: int) -> Work:
+    from picklescan.scanner import scan_file_path
+
+    return lambda: scan_file_path(path)
+
+
+def testzip(path: str, _output: str, _threads: int) -> Work:
+    return lambda: zipfile.ZipFile(path).testzip()
+
+
+def torch_open(path: str, _output: str, _threads: int) -> Work:
+    import torch
+
+    return lambda: torch.load(path, mmap=True, weights_only=True)
+
+
+def torch_load(path: str, _output: str, _threads: int) -> Work:
+    import torch
+
+    return lambda: torch.load(path, weights_only=True)
+
+
+def torch_convert(path: str, output: str, _threads: int) -> Work:
+    import torch
+    from safetensors.torch import save_file
+
+    return lambda: save_file(torch.load(path, weights_only=True), output)
+
+
+def torch_gather(path: str, _output: str, threads: int) -> Work:
+    import torch
+
+    torch.set_num_threads(threads)
+    view = torch.load(path, weights_only=True)
+    ready = view.contiguous()
+    return lambda: ready.copy_(view)
+
+
+def onnx_load(path: str, _output: str, _threads: int) -> Work:
+    import onnx
+
+    return lambda: onnx.load(path)
+
+
+def onnx_ir_save(path: str, output: str, _threads: int) -> Work:
+    import onnx_ir
+    import safetensors  # noqa: F401
+
+    return lambda: onnx_ir.save_safetensors(onnx_ir.load(path), output)
+
+
+def our_torch_load(path: str, _output: str, threads: int) -> Work:
+    import tensorgate.torch
+
+    return lambda: tensorgate.torch.load(path, threads=threads)
+
+
+def our_numpy_load(path: str, _output: str, threads: int) -> Work:
+    import numpy  # noqa: F401
+    import tensorgate.numpy
+
+    return lambda: tensorgate.numpy.load_file(path, threads=threads)
+
+
+def main(job: str, path: str, output: str, threads: str = "1") -> None:
+    work = globals()[job](path, output, int(threads))
+    for _ in sys.stdin:
+        start = time.perf_counter()
+        result = work()
+        seconds = time.perf_counter() - start
+        del result
+        print(seconds, flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
