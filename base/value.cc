@@ -36,28 +36,35 @@ class JsonWriter {
   }
 
   void operator()(const Value::List& list) {
-    if (list.omitted > 0) {
-      (*this)(Value::Map{{"length", list.items.size() + list.omitted},
-                         {"first", Value::List{list.items}}});
-      return;
-    }
-    // A list of numbers, such as a shape, reads best on one line.
-    const bool one_line = !list.items.empty() &&
-                          !list.items[0].get<Value::Map>() &&
-                          !list.items[0].get<std::string>();
-    WriteItems('[', list.items, one_line, ']',
-               [&](const Value& item) { std::visit(*this, item.data); });
+    if (list.omitted == 0) return WriteList(list.items);
+    const std::vector<std::string> keys = {"length", "first"};
+    WriteItems('{', keys, /*one_line=*/false, '}', [&](const std::string& key) {
+      WriteKey(key);
+      if (key == "first") return WriteList(list.items);
+      (*this)(list.items.size() + list.omitted);
+    });
   }
 
   void operator()(const Value::Map& map) {
     WriteItems('{', map, /*one_line=*/false, '}', [&](const auto& entry) {
-      (*this)(entry.first);
-      out_ += indent_ > 0 ? ": " : ":";
+      WriteKey(entry.first);
       std::visit(*this, entry.second.data);
     });
   }
 
  private:
+  void WriteKey(const std::string& key) {
+    (*this)(key);
+    out_ += indent_ > 0 ? ": " : ":";
+  }
+
+  void WriteList(const std::vector<Value>& items) {
+    // A list of numbers, such as a shape, reads best on one line.
+    const bool one_line = !items.empty() && !items[0].get<Value::Map>() &&
+                          !items[0].get<std::string>();
+    WriteItems('[', items, one_line, ']',
+               [&](const Value& item) { std::visit(*this, item.data); });
+  }
   template <typename Items, typename WriteItem>
   void WriteItems(char open, const Items& items, bool one_line, char close,
                   WriteItem write_item) {

@@ -21,8 +21,6 @@ namespace {
 absl::Status LoadByContent(LoadContext& context, const Input& input,
                            const Probe& probe, const Format* format,
                            Role role) {
-  RETURN_IF_ERROR(CheckNotFailedDownload(probe.head, probe.source.size()));
-
   const Format* claimed = FormatClaimedBy(input.path);
   if (format == nullptr) {
     if (role == Role::kShard || HasModelExtension(input.path)) {
@@ -58,8 +56,10 @@ absl::Status LoadFile(LoadContext& context, const Input& input, Role role) {
       std::min<uint64_t>(buffer.size(), input.source->size()));
   RETURN_IF_ERROR(input.source->ReadAt(0, head));
   const Probe probe{head, *input.source};
-  const Format* format = DetectFormat(probe, input.path);
-  absl::Status loaded = LoadByContent(context, input, probe, format, role);
+  absl::Status loaded = CheckNotFailedDownload(head, input.source->size());
+  const Format* format =
+      loaded.ok() ? DetectFormat(probe, input.path) : nullptr;
+  if (loaded.ok()) loaded = LoadByContent(context, input, probe, format, role);
   CheckPolyglot(context, probe, format);
   return loaded;
 }

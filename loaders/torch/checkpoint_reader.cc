@@ -1,5 +1,6 @@
 #include "loaders/torch/checkpoint_reader.h"
 
+#include <charconv>
 #include <span>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "base/status_macros.h"
 #include "loaders/torch/streams.h"
 #include "loaders/torch/values.h"
+#include "parsers/pickle/tables.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::torch {
@@ -30,7 +32,46 @@ bool IsTypeTag(const pickle::Graph& graph, Ref callee) {
          graph.globals[callee.index()].module == "torch.jit._pickle";
 }
 
+// The number of which `key` is the plain decimal spelling, or else SIZE_MAX.
+size_t NumberOf(std::string_view key) {
+  size_t number = 0;
+  const auto [end, error] = std::from_chars(key.begin(), key.end(), number);
+  return error == std::errc() && end == key.end() &&
+                 (key.front() != '0' || key.size() == 1)
+             ? number
+             : SIZE_MAX;
+}
+
 }  // namespace
+
+std::optional<uint32_t> StorageTable::Find(std::string_view key) const {
+  if (const size_t number = NumberOf(key); number < counted_.size())
+    return counted_[number];
+  const auto found = others_.find(key);
+  return found == others_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void StorageTable::Add(std::string_view key, uint32_t index) {
+  if (NumberOf(key) == counted_.size()) {
+    counted_.push_back(index);
+  } else {
+    others_.emplace(key, index);
+  }
+}
+
+absl::Status CheckpointReader::Reserve(uint64_t tensors) {
+  // What torch.save writes for one entry of a state dict, and a little more.
+  const uint64_t count = tensors + 64;
+  Budget& budget = environment_.budget;
+  pickle::Graph& graph = checkpoint_.pickles.graph;
+  RETURN_IF_ERROR(pickle::Reserve(graph.texts, 2 * count, budget));
+  RETURN_IF_ERROR(pickle::Reserve(graph.containers, 5 * count, budget));
+  RETURN_IF_ERROR(pickle::Reserve(graph.pool, 24 * count, budget));
+  RETURN_IF_ERROR(pickle::Reserve(graph.calls, 2 * count, budget));
+  RETURN_IF_ERROR(pickle::Reserve(graph.persistent_ids, count, budget));
+  RETURN_IF_ERROR(pickle::Reserve(checkpoint_.storages, count, budget));
+  return pickle::Reserve(checkpoint_.tensors, count, budget);
+}
 
 Region Region::Inner(const Source& inner, uint64_t offset, uint64_t length,
                      std::string_view label) const {
@@ -115,13 +156,13 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
   const std::span<const Ref> items = graph().Items(id);
   if (!id.is(Kind::kTuple) || items.empty())
     return BadId("is not a tuple, so it names no storage");
-  if (table.has_views && graph().Text(items[0]) == "module" &&
+  if (table.is_legacy() && graph().Text(items[0]) == "module" &&
       items.size() == 4 && items[1].is(Kind::kGlobal)) {
     return AddAlias(self, items[1]);
   }
-  // The sixth item came with PyTorch 0.1.11, and went with the ZIP format.
+
   if (graph().Text(items[0]) != "storage" || items.size() < 5 ||
-      items.size() > (table.has_views ? 6U : 5U))
+      items.size() > (table.is_legacy() ? 6U : 5U))
     return BadId("names no storage");
   const pickle::Symbol& type = checkpoint_.meanings().SymbolOf(items[1]);
   if (type.role != Role::kStorageClass)
@@ -137,18 +178,19 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
         absl::StrCat("gives storage ", Quote(key),
                      " a size that is negative, too large or no integer"));
 
-  const auto [entry, is_new] = table.index_of.try_emplace(key);
-  if (is_new) {
-    ASSIGN_OR_RETURN(entry->second, AddStorage({key, type.element, *bytes}));
+  std::optional<uint32_t> index = table.Find(key);
+  if (!index) {
+    ASSIGN_OR_RETURN(index, AddStorage({key, type.element, *bytes}));
+    table.Add(key, *index);
   }
-  const StorageRecord& record = checkpoint_.storages[entry->second];
+  const StorageRecord& record = checkpoint_.storages[*index];
   // Empty storages of different types can share an address, and so a key.
   if (record.bytes != *bytes ||
       (record.element != type.element && *bytes != 0)) {
     return BadId(absl::StrCat("declares storage ", Quote(key),
                               " again with another size or type"));
   }
-  StorageView view{entry->second, type.element, 0, *bytes};
+  StorageView view{*index, type.element, 0, *bytes};
   if (items.size() == 6 && !items[5].is(Kind::kNone)) {
     const std::span<const Ref> part = graph().Items(items[5]);
     if (part.size() != 3) return BadId("has a malformed storage view");

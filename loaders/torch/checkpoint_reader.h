@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
@@ -43,9 +45,23 @@ struct Region {
 };
 
 // The storages that one pickle's persistent ids have declared, by key.
-struct StorageTable {
-  bool has_views = false;
-  absl::flat_hash_map<std::string_view, uint32_t> index_of;
+class StorageTable {
+ public:
+  // Only the legacy format has storage views and module classes among its ids.
+  explicit StorageTable(bool is_legacy) : is_legacy_(is_legacy) {}
+
+  bool is_legacy() const { return is_legacy_; }
+  size_t size() const { return counted_.size() + others_.size(); }
+
+  std::optional<uint32_t> Find(std::string_view key) const;
+  // `key` is not in the table yet.
+  void Add(std::string_view key, uint32_t index);
+
+ private:
+  bool is_legacy_;
+  // torch.save counts its keys up from "0", and those need no hashing.
+  std::vector<uint32_t> counted_;
+  absl::flat_hash_map<std::string_view, uint32_t> others_;
 };
 
 // Fills a Checkpoint from pickles. Every pickle passes the policy, and nested
@@ -86,6 +102,9 @@ class CheckpointReader {
 
   // Keeps unpacked bytes for as long as values may point into them.
   const Source& Keep(Buffer bytes);
+
+  // Makes room for a pickle of about this many tensors.
+  absl::Status Reserve(uint64_t tensors);
 
   absl::StatusOr<uint32_t> AddStorage(const StorageRecord& record);
   absl::Status AddAlias(Ref ref, Ref target);

@@ -7,6 +7,8 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 
 namespace tensorgate::torch {
 namespace {
@@ -132,17 +134,28 @@ class Gatherer {
       AddState(call.state);
   }
 
-  void MergeRepeats(std::vector<Entry>& entries) {
-    if (entries.size() < 2) return;
-    absl::flat_hash_map<KeyIdentity, size_t> places(entries.size());
-    size_t kept = 0;
+  // No pickler repeats a key, and a set of hashes shows that cheaply.
+  bool MayRepeat(std::span<const Entry> entries) {
+    absl::flat_hash_set<size_t> hashes(entries.size());
     for (const Entry& entry : entries) {
       const KeyIdentity identity = Identify(graph_, entry.key);
       out_.steps +=
           std::get<std::string_view>(identity).size() / sizeof(uint64_t);
-      // One long key can be repeated at no cost to the file.
-      if (out_.steps > checkpoint_.max_steps()) return;
-      const auto [place, is_new] = places.try_emplace(identity, kept);
+      // One long key can be repeated at no cost to the file. The caller's
+      // charge for these steps will fail.
+      if (out_.steps > checkpoint_.max_steps()) return false;
+      hashes.insert(absl::HashOf(identity));
+    }
+    return hashes.size() != entries.size();
+  }
+
+  void MergeRepeats(std::vector<Entry>& entries) {
+    if (entries.size() < 2 || !MayRepeat(entries)) return;
+    absl::flat_hash_map<KeyIdentity, size_t> places(entries.size());
+    size_t kept = 0;
+    for (const Entry& entry : entries) {
+      const auto [place, is_new] =
+          places.try_emplace(Identify(graph_, entry.key), kept);
       if (is_new) {
         entries[kept++] = entry;
       } else {

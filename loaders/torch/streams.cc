@@ -26,11 +26,11 @@ absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
     const uint64_t at = records.offset();
     ASSIGN_OR_RETURN(const std::string_view key, reader.KeyText(key_value));
     const std::string name = absl::StrCat("storage ", Quote(key));
-    const auto found = table.index_of.find(key);
-    if (found == table.index_of.end())
+    const std::optional<uint32_t> found = table.Find(key);
+    if (!found)
       return Fault(rules::kTorchStructure,
                    name + " is listed and never declared", {at});
-    StorageRecord& record = reader.checkpoint().storages[found->second];
+    StorageRecord& record = reader.checkpoint().storages[*found];
     if (record.source != nullptr)
       return Fault(rules::kDuplicateName, name + " is listed twice", {at});
     ASSIGN_OR_RETURN(const uint64_t elements, records.Next(ParseElementCount));
@@ -45,7 +45,7 @@ absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
     record.offset = records.offset();
     RETURN_IF_ERROR(records.Skip(record.bytes, name));
   }
-  if (reader.graph().Items(keys).size() == table.index_of.size())
+  if (reader.graph().Items(keys).size() == table.size())
     return absl::OkStatus();
   return Fault(rules::kTorchStructure, "a storage is declared and has no data",
                {records.offset()});
@@ -63,7 +63,7 @@ absl::StatusOr<Ref> ReadLegacy(CheckpointReader& reader,
   }
   // Storages are little-endian whatever this says of the host that wrote them.
   RETURN_IF_ERROR(reader.ReadPlain(pickles, region).status());
-  StorageTable table{.has_views = true};
+  StorageTable table(/*is_legacy=*/true);
   ASSIGN_OR_RETURN(const Ref root, reader.ReadObject(pickles, region, table));
   ASSIGN_OR_RETURN(const Ref keys, reader.ReadPlain(pickles, region));
   RETURN_IF_ERROR(region.origin.Locate(
@@ -75,7 +75,7 @@ absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
                             const Region& region, Content content) {
   if (content == Content::kLegacy) return ReadLegacy(reader, pickles, region);
   // A data.pkl that was taken out of its archive has ids without storages.
-  StorageTable table{.has_views = true};
+  StorageTable table(/*is_legacy=*/true);
   return reader.ReadObject(pickles, region, table);
 }
 

@@ -86,6 +86,10 @@ class ZipLoader {
              LocalName(member).starts_with("data/");
     });
 
+    // No tensor is pickled in fewer bytes.
+    constexpr uint64_t kBytesPerTensor = 40;
+    RETURN_IF_ERROR(reader_.Reserve(std::min(
+        archive_.members().size(), Find("data.pkl")->size / kBytesPerTensor)));
     absl::Status status = ReadSettings();
     status.Update(ReadPickle("data", checkpoint_->root));
     if (Find("constants.pkl") != nullptr)
@@ -147,29 +151,36 @@ class ZipLoader {
       archive_.VerifyMetadata(member, context_.options().threads);
     }
     pickle::Reader pickles = reader_.Open(region);
-    StorageTable table;
-    table.index_of.reserve(archive_.members().size());
+    StorageTable table(/*is_legacy=*/false);
     const size_t first = checkpoint_->storages.size();
     const absl::StatusOr<Ref> object =
         reader_.ReadObject(pickles, region, table);
     ScanRest(reader_, pickles, region, /*expected_end=*/object.ok());
     // Its own storages were declared before those of the saves nested in it.
-    RETURN_IF_ERROR(FindStorages(absl::StrCat(kind_.root, name, "/"), first,
-                                 table.index_of.size()));
+    RETURN_IF_ERROR(
+        FindStorages(absl::StrCat(kind_.root, name, "/"), first, table.size()));
     ASSIGN_OR_RETURN(value, object);
     return absl::OkStatus();
   }
 
   absl::Status FindStorages(std::string path, size_t first, size_t count) {
     const size_t folder_length = path.size();
+    const std::span<const ZipMember> members = archive_.members();
+    size_t next = 0;
     for (size_t index = first;
          index < std::min(first + count, checkpoint_->storages.size());
          ++index) {
       StorageRecord& record = checkpoint_->storages[index];
       record.big_endian = big_endian_;
       path.resize(folder_length);
-      const ZipMember* member = archive_.Find(path.append(record.key));
+      path.append(record.key);
+      // Storages are mostly written in the order of their declarations.
+      const ZipMember* member =
+          next < members.size() && members[next].name == path
+              ? &members[next]
+              : archive_.Find(path);
       if (member == nullptr) continue;
+      next = archive_.IndexOf(*member) + 1;
       if (uint32_t& use = use_of_[archive_.IndexOf(*member)]; use == kUnused)
         use = static_cast<uint32_t>(index);
       ASSIGN_OR_RETURN(Storage* const storage,

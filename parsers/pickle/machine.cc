@@ -23,7 +23,7 @@ Machine::~Machine() {
 [[gnu::always_inline]] inline absl::Status Machine::Execute(const Cursor& in) {
   switch (op_.opcode) {
     case Opcode::kMark:
-      RETURN_IF_ERROR(budget_.Append(outer_fences_, fence_, kWhat));
+      RETURN_IF_ERROR(Append(outer_fences_, fence_, budget_));
       fence_ = stack_.size();
       return absl::OkStatus();
     case Opcode::kBinGet:
@@ -211,7 +211,7 @@ void Machine::CheckFrame(uint64_t end_of_instruction) {
 absl::Status Machine::Stop() {
   if (depth() == 0) return Underflow();
   stopped_ = true;
-  return budget_.Append(graph_.roots, stack_.back(), kWhat);
+  return budget_.Append(graph_.roots, stack_.back(), kValueMemory);
 }
 
 Ref Machine::Pop() {
@@ -259,7 +259,7 @@ absl::Status Machine::GrowPool(size_t count) {
   const size_t capacity =
       std::clamp<size_t>(2 * pool.size() + 64, pool.size() + count, UINT32_MAX);
   RETURN_IF_ERROR(
-      budget_.Charge((capacity - pool.capacity()) * sizeof(Ref), kWhat));
+      budget_.Charge((capacity - pool.capacity()) * sizeof(Ref), kValueMemory));
   pool.reserve(capacity);
   return absl::OkStatus();
 }
@@ -372,7 +372,8 @@ absl::Status Machine::RecordChange(Ref target, Ref state) {
   if (graph_.changes.size() >= Ref::kMaxIndex) return TooManyValues();
   return budget_.Append(
       graph_.changes,
-      Change{op_.opcode, target, state, graph_.clock(), op_.offset}, kWhat);
+      Change{op_.opcode, target, state, graph_.clock(), op_.offset},
+      kValueMemory);
 }
 
 absl::Status Machine::Malformed(std::string_view problem) const {

@@ -14,6 +14,7 @@
 #include "parsers/pickle/graph.h"
 #include "parsers/pickle/instruction.h"
 #include "parsers/pickle/memo.h"
+#include "parsers/pickle/tables.h"
 
 namespace tensorgate::pickle {
 
@@ -53,7 +54,7 @@ class Machine {
     return std::span(stack_).last(count);
   }
   Ref Pop();
-  absl::Status Push(Ref value) { return budget_.Append(stack_, value, kWhat); }
+  absl::Status Push(Ref value) { return Append(stack_, value, budget_); }
   // Removes the last mark, and says how many values lay above it.
   absl::StatusOr<size_t> PopMark();
   absl::Status Get(uint64_t index);
@@ -65,7 +66,7 @@ class Machine {
   absl::Status PushNew(Kind kind, std::vector<T>& table, const T& entry) {
     if (table.size() >= Ref::kMaxIndex) [[unlikely]]
       return TooManyValues();
-    RETURN_IF_ERROR(budget_.Append(table, entry, kWhat));
+    RETURN_IF_ERROR(Append(table, entry, budget_));
     return Push(Ref(kind, table.size() - 1));
   }
 
@@ -98,8 +99,6 @@ class Machine {
   [[gnu::cold]] absl::Status Malformed(std::string_view problem) const;
   [[gnu::cold]] absl::Status Underflow() const;
   [[gnu::cold]] absl::Status TooManyValues() const;
-
-  static constexpr std::string_view kWhat = "memory for a pickle's values";
 
   const Source& source_;
   Graph& graph_;

@@ -10,6 +10,7 @@
 #include "base/budget.h"
 #include "base/status_macros.h"
 #include "parsers/pickle/graph.h"
+#include "parsers/pickle/tables.h"
 
 namespace tensorgate::pickle {
 
@@ -36,27 +37,26 @@ class Memo {
     if (index != dense_.size() || !sparse_.empty()) [[unlikely]]
       return PutOutOfTurn(index, value, budget);
     ++size_;
-    return budget.Append(dense_, value, kWhat);
+    return Append(dense_, value, budget);
   }
 
  private:
   static constexpr Ref kUnset{Kind::kNone, 1};
   static constexpr uint64_t kEntryBytes = 48;
-  static constexpr std::string_view kWhat = "memory for a pickle's memo";
 
   [[gnu::noinline]] absl::Status PutOutOfTurn(uint64_t index, Ref value,
                                               Budget& budget) {
     if (!Get(index)) ++size_;
     if (index == 1 && dense_.empty() && sparse_.empty()) {
-      RETURN_IF_ERROR(budget.Append(dense_, kUnset, kWhat));
-      return budget.Append(dense_, value, kWhat);
+      RETURN_IF_ERROR(budget.Append(dense_, kUnset, kValueMemory));
+      return budget.Append(dense_, value, kValueMemory);
     }
     if (index < dense_.size()) {
       dense_[index] = value;
       return absl::OkStatus();
     }
     if (!sparse_.contains(index))
-      RETURN_IF_ERROR(budget.Charge(kEntryBytes, kWhat));
+      RETURN_IF_ERROR(budget.Charge(kEntryBytes, kValueMemory));
     sparse_[index] = value;
     return absl::OkStatus();
   }

@@ -1,8 +1,8 @@
 #include <string>
 
-#include "absl/strings/match.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tensorgate/convert.h"
 #include "tensorgate/torch.h"
 #include "tests/torch/checkpoints.h"
 
@@ -44,6 +44,8 @@ TEST(NamesTest, AreDottedPaths) {
       {Dict({Int(-3), Element(1), kTrue, Element(2), Float(2.5), Element(3),
              Tuple({Int(1), Text("x")}), Element(4)}),
        "-3=1 True=2 2.5=3 (1, 'x')=4"},
+      {Dict({Global("lightning.Checkpoint"), Dict({Text("best"), Element(1)})}),
+       "lightning.Checkpoint.best=1"},
       {Dict({Text(""), Dict({Text("a"), Element(1)})}), ".a=1"},
       {Dict({Element(0), Dict({Text("step"), Element(1)})}), "0.step=1"},
       {Dict(
@@ -158,6 +160,17 @@ TEST(MetadataTest, HoldsEverythingButTensors) {
   EXPECT_EQ(MetadataOf(Zip(Element(1))), "{}");
   EXPECT_EQ(ToJson(Must(OpenString(Zip(Ints({1, 2, 3})))).metadata(1)),
             R"({"value":{"length":3,"first":[1]}})");
+}
+
+TEST(MetadataTest, ConversionSaysThatTorchWroteIt) {
+  const test::TempFolder folder;
+  const Model model =
+      Must(OpenString(Zip(Dict({Text("w"), Element(1), Text("format"),
+                                Text("mine"), Text("epoch"), Int(3)}))));
+  ASSERT_TRUE(Convert(model, folder / "out.safetensors").ok());
+  const absl::StatusOr<Model> converted = Open(folder / "out.safetensors");
+  EXPECT_EQ(Listing(converted), "w=1");
+  EXPECT_THAT(ToJson(converted->metadata()), HasSubstr(R"("format":"pt")"));
 }
 
 const TorchNode& At(const TorchGraph& graph, const TorchNode::Pairs& pairs,

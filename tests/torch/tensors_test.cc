@@ -96,8 +96,9 @@ TEST(TensorsTest, JudgesEveryForm) {
   const Values per_tensor = {Global("torch.per_tensor_affine"), Float(0.5),
                              Int(0)};
   const auto per_channel = [&](int64_t axis) {
-    return Values{Global("torch.per_channel_affine"), List({Float(1), Float(1)}),
-                  List({Int(0), Int(0)}), Int(axis)};
+    return Values{Global("torch.per_channel_affine"),
+                  List({Float(1), Float(1)}), List({Int(0), Int(0)}),
+                  Int(axis)};
   };
   const auto coo = [&](int64_t last) {
     return Sparse("torch.sparse_coo",

@@ -1,0 +1,39 @@
+// Grows the vectors that hold a pickle's values, at the budget's cost.
+#ifndef TENSORGATE_PARSERS_PICKLE_TABLES_H_
+#define TENSORGATE_PARSERS_PICKLE_TABLES_H_
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "base/budget.h"
+#include "base/status_macros.h"
+
+namespace tensorgate::pickle {
+
+inline constexpr std::string_view kValueMemory = "memory for a pickle's values";
+
+template <typename T>
+[[gnu::noinline]] absl::Status Reserve(std::vector<T>& table, size_t capacity,
+                                       Budget& budget) {
+  if (capacity <= table.capacity()) return absl::OkStatus();
+  RETURN_IF_ERROR(budget.Charge(
+      CheckedU64(capacity - table.capacity()) * sizeof(T), kValueMemory));
+  table.reserve(capacity);
+  return absl::OkStatus();
+}
+
+// Nearly every opcode does this, so all but the growing is inlined.
+template <typename T>
+[[gnu::always_inline]] inline absl::Status Append(std::vector<T>& table,
+                                                  T entry, Budget& budget) {
+  if (table.size() == table.capacity()) [[unlikely]]
+    RETURN_IF_ERROR(Reserve(table, 2 * table.size() + 8, budget));
+  table.push_back(entry);
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate::pickle
+
+#endif  // TENSORGATE_PARSERS_PICKLE_TABLES_H_
