@@ -127,6 +127,14 @@ Value::List CustomDomains(const ModelClaims& claims) {
 
 }  // namespace
 
+CheckedU64 DescriptionBytes(const ModelClaims& claims) {
+  constexpr uint64_t kBytesPerValue = 512;
+  const Field& graph = *claims.message.root->Find(ModelProto::kGraph);
+  return CheckedU64(graph.CountOf(GraphProto::kInput) +
+                    graph.CountOf(GraphProto::kOutput)) *
+         kBytesPerValue;
+}
+
 Value::Map DescribeModel(const ModelClaims& claims, size_t max_list_items) {
   const Field& model = *claims.message.root;
   const Field& graph = *model.Find(ModelProto::kGraph);

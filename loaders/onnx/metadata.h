@@ -4,10 +4,14 @@
 
 #include <cstddef>
 
+#include "base/checked.h"
 #include "parsers/onnx/model.h"
 #include "tensorgate/value.h"
 
 namespace tensorgate::onnx {
+
+// What DescribeModel needs beyond a small multiple of the tree's own size.
+CheckedU64 DescriptionBytes(const ModelClaims& claims);
 
 // The versions, the producer, the inputs and outputs, and the custom domains.
 Value::Map DescribeModel(const ModelClaims& claims, size_t max_list_items);

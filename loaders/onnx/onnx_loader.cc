@@ -1,13 +1,16 @@
 #include "loaders/onnx/onnx_loader.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/onnx.h"
 #include "base/status_macros.h"
 #include "loaders/onnx/details.h"
+#include "loaders/onnx/metadata.h"
 #include "parsers/onnx/detect.h"
 #include "parsers/onnx/typed_stream.h"
 
@@ -129,6 +132,9 @@ absl::Status LoadOnnx(LoadContext& context, const Input& input) {
   if (context.findings().refusal() != nullptr) return absl::OkStatus();
 
   RETURN_IF_ERROR(context.ReserveTensors(details->tensors.size()));
+  RETURN_IF_ERROR(context.budget().Charge(onnx::DescriptionBytes(*claims),
+                                          "memory for metadata"));
+  details->contents.reserve(details->tensors.size());
   TensorBuilder builder(context, input, siblings, *details);
   for (const ValidTensor& tensor : details->tensors)
     RETURN_IF_ERROR(builder.Add(tensor));

@@ -7,6 +7,19 @@
 namespace tensorgate::protobuf {
 namespace {
 
+// Reads at least one number, and stops at the end of the cursor's span.
+template <typename ReadOne>
+absl::StatusOr<size_t> ReadEach(Cursor& in, const FieldSpec& spec,
+                                std::span<uint64_t> out, ReadOne read_one) {
+  for (size_t count = 0; count < out.size(); ++count) {
+    const absl::StatusOr<uint64_t> bits = read_one(in);
+    if (!bits.ok())
+      return count > 0 ? absl::StatusOr<size_t>(count) : bits.status();
+    out[count] = spec.Narrow(*bits);
+  }
+  return out.size();
+}
+
 absl::StatusOr<uint64_t> ReadTagged(Cursor& in) {
   ASSIGN_OR_RETURN(const FieldHead head, ReadFieldHead(in));
   return head.value;
@@ -40,17 +53,11 @@ absl::Status NumberReader::OpenNextStretch() {
 absl::StatusOr<size_t> NumberReader::ReadSome(Cursor& in,
                                               std::span<uint64_t> out) const {
   const FieldSpec& spec = *stretch_->spec;
-  const WireType wire = spec.wire();
-  for (size_t count = 0; count < out.size(); ++count) {
-    const absl::StatusOr<uint64_t> bits =
-        stretch_->head_bytes == 0 ? ReadTagged(in) : ReadValue(in, wire);
-    if (!bits.ok()) {
-      if (count == 0) return bits.status();
-      return count;
-    }
-    out[count] = spec.Narrow(*bits);
-  }
-  return out.size();
+  if (stretch_->head_bytes == 0) return ReadEach(in, spec, out, ReadTagged);
+  if (spec.wire() == WireType::kVarint)
+    return ReadEach(in, spec, out, [](Cursor& at) { return ReadVarint(at); });
+  return ReadEach(in, spec, out,
+                  [&](Cursor& at) { return ReadValue(at, spec.wire()); });
 }
 
 }  // namespace tensorgate::protobuf

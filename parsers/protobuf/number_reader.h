@@ -26,7 +26,6 @@ class NumberReader {
 
  private:
   absl::Status OpenNextStretch();
-  // Reads at least one number, and stops at the end of the cursor's span.
   absl::StatusOr<size_t> ReadSome(Cursor& in, std::span<uint64_t> out) const;
 
   const Source& source_;

@@ -27,17 +27,9 @@ bool HasVarint(WireType wire) {
 
 }  // namespace
 
-absl::StatusOr<uint64_t> ReadVarint(Cursor& in) {
-  Cursor ahead = in;
-  uint64_t value = 0;
-  for (uint64_t index = 0; index < kMaxVarintBytes; ++index) {
-    ASSIGN_OR_RETURN(const uint8_t byte, ahead.Read<uint8_t>("a number"));
-    value |= uint64_t{byte & 0x7Fu} << (7 * index);
-    if (byte < 0x80) {
-      in = ahead;
-      return value;
-    }
-  }
+absl::Status UnfinishedVarint(const Cursor& in) {
+  if (in.available() < kMaxVarintBytes)
+    return Cursor(in).Skip(in.available() + 1, "a number");
   return Fault(rules::kProtobufSyntax, "a number is longer than 10 bytes",
                {in.offset()});
 }

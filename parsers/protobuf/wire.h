@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/cursor.h"
+#include "base/status_macros.h"
 
 namespace tensorgate::protobuf {
 
@@ -34,11 +35,26 @@ struct FieldHead {
   uint64_t body_bytes() const { return wire == WireType::kLength ? value : 0; }
 };
 
+// Why the varint at `in` has no last byte.
+[[gnu::cold]] absl::Status UnfinishedVarint(const Cursor& in);
+
 // These fail with `protobuf-syntax`, or as the cursor does, and then move
 // nothing.
 
 // Like protobuf, accepts padded forms and drops the bits past the 64th.
-absl::StatusOr<uint64_t> ReadVarint(Cursor& in);
+inline absl::StatusOr<uint64_t> ReadVarint(Cursor& in) {
+  uint64_t value = 0;
+  uint64_t length = 0;
+  for (const uint8_t byte : in.PeekRest()) {
+    value |= uint64_t{byte & 0x7FU} << (7 * length++);
+    if (byte < 0x80) {
+      RETURN_IF_ERROR(in.Skip(length, "a number"));
+      return value;
+    }
+    if (length == kMaxVarintBytes) break;
+  }
+  return UnfinishedVarint(in);
+}
 // What follows a tag of type `wire`; zero for the ends of a group.
 absl::StatusOr<uint64_t> ReadValue(Cursor& in, WireType wire);
 absl::StatusOr<FieldHead> ReadFieldHead(Cursor& in);

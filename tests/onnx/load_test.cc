@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -404,6 +406,51 @@ TEST(OnnxLoadTest, AppliesTheLinkPolicies) {
       test::RuleId(
           Open(folder / "hard/m.onnx", {.allow_hard_links = true}).status()),
       "ok");
+}
+
+TEST(OnnxLoadTest, ReportsAFileOnceForAllItsTensors) {
+  for (const auto& [location, rule] : {std::pair("gone.bin", "missing-file"),
+                                       std::pair("/w.bin", "unsafe-path")}) {
+    EXPECT_EQ(RulesOf(ModelOf(Initializer(ExternalBytes("a", location, 0, 1)) +
+                              Initializer(ExternalBytes("b", location, 1, 1)))),
+              rule);
+  }
+}
+
+TEST(OnnxLoadTest, ReadsTheTensorsThatWereUnderstood) {
+  for (const std::string& odd :
+       {TensorOf("odd", 99, {1}, Len(9, "x")),
+        InlineBytes("odd", "x") + Len(3, ""),
+        TensorOf("odd", kUint8, std::vector<int64_t>(65, 1), Len(9, "x"))}) {
+    const Model model = Must(test::OpenString(
+        ModelOf(Initializer(odd) + Initializer(InlineBytes("w", "abc")))));
+    EXPECT_EQ(Name(model.report().verdict), "unchecked");
+    EXPECT_FALSE(Must(model.Find("odd")).Read().ok());
+    EXPECT_EQ(test::ReadBytes(Must(model.Find("w"))), "abc");
+  }
+}
+
+TEST(OnnxLoadTest, ACheckHoldsOneDataFileAtATime) {
+  const test::TempFolder folder;
+  std::string graph;
+  for (int index = 0; index < 200; ++index) {
+    const std::string name = std::to_string(index);
+    folder.Write(name, "01234567");
+    graph += Initializer(TensorOf(
+        name, kUint8, {8},
+        External({{"location", name},
+                  {"checksum", "ccaa8d8dcc7d030cd6a6768db81f90d0ef976c3d"}})));
+  }
+  const std::string path = folder.Write("m.onnx", ModelOf(graph));
+  rlimit usual;
+  ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &usual), 0);
+  const rlimit low = {50, usual.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &low), 0);
+  const Report report = Check(path);
+  const absl::Status opened = Open(path).status();
+  ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &usual), 0);
+  EXPECT_EQ(Rules(report.files[0]), "");
+  EXPECT_THAT(opened.message(), HasSubstr("ulimit"));
 }
 
 TEST(OnnxLoadTest, BoundsSharedExternalBytes) {

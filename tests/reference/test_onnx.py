@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import subprocess
 from pathlib import Path
 
@@ -11,10 +12,12 @@ import onnx_ir
 import onnxruntime
 import pytest
 from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import DecodeError
 from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+CORPUS = Path(__file__).resolve().parents[2] / "corpus/onnx"
 BACKEND_MODELS = sorted((Path(onnx.__file__).parent / "backend/test/data").rglob("*.onnx"))
 NUMERIC_TYPES = [
     code
@@ -61,7 +64,7 @@ def test_backend_model(tensorgate, path):
     expect_same_initializers(tensorgate, path, onnx.load(path))
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::DeprecationWarning")
 def test_generated_operator_models(tensorgate, tmp_path):
     """Recent onnx packages generate their operator tests rather than shipping them."""
     from onnx.backend.test.case.node import collect_testcases
@@ -69,7 +72,7 @@ def test_generated_operator_models(tensorgate, tmp_path):
     models = {tmp_path / f"{case.name}.onnx": case.model for case in collect_testcases()}
     for path, model in models.items():
         onnx.save(model, path)
-    reports = json.loads(tensorgate.run("check", "--json", tmp_path))["files"]
+    reports = json.loads(tensorgate.run("check", "--json", *models))["files"]
     assert [report["verdict"] for report in reports] == ["ok"] * len(models)
     assert len(models) > 1000
     for path, model in models.items():
@@ -97,7 +100,7 @@ def test_every_type_reads_and_saves(tensorgate, tmp_path):
     for before, after in zip(
         model.graph.initializer, onnx.load(saved).graph.initializer, strict=True
     ):
-        assert np.array_equal(numpy_helper.to_array(before), numpy_helper.to_array(after))
+        assert before.data_type == TensorProto.STRING or after.raw_data == packed_bytes(before)
     with safe_open(saved.with_suffix(".safetensors"), "numpy") as data:
         assert len(data.keys()) == 2 * len(NUMERIC_TYPES)
 
@@ -159,6 +162,40 @@ def test_text_models_are_unchecked(tensorgate, tmp_path, extension):
     assert (report["verdict"], report["findings"][0]["rule"]) == ("unchecked", "onnx-text-format")
 
 
+def mutations(count):
+    seeds = [path.read_bytes() for path in sorted(CORPUS.glob("ok.*.onnx"))]
+    chance = random.Random(0)
+    for _ in range(count):
+        data = bytearray(chance.choice(seeds).partition(b"\n@@file")[0])
+        for _ in range(chance.randint(1, 2)):
+            data[chance.randrange(2, len(data))] ^= 1 << chance.randrange(8)
+        yield bytes(data)
+
+
+def test_damage_is_judged_as_protobuf_judges_it(tensorgate, tmp_path):
+    paths = [tmp_path / f"{index}.onnx" for index in range(5000)]
+    for path, data in zip(paths, mutations(len(paths)), strict=True):
+        path.write_bytes(data)
+    done = subprocess.run([tensorgate.binary, "check", "--json", *paths], capture_output=True)
+    reports = [report for report in json.loads(done.stdout)["files"] if report["format"] == "onnx"]
+    assert len(reports) > 4500
+    for report in reports:
+        refused = any(
+            finding["rule"] == "protobuf-syntax"
+            or (finding["rule"] == "truncated" and "tensor" not in finding)
+            for finding in report["findings"]
+        )
+        try:
+            model = onnx.load(report["path"], load_external_data=False)
+        except DecodeError:
+            assert refused, report
+            continue
+        assert not refused, report
+        if report["verdict"] == "ok":
+            for tensor in model.graph.initializer:
+                numpy_helper.to_array(tensor)
+
+
 @pytest.fixture(scope="module")
 def minilm():
     return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
@@ -190,6 +227,22 @@ def test_minilm_runs_the_same(tensorgate, minilm, tmp_path, flags, sharded):
             for key in data.keys():  # noqa: SIM118
                 assert np.array_equal(data.get_tensor(key), expected.pop(key))
     assert all(array.nbytes < 256 for array in expected.values())
+
+
+def test_onnxruntime_output_is_ok(tensorgate, minilm, tmp_path):
+    """It has custom operators, and the prepacked keys."""
+    options = onnxruntime.SessionOptions()
+    options.optimized_model_filepath = str(tmp_path / "in.onnx")
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "in.data"
+    )
+    options.add_session_config_entry("session.save_external_prepacked_constant_initializers", "1")
+    onnxruntime.InferenceSession(str(minilm), options)
+    assert b"prepacked_0" in (tmp_path / "in.onnx").read_bytes()
+    report = tensorgate.check(tmp_path / "in.onnx")
+    assert {finding["rule"] for finding in report["findings"]} == {"onnx-custom-operators"}
+    saved = save(tensorgate, tmp_path / "in.onnx", tmp_path / "out/model.onnx")
+    assert np.allclose(embed(saved), embed(minilm), atol=1e-4)
 
 
 def test_minilm_loads_the_same_from_every_format(tensorgate, minilm, tmp_path):

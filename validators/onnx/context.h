@@ -1,6 +1,10 @@
 #ifndef TENSORGATE_VALIDATORS_ONNX_CONTEXT_H_
 #define TENSORGATE_VALIDATORS_ONNX_CONTEXT_H_
 
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
 #include "base/budget.h"
 #include "base/findings.h"
 #include "base/source.h"
@@ -16,6 +20,13 @@ struct Context {
   Findings& findings;
   // Whether to read data files whole, for their `checksum` keys.
   bool verify_checksums;
+
+  // For a fault of a file, which is not news for each further tensor in it.
+  void ReportOnce(const absl::Status& fault) {
+    if (!fault.ok() && reported.emplace(fault.message()).second)
+      findings.Add(fault);
+  }
+  absl::flat_hash_set<std::string> reported;
 };
 
 }  // namespace tensorgate::onnx

@@ -121,10 +121,10 @@ void CheckExternalPaths(const Field& tensor, Place place, Context& context) {
   std::string_view base;
   for (const Field& entry : tensor.All(TensorProto::kExternalData)) {
     if (KeyOf(entry) == kBasePath) base = ValueOf(entry);
-    context.findings.Add(
+    context.ReportOnce(
         At(CheckPath(entry, context.files), {entry.offset, place.tensor}));
   }
-  context.findings.Add(
+  context.ReportOnce(
       At(CheckJoinedPath(base, LocationOf(tensor), context.files), place));
 }
 

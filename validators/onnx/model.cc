@@ -163,9 +163,11 @@ absl::StatusOr<std::vector<ValidTensor>> ValidateModel(
     const Rule* rule = RuleOf(fault);
     if (rule == nullptr || !rule->refuses_model) {
       unfinished.Update(fault);
-    } else if (rule->verdict != Verdict::kUnsafe ||
-               !context.findings.Has(*rule)) {
-      context.findings.Add(fault);  // ValidateReach has reported the paths.
+    } else if (rule->verdict == Verdict::kUnsafe ||
+               rule == &rules::kMissingFile || rule == &rules::kOnnxChecksum) {
+      context.ReportOnce(fault);
+    } else {
+      context.findings.Add(fault);
     }
   }
   RETURN_IF_ERROR(unfinished);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
@@ -207,8 +208,12 @@ absl::StatusOr<Shape> ValidateDims(const Field& proto, uint32_t number,
 absl::StatusOr<DenseTensor> ValidateTensor(const Field& proto, Place place,
                                            Context& context) {
   DenseTensor tensor{.proto = &proto};
-  ASSIGN_OR_RETURN(tensor.shape,
-                   ValidateDims(proto, TensorProto::kDims, context.budget));
+  absl::StatusOr<Shape> shape =
+      ValidateDims(proto, TensorProto::kDims, context.budget);
+  if (!shape.ok() && RuleOf(shape.status()) != &rules::kOverLimit)
+    return shape.status();
+  tensor.understood = shape.status();
+  tensor.shape = std::move(shape).value_or(Shape());
   RETURN_IF_ERROR(ReadType(tensor));
   ASSIGN_OR_RETURN(const Field* data, FindDataField(proto));
   if (IsExternal(proto)) {

@@ -28,7 +28,8 @@ struct DenseTensor {
   bool encoded = false;
   // The `checksum` key, if it has one.
   std::string_view checksum;
-  // Why the values were not checked: an unknown type, or a segment.
+  // Why the values were not checked: an unknown type, a segment, or too high a
+  // rank.
   absl::Status understood;
 };
 
