@@ -11,6 +11,8 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -36,14 +38,11 @@ def fingerprint(source: Path, flags: list[str]) -> str:
     return digest.hexdigest()
 
 
-def is_clean(tidy: str, source: str, command: list[str] | None) -> bool:
-    if command is None:
-        print(f"{source}: no Bazel target compiles this file")
-        return False
+def tidy_flags(source: str, command: list[str]) -> list[str]:
     prefix = Path(command[0]).parent.parent
     target = f"{os.uname().machine}-conda-linux-gnu"
     # clang-tidy lives in another environment, so it does not read the compiler's defaults.
-    flags = [
+    return [
         *(flag for flag in command[1:] if flag not in ("-c", source)),
         "--no-default-config",
         f"--target={target}",
@@ -51,8 +50,50 @@ def is_clean(tidy: str, source: str, command: list[str] | None) -> bool:
         f"--gcc-toolchain={prefix}",
         f"-isystem{prefix / 'include'}",
     ]
+
+
+class Preludes:
+    """The build's precompiled headers, made again on demand for clang-tidy's own release."""
+
+    def __init__(self, tidy: str, folder: str) -> None:
+        self.clang = Path(tidy).with_name("clang")
+        self.folder = Path(folder)
+        self.lock = threading.Lock()
+
+    def flags_for(self, source: str, flags: list[str]) -> list[str]:
+        if "-fno-exceptions" in flags:
+            kinds = ["library"]
+        elif source.startswith("tests/"):
+            kinds = ["library", "test"]
+        else:
+            return []
+        output = self.folder / f"{kinds[-1]}.pch"
+        with self.lock:
+            if not output.exists():
+                text = "".join(Path(f"tools/build/{kind}_prelude.h").read_text() for kind in kinds)
+                shared = [flag for flag in flags if not flag.startswith("-DHWY_")]
+                precompile = [
+                    "-fpch-instantiate-templates",
+                    "-c",
+                    "-xc++-header",
+                    "-",
+                    "-o",
+                    str(output),
+                ]
+                subprocess.run(
+                    [self.clang, *shared, *precompile], input=text, text=True, check=True
+                )
+        return ["-include-pch", str(output)]
+
+
+def is_clean(tidy: str, source: str, command: list[str] | None, preludes: Preludes) -> bool:
+    if command is None:
+        print(f"{source}: no Bazel target compiles this file")
+        return False
+    flags = tidy_flags(source, command)
     stamp = CACHE / fingerprint(Path(source), [tidy, *flags])
     if not stamp.exists():
+        flags += preludes.flags_for(source, flags)
         done = subprocess.run(
             [tidy, "--quiet", source, "--", *flags], capture_output=True, text=True
         )
@@ -63,18 +104,19 @@ def is_clean(tidy: str, source: str, command: list[str] | None) -> bool:
     return True
 
 
-def main() -> int:
+def main(tidy: str) -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
     entries = json.loads(Path("compile_commands.json").read_text())
     commands = {entry["file"]: entry["arguments"] for entry in entries}
     sources = sys.stdin.read().split()
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        preludes = Preludes(tidy, folder)
         clean = list(
-            pool.map(lambda name: is_clean(sys.argv[1], name, commands.get(name)), sources)
+            pool.map(lambda name: is_clean(tidy, name, commands.get(name), preludes), sources)
         )
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files clean")
     return 0 if all(clean) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1]))

@@ -1,5 +1,4 @@
-// Precompiled for every library file. Files still include what they use:
-// tools/lint compiles them without this header.
+// Precompiled for every library file. Files still include what they use.
 #ifndef TENSORGATE_TOOLS_BUILD_LIBRARY_PRELUDE_H_
 #define TENSORGATE_TOOLS_BUILD_LIBRARY_PRELUDE_H_
 
