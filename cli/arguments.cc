@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <iostream>
 #include <map>
 
@@ -9,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "tensorgate/tensorgate.h"
 
 namespace tensorgate::cli {
@@ -74,10 +76,49 @@ CLI::Option* AddList(CLI::App& app, const std::string& flag,
   return app.add_option(flag, target, help)->allow_extra_args(false);
 }
 
+// One name on each line; `#` starts a comment.
+void ReadGlobals(const std::string& path, std::vector<std::string>& globals) {
+  std::ifstream file(path);
+  int number = 0;
+  for (std::string line; std::getline(file, line);) {
+    ++number;
+    const std::string_view text = absl::StripPrefix(line, "\xEF\xBB\xBF");
+    const std::string_view name =
+        absl::StripAsciiWhitespace(text.substr(0, text.find('#')));
+    if (name.empty()) continue;
+    const auto is_foreign = [](char c) {
+      return c == ' ' || absl::ascii_iscntrl(c);
+    };
+    if (name.find('.') == std::string_view::npos ||
+        std::ranges::any_of(name, is_foreign)) {
+      throw CLI::ValidationError(
+          Escape(path),
+          absl::StrCat("line ", number, ": expected MODULE.NAME, found ",
+                       Quote(name)));
+    }
+    globals.emplace_back(name);
+  }
+  if (!file.eof())
+    throw CLI::ValidationError(Escape(path),
+                               "cannot read this list of globals");
+}
+
 void AddOpenOptions(CLI::App& app, OpenOptions& open) {
   const std::string group = "Trust";
   AddList(app, "--allow-global", open.allow_globals, "Admit this pickle global")
       ->type_name("MODULE.NAME")
+      ->group(group);
+  // Options are stored in the order of their definition, so this adds to the
+  // above.
+  app.add_option_function<std::vector<std::string>>(
+         "--allow-globals-from",
+         [&open](const std::vector<std::string>& paths) {
+           for (const std::string& path : paths)
+             ReadGlobals(path, open.allow_globals);
+         },
+         "Admit those in this file, one on each line")
+      ->allow_extra_args(false)
+      ->type_name("FILE")
       ->group(group);
   AddList(app, "--root", open.roots,
           "Let symbolic links lead beneath this folder")
@@ -112,11 +153,73 @@ void AddKey(CLI::App& app, OpenOptions& open) {
 }
 
 void Define(CLI::App& app, CheckArguments& check) {
-  app.add_option("PATH", check.paths, "Model files")->required()->type_name("");
-  app.add_flag("--json", check.json, "Print the report as JSON");
+  CheckOptions& options = check.options;
+  app.add_option("PATH", check.paths,
+                 "Model files, folders or a Hugging Face cache")
+      ->required()
+      ->type_name("");
+  CLI::Option* json =
+      app.add_flag("--json", check.json, "Print the report as JSON");
+  app.add_flag("--sarif", check.sarif, "Print the report as SARIF 2.1.0")
+      ->excludes(json);
+  app.add_flag("-q,--quiet", check.quiet, "Print only what fails");
   app.add_flag("--strict", check.strict, "Exit 1 on a warning too");
-  app.add_flag("--quick", check.options.quick, "Do not read tensor payloads");
-  AddOpenOptions(app, check.options.open);
+
+  AddList(app, "--include", options.include, "Check only the files that match")
+      ->type_name("GLOB")
+      ->group("Folders");
+  AddList(app, "--exclude", options.exclude,
+          "Skip the files and folders that match")
+      ->type_name("GLOB")
+      ->group("Folders");
+  app.add_flag("--list-skipped", check.list_skipped,
+               "Name the files that were skipped")
+      ->group("Folders");
+
+  const auto store_digest = [&check](const std::string& text) {
+    const std::string digest(
+        absl::StripPrefix(absl::StripAsciiWhitespace(text), "sha256:"));
+    if (digest.size() != 64 ||
+        !std::ranges::all_of(digest, absl::ascii_isxdigit))
+      throw CLI::ValidationError("--sha256",
+                                 Quote(text) + " is not 64 hex digits");
+    if (check.paths.size() > 1)
+      throw CLI::ValidationError(
+          "--sha256", "is for one file; use --checksums for several");
+    check.options.sha256 = digest;
+  };
+  app.add_option_function<std::string>("--sha256", store_digest,
+                                       "The file must have this SHA-256")
+      ->type_name("HEX")
+      ->group("Integrity");
+  AddList(app, "--checksums", check.checksum_files,
+          "Verify against this output of sha256sum")
+      ->type_name("FILE")
+      ->group("Integrity");
+  app.add_flag("--quick", options.quick, "Do not read tensor payloads")
+      ->group("Integrity");
+  app.add_flag("--values", options.values,
+               "Report NaN, infinity and all-zero tails")
+      ->group("Integrity");
+  AddOpenOptions(app, options.open);
+}
+
+void Define(CLI::App& app, DiffArguments& diff) {
+  app.add_option("A", diff.a, "A model")->required()->type_name("");
+  app.add_option("B", diff.b, "Another, in any format")
+      ->required()
+      ->type_name("");
+  app.add_option("--atol", diff.atol,
+                 "Accept values this far apart, in any dtype")
+      ->type_name("X");
+  app.add_option("--key-a", diff.key_a,
+                 "Take only this subtree of the checkpoint A")
+      ->type_name("KEY");
+  app.add_option("--key-b", diff.key_b, "The same for B")->type_name("KEY");
+  app.add_flag("--json", diff.json, "Print JSON");
+  app.add_flag("-q,--quiet", diff.quiet, "Answer only by the exit status");
+  AddOpenOptions(app, diff.open);
+  app.footer("Exit status: 0 equal, 1 different, 2 trouble.");
 }
 
 void Define(CLI::App& app, InspectArguments& inspect) {
@@ -173,23 +276,27 @@ void Define(CLI::App& app, ExplainArguments& explain) {
       ->type_name("");
 }
 
-template <typename Command>
+template <typename Subcommand>
 void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
                 Arguments& chosen) {
-  auto command = std::make_shared<Command>();
+  auto command = std::make_shared<Subcommand>();
   CLI::App& subcommand = *app.add_subcommand(name, help)->group("Commands");
   Define(subcommand, *command);
-  subcommand.callback([command, &chosen] { chosen = *command; });
+  subcommand.add_flag("-v,--verbose", chosen.verbose,
+                      "Say which parts of the sandbox are active");
+  subcommand.callback([command, &chosen] { chosen.command = *command; });
 }
 
 }  // namespace
 
 Arguments ParseArguments(int argc, char** argv) {
-  Arguments chosen = Finished{kTrouble};
+  Arguments chosen = {Finished{kTrouble}};
   CLI::App app(
       "Checks, reads and converts untrusted model files without running them.",
       "tensorgate");
   app.set_version_flag("--version", absl::StrCat("tensorgate ", kVersion));
+  app.add_flag("-v,--verbose", chosen.verbose,
+               "Say which parts of the sandbox are active");
   app.footer(
       "Exit status: 0 ok, 1 unsafe or invalid, 2 unchecked or wrong usage.");
   app.require_subcommand(0, 1);
@@ -203,12 +310,14 @@ Arguments ParseArguments(int argc, char** argv) {
                                chosen);
   AddCommand<ConvertArguments>(app, "convert",
                                "Write a model in another format", chosen);
+  AddCommand<DiffArguments>(app, "diff", "Compare the tensors of two models",
+                            chosen);
   AddCommand<ExplainArguments>(app, "explain", "Say what a rule means", chosen);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) std::cerr << app.help();
   } catch (const CLI::ParseError& error) {
-    return Finished{app.exit(error) == 0 ? kSuccess : kTrouble};
+    return {Finished{app.exit(error) == 0 ? kSuccess : kTrouble}};
   }
   return chosen;
 }

@@ -20,8 +20,12 @@ inline constexpr int kTrouble = 2;
 struct CheckArguments {
   std::vector<std::string> paths;
   CheckOptions options;
+  std::vector<std::string> checksum_files;
   bool json = false;
+  bool sarif = false;
   bool strict = false;
+  bool quiet = false;
+  bool list_skipped = false;
 };
 
 struct InspectArguments {
@@ -46,6 +50,17 @@ struct ConvertArguments {
   ConvertOptions options;
 };
 
+struct DiffArguments {
+  std::string a;
+  std::string b;
+  std::optional<std::string> key_a;
+  std::optional<std::string> key_b;
+  OpenOptions open;
+  std::optional<double> atol;
+  bool json = false;
+  bool quiet = false;
+};
+
 struct ExplainArguments {
   std::string rule;
 };
@@ -55,9 +70,14 @@ struct Finished {
   int exit_code;
 };
 
-using Arguments =
+using Command =
     std::variant<Finished, CheckArguments, InspectArguments, ExtractArguments,
-                 ConvertArguments, ExplainArguments>;
+                 ConvertArguments, DiffArguments, ExplainArguments>;
+
+struct Arguments {
+  Command command;
+  bool verbose = false;
+};
 
 Arguments ParseArguments(int argc, char** argv);
 

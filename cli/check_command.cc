@@ -1,58 +1,158 @@
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/progress_bar.h"
+#include "cli/sarif.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::cli {
 namespace {
 
+constexpr size_t kVerdictColumns = 10;
+constexpr Verdict kWorstFirst[] = {Verdict::kUnsafe, Verdict::kInvalid,
+                                   Verdict::kUnchecked, Verdict::kOk};
+
+uint64_t CountWarnings(const FileReport& file) {
+  return std::ranges::count(file.findings, Severity::kWarning,
+                            &Finding::severity);
+}
+
+int ExitCodeOf(const FileReport& file, bool strict) {
+  return strict && CountWarnings(file) > 0 ? kBadFile : ExitCode(file.verdict);
+}
+
+int ExitCodeOf(const Report& report, bool strict) {
+  const auto is_bad = [strict](const FileReport& file) {
+    return ExitCodeOf(file, strict) == kBadFile;
+  };
+  return std::ranges::any_of(report.files, is_bad) ? kBadFile
+                                                   : ExitCode(report.verdict());
+}
+
+// Good news takes no line of its own.
+bool IsFact(const Finding& finding) {
+  return finding.rule->id == "sha256-verified";
+}
+
+std::string Facts(const FileReport& file) {
+  std::vector<std::string> facts;
+  if (file.format != "unknown") facts.push_back(file.format);
+  if (file.tensor_count > 0 && file.verdict != Verdict::kInvalid)
+    facts.push_back(Count(file.tensor_count, "tensor"));
+  if (!file.parts.empty())
+    facts.push_back(Count(file.parts.size() + 1, "file"));
+  for (const Finding& finding : file.findings) {
+    if (IsFact(finding)) facts.push_back(finding.message);
+  }
+  return facts.empty() ? ""
+                       : absl::StrCat("(", absl::StrJoin(facts, ", "), ")");
+}
+
 void PrintFile(const FileReport& file) {
   const Terminal& out = Terminal::Out();
-  std::string facts = file.format == "unknown" ? "" : file.format;
-  if (!facts.empty() && file.verdict != Verdict::kInvalid)
-    absl::StrAppend(&facts, ", ", Count(file.tensor_count, "tensor"));
-  if (!file.parts.empty())
-    absl::StrAppend(&facts, ", ", Count(file.parts.size() + 1, "file"));
-  out.PrintLine(absl::StrCat(
-      PadRight(StyledVerdict(out, file.verdict), 10), Escape(file.path),
-      facts.empty() ? ""
-                    : out.Styled(Style::kDim, absl::StrCat(" (", facts, ")"))));
-  for (const Finding& finding : file.findings) PrintFinding(out, "  ", finding);
+  std::string line =
+      PadRight(StyledVerdict(out, file.verdict), kVerdictColumns) +
+      Escape(file.path);
+  if (const std::string facts = Facts(file); !facts.empty()) {
+    const bool fits =
+        !out.interactive() || Columns(line) + 1 + facts.size() <= out.width();
+    absl::StrAppend(&line,
+                    fits ? " " : "\n" + std::string(kVerdictColumns, ' '),
+                    out.Styled(Style::kDim, facts));
+  }
+  out.PrintLine(line);
+  for (const Finding& finding : file.findings) {
+    if (!IsFact(finding)) PrintFinding(out, "  ", finding);
+  }
 }
 
-Value ReportJson(const Report& report) {
+std::string Summary(const Report& report, bool list_skipped) {
+  std::vector<std::string> counts;
+  for (const Verdict verdict : kWorstFirst) {
+    const uint64_t count =
+        std::ranges::count(report.files, verdict, &FileReport::verdict);
+    if (count > 0)
+      counts.push_back(absl::StrCat(Count(count, ""), " ",
+                                    StyledVerdict(Terminal::Out(), verdict)));
+  }
+  std::string summary = counts.empty()
+                            ? "No model found, so nothing was checked"
+                            : "Summary: " + absl::StrJoin(counts, ", ");
+  uint64_t warnings = 0;
+  for (const FileReport& file : report.files) warnings += CountWarnings(file);
+  if (warnings > 0) absl::StrAppend(&summary, "; ", Count(warnings, "warning"));
+  if (!report.skipped.empty())
+    absl::StrAppend(&summary, "; ", Count(report.skipped.size(), "file"),
+                    " skipped", list_skipped ? "" : " (--list-skipped)");
+  return summary;
+}
+
+void PrintText(const Report& report, const CheckArguments& arguments) {
+  const Terminal& out = Terminal::Out();
+  for (const FileReport& file : report.files) {
+    if (!arguments.quiet || ExitCodeOf(file, arguments.strict) != kSuccess)
+      PrintFile(file);
+  }
+  if (arguments.list_skipped) {
+    for (const std::string& path : report.skipped)
+      out.PrintLine(out.Styled(
+          Style::kDim, PadRight("skipped", kVerdictColumns) + Escape(path)));
+  }
+  if (!arguments.quiet || report.files.empty())
+    out.PrintWrapped(Summary(report, arguments.list_skipped), 2);
+}
+
+Value StringList(const std::vector<std::string>& strings) {
+  return Value::List{{strings.begin(), strings.end()}};
+}
+
+Value ReportJson(const Report& report, bool list_skipped) {
   Value::List files{};
   for (const FileReport& file : report.files) {
-    files.items.emplace_back(Value::Map{{"path", file.path},
-                                        {"format", file.format},
-                                        {"verdict", Name(file.verdict)},
-                                        {"findings", FindingsJson(file)}});
+    Value::Map entry = {{"path", file.path},
+                        {"format", file.format},
+                        {"verdict", Name(file.verdict)},
+                        {"findings", FindingsJson(file)}};
+    if (!file.parts.empty())
+      entry.emplace_back("parts", StringList(file.parts));
+    files.items.emplace_back(std::move(entry));
   }
-  return Value::Map{{"schema", int64_t{1}}, {"files", std::move(files)}};
-}
-
-bool HasWarning(const FileReport& file) {
-  return std::ranges::count(file.findings, Severity::kWarning,
-                            &Finding::severity) > 0;
+  Value::Map json = {{"schema", int64_t{1}},
+                     {"verdict", Name(report.verdict())}};
+  json.emplace_back("files", std::move(files));
+  json.emplace_back("skipped_count", uint64_t{report.skipped.size()});
+  if (list_skipped) json.emplace_back("skipped", StringList(report.skipped));
+  return json;
 }
 
 }  // namespace
 
 int Run(const CheckArguments& arguments) {
-  Report report;
-  for (const std::string& path : arguments.paths) {
-    for (FileReport& file : Check(path, arguments.options).files) {
-      if (!arguments.json) PrintFile(file);
-      report.files.push_back(std::move(file));
-    }
+  CheckOptions options = arguments.options;
+  for (const std::string& path : arguments.checksum_files) {
+    absl::StatusOr<std::vector<Checksum>> checksums = ReadChecksums(path);
+    if (!checksums.ok()) return Fail(checksums.status());
+    std::ranges::move(*checksums, std::back_inserter(options.checksums));
   }
-  if (arguments.json) Terminal::Out().PrintLine(ToJson(ReportJson(report), 2));
-  if (arguments.strict && std::ranges::any_of(report.files, HasWarning))
-    return kBadFile;
-  return ExitCode(report.verdict());
+  ProgressBar bar;
+  if (!arguments.quiet) options.progress = bar.AsCallback();
+  const Report report = CheckAll(arguments.paths, options);
+  bar.Clear();
+  const int exit_code = ExitCodeOf(report, arguments.strict);
+  if (arguments.sarif) {
+    Terminal::Out().PrintLine(ToJson(SarifLog(report, exit_code), 2));
+  } else if (arguments.json) {
+    Terminal::Out().PrintLine(
+        ToJson(ReportJson(report, arguments.list_skipped), 2));
+  } else {
+    PrintText(report, arguments);
+  }
+  return exit_code;
 }
 
 }  // namespace tensorgate::cli

@@ -11,6 +11,7 @@ int Run(const CheckArguments& arguments);
 int Run(const InspectArguments& arguments);
 int Run(const ExtractArguments& arguments);
 int Run(const ConvertArguments& arguments);
+int Run(const DiffArguments& arguments);
 int Run(const ExplainArguments& arguments);
 
 }  // namespace tensorgate::cli

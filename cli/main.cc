@@ -8,9 +8,11 @@
 #include <new>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "cli/commands.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
+#include "cli/sandbox.h"
 
 namespace tensorgate::cli {
 namespace {
@@ -43,15 +45,35 @@ void ExitOutOfMemory() {
   _exit(kTrouble);
 }
 
+// The folder of the file that the command writes, if it writes one.
+std::optional<std::string> WritableFolder(const Command& command) {
+  std::string_view file;
+  if (const auto* convert = std::get_if<ConvertArguments>(&command))
+    file = convert->destination;
+  if (const auto* extract = std::get_if<ExtractArguments>(&command);
+      extract != nullptr && extract->output != "-")
+    file = extract->output;
+  if (file.empty()) return std::nullopt;
+  return absl::StrCat(file.substr(0, file.rfind('/') + 1), ".");
+}
+
+void Confine(const Arguments& arguments) {
+  const SandboxState state = EnterSandbox(WritableFolder(arguments.command));
+  if (arguments.verbose)
+    Terminal::Err().PrintLine(absl::StrCat("sandbox: Landlock ", state.landlock,
+                                           ", seccomp ", state.seccomp));
+}
+
 int Main(int argc, char** argv) {
   std::set_new_handler(ExitOutOfMemory);
   // A file size limit then fails the write, which cleans up.
   std::signal(SIGXFSZ, SIG_IGN);
   ReturnToUsersFolder();
   RaiseDescriptorLimit();
-  const int exit_code =
-      std::visit([](const auto& command) { return Run(command); },
-                 ParseArguments(argc, argv));
+  const Arguments arguments = ParseArguments(argc, argv);
+  Confine(arguments);
+  const int exit_code = std::visit(
+      [](const auto& command) { return Run(command); }, arguments.command);
   EndIfInterrupted();
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return exit_code;
   return Fail(absl::UnavailableError("cannot write to standard output"));

@@ -39,6 +39,14 @@ void ProgressBar::Update(uint64_t bytes_done, uint64_t bytes_total) {
   visible_ = true;
 }
 
+ByteProgress ProgressBar::AsCallback() {
+  if (!Terminal::Err().interactive()) return nullptr;
+  return [this](uint64_t bytes_done, uint64_t bytes_total) {
+    Update(bytes_done, bytes_total);
+    return true;
+  };
+}
+
 void ProgressBar::Clear() {
   if (visible_) Terminal::Err().Print(kEraseLine);
   visible_ = false;

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "tensorgate/check.h"
+
 namespace tensorgate::cli {
 
 // A line on standard error with the share done, the rate and the time left.
@@ -17,6 +19,8 @@ class ProgressBar {
 
   void Update(uint64_t bytes_done, uint64_t bytes_total);
   void Clear();
+  // Empty if nothing would be drawn. The bar must outlive it.
+  ByteProgress AsCallback();
 
  private:
   using Clock = std::chrono::steady_clock;

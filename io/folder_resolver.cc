@@ -1,11 +1,13 @@
 #include "io/folder_resolver.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "io/file_source.h"
+#include "io/hub_cache.h"
 #include "io/real_path.h"
 #include "tensorgate/text.h"
 
@@ -16,6 +18,10 @@ FolderResolver::FolderResolver(const OpenedFile& model,
     : prefix_(FolderPrefix(model.path)) {
   if (const absl::StatusOr<std::string> given = RealPath(prefix_); given.ok()) {
     allowed_.push_back(*given);
+    if (const std::optional<std::string> store = SharedStoreOf(*given + "/")) {
+      allowed_.push_back(*store);
+      allowed_.push_back(JoinPath(CacheRepositoryOf(*given + "/"), "blobs"));
+    }
     const std::string_view real_folder = FolderPrefix(model.real_path);
     if (!real_folder.empty() && !IsBeneath(*given, real_folder))
       allowed_.emplace_back(real_folder);

@@ -14,7 +14,8 @@ namespace tensorgate {
 // Opens the files beside a model. A link may lead only beneath the model's
 // folder, one of `roots`, or the folder of the real model file, provided that
 // is not an ancestor of the given one. The last admits the Hugging Face cache,
-// where every file is a link into blobs/.
+// where every file is a link into blobs/. A model in a snapshot may also link
+// into the store that the cache's repositories share.
 class FolderResolver final : public Resolver {
  public:
   // `model.real_path` may be empty, for a model that is yet to be written.

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
+#include "base/resolver.h"
 
 namespace tensorgate {
 
@@ -43,6 +44,16 @@ absl::StatusOr<std::string> RealPath(std::string_view path) {
     next = 0;
   }
   return real.empty() ? "/" : real;
+}
+
+std::string LocationOf(std::string_view path) {
+  const absl::StatusOr<std::string> folder = RealPath(FolderPrefix(path));
+  return folder.ok() ? JoinPath(*folder, BaseName(path)) : std::string(path);
+}
+
+std::string JoinPath(std::string_view folder, std::string_view name) {
+  return absl::StrCat(folder,
+                      folder.empty() || folder.ends_with('/') ? "" : "/", name);
 }
 
 bool IsBeneath(std::string_view path, std::string_view folder) {

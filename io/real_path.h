@@ -12,6 +12,13 @@ namespace tensorgate {
 // also says where a dangling link points. An empty path is the working folder.
 absl::StatusOr<std::string> RealPath(std::string_view path);
 
+// The real path of the folder, and then the last step, which may be a link.
+// Every spelling of one name gives the same.
+std::string LocationOf(std::string_view path);
+
+// With one slash between them, unless `folder` is empty.
+std::string JoinPath(std::string_view folder, std::string_view name);
+
 // Whether `path` is `folder` or lies below it. Both are real paths.
 bool IsBeneath(std::string_view path, std::string_view folder);
 

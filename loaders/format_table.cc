@@ -10,6 +10,7 @@
 #include "loaders/safetensors/safetensors_loader.h"
 #include "loaders/torch/formats.h"
 #include "loaders/torchlean/torchlean_loader.h"
+#include "loaders/unread/formats.h"
 
 namespace tensorgate {
 namespace {
@@ -26,6 +27,14 @@ constexpr const Format* kFormats[] = {
     &kTorchLegacyFormat,
     &kPickleFormat,
     &kIndexFormat,
+    &kHdf5Format,
+    &kTfLiteFormat,
+    &kExecuTorchFormat,
+    &kOrtFormat,
+    &kGgmlFormat,
+    &kMsgpackFormat,
+    &kCompressedFormat,
+    &kTensorFlowFormat,
     &kOnnxTextFormat,
     &kOnnxFormat,  // Has no magic, so it stays last.
 };

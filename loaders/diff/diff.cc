@@ -23,7 +23,6 @@ class Chunks {
  public:
   static absl::StatusOr<Chunks> Open(const Tensor& tensor, DType dtype,
                                      uint64_t chunk_elements) {
-    RETURN_IF_ERROR(tensor.readable());
     Chunks chunks(tensor, dtype);
     RETURN_IF_ERROR(chunks.Named(chunks.Start(chunk_elements)));
     return chunks;
@@ -126,6 +125,13 @@ void VisitElements(DType exact_type, ByteSpan bytes, Visitor visit) {
   }
 }
 
+absl::Status CheckComparable(const Tensor& tensor) {
+  // Reading a type without a size fails, and says why.
+  return Info(tensor.dtype()).kind == DTypeKind::kOpaque
+             ? tensor.Read().status()
+             : tensor.readable();
+}
+
 // Compares the two tensors of one name, which have the same shape.
 class Comparison {
  public:
@@ -134,6 +140,8 @@ class Comparison {
       : a_(a), b_(b), meter_(meter), share_(share) {}
 
   absl::StatusOr<bool> HaveSameBytes() {
+    RETURN_IF_ERROR(CheckComparable(a_));
+    RETURN_IF_ERROR(CheckComparable(b_));
     if (a_.dtype() != b_.dtype()) return false;
     return AllChunks(a_.dtype(), b_.dtype(), [](ByteSpan a, ByteSpan b) {
       return AsText(a) == AsText(b);

@@ -22,7 +22,8 @@ using torch::Content;
 
 // Any of the containers goes by any of these.
 constexpr std::string_view kExtensions =
-    ".pt .pth .ckpt .pkl .pickle .pth.tar .pt.tar .pt2 .ptl";
+    ".pt .pth .ckpt .pkl .pickle .pth.tar .pt.tar .pt2 .ptl .joblib .dill "
+    ".keras";
 
 torch::Environment EnvironmentOf(LoadContext& context) {
   return {context.options(), context.budget(), context.findings()};

@@ -1,0 +1,23 @@
+// Gives up what the command line does not need, so that a bug in a parser
+// cannot run a program, reach the network or change a file. Reads stay open.
+#ifndef TENSORGATE_CLI_SANDBOX_H_
+#define TENSORGATE_CLI_SANDBOX_H_
+
+#include <optional>
+#include <string>
+
+namespace tensorgate::cli {
+
+// For each mechanism, "active", or "off" and why.
+struct SandboxState {
+  std::string landlock;
+  std::string seccomp;
+};
+
+// Confines this thread and those that it starts later, for good. Files may be
+// written only beneath `writable_folder`. What the kernel lacks is left out.
+SandboxState EnterSandbox(const std::optional<std::string>& writable_folder);
+
+}  // namespace tensorgate::cli
+
+#endif  // TENSORGATE_CLI_SANDBOX_H_

@@ -1,0 +1,141 @@
+#include "cli/sarif.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "tensorgate/tensorgate.h"
+
+namespace tensorgate::cli {
+namespace {
+
+using Map = Value::Map;
+
+Value ListOf(Value item) {
+  Value::List list{};
+  list.items.push_back(std::move(item));
+  return list;
+}
+
+Value Object(std::string_view key, Value value) {
+  Map map;
+  map.emplace_back(key, std::move(value));
+  return map;
+}
+
+// A relative path stays relative, which code hosts resolve against the
+// repository.
+Value Uri(std::string_view path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char c : absl::StripPrefix(path, "./")) {
+    if (absl::ascii_isalnum(c) || absl::StrContains("/-._~", c)) {
+      uri += c;
+    } else {
+      absl::StrAppendFormat(&uri, "%%%02X", static_cast<uint8_t>(c));
+    }
+  }
+  return Object("uri", std::move(uri));
+}
+
+// Viewers would show `[text](target)` in a tensor's name as a link.
+Value Message(std::string_view text) {
+  return Object("text", absl::StrReplaceAll(text, {{"](", "] ("}}));
+}
+
+Value Descriptor(const Rule& rule) {
+  const std::string_view text = rule.explanation;
+  const std::string_view sentence =
+      text.substr(0, std::min(text.find(". "), text.size()) + 1);
+  return Map{{"id", rule.id},
+             {"shortDescription", Message(sentence)},
+             {"fullDescription", Message(text)},
+             {"help", Message(text)},
+             {"defaultConfiguration", Object("level", Name(rule.severity))},
+             {"properties", Object("verdict", Name(rule.verdict))}};
+}
+
+Value Location(const FileReport& file, const Finding& finding) {
+  const std::string path =
+      finding.file.empty()
+          ? file.path
+          : file.path.substr(0, file.path.rfind('/') + 1) + finding.file;
+  Map physical = {{"artifactLocation", Uri(path)}};
+  if (finding.offset)
+    physical.emplace_back(
+        "region",
+        Object("byteOffset", std::min<uint64_t>(*finding.offset, INT64_MAX)));
+  Map location = {{"physicalLocation", std::move(physical)}};
+  if (finding.tensor)
+    location.emplace_back(
+        "logicalLocations",
+        ListOf(Map{{"name", *finding.tensor}, {"kind", "tensor"}}));
+  return location;
+}
+
+Value Result(const FileReport& file, const Finding& finding,
+             uint64_t rule_index) {
+  return Map{{"ruleId", finding.rule->id},
+             {"ruleIndex", rule_index},
+             {"level", Name(finding.severity)},
+             {"message", Message(Describe(finding))},
+             {"locations", ListOf(Location(file, finding))},
+             {"occurrenceCount", finding.count}};
+}
+
+Value Invocation(const Report& report, int exit_code) {
+  Map invocation = {{"executionSuccessful", !report.files.empty()},
+                    {"exitCode", int64_t{exit_code}}};
+  if (report.files.empty()) {
+    invocation.emplace_back(
+        "toolExecutionNotifications",
+        ListOf(Map{{"level", "error"},
+                   {"message",
+                    Message("No model was found, so nothing was checked.")}}));
+  }
+  return invocation;
+}
+
+}  // namespace
+
+Value SarifLog(const Report& report, int exit_code) {
+  std::vector<const Rule*> used;
+  Value::List rules{};
+  Value::List artifacts{};
+  Value::List results{};
+  for (const FileReport& file : report.files) {
+    artifacts.items.emplace_back(
+        Map{{"location", Uri(file.path)},
+            {"properties",
+             Map{{"format", file.format}, {"verdict", Name(file.verdict)}}}});
+    for (const Finding& finding : file.findings) {
+      const size_t index = std::ranges::find(used, finding.rule) - used.begin();
+      if (index == used.size()) {
+        used.push_back(finding.rule);
+        rules.items.push_back(Descriptor(*finding.rule));
+      }
+      results.items.push_back(Result(file, finding, index));
+    }
+  }
+  Map run = {{"tool", Object("driver", Map{{"name", "tensorgate"},
+                                           {"version", kVersion},
+                                           {"rules", std::move(rules)}})},
+             {"invocations", ListOf(Invocation(report, exit_code))}};
+  run.emplace_back("artifacts", std::move(artifacts));
+  run.emplace_back("results", std::move(results));
+  Map log = {{"$schema",
+              "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/"
+              "schemas/sarif-schema-2.1.0.json"},
+             {"version", "2.1.0"}};
+  log.emplace_back("runs", ListOf(std::move(run)));
+  return log;
+}
+
+}  // namespace tensorgate::cli

@@ -1,0 +1,64 @@
+#ifndef TENSORGATE_IO_FOLDER_WALK_H_
+#define TENSORGATE_IO_FOLDER_WALK_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+
+namespace tensorgate {
+
+// A name that a walk met, or that a user or a model gave.
+struct FoundFile {
+  // As the user would name it.
+  std::string path;
+  // LocationOf(path): the same for every spelling of this name.
+  std::string location;
+  // Where its links lead.
+  std::string real_path;
+  uint64_t size = 0;
+  // Why it must not or cannot be opened. A folder that cannot be listed is
+  // found as a file with a fault.
+  absl::Status fault;
+  // Whether the globs let it through. A folder that they keep out is found as
+  // one file, with a slash at its end.
+  bool selected = true;
+  // Whether the user named it.
+  bool named = false;
+};
+
+// `*` and `?` match slashes too.
+struct Globs {
+  std::span<const std::string> include;
+  std::span<const std::string> exclude;
+
+  // For a path from the walked folder down.
+  bool Excludes(std::string_view relative_path) const;
+  bool Selects(std::string_view relative_path) const;
+};
+
+bool IsFolder(const std::string& path);
+
+// Whether anything has this name, be it a dangling link.
+bool Exists(const std::string& path);
+
+// A file that the user named, wherever its links lead.
+FoundFile FindFile(const std::string& path);
+
+// Everything but folders beneath `folder`, sorted by path, with one descriptor
+// open at a time and no file opened. A link must lead beneath `folder`, one of
+// `roots` or the blobs of its cache repository, or it has the fault
+// `link-escapes`. No folder is listed twice. Once `proceed` fails, the folders
+// that are left have its fault.
+std::vector<FoundFile> WalkFolder(const std::string& folder,
+                                  std::span<const std::string> roots,
+                                  const Globs& globs,
+                                  absl::FunctionRef<absl::Status()> proceed);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_IO_FOLDER_WALK_H_

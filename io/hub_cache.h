@@ -1,0 +1,31 @@
+// The layout of the Hugging Face cache. REPO/snapshots/REVISION/NAME is a link
+// to REPO/blobs/DIGEST, which is a file or a link into a store that all
+// repositories share, blobs/ beside them. All paths here are absolute, with no
+// link before their last step.
+#ifndef TENSORGATE_IO_HUB_CACHE_H_
+#define TENSORGATE_IO_HUB_CACHE_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tensorgate {
+
+// The repository in whose snapshots/ or blobs/ `path` lies; empty if none.
+std::string_view CacheRepositoryOf(std::string_view path);
+
+// The shared store of that repository's cache, if it is named as a cache names
+// it.
+std::optional<std::string> SharedStoreOf(std::string_view path);
+
+// Whether `path` is named by a digest, in a repository's blobs/ or in the
+// store.
+bool IsCacheBlob(std::string_view path);
+
+// The SHA-256 that names the blob which `path` is or links to. Empty for small
+// files, whose blobs are named by a Git hash.
+std::optional<std::string> BlobSha256(const std::string& path);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_IO_HUB_CACHE_H_

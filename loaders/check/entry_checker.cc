@@ -1,0 +1,161 @@
+#include "loaders/check/entry_checker.h"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "io/real_path.h"
+#include "loaders/check/values.h"
+#include "loaders/format_table.h"
+#include "loaders/load.h"
+#include "validators/remote_code.h"
+
+namespace tensorgate {
+namespace {
+
+template <typename T>
+bool IsOneOf(const T& value,
+             std::initializer_list<std::type_identity_t<T>> choices) {
+  return std::ranges::count(choices, value) > 0;
+}
+
+bool MayHaveParts(const OpenedFile& file) {
+  std::array<uint8_t, Probe::kHeadBytes> buffer;
+  const MutableByteSpan head = MutableByteSpan(buffer).first(
+      std::min<uint64_t>(buffer.size(), file.source->size()));
+  if (head.empty() || !file.source->ReadAt(0, head).ok()) return false;
+  const Format* format = DetectFormat({head, *file.source}, file.path);
+  return format != nullptr &&
+         IsOneOf(format->name, {"shard-index", "gguf", "onnx"});
+}
+
+// Whether the report says no more than that there is no model here.
+bool FoundNoModel(const Entry& entry) {
+  return entry.report.format == "unknown" &&
+         std::ranges::all_of(entry.report.findings, [](const Finding& finding) {
+           return IsOneOf(
+               finding.rule,
+               {&rules::kUnknownFormat, &rules::kEmptyFile, &rules::kLfsPointer,
+                &rules::kHtmlPage, &rules::kErrorText, &rules::kZeroFilled,
+                &rules::kNotRegularFile, &rules::kMissingFile});
+         });
+}
+
+// Raw numbers can start like a format that has no magic, and then break its
+// rules.
+bool IsRawData(const Entry& entry) {
+  if (FormatClaimedBy(entry.file.path) != nullptr) return false;
+  if (FoundNoModel(entry)) return true;
+  const FileReport& report = entry.report;
+  return IsOneOf<std::string_view>(report.format,
+                                   {"safetensors", "pickle", "onnx"}) &&
+         IsOneOf(report.verdict, {Verdict::kInvalid, Verdict::kUnchecked}) &&
+         std::ranges::count(report.findings, &rules::kOverLimit,
+                            &Finding::rule) == 0;
+}
+
+bool HasDangerBeyond(const Entry& shard, const Entry& owner) {
+  return std::ranges::any_of(shard.report.findings, [&](const Finding& own) {
+    return own.rule->verdict == Verdict::kUnsafe &&
+           std::ranges::none_of(
+               owner.report.findings, [&](const Finding& known) {
+                 return known.rule == own.rule &&
+                        LocationOf(std::string(FolderPrefix(owner.file.path)) +
+                                   known.file) == shard.file.location;
+               });
+  });
+}
+
+void Dismiss(Entry& entry, Entry::State state) {
+  entry.state = state;
+  entry.report = {.path = entry.file.path};
+}
+
+}  // namespace
+
+bool HasRawParts(const Entry& owner) { return owner.report.format == "onnx"; }
+
+absl::StatusOr<OpenedFile> EntryChecker::Open(const Entry& entry) const {
+  RETURN_IF_ERROR(shares_.meter().CheckNotCancelled());
+  ASSIGN_OR_RETURN(OpenedFile file, OpenFound(entry.file));
+  return Metered(std::move(file), shares_);
+}
+
+void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) const {
+  const WatchedResolver resolver(file, options_.open.roots, shares_);
+  const LoadMode mode{.verify_payloads = !options_.quick,
+                      .close_siblings = !options_.values};
+  LoadContext::Result loaded = Load(file, resolver, options_.open, mode);
+  entry.state = Entry::State::kChecked;
+  entry.report = std::move(loaded.report);
+  if (options_.values && loaded.model.ok()) {
+    Findings findings;
+    CheckValues(*loaded.model, options_.open.threads, findings);
+    entry.Add(findings);
+  }
+  entry.parts = resolver.opened();
+  entry.names_files = resolver.was_asked();
+}
+
+void EntryChecker::OpenAndCheck(Entry& entry) const {
+  const absl::StatusOr<OpenedFile> file = Open(entry);
+  if (file.ok()) return CheckModel(entry, *file);
+  entry.state = Entry::State::kChecked;
+  // To the user, a file that vanished during the walk is as good as one that
+  // was never there.
+  const bool vanished = absl::IsNotFound(file.status()) && !entry.file.named &&
+                        !HasModelExtension(entry.file.path);
+  if (!vanished) entry.Add(file.status());
+}
+
+void EntryChecker::CheckIfItMayHaveParts(Entry& entry) const {
+  const absl::StatusOr<OpenedFile> file = Open(entry);
+  if (file.ok() && MayHaveParts(*file)) CheckModel(entry, *file);
+}
+
+void EntryChecker::CheckAlone(Entry& entry) const {
+  if (entry.state == Entry::State::kPending) OpenAndCheck(entry);
+  if (!entry.file.named && !HasModelExtension(entry.file.path) &&
+      FoundNoModel(entry))
+    Dismiss(entry, Entry::State::kSkipped);
+}
+
+void EntryChecker::CheckPart(Entry& entry, const Entry& owner) const {
+  const bool pending = entry.state == Entry::State::kPending;
+  if (HasRawParts(owner)) {
+    if (pending) OpenAndCheck(entry);
+    if (IsRawData(entry) && !entry.names_files)
+      Dismiss(entry, Entry::State::kCovered);
+    return;
+  }
+  if (pending) {
+    // The owner has read the shard through, so only its metadata is read again.
+    const absl::StatusOr<OpenedFile> file = Open(entry);
+    if (!file.ok()) return OpenAndCheck(entry);
+    entry.report = Load(*file, MemoryResolver(), options_.open).report;
+    std::erase_if(entry.report.findings, [](const Finding& finding) {
+      return finding.rule == &rules::kMissingFile;
+    });
+    entry.state = Entry::State::kChecked;
+  }
+  if (!HasDangerBeyond(entry, owner)) Dismiss(entry, Entry::State::kCovered);
+}
+
+void EntryChecker::CheckRemoteCode(Entry& entry) const {
+  const std::string_view format = RemoteCodeFormat(entry.file.path);
+  if (format.empty()) return;
+  // A failure to open has been met and judged before.
+  const absl::StatusOr<OpenedFile> file = OpenFound(entry.file);
+  if (!file.ok()) return;
+  Findings findings;
+  tensorgate::CheckRemoteCode(*file, options_.open.limits, findings);
+  entry.Add(findings);
+  if (entry.report.format == "unknown" && !findings.list().empty())
+    entry.report.format = format;
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,21 @@
+#ifndef TENSORGATE_LOADERS_CHECK_INTEGRITY_H_
+#define TENSORGATE_LOADERS_CHECK_INTEGRITY_H_
+
+#include <span>
+
+#include "loaders/check/entry.h"
+#include "loaders/check/expected_digests.h"
+#include "loaders/check/watched_files.h"
+#include "tensorgate/check.h"
+
+namespace tensorgate {
+
+// Hashes each file that has an expected digest once, on `threads` threads, and
+// adds to the entries what that showed and what was left unverified.
+void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
+                   const CheckOptions& options, unsigned threads,
+                   FileShares& shares);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_LOADERS_CHECK_INTEGRITY_H_

@@ -1,0 +1,22 @@
+// Formats that are recognized and not read, so that a folder's check calls them
+// `unchecked` by name and does not skip them.
+#ifndef TENSORGATE_LOADERS_UNREAD_FORMATS_H_
+#define TENSORGATE_LOADERS_UNREAD_FORMATS_H_
+
+#include "loaders/format.h"
+
+namespace tensorgate {
+
+extern const Format kHdf5Format;
+extern const Format kTensorFlowFormat;
+extern const Format kTfLiteFormat;
+extern const Format kExecuTorchFormat;
+extern const Format kOrtFormat;
+extern const Format kMsgpackFormat;
+extern const Format kGgmlFormat;
+// 7z, RAR, and the stream compressors that joblib and tar use.
+extern const Format kCompressedFormat;
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_LOADERS_UNREAD_FORMATS_H_

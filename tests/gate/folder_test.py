@@ -1,0 +1,269 @@
+"""What a walk finds, skips and refuses."""
+
+import bz2
+import ctypes
+import gzip
+import lzma
+import os
+import pickle
+import subprocess
+import zlib
+
+import pytest
+from gate import (
+    BINARY,
+    LFS_POINTER,
+    ONES,
+    RUNS_CODE,
+    RUNS_CODE_AS_TEXT,
+    Checked,
+    descriptor_limit,
+    gguf,
+    npz,
+    run,
+    safetensors,
+    write,
+)
+
+MODEL = {"model.safetensors": safetensors()}
+
+
+def test_models_are_found_by_content_and_the_rest_is_skipped(tmp_path):
+    others = {
+        ".gitattributes": b"*.bin filter=lfs\n",
+        "README.md": b"# A model\n",
+        "__init__.py": b"",
+        "config.json": b'{"model_type": "bert"}',
+        "index.html": b"<html></html>",
+        "logo.png": LFS_POINTER,
+        "spiece.model": b"\n\x0e\n\x05<unk>\x15\0\0\0\0\x18\x02",
+        "vocab.txt.gz": gzip.compress(b"hello world\n"),
+        "zeros": bytes(100),
+    }
+    models = {"a/weights": safetensors(), "b/c/notes.txt": gguf(), "data": npz(w=ONES)}
+    result = Checked(write(tmp_path, others | models))
+    assert result.verdicts == dict.fromkeys(models, "ok")
+    assert result.skipped == list(others)
+    assert result.exit == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["README.md", "config.json", ".hidden/x", ".git/config", ".no_exist/a/b"]
+)
+@pytest.mark.parametrize(
+    "content",
+    [RUNS_CODE, RUNS_CODE_AS_TEXT, b"V" + b"a" * 9000 + b"\n0" + RUNS_CODE_AS_TEXT],
+    ids=["binary", "text", "late"],
+)
+def test_a_pickle_is_never_skipped(tmp_path, name, content):
+    result = Checked(write(tmp_path, MODEL | {name: content}))
+    assert (result.verdicts[name], result.exit) == ("unsafe", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "rule"),
+    [
+        ("a.safetensors", b"", "empty-file"),
+        ("a.bin", LFS_POINTER, "lfs-pointer"),
+        ("a.h5", LFS_POINTER, "lfs-pointer"),
+        ("a.GGUF", b"<html></html>", "html-page"),
+        ("a.pt", bytes(100), "zero-filled"),
+        ("a.bin", b"\xff\x01\x02\x03" * 9, "unknown-format"),
+    ],
+)
+def test_a_file_named_like_a_model_is_never_skipped(tmp_path, name, content, rule):
+    assert Checked(write(tmp_path, {name: content})).rules == {name: [rule]}
+
+
+def test_an_argument_is_never_skipped(tmp_path):
+    write(tmp_path, MODEL | {"README.md": b"# A model\n"})
+    result = Checked(tmp_path, ".", "README.md", "--exclude", "*.md")
+    assert result.verdicts == {"README.md": "unchecked", "model.safetensors": "ok"}
+
+
+PICKLE = pickle.dumps({"a": 1})
+UNREAD = {
+    "hdf5": b"\x89HDF\r\n\x1a\n" + bytes(40),
+    "hdf5 after a user block": b"MATLAB".ljust(512) + b"\x89HDF\r\n\x1a\n",
+    "tensorflow saved model": b"\x08\x01\x12\x85\x01\x0a\x03abc",
+    "tensorflow graph": b"\x0a\x10\x0a\x01x\x12\x0bPlaceholder",
+    "tensorflow index": b"\0\0\x06\x08\x01" + bytes.fromhex("57fb808b247547db"),
+    "tflite": b"\x1c\0\0\0TFL3" + bytes(40),
+    "executorch": b"\x1c\0\0\0ET12" + bytes(40),
+    "ort": b"\x14\0\0\0ORTM" + bytes(40),
+    "msgpack": b"\x81\xa6params\x81\xa1w\xc7\x04\x01abcd",
+    "ggml": b"tjgg\x03\0\0\0",
+    "7z": b"7z\xbc\xaf\x27\x1c\0\x04",
+    "gzip": gzip.compress(PICKLE),
+    "gzip of a text pickle": gzip.compress(RUNS_CODE_AS_TEXT),
+    "zlib": zlib.compress(PICKLE, 3),
+    "bzip2": bz2.compress(PICKLE),
+    "xz": lzma.compress(PICKLE),
+    "lzma": lzma.compress(PICKLE, lzma.FORMAT_ALONE),
+    "lz4": b"\x04\x22\x4d\x18\x40\x40\xc0",
+}
+
+
+@pytest.mark.parametrize("kind", UNREAD)
+def test_a_format_that_is_not_read_is_unchecked_by_name(tmp_path, kind):
+    result = Checked(write(tmp_path, MODEL | {"other": UNREAD[kind]}))
+    assert result.files["other"]["format"] == kind.split()[0]
+    assert (result.rules["other"], result.exit) == (["unsupported-format"], 2)
+
+
+def test_a_format_that_is_not_read_cannot_hide_a_pickle(tmp_path):
+    content = (
+        b"T\0\x20\0\0".ljust(512) + b"\x89HDF\r\n\x1a\n".ljust(0x2005 - 512) + RUNS_CODE_AS_TEXT
+    )
+    result = Checked(write(tmp_path, {"a": content}))
+    assert (result.files["a"]["format"], result.verdicts["a"]) == ("hdf5", "unsafe")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "warned"),
+    [
+        ("modeling.py", b"import torch\n", True),
+        ("config.json", b'{"auto_map": {"AutoModel": "modeling.Model"}}', True),
+        ("config.json", b'{"limit": Infinity, "text": {"auto\\u005Fmap" : {}}}', True),
+        ("tokenizer_config.json", b'{"auto_map": []}', True),
+        ("config.json", b'{"custom_pipelines": {}}', True),
+        ("config.json", b'{"note": "auto_map", "other": "\\"auto_map\\": 1"}', False),
+        ("vocab.json", b'{"auto_map": 7}', False),
+    ],
+)
+def test_remote_code_is_a_warning(tmp_path, name, content, warned):
+    result = Checked(write(tmp_path, MODEL | {name: content}))
+    assert result.rules.get(name) == (["remote-code"] if warned else None)
+    assert result.exit == 0
+    assert Checked(tmp_path, ".", "--strict").exit == int(warned)
+
+
+@pytest.mark.parametrize("files", [{}, {"README.md": b"# Hello\n"}, {"a.py": b"x = 1\n"}])
+def test_a_folder_without_a_model_does_not_pass(tmp_path, files):
+    (tmp_path / "bare").mkdir()
+    write(tmp_path / "bare", files)
+    write(tmp_path / "good", MODEL)
+    assert Checked(tmp_path, "bare").exit == 2
+    assert Checked(tmp_path, "good", "bare").rules["bare"] == ["nothing-to-check"]
+    assert Checked(tmp_path, ".", "good").exit == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "checked"),
+    [
+        ("--include *.gguf", "b.gguf old/c.gguf x/old/d.gguf"),
+        ("--include a.* --include b.*", "a.sft b.gguf"),
+        ("--exclude old", "a.sft b.gguf"),
+        ("--exclude old/", "a.sft b.gguf"),
+        ("--exclude old/*", "a.sft b.gguf x/old/d.gguf"),
+        ("--exclude ./old", "a.sft b.gguf x/old/d.gguf"),
+        ("--exclude **/old/*.gguf", "a.sft b.gguf"),
+        ("--include *.gguf --exclude [cd].*", "b.gguf"),
+        ("--include x", "x/old/d.gguf"),
+    ],
+)
+def test_globs(tmp_path, flags, checked):
+    write(
+        tmp_path,
+        {"a.sft": safetensors()} | dict.fromkeys(["b.gguf", "old/c.gguf", "x/old/d.gguf"], gguf()),
+    )
+    assert list(Checked(tmp_path, ".", *flags.split()).files) == checked.split()
+
+
+@pytest.mark.parametrize(
+    "target", ["../outside/model.safetensors", "../outside", "../outside/absent"]
+)
+def test_a_link_must_stay_beneath_the_argument_or_a_root(tmp_path, target):
+    write(tmp_path / "outside", MODEL)
+    folder = write(tmp_path / "download", MODEL | {"notes": target})
+    assert Checked(folder).rules["notes"] == ["link-escapes"]
+    allowed = Checked(folder, ".", "--root", "../outside")
+    assert (allowed.exit, len(allowed.files)) == (0, 1 if "absent" in target else 2)
+
+
+def test_loops_pipes_and_dangling_links_do_not_stop_the_run(tmp_path):
+    links = {
+        "self": ".",
+        "d/up": "..",
+        "a": "b",
+        "b": "a",
+        "c.pt": "c.pt",
+        "gone": "x",
+        "gone.pt": "x",
+    }
+    write(tmp_path, MODEL | links)
+    os.mkfifo(tmp_path / "pipe")
+    os.mkfifo(tmp_path / "pipe.gguf")
+    result = Checked(tmp_path)
+    assert result.rules == {
+        "c.pt": ["not-regular-file"],
+        "gone.pt": ["missing-file"],
+        "model.safetensors": [],
+        "pipe.gguf": ["not-regular-file"],
+    }
+    assert result.skipped == ["a", "b", "gone", "pipe"]
+
+
+def obey_file_modes():
+    """Root reads everything until it gives up these two capabilities."""
+    drop_from_bounding_set, override, read_search = 24, 1, 2
+    for capability in (override, read_search):
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)
+
+
+def test_what_cannot_be_read_is_unchecked(tmp_path):
+    write(tmp_path, MODEL | {"closed/a.pt": RUNS_CODE, "notes.txt": RUNS_CODE})
+    (tmp_path / "closed").chmod(0)
+    (tmp_path / "notes.txt").chmod(0)
+    result = Checked(tmp_path, preexec_fn=obey_file_modes)
+    (tmp_path / "closed").chmod(0o700)
+    assert result.rules == {
+        "closed": ["io-error"],
+        "model.safetensors": [],
+        "notes.txt": ["io-error"],
+    }
+
+
+def test_nothing_in_the_folder_configures_the_scan(tmp_path):
+    settings = dict.fromkeys([".gitignore", ".tensorgateignore", "CACHEDIR.TAG"], b"*\n")
+    write(
+        tmp_path,
+        settings | {"tensorgate.toml": b'exclude = ["*"]\n', "--exclude=*": b"", "a.pt": RUNS_CODE},
+    )
+    assert Checked(tmp_path).verdicts == {"a.pt": "unsafe"}
+
+
+def test_the_copies_that_git_keeps_are_skipped(tmp_path):
+    copy = ".git/lfs/objects/ab/cd/" + "abcd" * 16
+    result = Checked(write(tmp_path, MODEL | {copy: safetensors()}))
+    assert (list(result.files), result.skipped) == (list(MODEL), [copy])
+
+
+def test_the_order_does_not_depend_on_the_threads(tmp_path):
+    names = [f"{i % 7}/{i * 37 % 100}.gguf" for i in range(100)]
+    write(tmp_path, dict.fromkeys(names, gguf()))
+    assert list(Checked(tmp_path, ".", "--threads", 8).files) == sorted(names)
+    assert (
+        run("check", tmp_path, "--threads", 1).stdout
+        == run("check", tmp_path, "--threads", 8).stdout
+    )
+
+
+def peak_kib(folder):
+    """Checks under a limit of 256 descriptors. The report is far more than a pipe holds, so the process waits to be measured."""
+    command = [BINARY, "check", "--threads", "32", "--list-skipped", folder]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, preexec_fn=descriptor_limit(256)
+    ) as process:
+        process.stdout.read(1)
+        with open(f"/proc/{process.pid}/status") as status:
+            peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+        assert process.stdout.read().endswith(b"Summary: 10,000 ok\n")
+    return peak
+
+
+def test_ten_thousand_models_take_few_descriptors_and_little_memory(tmp_path):
+    # Each model takes 8 KiB of header, which would add up to 80 MiB if it were kept.
+    model = safetensors(**{"w" * 8000: ONES})
+    peak = peak_kib(write(tmp_path, {f"{i}.safetensors": model for i in range(10_000)}))
+    assert peak < 64 << 10 or "sanitizer" in run("explain", "--verbose").stderr
