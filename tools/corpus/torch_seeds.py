@@ -219,7 +219,8 @@ def pickles() -> dict[str, bytes]:
     seeds = {f"ok.protocol{n}.pkl": pickle.dumps(training() | tensors, n) for n in range(6)}
     return seeds | {
         "ok.two_pickles.pkl": pickle.dumps({"a": 1}) + pickle.dumps([2]),
-        "ok.python2.pkl": b"(dp1\nS'caf\\xe9'\np2\nL12345678901234567890L\nsU\x01bT\x01\x00\x00\x00\xffs.",
+        "ok.python2.pkl": b"(dp1\nS'caf\\xe9'\np2\nL12345678901234567890L\ns"
+        b"U\x01bT\x01\x00\x00\x00\xffs.",
         "pickle-global.module.pkl": pickle.dumps(module()),
         "pickle-global.instances.pkl": b"(K\x01imy\nConfig\n(cmy\nConfig\noK\x02a20\x86.",
         "pickle-dangerous-global.after_stop.pkl": pickle.dumps(1) + GETCWD,
