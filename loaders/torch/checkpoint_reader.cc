@@ -219,18 +219,18 @@ absl::Status CheckpointReader::ReadNested(size_t first_call,
   return status;
 }
 
-absl::StatusOr<Ref> CheckpointReader::ReadNestedSave(Ref argument,
+absl::StatusOr<Ref> CheckpointReader::ReadNestedSave(Ref bytes,
                                                      const Region& outer) {
   constexpr std::string_view kLabel = "a nested save";
-  const std::optional<Bytes> bytes = Bytes::Find(checkpoint_, argument);
-  if (!bytes)
+  const std::optional<Bytes> save = Bytes::Find(checkpoint_, bytes);
+  if (!save)
     return outer.origin.Locate(
         Fault(rules::kTorchStructure, "a nested save is not given as bytes"));
-  const pickle::Blob& blob = bytes->blob();
+  const pickle::Blob& blob = save->blob();
   if (blob.source != nullptr)
     return ReadSave(
         *this, outer.Inner(*blob.source, blob.offset, blob.length, kLabel));
-  ASSIGN_OR_RETURN(Buffer buffer, bytes->ToBuffer(environment_.budget));
+  ASSIGN_OR_RETURN(Buffer buffer, save->ToBuffer(environment_.budget));
   const Source& source = Keep(std::move(buffer));
   return ReadSave(*this, outer.Inner(source, 0, source.size(), kLabel));
 }

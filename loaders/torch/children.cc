@@ -142,7 +142,7 @@ absl::StatusOr<Ref> SelectSubtree(const Checkpoint& checkpoint, Ref root,
       if (child.step == Step::kNone) continue;
       std::string& name = keys.emplace_back();
       AppendStep(checkpoint, child, name);
-      RETURN_IF_ERROR(budget.Charge(name.size() + sizeof(name), kWhat));
+      RETURN_IF_ERROR(budget.Charge(name.size() + sizeof(std::string), kWhat));
       if (name == rest) return child.value;
       if (!rest.starts_with(name) || rest[name.size()] != '.' ||
           longest >= name.size())
