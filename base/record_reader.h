@@ -58,9 +58,7 @@ class RecordReader {
   absl::Status Skip(uint64_t length, std::string_view what);
 
  private:
-  static const absl::Status& StatusOf(const absl::Status& status) {
-    return status;
-  }
+  static absl::Status StatusOf(const absl::Status& status) { return status; }
   template <typename T>
   static const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
     return result.status();
