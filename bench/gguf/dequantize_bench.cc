@@ -21,8 +21,8 @@ constexpr size_t kInMemory = 64 << 20;
 // Random blocks, drawn again until their values are as ordinary as weights:
 // subnormals and NaNs would slow some processors down.
 std::vector<uint8_t> OrdinaryBlocks(const DTypeInfo& info, size_t elements) {
-  std::mt19937 random(
-      1);  // NOLINT(bugprone-random-generator-seed): runs must compare.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): runs must be comparable.
+  std::mt19937 random(1);
   std::vector<uint8_t> bytes(*ByteLength(info.dtype, elements));
   std::vector<float> values(info.block_elements);
   const size_t drawn = *ByteLength(info.dtype, kInCache);

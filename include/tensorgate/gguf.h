@@ -2,7 +2,7 @@
 //
 //   absl::StatusOr<Gguf> gguf = Gguf::From(model);
 //   absl::StatusOr<GgufValue> tokens = gguf->Find("tokenizer.ggml.tokens");
-//   absl::StatusOr<std::string_view> first = tokens->At(0)->AsString();
+//   absl::StatusOr<GgufValue> first = tokens->At(0);
 //
 // Values, names and spans point into the model's memory. They stay valid as
 // long as the Gguf or its Model does, also after Model::Close().

@@ -133,7 +133,8 @@ float Element(const Q5_K& b, size_t i) {
 
 float Element(const Q6_K& b, size_t i) {
   const int code = Field(b.low, 4, 64, i) | Field(b.high, 2, 32, i) << 4;
-  return F(b.scale) * b.factors[i / 16] * (code - 32);
+  const int8_t factor = b.factors[i / 16];
+  return F(b.scale) * factor * (code - 32);
 }
 
 float Element(const Q8_K& b, size_t i) { return b.scale.get() * b.codes[i]; }

@@ -161,7 +161,7 @@ absl::StatusOr<GgufType> ParseGgufType(Cursor& in,
 absl::StatusOr<size_t> ParseGgufArray(RecordReader& reader, Budget& budget,
                                       GgufArrays& arrays) {
   const size_t index = arrays.all.size();
-  const absl::Status parsed = ArrayParser(reader, budget, arrays).Parse();
+  absl::Status parsed = ArrayParser(reader, budget, arrays).Parse();
   if (parsed.ok()) return index;
   arrays.all.resize(index);
   return parsed;

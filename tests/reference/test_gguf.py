@@ -152,8 +152,9 @@ def test_a_real_template_is_reported_and_kept(tensorgate, tmp_path):
 @pytest.mark.filterwarnings("ignore:invalid escape sequence")
 def test_the_lint_sees_code_where_jinja_does(tensorgate, tmp_path):
     pieces = [
-        "{{", "}}", "{%", "%}", "{#", "#}", "{% raw %}", "{%- endraw +%}", "{% raw -%}", "'", '"', "\\",
-        "{", "}", "-", " ", "{{ '", "' }}", "{{ {1: {2: 3}} ~ ", "x.__doc__", "{{ x.__doc__ }}",
+        "{{", "}}", "{%", "%}", "{#", "#}", "{% raw %}", "{%- endraw +%}", "{% raw -%}", "'", '"',
+        "\\", "{", "}", "-", " ", "{{ '", "' }}", "{{ {1: {2: 3}} ~ ", "x.__doc__",
+        "{{ x.__doc__ }}",
     ]  # fmt: skip
     choose, environment, expected = random.Random(1), jinja2.Environment(), {}
     while len(expected) < 2000:
