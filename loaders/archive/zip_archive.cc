@@ -147,7 +147,7 @@ absl::StatusOr<ByteSpan> ZipArchive::Read(const ZipMember& member, ZipRole role,
                                   absl::StrCat("memory for ", member.label())));
   verified_[IndexOf(member)] = true;
   RETURN_IF_ERROR(Fill(*source_, member, bytes));
-  const absl::Status checked = member.CheckCrc(
+  absl::Status checked = member.CheckCrc(
       bytes.empty() ? 0 : libdeflate_crc32(0, bytes.data(), bytes.size()));
   if (checked.ok()) return bytes;
   if (RuleOf(checked) != &rules::kBadCrc) return checked;

@@ -1,7 +1,5 @@
 #include "loaders/numpy/objects.h"
 
-#include <utility>
-
 #include "loaders/torch/publish.h"
 #include "loaders/torch/streams.h"
 
@@ -9,10 +7,10 @@ namespace tensorgate {
 
 absl::Status LoadObjects(LoadContext& context, const Input& input,
                          std::string_view name, const torch::Region& region,
-                         std::shared_ptr<const Source> inflated) {
+                         const std::shared_ptr<const Source>& inflated) {
   torch::Checkpoint checkpoint(context.limits());
   if (inflated != nullptr)
-    checkpoint.in_memory.emplace(region.source, std::move(inflated));
+    checkpoint.in_memory.emplace(region.source, inflated);
   torch::CheckpointReader reader(checkpoint, PickleEnvironment(context));
   const absl::StatusOr<torch::Ref> root = torch::ReadSave(reader, region);
   if (!context.findings().Add(root.status())) return absl::OkStatus();

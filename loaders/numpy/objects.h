@@ -17,9 +17,10 @@ inline torch::Environment PickleEnvironment(LoadContext& context) {
 
 // Judges the pickle of an object array, and adds the tensors in it beneath the
 // array's `name`. `inflated` is the region's source, unless that is the file.
-absl::Status LoadObjects(LoadContext& context, const Input& input,
-                         std::string_view name, const torch::Region& region,
-                         std::shared_ptr<const Source> inflated = nullptr);
+absl::Status LoadObjects(
+    LoadContext& context, const Input& input, std::string_view name,
+    const torch::Region& region,
+    const std::shared_ptr<const Source>& inflated = nullptr);
 
 }  // namespace tensorgate
 

@@ -110,7 +110,8 @@ class LiteralParser {
   absl::StatusOr<PyLiteral> ParseString(PyLiteral literal, char quote) {
     while (true) {
       const std::string_view plain = in_.TakeWhile([&](uint8_t c) {
-        return c != quote && c != '\\' && c != '\n' && c != '\r' && c != 0;
+        return c != static_cast<uint8_t>(quote) && c != '\\' && c != '\n' &&
+               c != '\r' && c != 0;
       });
       RETURN_IF_ERROR(budget_.Charge(2 * plain.size() + 8, kMemory));
       literal.text += plain;

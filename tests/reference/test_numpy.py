@@ -29,7 +29,7 @@ def random_array(rng):
     dtype = np.dtype(rng.choice("<>") + rng.choice(list(DTYPES)))
     shape = [rng.choice([0, 1, 2, 2, 3, 3, 5, 17]) for _ in range(rng.randrange(5))]
     data = rng.randbytes(int(np.prod(shape)) * dtype.itemsize)
-    array = np.frombuffer(data, dtype) if dtype != bool else np.frombuffer(data, "u1") > 127
+    array = np.frombuffer(data, dtype) if dtype.kind != "b" else np.frombuffer(data, "u1") > 127
     return array.reshape(shape, order=rng.choice("CF"))
 
 
