@@ -8,7 +8,7 @@ from seeds import bundle, write_seeds
 
 FLOAT, UINT8, INT64, STRING = 1, 2, 7, 8
 
-# For each element type but STRING: its bits, its typed field, and that field's values for 4 elements.
+# For each type but STRING: its bits, its typed field, and that field's values for 4 elements.
 TYPES = {
     1: (32, 4, 4), 2: (8, 5, 4), 3: (8, 5, 4), 4: (16, 5, 4), 5: (16, 5, 4), 6: (32, 5, 4),
     7: (64, 7, 4), 9: (8, 5, 4), 10: (16, 5, 4), 11: (64, 10, 4), 12: (32, 11, 4), 13: (64, 11, 4),
@@ -205,7 +205,7 @@ ONNX = {
 
 TEXT = {
     "onnx-text-format.json.json": b'{\n  "irVersion": "9",\n  "graph": {}\n}',
-    "onnx-text-format.onnxtxt.onnxtxt": b'<\n   ir_version: 9,\n   opset_import: ["" : 17]\n>\ng () => () {}',
+    "onnx-text-format.onnxtxt.onnxtxt": b"<\n   ir_version: 9\n>\ng () => () {}",
     "onnx-text-format.textproto.txtpb": b"# A comment.\nir_version: 9\ngraph {\n}\n",
 }
 

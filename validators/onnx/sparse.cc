@@ -47,9 +47,8 @@ class IndexChecker {
 
 // ONNX asks for I64; onnxruntime writes the narrowest signed type that will do.
 int64_t SignedAt(ByteSpan bytes) {
-  int64_t value = static_cast<int8_t>(
-      bytes.back());  // NOLINT(bugprone-signed-char-misuse): extends the sign.
-  for (size_t index = bytes.size() - 1; index-- > 0;)
+  int64_t value = bytes.back() >= 0x80 ? -1 : 0;
+  for (size_t index = bytes.size(); index-- > 0;)
     value = value * 256 + bytes[index];
   return value;
 }

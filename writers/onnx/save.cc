@@ -144,7 +144,7 @@ class Saver {
   // Going backwards passes through the same states, and so may stop at any of
   // them.
   absl::Status Undo(size_t published, const absl::Status& cause) {
-    while (published > 0 && steps_[--published]->Retract())
+    for (; published > 0 && steps_[published - 1]->Retract(); --published)
       Sync().IgnoreError();
     return cause;
   }
