@@ -60,7 +60,8 @@ class GraphBuilder {
   absl::StatusOr<TorchGraph> Build() && {
     NodeOf(checkpoint_.root);
     // Filling a node queues the ones that it refers to.
-    for (size_t next = 0; next < queue_.size(); ++next) {
+    while (out_.nodes.size() < queue_.size()) {
+      const size_t next = out_.nodes.size();
       TorchNode node;
       if (const auto* text = std::get_if<std::string>(&queue_[next])) {
         node = {.kind = NodeKind::kString, .text = *text};

@@ -20,14 +20,10 @@ namespace tensorgate::torch {
 namespace {
 
 // gzip, bzip2, xz, Zstandard, LZ4, 7-Zip and RAR.
-constexpr std::string_view kCompressorMagics[] = {"\x1f\x8b\x08",
-                                                  "BZh91AY",
-                                                  "\xfd"
-                                                  "7zXZ",
-                                                  "\x28\xb5\x2f\xfd",
-                                                  "\x04\x22\x4d\x18",
-                                                  "7z\xbc\xaf\x27\x1c",
-                                                  "Rar!\x1a\x07"};
+constexpr std::string_view kCompressorMagics[] = {
+    "\x1f\x8b\x08",     "BZh91AY",          "\3757zXZ",
+    "\x28\xb5\x2f\xfd", "\x04\x22\x4d\x18", "7z\xbc\xaf\x27\x1c",
+    "Rar!\x1a\x07"};
 
 // A module can be any file, so a hyphen counts too.
 bool IsDottedName(std::string_view name) {

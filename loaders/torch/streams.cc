@@ -96,7 +96,7 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region) {
     return Ref(Kind::kUnknown, 0);
   }
   pickle::Reader pickles = reader.Open(region);
-  const absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, content);
+  absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, content);
   // A program may load from one stream again and again.
   absl::Status later = root.status();
   while (later.ok() && pickles.records().remaining() > 0) {

@@ -16,7 +16,7 @@ inline constexpr uint64_t kMaxInlineBytes = 64 << 10;
 
 // One opcode with its argument. Texts point into the cursor's span.
 struct Instruction {
-  Opcode opcode;
+  Opcode opcode = Opcode::kStop;
   // The argument was too long to hold. The cursor stands before a payload of
   // `number` bytes, or inside a line that begins with `text`.
   bool cut = false;

@@ -89,7 +89,7 @@ class Machine {
   absl::Status CollectToMark(Kind kind);
   absl::Status AddTo(Kind kind, size_t count);
   absl::Status AddToMark(Kind kind);
-  absl::Status Extend(Ref container, std::span<const Ref> items);
+  absl::Status Extend(Ref ref, std::span<const Ref> items);
   absl::Status GrowPool(size_t count);
   absl::Status PushCall();
   absl::Status Instantiate();
@@ -104,7 +104,7 @@ class Machine {
   Graph& graph_;
   Arena& arena_;
   Budget& budget_;
-  Instruction op_{};
+  Instruction op_;
   std::vector<Ref> stack_;
   std::vector<size_t> outer_fences_;
   size_t fence_ = 0;
