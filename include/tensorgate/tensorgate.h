@@ -14,6 +14,7 @@
 #include "tensorgate/model.h"
 #include "tensorgate/onnx.h"
 #include "tensorgate/options.h"
+#include "tensorgate/read_all.h"
 #include "tensorgate/report.h"
 #include "tensorgate/rule.h"
 #include "tensorgate/safetensors_writer.h"

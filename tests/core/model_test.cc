@@ -10,6 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "io/system_calls.h"
+#include "tensorgate/read_all.h"
 #include "tests/support/support.h"
 
 namespace tensorgate::test {
@@ -172,6 +173,24 @@ TEST_F(ModelTest, ShortAndInterruptedReadsAreRetried) {
   };
   EXPECT_THAT(ReadValues<float>(Must(Must(Open(path)).Find("w")), DType::kF32),
               ElementsAre(1, 2));
+}
+
+TEST_F(ModelTest, ReadAllConvertsMapsAndStops) {
+  const Model model = Must(Open(path));
+  const DType dtypes[] = {DType::kF32, DType::kI32};
+  const std::vector<Buffer> buffers =
+      Must(ReadAll(model.tensors(), {.dtypes = dtypes, .map = true}));
+  EXPECT_EQ(AsText(buffers[0].bytes()), Pack<float>({1, 2}));
+  EXPECT_TRUE(buffers[0].mapped());
+  EXPECT_EQ(AsText(buffers[1].bytes()), Pack<int32_t>({-300}));
+  EXPECT_FALSE(buffers[1].mapped());
+
+  EXPECT_TRUE(Must(ReadAll({})).empty());
+  EXPECT_TRUE(absl::IsInvalidArgument(
+      ReadAll(model.tensors().first(1), {.dtypes = dtypes}).status()));
+  const std::atomic<bool> cancel = true;
+  EXPECT_TRUE(absl::IsCancelled(
+      ReadAll(model.tensors(), {.cancel = &cancel}).status()));
 }
 
 TEST_F(ModelTest, WhatIsNotARegularFileIsRefusedWithoutBlocking) {
