@@ -1,0 +1,167 @@
+// check, diff, convert and save_safetensors.
+#include <vector>
+
+#include "python/native/bridge.h"
+#include "python/native/job.h"
+#include "tensorgate/check.h"
+#include "tensorgate/convert.h"
+#include "tensorgate/diff.h"
+#include "tensorgate/safetensors_writer.h"
+
+namespace tensorgate::python {
+namespace {
+
+std::vector<std::string> ToStrings(nb::handle texts) {
+  std::vector<std::string> strings;
+  for (const nb::handle text : texts) strings.push_back(ToString(text));
+  return strings;
+}
+
+template <typename T>
+std::optional<T> ToOptional(nb::handle value) {
+  return value.is_none() ? std::nullopt : std::optional(nb::cast<T>(value));
+}
+
+std::optional<DType> ToOptionalDType(nb::handle name) {
+  return name.is_none() ? std::nullopt : std::optional(ToDType(name));
+}
+
+// A callback that the caller keeps alive; null for None. A job that was left
+// behind still holds the pointer, but Job::Call() no longer runs anything.
+nb::handle Callback(const nb::dict& arguments, const char* name) {
+  const nb::object callback = arguments[name];
+  return callback.is_none() ? nb::handle() : nb::handle(callback);
+}
+
+ByteProgress ReportBytes(Job& job, nb::handle callback) {
+  if (!callback) return nullptr;
+  return [&job, callback](uint64_t done, uint64_t total) {
+    return job.Call([&] { callback(done, total); });
+  };
+}
+
+ProgressCallback ReportTensors(Job& job, nb::handle callback) {
+  if (!callback) return nullptr;
+  return [&job, callback](const Progress& at) {
+    return job.Call([&] {
+      callback(at.bytes_written, at.bytes_total, ToStr(at.tensor.name()),
+               at.index, at.total, ToPath(at.file_name));
+    });
+  };
+}
+
+WriteOptions ToWriteOptions(const nb::dict& arguments) {
+  return {.sync = nb::cast<bool>(arguments["sync"]),
+          .overwrite = nb::cast<bool>(arguments["overwrite"])};
+}
+
+nb::object CheckPaths(const nb::list& paths, const nb::dict& open,
+                      const nb::dict& arguments) {
+  CheckOptions options{.open = ToOpenOptions(open),
+                       .quick = nb::cast<bool>(arguments["quick"]),
+                       .values = nb::cast<bool>(arguments["values"]),
+                       .sha256 = ToString(arguments["sha256"]),
+                       .include = ToStrings(arguments["include"]),
+                       .exclude = ToStrings(arguments["exclude"])};
+  for (const std::string& file : ToStrings(arguments["checksums"])) {
+    for (Checksum& checksum : ValueOrRaise(ReadChecksums(file)))
+      options.checksums.push_back(std::move(checksum));
+  }
+  const Report report =
+      Job::Run(Job::OnInterrupt::kLeave,
+               [paths = ToStrings(paths), options = std::move(options),
+                callback = Callback(arguments, "progress")](Job& job) {
+                 CheckOptions linked = options;
+                 linked.progress = ReportBytes(job, callback);
+                 linked.cancel = job.cancelled();
+                 return CheckAll(paths, linked);
+               });
+  return nb::make_tuple(
+      ToStr(Name(report.verdict())),
+      ToList(report.files,
+             [](const FileReport& file) { return ToTuple(file); }),
+      ToList(report.skipped, ToPath));
+}
+
+nb::object DiffTuple(const TensorDiff& diff) {
+  const auto side = [](const Tensor& tensor) {
+    return nb::make_tuple(ToStr(Name(tensor.dtype())), ToTuple(tensor.shape()));
+  };
+  return nb::make_tuple(
+      ToStr(diff.name), OrNone(diff.a, side), OrNone(diff.b, side),
+      diff.tolerated, OrNone(diff.max_abs_difference), diff.differing_elements,
+      diff.error.ok() ? nb::none() : nb::object(ToStr(diff.error.message())));
+}
+
+nb::object DiffModels(const Model& a, const Model& b,
+                      const nb::dict& arguments) {
+  const DiffReport report = ValueOrRaise(Job::Run(
+      Job::OnInterrupt::kLeave,
+      [a, b, atol = ToOptional<double>(arguments["atol"]),
+       threads = nb::cast<unsigned>(arguments["threads"]),
+       callback = Callback(arguments, "progress")](Job& job) {
+        return Diff(
+            a, b, {atol, threads, ReportBytes(job, callback), job.cancelled()});
+      }));
+  return nb::make_tuple(report.equal(), report.identical_count,
+                        ToList(report.tensors, DiffTuple));
+}
+
+// Returns the name of each tensor that was left out, with the reason.
+nb::list ConvertModel(const Model& model, nb::handle path,
+                      const nb::dict& arguments) {
+  std::vector<std::pair<std::string, absl::Status>> skipped;
+  ConvertOptions options{
+      .to = ToString(arguments["to"]),
+      .dtype = ToOptionalDType(arguments["dtype"]),
+      .max_shard_size_bytes = ToOptional<uint64_t>(arguments["max_shard_size"]),
+      .skip_unreadable = nb::cast<bool>(arguments["skip_unreadable"]),
+      .on_skip =
+          [&](const Tensor& tensor, const absl::Status& why) {
+            skipped.emplace_back(tensor.name(), why);
+          },
+      .size_threshold_bytes = ToOptional<uint64_t>(arguments["size_threshold"]),
+      .convert_attributes = nb::cast<bool>(arguments["convert_attributes"]),
+      .write = ToWriteOptions(arguments)};
+  const std::string destination = ToString(path);
+  const nb::handle callback = Callback(arguments, "progress");
+  RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
+    options.progress = ReportTensors(job, callback);
+    options.write.cancel = job.cancelled();
+    return Convert(model, destination, options);
+  }));
+  return ToList(skipped, [](const auto& entry) {
+    return nb::make_tuple(ToStr(entry.first), ToException(entry.second));
+  });
+}
+
+void Save(const nb::list& listed, nb::handle path, const nb::dict& arguments) {
+  std::vector<Tensor> tensors;
+  for (const nb::handle tensor : listed)
+    tensors.push_back(nb::cast<const Tensor&>(tensor));
+  SafetensorsOptions options{
+      .float_dtype = ToOptionalDType(arguments["dtype"]),
+      .max_shard_size_bytes = ToOptional<uint64_t>(arguments["max_shard_size"]),
+      .keep_order = nb::cast<bool>(arguments["keep_order"]),
+      .write = ToWriteOptions(arguments)};
+  for (const auto [key, value] : nb::cast<nb::dict>(arguments["metadata"]))
+    options.metadata.emplace_back(ToString(key), ToString(value));
+  const std::string destination = ToString(path);
+  const nb::handle callback = Callback(arguments, "progress");
+  RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
+    options.progress = ReportTensors(job, callback);
+    options.write.cancel = job.cancelled();
+    return WriteSafetensors(tensors, destination, options);
+  }));
+}
+
+}  // namespace
+
+void DefineOperations(nb::module_& module) {
+  module.def("check", CheckPaths);
+  module.def("diff", DiffModels);
+  module.def("convert", ConvertModel);
+  module.def("save", Save);
+}
+
+}  // namespace tensorgate::python

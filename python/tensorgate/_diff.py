@@ -1,0 +1,77 @@
+"""Compares the tensors of two models."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from tensorgate import _native
+from tensorgate._model import Model, opened
+from tensorgate._options import (
+    OpenOptions,
+    Path,
+    ProgressCallback,
+    forward_progress,
+    native_options,
+)
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class TensorType(NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TensorDiff:
+    """The tensors of one name, where they are not identical."""
+
+    name: str
+    # None for the model that lacks the name.
+    a: TensorType | None
+    b: TensorType | None
+    # Whether they are equal within `atol`.
+    tolerated: bool
+    # None unless values were compared. Infinite where only one side is NaN.
+    max_abs_difference: float | None
+    differing_elements: int
+    # Why the values could not be read.
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class DiffReport:
+    # Whether every tensor is identical or tolerated.
+    equal: bool
+    identical_count: int
+    tensors: tuple[TensorDiff, ...]
+
+
+def diff(
+    a: Path | Model,
+    b: Path | Model,
+    *,
+    atol: float | None = None,
+    progress: ProgressCallback | None = None,
+    **options: Unpack[OpenOptions],
+) -> DiffReport:
+    """Compares tensors by name, in bounded memory and across formats.
+
+    Equal tensors have the same dtype and bytes or, with `atol`, values at most that far apart.
+    """
+    arguments = {
+        "atol": None if atol is None else float(atol),
+        "threads": native_options(options).get("threads", 0),
+        "progress": forward_progress(progress),
+    }
+    with opened(a, options) as first, opened(b, options) as second:
+        first._require_understood()
+        second._require_understood()
+        equal, identical_count, rows = _native.diff(first._native, second._native, arguments)
+    tensors = tuple(
+        TensorDiff(name, left and TensorType(*left), right and TensorType(*right), *rest)
+        for name, left, right, *rest in rows
+    )
+    return DiffReport(equal, identical_count, tensors)

@@ -1,0 +1,115 @@
+"""An open model."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from tensorgate import _arrays, _native
+from tensorgate._check import FileReport, file_report, first_error
+from tensorgate._errors import warn
+from tensorgate._options import OpenOptions, Path, encode_path, native_options
+from tensorgate._tensor import Tensor
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from torch import Tensor as TorchTensor
+    from typing_extensions import Buffer, Unpack
+
+
+class Model(Mapping[str, Tensor]):
+    """Names to lazy tensors, in the file's order. Any number of threads may share one."""
+
+    def __init__(self, native: _native.Model) -> None:
+        self._native = native
+
+    @functools.cached_property
+    def report(self) -> FileReport:
+        """What opening found. A model can be open and "unsafe", since nothing in it is run."""
+        return file_report(self._native.report())
+
+    @property
+    def path(self) -> str:
+        return self.report.path
+
+    @property
+    def format(self) -> str:
+        return self.report.format
+
+    @functools.cached_property
+    def metadata(self) -> dict[str, Any]:
+        """Everything the file says besides its tensors, as plain values."""
+        return self._native.metadata(False)
+
+    def numpy(self, *, mmap: bool = False) -> dict[str, NDArray[Any]]:
+        """Reads every tensor at once, which is faster than one by one."""
+        arrays = _arrays.read_numpy(self._all_tensors(), None, mmap)
+        return dict(zip(self, arrays, strict=True))
+
+    def torch(self, *, device: Any = "cpu", mmap: bool = False) -> dict[str, TorchTensor]:
+        """Reads every tensor at once, which is faster than one by one."""
+        tensors = _arrays.read_torch(self._all_tensors(), None, mmap, device)
+        return dict(zip(self, tensors, strict=True))
+
+    def close(self) -> None:
+        """Closes the files. What has been read stays valid, and further reads fail."""
+        self._native.close()
+
+    def _require_understood(self) -> None:
+        """What was not understood may hold tensors that are not listed."""
+        if error := first_error(self.report, "unchecked"):
+            raise error
+
+    def _warn_if_unsafe(self) -> None:
+        """For the functions that never show their caller a report."""
+        if error := first_error(self.report, "unsafe"):
+            warn(f"nothing was run, but the file is unsafe for other loaders: {error}")
+
+    def _all_tensors(self) -> list[_native.Tensor]:
+        self._require_understood()
+        return self._native.tensors()
+
+    def __getitem__(self, name: str) -> Tensor:
+        try:
+            tensor = self._native.find(name) if isinstance(name, str) else None
+        except UnicodeEncodeError:
+            tensor = None
+        if tensor is None:
+            raise KeyError(name)
+        return Tensor(tensor)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._native.names())
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    # Mapping would compare the lazy tensors. diff() compares contents.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __enter__(self) -> Model:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<tensorgate.Model {self.path!r}, {self.format}, {len(self)} tensors>"
+
+
+def open(path: Path, **options: Unpack[OpenOptions]) -> Model:
+    """Identifies a file by its content and validates it, without reading its tensors."""
+    return Model(_native.open(encode_path(path), native_options(options)))
+
+
+def open_bytes(data: Buffer, **options: Unpack[OpenOptions]) -> Model:
+    """The same for a single file in memory, which is not copied."""
+    return Model(_native.open_bytes(memoryview(data).cast("B"), native_options(options)))
+
+
+def opened(source: Path | Model, options: OpenOptions) -> AbstractContextManager[Model]:
+    """Closes the model afterwards only if it was opened here."""
+    return nullcontext(source) if isinstance(source, Model) else open(source, **options)

@@ -1,0 +1,86 @@
+"""Stands in for safetensors.torch and for torch.load, and reads every format."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import IO, TYPE_CHECKING, Any
+
+from tensorgate import _model
+from tensorgate._checkpoint import Node, rebuild
+from tensorgate._checkpoint_tensors import read_tensors
+from tensorgate._checkpoint_values import Placeholder
+from tensorgate._options import OpenOptions, Path
+from tensorgate._safe_open import Backend, safe_open
+from tensorgate._write import save_safetensors
+
+if TYPE_CHECKING:
+    import torch
+    from typing_extensions import Unpack
+
+__all__ = ["Placeholder", "load", "load_file", "save_file"]
+
+Placeholder.__module__ = __name__
+
+
+def load_file(
+    filename: Path,
+    device: str | int | torch.device = "cpu",
+    *,
+    backend: Backend = "pread",
+    mmap: bool = False,
+    **options: Unpack[OpenOptions],
+) -> dict[str, torch.Tensor]:
+    """Every tensor by its dotted name, each in memory of its own unless `mmap` is set."""
+    with safe_open(filename, "pt", device, backend=backend, mmap=mmap, **options) as file:
+        return file.get_tensors()
+
+
+def _device(map_location: Any) -> Any:
+    """Every storage counts as saved from the CPU."""
+    if isinstance(map_location, Mapping):
+        return map_location.get("cpu")
+    if callable(map_location):
+        import torch
+
+        return getattr(map_location(torch.UntypedStorage(0), "cpu"), "device", None)
+    return map_location
+
+
+def load(
+    f: Path | IO[bytes] | bytes,
+    map_location: Any = None,
+    pickle_module: object = None,
+    *,
+    weights_only: bool | None = None,
+    mmap: bool | None = None,
+    encoding: str | None = None,
+    **options: Unpack[OpenOptions],
+) -> Any:
+    """The object that torch.save() was given, without running or importing what the file names.
+
+    Tensors that shared memory still do. An object of a foreign class, and a tensor that is not
+    dense, becomes a Placeholder. Any other format gives what load_file() gives. `pickle_module`,
+    `weights_only` and `encoding` change nothing.
+    """
+    if isinstance(f, str | os.PathLike):
+        model = _model.open(f, **options)
+    else:
+        data: Any = f.read() if hasattr(f, "read") else f
+        model = _model.open_bytes(data, **options)
+    with model:
+        model._require_understood()
+        model._warn_if_unsafe()
+        graph = model._native.torch_graph()
+        if graph is None:
+            return model.torch(device=_device(map_location), mmap=bool(mmap))
+        nodes, saved, storages = graph
+        tensors = read_tensors(saved, storages, _device(map_location), bool(mmap))
+        return rebuild([Node(*node) for node in nodes], tensors, model.path)
+
+
+def save_file(
+    tensors: Mapping[str, torch.Tensor], filename: Path, metadata: Mapping[str, str] | None = None
+) -> None:
+    """Also takes tied and non-contiguous tensors. save_safetensors() has more options."""
+    save_safetensors(tensors, filename, metadata)
