@@ -4,7 +4,7 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_c
 
 # For target_compatible_with. A sanitized library loads only into a sanitized program.
 WITHOUT_SANITIZERS = select({
-    Label("//tools/build:sanitizer"): ["@platforms//:incompatible"],
+    Label("//tools/build:sanitizer"): [Label("//tools/build:impossible")],
     "//conditions:default": [],
 })
 

@@ -1,0 +1,85 @@
+"""Builds the relocatable release archive, for tools/release."""
+
+import argparse
+import gzip
+import platform
+import re
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+
+import licenses
+from bundle import Bundle
+from checkout import ROOT, TIMESTAMP, environment, install, optimized_build, version
+
+_TEMPLATES = {
+    "tensorgate.pc": "lib/pkgconfig",
+    "tensorgateConfig.cmake": "lib/cmake/tensorgate",
+    "tensorgateConfigVersion.cmake": "lib/cmake/tensorgate",
+}
+# Abseil's helpers for tests, which need GoogleTest.
+_FOR_TESTS = re.compile("mock|matchers|test")
+
+
+def _abi_version() -> str:
+    """Releases that share it are compatible."""
+    major, minor, _ = version().split(".")
+    return f"0.{minor}" if major == "0" else major
+
+
+def _add_abseil(folder: Path, bundle: Bundle) -> None:
+    """Abseil is part of our interface, so users get all of it, under its own names."""
+    shutil.copytree(environment() / "include/absl", folder / "include/absl")
+    names = sorted(path.name for path in (environment() / "lib").glob("libabsl_*.so.*"))
+    carried = [bundle.add_library(name) for name in names if not _FOR_TESTS.search(name)]
+    script = "/* A linker script: the parts of Abseil that a program uses. */\n"
+    script += "INPUT(AS_NEEDED(\n" + "".join(f"  {name}\n" for name in carried) + "))\n"
+    (folder / "lib/libtensorgate_abseil.so").write_text(script)
+
+
+def _stage(folder: Path) -> None:
+    bundle = Bundle(folder / "lib", is_public=lambda name: name.startswith("libabsl_"))
+    soname = f"libtensorgate.so.{_abi_version()}"
+    with optimized_build("//cli:tensorgate", "//tools/package:tensorgate") as built:
+        bundle.add_binary(built / "cli/tensorgate", folder / "bin/tensorgate")
+        bundle.add_binary(built / "tools/package/libtensorgate.so", folder / "lib" / soname)
+    (folder / "lib/libtensorgate.so").symlink_to(soname)
+    shutil.copytree(ROOT / "include/tensorgate", folder / "include/tensorgate")
+    _add_abseil(folder, bundle)
+    for name, place in _TEMPLATES.items():
+        file = install(ROOT / "tools/package" / f"{name}.in", folder / place / name)
+        text = file.read_text().replace("@VERSION@", version())
+        file.write_text(text.replace("@ABI_VERSION@", _abi_version()))
+    shutil.copytree(ROOT / "docs", folder / "share/doc/tensorgate")
+    licenses.collect(folder / "share/licenses", bundle.names, compiled_in=["cli11"])
+
+
+def _anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    entry.mtime = TIMESTAMP
+    entry.mode = 0o755 if entry.mode & 0o100 else 0o644
+    return entry
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="tools/release", description="Builds the release archive."
+    )
+    parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "dist", help="default: dist")
+    name = f"tensorgate-{version()}-linux-{platform.machine()}"
+    target = parser.parse_args().folder / f"{name}.tar.gz"
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        _stage(Path(folder))
+        with (
+            gzip.GzipFile(target, "wb", compresslevel=6, mtime=TIMESTAMP) as stream,
+            tarfile.open(fileobj=stream, mode="w") as archive,
+        ):
+            archive.add(folder, name, filter=_anonymous)
+    print(target)
+
+
+if __name__ == "__main__":
+    main()
