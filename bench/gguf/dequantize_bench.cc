@@ -41,9 +41,15 @@ std::vector<uint8_t> OrdinaryBlocks(const DTypeInfo& info, size_t elements) {
   return bytes;
 }
 
+// G elements/s, and the spread.
+std::string Rate(const Timing& timing, size_t elements) {
+  return absl::StrFormat("%.1f (%.0f%%)",
+                         elements / timing.median_seconds / 1e9,
+                         100 * timing.spread);
+}
+
 void InCache(const Ggml& ggml, std::span<float> out) {
-  absl::PrintF("%d elements, in G elements/s\n%-8s %10s %8s %8s\n", out.size(),
-               "type", "tensorgate", "ggml", "ratio");
+  absl::PrintF("\n| Type | tensorgate | ggml | Speed |\n|---|--:|--:|--:|\n");
   double log_sum = 0;
   int compared = 0;
   for (const DTypeInfo& info : AllDTypes()) {
@@ -55,36 +61,35 @@ void InCache(const Ggml& ggml, std::span<float> out) {
     if (theirs != nullptr)
       contenders.emplace_back(
           [&] { theirs(in.data(), out.data(), out.size()); });
-    const std::vector<double> seconds = Race(1000, contenders);
-    absl::PrintF("%-8s %10.1f", info.name, out.size() / seconds[0] / 1e9);
-    if (theirs != nullptr) {
-      absl::PrintF(" %8.1f %7.1fx", out.size() / seconds[1] / 1e9,
-                   seconds[1] / seconds[0]);
-      log_sum += std::log(seconds[1] / seconds[0]);
-      ++compared;
+    const std::vector<Timing> times = Race(1001, contenders);
+    absl::PrintF("| %s | %s |", info.name, Rate(times[0], out.size()));
+    if (theirs == nullptr) {
+      absl::PrintF(" | |\n");
+      continue;
     }
-    absl::PrintF("\n");
+    const double speed = times[1].median_seconds / times[0].median_seconds;
+    absl::PrintF(" %s | %.1f |\n", Rate(times[1], out.size()), speed);
+    log_sum += std::log(speed);
+    ++compared;
   }
-  absl::PrintF("geometric mean over %d types: %.1fx\n\n", compared,
-               std::exp(log_sum / compared));
+  absl::PrintF("| Geometric mean | | | %.1f |\n", std::exp(log_sum / compared));
 }
 
 void InMemory(const Ggml& ggml, std::span<float> out) {
   using enum DType;
-  absl::PrintF("%d elements, in G elements/s\n%-8s %10s %8s %8s %8s %10s\n",
-               out.size(), "type", "streaming", "cached", "ggml", "memset",
-               "of memset");
+  absl::PrintF(
+      "\n| Type | tensorgate | ggml | `memset` | Share of `memset` "
+      "|\n|---|--:|--:|--:|--:|\n");
   for (const DType dtype : {kQ4_0, kQ8_0, kQ4_K, kQ5_K, kQ6_K, kIQ4_XS}) {
     const std::vector<uint8_t> in = OrdinaryBlocks(Info(dtype), out.size());
-    const std::vector<double> seconds = Race(
-        7, {[&] { Dequantize(dtype, in, out, Stores::kStreaming); },
-            [&] { Dequantize(dtype, in, out); },
+    const std::vector<Timing> times = Race(
+        9, {[&] { Dequantize(dtype, in, out, Stores::kStreaming); },
             [&] { ggml.Dequantizer(dtype)(in.data(), out.data(), out.size()); },
             [&] { std::memset(out.data(), 1, out.size_bytes()); }});
-    const double giga = out.size() / 1e9;
-    absl::PrintF("%-8s %10.1f %8.1f %8.1f %8.1f %9.0f%%\n", Name(dtype),
-                 giga / seconds[0], giga / seconds[1], giga / seconds[2],
-                 giga / seconds[3], 100 * seconds[3] / seconds[0]);
+    absl::PrintF("| %s | %s | %s | %s | %.0f%% |\n", Name(dtype),
+                 Rate(times[0], out.size()), Rate(times[1], out.size()),
+                 Rate(times[2], out.size()),
+                 100 * times[2].median_seconds / times[0].median_seconds);
   }
 }
 
