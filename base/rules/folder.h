@@ -23,6 +23,13 @@ inline constexpr Rule kIncompleteShards = Warning(
     "The file is named as one of several shards, but the folder has fewer of "
     "them, and no index that names it. Download the whole repository.");
 
+inline constexpr Rule kResemblesPickle =
+    Warning("resembles-pickle",
+            "The file is not named like a model and is no pickle, but an "
+            "unpickler would take its first lines for an import before it "
+            "fails, without calling anything. Word lists that start with \"c\" "
+            "or \"i\" do that by chance. Do not unpickle it.");
+
 inline constexpr Rule kSha256Mismatch =
     Damaged("sha256-mismatch", Code::kDataLoss,
             "The file's SHA-256 is not the one in --sha256, in the checksums "
@@ -66,10 +73,10 @@ inline constexpr Rule kZeroTensor =
          "with --values.");
 
 inline constexpr const Rule* kFolderRules[] = {
-    &kNothingToCheck, &kCancelled,      &kRemoteCode,     &kIncompleteShards,
-    &kSha256Mismatch, &kSha256Unlisted, &kSha256Verified, &kChecksumsSyntax,
-    &kNotVerified,    &kNanValues,      &kInfiniteValues, &kZeroTail,
-    &kZeroTensor};
+    &kNothingToCheck,  &kCancelled,      &kRemoteCode,     &kIncompleteShards,
+    &kResemblesPickle, &kSha256Mismatch, &kSha256Unlisted, &kSha256Verified,
+    &kChecksumsSyntax, &kNotVerified,    &kNanValues,      &kInfiniteValues,
+    &kZeroTail,        &kZeroTensor};
 
 }  // namespace tensorgate::rules
 

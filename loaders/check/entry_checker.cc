@@ -7,11 +7,14 @@
 #include <utility>
 
 #include "base/rules/common.h"
+#include "base/rules/folder.h"
+#include "base/rules/pickle.h"
 #include "base/status_macros.h"
 #include "io/real_path.h"
 #include "loaders/check/values.h"
 #include "loaders/format_table.h"
 #include "loaders/load.h"
+#include "loaders/torch/sniff.h"
 #include "validators/remote_code.h"
 
 namespace tensorgate {
@@ -23,26 +26,58 @@ bool IsOneOf(const T& value,
   return std::ranges::count(choices, value) > 0;
 }
 
-bool MayHaveParts(const OpenedFile& file) {
-  std::array<uint8_t, Probe::kHeadBytes> buffer;
+using HeadBuffer = std::array<uint8_t, Probe::kHeadBytes>;
+
+// Empty if it cannot be read.
+ByteSpan ReadHead(const Source& source, HeadBuffer& buffer) {
   const MutableByteSpan head = MutableByteSpan(buffer).first(
-      std::min<uint64_t>(buffer.size(), file.source->size()));
-  if (head.empty() || !file.source->ReadAt(0, head).ok()) return false;
-  const Format* format = DetectFormat({head, *file.source}, file.path);
+      std::min<uint64_t>(buffer.size(), source.size()));
+  return source.ReadAt(0, head).ok() ? head : ByteSpan();
+}
+
+bool MayHaveParts(const OpenedFile& file) {
+  HeadBuffer buffer;
+  const ByteSpan head = ReadHead(*file.source, buffer);
+  const Format* format =
+      head.empty() ? nullptr : DetectFormat({head, *file.source}, file.path);
   return format != nullptr &&
          IsOneOf(format->name, {"shard-index", "gguf", "onnx"});
+}
+
+bool HasOnly(const Entry& entry, std::initializer_list<const Rule*> allowed) {
+  return std::ranges::all_of(entry.report.findings,
+                             [allowed](const Finding& finding) {
+                               return IsOneOf(finding.rule, allowed);
+                             });
+}
+
+// A list of labels that starts "cat\ndog\n" is an import to an unpickler. Any
+// call, dangerous name or complete pickle is more than that.
+bool OnlyResemblesPickle(const Entry& entry) {
+  if (!IsOneOf<std::string_view>(entry.report.format, {"unknown", "pickle"}))
+    return false;
+  if (!HasOnly(entry, {&rules::kUnknownFormat, &rules::kPolyglot,
+                       &rules::kPickleGlobal, &rules::kTruncated}))
+    return false;
+  const absl::StatusOr<OpenedFile> file = OpenFound(entry.file);
+  if (!file.ok()) return false;
+  HeadBuffer buffer;
+  const ByteSpan head = ReadHead(*file->source, buffer);
+  const torch::PickleStart start = torch::RunStart(head);
+  const bool fails =
+      start.flawed && (!start.ran_out || head.size() == file->source->size());
+  return start.imports && fails && !start.stopped && !start.acts &&
+         !start.builds && !start.ambiguous &&
+         AsText(head).find_first_of("ci") == 0;
 }
 
 // Whether the report says no more than that there is no model here.
 bool FoundNoModel(const Entry& entry) {
   return entry.report.format == "unknown" &&
-         std::ranges::all_of(entry.report.findings, [](const Finding& finding) {
-           return IsOneOf(
-               finding.rule,
-               {&rules::kUnknownFormat, &rules::kEmptyFile, &rules::kLfsPointer,
-                &rules::kHtmlPage, &rules::kErrorText, &rules::kZeroFilled,
-                &rules::kNotRegularFile, &rules::kMissingFile});
-         });
+         HasOnly(entry, {&rules::kUnknownFormat, &rules::kEmptyFile,
+                         &rules::kLfsPointer, &rules::kHtmlPage,
+                         &rules::kErrorText, &rules::kZeroFilled,
+                         &rules::kNotRegularFile, &rules::kMissingFile});
 }
 
 // Raw numbers can start like a format that has no magic, and then break its
@@ -119,9 +154,16 @@ void EntryChecker::CheckIfItMayHaveParts(Entry& entry) const {
 
 void EntryChecker::CheckAlone(Entry& entry) const {
   if (entry.state == Entry::State::kPending) OpenAndCheck(entry);
-  if (!entry.file.named && !HasModelExtension(entry.file.path) &&
-      FoundNoModel(entry))
+  if (entry.file.named || HasModelExtension(entry.file.path)) return;
+  if (FoundNoModel(entry)) {
     Dismiss(entry, Entry::State::kSkipped);
+  } else if (entry.report.verdict == Verdict::kUnsafe &&
+             OnlyResemblesPickle(entry)) {
+    Dismiss(entry, Entry::State::kSkipped);
+    entry.Add(Fault(rules::kResemblesPickle,
+                    "not a model, but its first lines would read as an import "
+                    "if it were unpickled"));
+  }
 }
 
 void EntryChecker::CheckPart(Entry& entry, const Entry& owner) const {

@@ -38,10 +38,13 @@ Match MatchSafetensors(const Probe& probe) {
   if (!length.ok()) return Match::kIfNamedSo;
   const bool plausible = *length <= UINT32_MAX;
   in.TakeWhile(absl::ascii_isspace);
-  if (plausible && (in.Peek() == '{' ||
-                    (in.at_end() && probe.head.size() == Probe::kHeadBytes)))
+  const bool opens = in.Consume('{');
+  // In other binary files the brace is the low byte of a number.
+  if (plausible &&
+      (opens ? in.Peek() != 0
+             : in.at_end() && probe.head.size() == Probe::kHeadBytes))
     return Match::kYes;
-  return plausible || in.Peek() == '{' ? Match::kIfNamedSo : Match::kNo;
+  return plausible || opens ? Match::kIfNamedSo : Match::kNo;
 }
 
 absl::StatusOr<ByteSpan> FetchHeader(LoadContext& context,

@@ -82,6 +82,7 @@ PickleStart RunStart(ByteSpan head) {
   const absl::Status status = reader.Next().status();
   return {.imports = ReachesImport(graph),
           .builds = !graph.containers.empty(),
+          .acts = graph.clock() > 0,
           .stopped = reader.stopped(),
           .ran_out = !reader.stopped() && RuleOf(status) == &rules::kTruncated,
           .flawed = !status.ok(),

@@ -30,6 +30,7 @@ absl::StatusOr<Content> Sniff(const Region& region);
 struct PickleStart {
   bool imports = false;  // A well-formed name.
   bool builds = false;   // A container.
+  bool acts = false;     // Calls or changes something.
   bool stopped = false;
   bool ran_out = false;  // Nothing was wrong so far.
   bool flawed = false;

@@ -36,6 +36,7 @@ def test_models_are_found_by_content_and_the_rest_is_skipped(tmp_path):
         "config.json": b'{"model_type": "bert"}',
         "index.html": b"<html></html>",
         "logo.png": LFS_POINTER,
+        "messages.mo": b"\xde\x12\x04\x95\0\0\0\0{\0\0\0\x1c\0\0\0",
         "spiece.model": b"\n\x0e\n\x05<unk>\x15\0\0\0\0\x18\x02",
         "vocab.txt.gz": gzip.compress(b"hello world\n"),
         "zeros": bytes(100),
@@ -73,6 +74,25 @@ def test_a_pickle_is_never_skipped(tmp_path, name, content):
 )
 def test_a_file_named_like_a_model_is_never_skipped(tmp_path, name, content, rule):
     assert Checked(write(tmp_path, {name: content})).rules == {name: [rule]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "verdict"),
+    [
+        ("labels.txt", b"cat\ndog\nfish\n", "ok"),
+        ("labels.txt", b"cat\ndog\n", "ok"),
+        ("top_level.txt", b"isympy\nsympy\n", "ok"),
+        ("labels.bin", b"cat\ndog\nfish\n", "unsafe"),
+        ("labels.txt", b"cat\ndog\n.", "unsafe"),
+        ("labels.txt", b"cat\ndog\n(tRfish\n", "unsafe"),
+        ("labels.txt", b"cat\ndog\nV" + b"a" * 9000 + b"\n0(tR.", "unsafe"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_word_list_that_resembles_an_import_is_only_a_warning(tmp_path, name, content, verdict):
+    result = Checked(write(tmp_path, MODEL | {name: content}))
+    assert result.verdicts[name] == verdict
+    assert (result.rules[name] == ["resembles-pickle"]) == (verdict == "ok")
 
 
 def test_an_argument_is_never_skipped(tmp_path):

@@ -78,7 +78,7 @@ def test_external_data_that_is_more_than_data_is_reported(tmp_path, name, conten
 
 
 def test_external_data_may_start_like_another_format_by_chance(tmp_path):
-    data = np.array([5, ord("{")], "i8").tobytes()
+    data = np.array([5, 0x227B], "i8").tobytes()
     assert Checked(write(tmp_path, {"a.onnx": onnx("data"), "data": data})).verdicts == {
         "a.onnx": "ok"
     }

@@ -1,0 +1,52 @@
+"""Writes corpus/checksums, corpus/config and corpus/unread."""
+
+import bz2
+import gzip
+import hashlib
+import lzma
+import zlib
+
+from seeds import write_seeds
+
+DIGEST = hashlib.sha256(b"").hexdigest()
+PICKLE = b"\x80\x02}X\x01\0\0\0aK\x01s."
+HDF5 = b"\x89HDF\r\n\x1a\n"
+
+CHECKSUMS = {
+    "plain": f"{DIGEST}  model.safetensors\n{DIGEST} *sub/a b.bin\n".encode(),
+    "notepad": f"\ufeff# mine\r\n\r\n{DIGEST.upper()}\tsub\\a.bin \r\n".encode(),
+    "utf16_little": f"\ufeff{DIGEST}  \U0001f917.bin\r\n".encode("utf-16-le"),
+    "utf16_big": f"\ufeff{DIGEST}  a.bin".encode("utf-16-be"),
+    "tagged": f"SHA256 (a (1).bin) = {DIGEST}\nSHA2-256(b)= {DIGEST}\n".encode(),
+    "escaped": f"\\{DIGEST}  a\\nb\\\\c\n".encode(),
+    "zero_ended": f"{DIGEST}  a\0{DIGEST}  b\0".encode(),
+    "short_digest": f"{DIGEST[:32]}  a\n".encode(),
+}
+
+CONFIGS = {
+    "plain": b'{"model_type": "x", "auto_map": {"AutoModel": "modeling.Model"}}',
+    "nested": b'{"a": [1, null, {"auto\\u005Fmap"\n: []}]}',
+    "only_values": b'{"a\\\\": "auto_map", "b": "\\"auto_map\\": 1"}',
+    "python_numbers": b'{"limit": [0, Infinity], "auto_map": {}}',
+}
+
+UNREAD = {
+    "hdf5.h5": HDF5 + bytes(8),
+    "user_block.h5": b"MATLAB".ljust(512) + HDF5,
+    "saved_model.pb": b"\x08\x01\x12\x85\x01\x0a\x03abc",
+    "graph.pb": b"\x0a\x10\x0a\x01x\x12\x0bPlaceholder",
+    "checkpoint.index": b"\0\0\x06\x08\x01" + bytes.fromhex("57fb808b247547db"),
+    "flat.tflite": b"\x1c\0\0\0TFL3" + bytes(8),
+    "flax.msgpack": b"\x81\xa6params\xde\0\x01\xd9\x01w\xc7\x04\x01abcd",
+    "ggjt.bin": b"tjgg\x03\0\0\0",
+    "archive.7z": b"7z\xbc\xaf\x27\x1c\0\x04",
+    "gzip.joblib": gzip.compress(PICKLE, mtime=0),
+    "zlib.joblib": zlib.compress(PICKLE, 3),
+    "bzip2.joblib": bz2.compress(PICKLE),
+    "xz.joblib": lzma.compress(PICKLE),
+}
+
+if __name__ == "__main__":
+    write_seeds("checksums", {f"raw.{name}.txt": data for name, data in CHECKSUMS.items()})
+    write_seeds("config", {f"raw.{name}.json": data for name, data in CONFIGS.items()})
+    write_seeds("unread", {f"unsupported-format.{name}": data for name, data in UNREAD.items()})
