@@ -159,9 +159,11 @@ void Define(CLI::App& app, CheckArguments& check) {
       ->required()
       ->type_name("");
   CLI::Option* json =
-      app.add_flag("--json", check.json, "Print the report as JSON");
+      app.add_flag("--json", check.json, "Print the report as JSON")
+          ->option_text(" ");
   app.add_flag("--sarif", check.sarif, "Print the report as SARIF 2.1.0")
-      ->excludes(json);
+      ->excludes(json)
+      ->option_text(" ");
   app.add_flag("-q,--quiet", check.quiet, "Print only what fails");
   app.add_flag("--strict", check.strict, "Exit 1 on a warning too");
 

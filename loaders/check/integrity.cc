@@ -32,8 +32,7 @@ absl::StatusOr<std::string> Sha256(const FoundFile& found, FileShares& shares) {
       Metered(std::move(opened), shares).source;
   ASSIGN_OR_RETURN(Buffer buffer,
                    Buffer::Allocate(std::min(source->size(), kChunkBytes)));
-  const absl::Status broken =
-      absl::InternalError("OpenSSL cannot compute SHA-256");
+  absl::Status broken = absl::InternalError("OpenSSL cannot compute SHA-256");
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(
       EVP_MD_CTX_new(), EVP_MD_CTX_free);
   if (hash == nullptr ||

@@ -270,7 +270,7 @@ def test_the_order_does_not_depend_on_the_threads(tmp_path):
 
 
 def peak_kib(folder):
-    """Checks under a limit of 256 descriptors. The report is far more than a pipe holds, so the process waits to be measured."""
+    """The report is far more than a pipe holds, so the process waits to be measured."""
     command = [BINARY, "check", "--threads", "32", "--list-skipped", folder]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, preexec_fn=descriptor_limit(256)

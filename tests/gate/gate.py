@@ -16,6 +16,7 @@ RUNS_CODE = b"\x80\x02cos\ngetcwd\n)R."
 RUNS_CODE_AS_TEXT = b"cos\ngetcwd\n(tR."
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 5\n"
 ONES = np.ones(4, "f4")
+ONES_AS_BYTES = ONES.tobytes()
 DTYPES = {
     "f2": "F16",
     "f4": "F32",
@@ -113,7 +114,7 @@ def npz(save=np.savez, **tensors):
     return out.getvalue()
 
 
-def gguf(name="w", payload=ONES.tobytes(), ggml_type=0, elements=4, split=None, template=None):
+def gguf(name="w", payload=ONES_AS_BYTES, ggml_type=0, elements=4, split=None, template=None):
     """One tensor. `split` is the part's index and the number of parts."""
 
     def string(text):
