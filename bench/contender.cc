@@ -55,33 +55,42 @@ void BareLoop(const std::string& input, const std::string& output) {
   Require(offset > 0, "cannot read");
 }
 
+// What a job has opened. As in contender.py, closing it is not timed.
+using Opened = std::shared_ptr<void>;
+
 // `argument` is the number of threads, or ggml's library.
-std::function<void()> Prepare(const std::string& job, const std::string& input,
-                              const std::string& output,
-                              const std::string& argument) {
-  if (job == "crc-loop") return [=] { BareLoop(input, ""); };
-  if (job == "copy-loop") return [=] { BareLoop(input, output); };
-  if (job == "ggml-open")
-    return [=, ggml = Ggml(argument.c_str())] {
-      Require(ggml.OpenAndClose(input.c_str()), "ggml refuses the file");
+std::function<void(Opened&)> Prepare(const std::string& job,
+                                     const std::string& input,
+                                     const std::string& output,
+                                     const std::string& argument) {
+  if (job == "crc-loop") return [=](Opened&) { BareLoop(input, ""); };
+  if (job == "copy-loop") return [=](Opened&) { BareLoop(input, output); };
+  if (job == "ggml-open") {
+    return [=, ggml = Ggml(argument.c_str())](Opened& opened) {
+      opened = ggml.Open(input.c_str());
+      Require(opened != nullptr, "ggml refuses the file");
     };
+  }
   OpenOptions options;
   Require(absl::SimpleAtoi(argument, &options.threads),
           "threads must be a number");
-  if (job == "open") return [=] { Require(Open(input, options)); };
+  if (job == "open")
+    return [=](Opened& opened) {
+      opened = std::make_shared<Model>(Require(Open(input, options)));
+    };
   if (job == "check")
-    return [=] {
+    return [=](Opened&) {
       Require(Check(input, {.open = options}).ok(), "the model is not ok");
     };
   if (job == "convert")
-    return [=] {
+    return [=](Opened&) {
       Require(Convert(Require(Open(input, options)), output,
                       {.write = {.sync = false}}));
     };
   Require(job == "read-into", "unknown job");
   const Tensor tensor = Require(Open(input, options)).tensors()[0];
   const auto ready = std::make_shared<Buffer>(Require(tensor.Read()));
-  return [=] { Require(tensor.ReadInto(ready->bytes())); };
+  return [=](Opened&) { Require(tensor.ReadInto(ready->bytes())); };
 }
 
 }  // namespace
@@ -90,15 +99,15 @@ std::function<void()> Prepare(const std::string& job, const std::string& input,
 int main(int argc, char** argv) {
   tensorgate::Require(argc == 4 || argc == 5,
                       "usage: contender JOB INPUT OUTPUT [ARGUMENT]");
-  const std::function<void()> work =
+  const auto work =
       tensorgate::Prepare(argv[1], argv[2], argv[3], argc == 5 ? argv[4] : "");
   for (std::string line; std::getline(std::cin, line);) {
+    tensorgate::Opened opened;
     const auto start = std::chrono::steady_clock::now();
-    work();
-    std::cout << std::chrono::duration<double>(
-                     std::chrono::steady_clock::now() - start)
-                     .count()
-              << '\n'
-              << std::flush;
+    work(opened);
+    const std::chrono::duration<double> taken =
+        std::chrono::steady_clock::now() - start;
+    opened.reset();
+    std::cout << taken.count() << '\n' << std::flush;
   }
 }

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "hwy/cache_control.h"
+
 namespace tensorgate {
 namespace {
 
@@ -33,11 +35,88 @@ void TransposeSquare(const uint8_t* in, size_t in_stride, uint8_t* out,
   (std::memcpy(out + kLane * out_stride, &rows[kLane], sizeof(Row)), ...);
 }
 
+// A tile is a square whose rows are two cache lines long.
+constexpr size_t kTileRowBytes = 128;
+// An output that spans more will not stay in cache anyway.
+constexpr uint64_t kStreamingBytes = 8 << 20;
+
+// Strides that are powers of two make the rows of a tile evict each other, so
+// each row is touched only once, on its way to or from a dense copy.
+template <typename Word>
+void TransposeTile(const uint8_t* in, size_t in_stride, uint8_t* out,
+                   size_t out_stride, bool streaming) {
+  constexpr size_t kRows = kTileRowBytes / sizeof(Word);
+  constexpr size_t kSide = 16 / sizeof(Word);
+  alignas(64) uint8_t before[kRows][kTileRowBytes];
+  alignas(64) uint8_t after[kSide][kTileRowBytes];
+  for (size_t row = 0; row < kRows; ++row)
+    std::memcpy(before[row], in + row * in_stride, kTileRowBytes);
+  for (size_t top = 0; top < kRows; top += kSide) {
+    for (size_t left = 0; left < kRows; left += kSide) {
+      TransposeSquare<Word>(&before[left][top * sizeof(Word)], kTileRowBytes,
+                            &after[0][left * sizeof(Word)], kTileRowBytes,
+                            std::make_index_sequence<kSide>());
+    }
+    for (size_t row = 0; row < kSide; ++row) {
+      uint8_t* to = out + (top + row) * out_stride;
+      if (!streaming) {
+        std::memcpy(to, after[row], kTileRowBytes);
+        continue;
+      }
+      using Part [[gnu::vector_size(16), gnu::may_alias]] = uint64_t;
+      for (size_t at = 0; at < kTileRowBytes; at += sizeof(Part)) {
+        __builtin_nontemporal_store(
+            *reinterpret_cast<const Part*>(&after[row][at]),
+            reinterpret_cast<Part*>(to + at));
+      }
+    }
+  }
+}
+
+// Strips of columns keep the input lines that they touch in cache.
+template <typename Word>
+void CopyElements(const uint8_t* in, uint8_t* out, CopyAxis down,
+                  CopyAxis across) {
+  constexpr uint64_t kStrip = 32;
+  for (uint64_t left = 0; left < across.count; left += kStrip) {
+    const uint64_t right = std::min(left + kStrip, across.count);
+    for (uint64_t row = 0; row < down.count; ++row) {
+      for (uint64_t column = left; column < right; ++column) {
+        std::memcpy(out + row * down.out_stride + column * across.out_stride,
+                    in + row * down.in_stride + column * across.in_stride,
+                    sizeof(Word));
+      }
+    }
+  }
+}
+
+// Transposes the whole tiles at the top left, and says how many rows and
+// columns they cover.
+template <typename Word>
+std::pair<uint64_t, uint64_t> TransposeTiles(const uint8_t* in, uint8_t* out,
+                                             CopyAxis down, CopyAxis across) {
+  constexpr size_t kRows = kTileRowBytes / sizeof(Word);
+  const uint64_t rows = down.count / kRows * kRows;
+  const uint64_t columns = across.count / kRows * kRows;
+  const bool streaming =
+      rows * down.out_stride >= kStreamingBytes &&
+      (reinterpret_cast<uintptr_t>(out) | down.out_stride) % 64 == 0;
+  for (uint64_t top = 0; top < rows; top += kRows) {
+    for (uint64_t left = 0; left < columns; left += kRows) {
+      TransposeTile<Word>(in + top * sizeof(Word) + left * across.in_stride,
+                          across.in_stride,
+                          out + top * down.out_stride + left * sizeof(Word),
+                          down.out_stride, streaming);
+    }
+  }
+  if (streaming) hwy::FlushStream();
+  return {rows, columns};
+}
+
 // `across` is the output's densest axis and `down` the input's.
 template <typename Word>
 void CopyPlane(const uint8_t* in, uint8_t* out, CopyAxis down,
                CopyAxis across) {
-  constexpr size_t kSide = 16 / sizeof(Word);
   const bool rows_are_dense = across.out_stride == sizeof(Word);
   if (rows_are_dense && across.in_stride == sizeof(Word)) {
     for (uint64_t row = 0; row < down.count; ++row) {
@@ -46,33 +125,22 @@ void CopyPlane(const uint8_t* in, uint8_t* out, CopyAxis down,
     }
     return;
   }
-  // Strips of this many columns keep the input lines that they touch in cache.
-  constexpr uint64_t kStrip = 128;
-  for (uint64_t left = 0; left < across.count; left += kStrip) {
-    const uint64_t right = std::min(left + kStrip, across.count);
-    for (uint64_t top = 0; top < down.count; top += kSide) {
-      const uint64_t bottom = std::min(top + kSide, down.count);
-      uint64_t column = left;
-      if constexpr (kSide > 1) {
-        const bool squares = rows_are_dense && down.in_stride == sizeof(Word) &&
-                             bottom - top == kSide;
-        for (; squares && column + kSide <= right; column += kSide) {
-          TransposeSquare<Word>(
-              in + top * sizeof(Word) + column * across.in_stride,
-              across.in_stride,
-              out + top * down.out_stride + column * sizeof(Word),
-              down.out_stride, std::make_index_sequence<kSide>());
-        }
+  if constexpr (sizeof(Word) < 16) {
+    if (rows_are_dense && down.in_stride == sizeof(Word)) {
+      const auto [rows, columns] = TransposeTiles<Word>(in, out, down, across);
+      if (columns < across.count) {
+        CopyElements<Word>(
+            in + columns * across.in_stride, out + columns * sizeof(Word),
+            {rows, down.in_stride, down.out_stride},
+            {across.count - columns, across.in_stride, across.out_stride});
       }
-      for (; column < right; ++column) {
-        for (uint64_t row = top; row < bottom; ++row) {
-          std::memcpy(out + row * down.out_stride + column * across.out_stride,
-                      in + row * down.in_stride + column * across.in_stride,
-                      sizeof(Word));
-        }
-      }
+      if (rows == down.count) return;
+      in += rows * down.in_stride;
+      out += rows * down.out_stride;
+      down.count -= rows;
     }
   }
+  CopyElements<Word>(in, out, down, across);
 }
 
 // Axes of length one are gone, so the depth is at most 64.

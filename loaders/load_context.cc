@@ -192,6 +192,8 @@ absl::StatusOr<std::string_view> LoadContext::FreshName(
 
 absl::StatusOr<Tensor> LoadContext::AddTensor(TensorClaim claim,
                                               OnDuplicate on_duplicate) {
+  // In a large table this is a cache miss, which validating the claim hides.
+  state_->index_of.prefetch(claim.name);
   const Place place{claim.declared_at, claim.name};
   if (on_duplicate == OnDuplicate::kRename &&
       state_->index_of.contains(claim.name)) {

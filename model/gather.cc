@@ -1,6 +1,7 @@
 #include "model/gather.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/parallel.h"
@@ -72,8 +73,10 @@ absl::Status CopyBlock(const Source& source, const Block& block,
   }
   const size_t axis = block.OutermostAxis();
   const uint64_t count = block.axes[axis].count;
-  RETURN_IF_ERROR(CopyBlock(source, block.Cut(axis, 0, count / 2), window));
-  return CopyBlock(source, block.Cut(axis, count / 2, count), window);
+  // Cutting at a power of two keeps the kernel's tiles whole.
+  const uint64_t middle = std::bit_floor(count - 1);
+  RETURN_IF_ERROR(CopyBlock(source, block.Cut(axis, 0, middle), window));
+  return CopyBlock(source, block.Cut(axis, middle, count), window);
 }
 
 absl::Status CopyInParallel(const Source& source, const Block& block,

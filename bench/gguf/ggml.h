@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -32,16 +33,15 @@ class Ggml {
     return Symbol<ToFloat>("dequantize_row_" + name);
   }
 
-  // gguf_init_from_file without reading tensors, then gguf_free.
-  bool OpenAndClose(const char* path) const {
+  // gguf_init_from_file without reading tensors. Null if ggml refuses the file.
+  std::shared_ptr<void> Open(const char* path) const {
     struct Parameters {
       bool no_alloc;
       void* context;
     };
     void* const gguf = Symbol<void* (*)(const char*, Parameters)>(
         "gguf_init_from_file")(path, {true, nullptr});
-    Symbol<void (*)(void*)>("gguf_free")(gguf);
-    return gguf != nullptr;
+    return {gguf, Symbol<void (*)(void*)>("gguf_free")};
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "parsers/json/json_reader.h"
 
+#include <bit>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -18,11 +19,31 @@ constexpr auto kIsPlain = [](uint8_t c) {
 };
 constexpr auto kIsDigit = [](uint8_t c) { return c >= '0' && c <= '9'; };
 
+// Takes the bytes up to a quote, a backslash or a control character, eight at a
+// time.
+[[gnu::always_inline]] inline std::string_view TakePlain(Cursor& in) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  // Exact up to the first byte that it marks, which is all that is used.
+  const auto below = [](uint64_t word, uint8_t bound) {
+    return (word - kOnes * bound) & ~word & kOnes * 0x80;
+  };
+  Cursor ahead(in.PeekRest());
+  while (ahead.available() >= sizeof(uint64_t)) {
+    const uint64_t start = ahead.offset();
+    const uint64_t word = *ahead.Read<uint64_t>("");
+    const uint64_t stops = below(word ^ kOnes * '"', 1) |
+                           below(word ^ kOnes * '\\', 1) | below(word, 0x20);
+    if (stops != 0)
+      return *in.ReadString(start + std::countr_zero(stops) / 8, "");
+  }
+  return in.TakeWhile(kIsPlain);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string_view> JsonReader::ReadString(std::string_view what) {
   if (!Consume('"')) return WrongType(what, "a string");
-  const std::string_view plain = in_.TakeWhile(kIsPlain);
+  const std::string_view plain = TakePlain(in_);
   if (in_.Consume('"')) [[likely]]
     return plain;
   return ReadEscapedString(plain);
@@ -72,20 +93,21 @@ absl::StatusOr<char32_t> JsonReader::ReadHex() {
 
 absl::StatusOr<uint64_t> JsonReader::ReadUnsigned(std::string_view what) {
   Peek();
-  const Cursor start = in_;
-  const std::string_view digits = in_.TakeWhile(kIsDigit);
+  Cursor ahead(in_.PeekRest());
   CheckedU64 value;
-  for (const char digit : digits) value = value * 10 + (digit - '0');
-  const int next = in_.Peek();
-  const bool whole =
-      !digits.empty() && next != '.' && next != 'e' && next != 'E';
-  const bool leading_zero = digits.size() > 1 && digits[0] == '0';
-  if (whole && !leading_zero && value.ToOptional()) [[likely]]
-    return value.Saturated();
-  in_ = start;
-  if (leading_zero) return Malformed("a number without leading zeros");
-  return WrongType(what, whole ? "a number that does not overflow 64 bits"
-                               : "a whole number that is not negative");
+  const std::string_view digits = ahead.TakeWhile([&](uint8_t c) {
+    if (kIsDigit(c)) value = value * 10 + (c - '0');
+    return kIsDigit(c);
+  });
+  const int next = ahead.Peek();
+  if (digits.empty() || next == '.' || next == 'e' || next == 'E')
+    return WrongType(what, "a whole number that is not negative");
+  if (digits.size() > 1 && digits[0] == '0')
+    return Malformed("a number without leading zeros");
+  if (!value.ToOptional())
+    return WrongType(what, "a number that does not overflow 64 bits");
+  RETURN_IF_ERROR(in_.Skip(digits.size(), what));
+  return value.Saturated();
 }
 
 absl::Status JsonReader::SkipNumber() {

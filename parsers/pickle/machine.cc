@@ -175,16 +175,19 @@ absl::Status Machine::ExecuteRare(const Cursor& in) {
 }
 
 absl::Status Machine::Run(Cursor& in, bool skim) {
+  // Copying the cursor for each instruction would cost a third of this loop.
+  const Cursor first = in;
   const uint64_t start = in.offset();
   do {
-    Cursor next = in;
-    if (absl::Status read = ReadInstruction(next, skim, op_); !read.ok())
+    if (absl::Status read = ReadInstruction(in, skim, op_); !read.ok())
         [[unlikely]] {
+      in = first;
+      RETURN_IF_ERROR(in.Skip(op_.offset - start, "the pickle"));
       op_.cut = false;
       if (!NeededOffset(read)) CheckFrame(op_.offset + in.remaining());
       return in.offset() == start ? read : absl::OkStatus();
     }
-    in = next;
+
     if (op_.offset < frame_end_) CheckFrame(in.offset());
     RETURN_IF_ERROR(Execute(in));
   } while (!stopped_ && !op_.cut);
