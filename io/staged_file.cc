@@ -17,9 +17,9 @@
 namespace tensorgate {
 namespace {
 
-// Writes below this size are collected, to save system calls.
-constexpr size_t kSmallWrite = 64 << 10;
-constexpr size_t kPendingBytes = 256 << 10;
+// Writes are whole, aligned blocks, which the page cache takes in large pages.
+// That saves more than collecting them costs.
+constexpr size_t kBlockBytes = 256 << 10;
 
 std::string FolderOf(const std::string& path) {
   return absl::StrCat(FolderPrefix(path), ".");
@@ -134,12 +134,14 @@ StagedFile::~StagedFile() {
 }
 
 absl::Status StagedFile::Write(ByteSpan bytes) {
-  if (bytes.size() >= kSmallWrite ||
-      pending_.size() + bytes.size() > kPendingBytes) {
-    RETURN_IF_ERROR(WriteThrough(AsBytes(pending_)));
+  while (pending_.size() + bytes.size() >= kBlockBytes) {
+    const ByteSpan rest_of_block = bytes.first(kBlockBytes - pending_.size());
+    if (!pending_.empty()) pending_ += AsText(rest_of_block);
+    RETURN_IF_ERROR(
+        WriteThrough(pending_.empty() ? rest_of_block : AsBytes(pending_)));
     pending_.clear();
+    bytes = bytes.subspan(rest_of_block.size());
   }
-  if (bytes.size() >= kSmallWrite) return WriteThrough(bytes);
   pending_ += AsText(bytes);
   return absl::OkStatus();
 }

@@ -161,6 +161,22 @@ TEST(GatherTest, TransposesAMatrixLargerThanItsWindow) {
       << "its transpose would need gathering too";
 }
 
+TEST(GatherTest, TransposesWholeTilesAndTheirEdgesAtEveryWidth) {
+  const Layout layouts[] = {
+      {.dtype = DType::kU8, .shape = {259, 131}, .strides = {1, 300}},
+      {.dtype = DType::kF16, .shape = {128, 2, 65}, .strides = {1, 9000, 128}},
+      {.dtype = DType::kF32, .shape = {67, 64}, .strides = {1, 67}},
+      // Large and aligned enough for streaming stores.
+      {.dtype = DType::kF64, .shape = {1040, 1032}, .strides = {1, 1040}},
+  };
+  for (const Layout& layout : layouts) {
+    const std::string storage = Noise(*ExtentBytes(layout));
+    EXPECT_TRUE(ReadBytes(Must(View(storage, layout))) ==
+                IndexNaively(storage, layout))
+        << Name(layout.dtype);
+  }
+}
+
 TEST(NormalizeTest, SwapsNegatesConjugatesAndMakesBoolsZeroOrOne) {
   const struct {
     Layout layout;

@@ -78,7 +78,7 @@ Files FilesIn(const TempFolder& folder) {
   return files;
 }
 
-const std::string kLarge(70'000, 'n');
+const std::string kLarge(300'000, 'n');
 
 absl::Status WriteNew(Sink& sink) {
   absl::Status status = sink.Write(AsBytes("new "));
