@@ -25,7 +25,10 @@ def portable(arguments: list[str], execution_root: Path) -> list[str]:
     for argument in rest:
         if argument in ("-include-pch", "-MF", "-o"):
             next(rest)
-        elif argument.startswith(("external/", "bazel-out/")):
+        elif argument.startswith("external/"):
+            # The execution root links to a repository only once a build has used it.
+            kept.append(str(execution_root.parents[1] / argument))
+        elif argument.startswith("bazel-out/"):
             kept.append(str(execution_root / argument))
         elif argument != "-MD":
             kept.append(argument)

@@ -32,7 +32,7 @@ def fingerprint(source: Path, flags: list[str]) -> str:
         fresh = set(included_by(pending.pop())) - reached
         reached |= fresh
         pending += fresh
-    digest = hashlib.sha256(repr([flag for flag in flags if "/execroot/" not in flag]).encode())
+    digest = hashlib.sha256(repr([flag for flag in flags if "/share/bazel/" not in flag]).encode())
     for file in (Path(".clang-tidy"), *sorted(reached)):
         digest.update(file.read_bytes())
     return digest.hexdigest()

@@ -56,13 +56,13 @@ void RaiseIfError(const absl::Status& status) {
 }
 
 nb::str ToStr(std::string_view text) {
-  return nb::borrow<nb::str>(Checked(
-      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape")));
+  return nb::borrow<nb::str>(Checked(PyUnicode_DecodeUTF8(
+      text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape")));
 }
 
 nb::str ToPath(std::string_view path) {
-  return nb::borrow<nb::str>(
-      Checked(PyUnicode_DecodeFSDefaultAndSize(path.data(), std::ssize(path))));
+  return nb::borrow<nb::str>(Checked(PyUnicode_DecodeFSDefaultAndSize(
+      path.data(), static_cast<Py_ssize_t>(path.size()))));
 }
 
 std::string ToString(nb::handle text) {
