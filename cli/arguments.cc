@@ -46,7 +46,7 @@ CLI::Option* AddSize(CLI::App& app, const std::string& flag, Target& target,
     if (!size)
       throw CLI::ValidationError(
           flag, Quote(text) + " is not a size such as 5GB, 500MiB or 4096");
-    target = *size;
+    target = uint64_t{*size};
   };
   return app.add_option_function<std::string>(flag, store, help)
       ->type_name("SIZE");
