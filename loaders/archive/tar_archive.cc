@@ -37,12 +37,12 @@ std::string_view PlainName(std::string_view name) {
   return name;
 }
 
+}  // namespace
+
 bool LeavesFolder(std::string_view name) {
   return name.starts_with('/') ||
          absl::StrContains(absl::StrCat("/", name, "/"), "/../");
 }
-
-}  // namespace
 
 class TarArchive::Walk {
  public:

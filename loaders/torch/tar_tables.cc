@@ -48,7 +48,8 @@ class TableReader {
   // A count, and that many of (key, storage key, class), each before its
   // geometry.
   absl::Status ReadTensors(pickle::Reader& pickles, const Region& region) {
-    return ReadRows(pickles, region, &TableReader::AddTensor);
+    RETURN_IF_ERROR(ReadRows(pickles, region, &TableReader::AddTensor));
+    return region.origin.Locate(bad_tensor_);
   }
 
   absl::Status ReadRoot(pickle::Reader& pickles, const Region& region) {
@@ -128,6 +129,13 @@ class TableReader {
     RETURN_IF_ERROR(budget.Charge(
         sizeof(Geometry) + 2 * sizeof(uint64_t) * geometry.shape.size(),
         "memory for tensors"));
+    // The next row can still be found, and must be judged as a row.
+    if (bad_tensor_.ok())
+      bad_tensor_ = DefineTensor(row, std::move(geometry), source);
+    return absl::OkStatus();
+  }
+
+  absl::Status DefineTensor(Row row, Geometry geometry, const Source& source) {
     StorageView view;
     const pickle::ElementType* element =
         checkpoint_.meanings().SymbolOf(row[2]).element;
@@ -193,13 +201,16 @@ class TableReader {
   Checkpoint& checkpoint_;
   const pickle::Graph& graph_;
   absl::flat_hash_map<int64_t, Object> objects_;
+  absl::Status bad_tensor_;
   Ref root_;
 };
 
 }  // namespace
 
 bool IsTarCheckpoint(const TarArchive& archive) {
-  return archive.Find(kTables[0]) != nullptr;
+  // The storages come last, so a download that broke off lacks them.
+  return archive.Find(kTables[0]) != nullptr ||
+         archive.Find(kTables[1]) != nullptr;
 }
 
 bool IsTarTable(const TarArchive& archive, const TarMember& member) {

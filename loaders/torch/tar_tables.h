@@ -9,7 +9,7 @@
 
 namespace tensorgate::torch {
 
-// Whether it has the member that torch.load unpickles first.
+// Whether it has a table of storages or of tensors.
 bool IsTarCheckpoint(const TarArchive& archive);
 
 // Whether ReadTarCheckpoint() reads this member.

@@ -18,6 +18,7 @@
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "loaders/archive/storage.h"
+#include "loaders/archive/tar_archive.h"
 #include "loaders/archive/zip_archive.h"
 #include "loaders/torch/members.h"
 #include "loaders/torch/publish.h"
@@ -209,7 +210,12 @@ class ZipLoader {
       const std::string_view name = LocalName(member);
       const bool is_expected = std::ranges::count(kSettings, name) > 0 ||
                                (kind_.has_code && name.starts_with("code/"));
-      if (note_extras && !is_expected) {
+      if (!is_expected && LeavesFolder(member.name)) {
+        context_.findings().Add(
+            rules::kUnsafePath,
+            member.label() + " would be unpacked outside the archive's folder",
+            {member.header_offset});
+      } else if (note_extras && !is_expected) {
         context_.findings().Add(
             rules::kExtraMember,
             member.label() + " is not part of the checkpoint",

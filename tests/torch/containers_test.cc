@@ -319,6 +319,8 @@ TEST(HidingPlacesTest, WhatCannotBeScannedIsNotOk) {
   Expect({
       {"harmless text", Zip(Element(1), {{"notes.txt", "created by\nme\n"}}),
        "ok: extra-member", "tensor=1"},
+      {"name that climbs out", Zip(Element(1), {{"../../notes.txt", "hello"}}),
+       "unsafe: unsafe-path", "unsafe-path"},
       {"harmless pickle", Zip(Element(1), {{"args.pkl", Pickle(Dict({}))}}),
        "ok: extra-member", "tensor=1"},
       {"compressed", Zip(Element(1), {{"extra", "7z\xbc\xaf\x27\x1c...."}}),
@@ -362,6 +364,18 @@ RC_GTEST_PROP(ContainersTest, NoTruncationIsOk, ()) {
       CheckString(file.substr(0, *rc::gen::resize(100, rc::gen::inRange<size_t>(
                                                            0, file.size()))))
           .verdict != Verdict::kOk);
+}
+
+TEST(ContainersTest, NoTruncationMakesAHarmlessFileUnsafe) {
+  for (const char* seed : {"torch/ok.tar.pth", "torch/ok.legacy_protocol1.pt",
+                           "pickle/ok.protocol2.pkl"}) {
+    const std::string file = Seed(seed);
+    const size_t step = file.size() / 400 + 1;
+    for (size_t length = 0; length < file.size(); length += step) {
+      ASSERT_NE(CheckString(file.substr(0, length)).verdict, Verdict::kUnsafe)
+          << seed << " cut to " << length;
+    }
+  }
 }
 
 TEST(ShardsTest, AnIndexJoinsCheckpointsOfAnyContainer) {

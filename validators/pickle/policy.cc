@@ -262,8 +262,15 @@ void Policy::CheckPlacement(const Progress& from) {
     if (!items.empty() && graph_.Text(items[0]) == "storage")
       AllowClassAt(id.id, 1);
   }
-  for (size_t index = from.containers; index < graph_.containers.size();
-       ++index) {
+  // A pickle that breaks off may not have come to the opcode that uses its
+  // newest tuple, and then nothing holds what is in it.
+  size_t end = graph_.containers.size();
+  const bool broke_off = graph_.roots.size() == from.roots;
+  if (broke_off && end > from.containers &&
+      (graph_.calls.empty() ||
+       graph_.calls.back().args != Ref(Kind::kTuple, end - 1)))
+    --end;
+  for (size_t index = from.containers; index < end; ++index) {
     unsigned slots = slots_[index];
     for (const Ref item : graph_.Items(Ref(Kind::kTuple, index))) {
       if ((slots & 1) == 0 &&
