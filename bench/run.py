@@ -18,6 +18,7 @@ NATIVE = [str(ROOT / "bazel-bin/bench/contender")]
 PYTHON = [sys.executable, str(ROOT / "bench/contender.py")]
 GGML = str(Path(sys.prefix) / "lib/libggml-base.so")
 CORES = len(os.sched_getaffinity(0))
+QUICK_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,9 @@ class Runner:
     seconds: list[float] = field(default_factory=list)
     failed: bool = False
 
-    def run_once(self) -> None:
+    def run_once(self, replace_last: bool) -> None:
+        if replace_last:
+            self.seconds.pop()
         assert self.process.stdin and self.process.stdout
         try:
             print(file=self.process.stdin, flush=True)
@@ -165,9 +168,14 @@ def run(race: Race, folder: Path, rounds: int) -> None:
     # They take turns, so that a busy moment meets them all. The first round warms the page cache.
     for _ in range(1 + rounds):
         for runner in runners:
-            scratch.mkdir(exist_ok=True)
-            runner.run_once()
-            shutil.rmtree(scratch)
+            # A virtual machine's host takes idle memory back, and a quick job would be
+            # timed on getting it again. So such a job runs twice, and the second time counts.
+            for repeat in (False, True):
+                scratch.mkdir(exist_ok=True)
+                runner.run_once(replace_last=repeat)
+                shutil.rmtree(scratch)
+                if runner.failed or runner.seconds[-1] > QUICK_SECONDS:
+                    break
     title = f"{race.title} `{race.input}`"
     for contender, runner in zip(race.contenders, runners, strict=True):
         if runner.failed or runners[0].failed:

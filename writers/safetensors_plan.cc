@@ -103,9 +103,12 @@ absl::Status LayOut(Shard& shard, std::string_view metadata_json) {
   header.append(-header.size() % kPrefix, ' ');
   const uint64_t length = header.size() - kPrefix;
   if (length > Limits().max_header_bytes) {
-    return absl::ResourceExhaustedError(absl::StrCat(
-        "the header would take ", HumanBytes(length),
-        ", more than safetensors readers accept; write smaller shards"));
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the header would take ", HumanBytes(length),
+                     ", more than safetensors readers accept; ",
+                     metadata_json.size() > length / 2
+                         ? "most of it is metadata, which --key can narrow"
+                         : "write smaller shards"));
   }
   header.replace(0, kPrefix, reinterpret_cast<const char*>(&length), kPrefix);
   for (PlannedTensor& tensor : shard.tensors) tensor.offset += header.size();

@@ -1,6 +1,7 @@
 #include "parsers/json/json_reader.h"
 
 #include <bit>
+#include <cstring>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -27,14 +28,13 @@ constexpr auto kIsDigit = [](uint8_t c) { return c >= '0' && c <= '9'; };
   const auto below = [](uint64_t word, uint8_t bound) {
     return (word - kOnes * bound) & ~word & kOnes * 0x80;
   };
-  Cursor ahead(in.PeekRest());
-  while (ahead.available() >= sizeof(uint64_t)) {
-    const uint64_t start = ahead.offset();
-    const uint64_t word = *ahead.Read<uint64_t>("");
+  const ByteSpan rest = in.PeekRest();
+  for (uint64_t word = 0, at = 0; at + sizeof word <= rest.size();
+       at += sizeof word) {
+    std::memcpy(&word, rest.subspan(at, sizeof word).data(), sizeof word);
     const uint64_t stops = below(word ^ kOnes * '"', 1) |
                            below(word ^ kOnes * '\\', 1) | below(word, 0x20);
-    if (stops != 0)
-      return *in.ReadString(start + std::countr_zero(stops) / 8, "");
+    if (stops != 0) return *in.ReadString(at + std::countr_zero(stops) / 8, "");
   }
   return in.TakeWhile(kIsPlain);
 }
@@ -93,12 +93,16 @@ absl::StatusOr<char32_t> JsonReader::ReadHex() {
 
 absl::StatusOr<uint64_t> JsonReader::ReadUnsigned(std::string_view what) {
   Peek();
+  // Any 19 digits fit, so only a longer number needs its steps checked.
+  constexpr size_t kSafeDigits = 19;
   Cursor ahead(in_.PeekRest());
-  CheckedU64 value;
-  const std::string_view digits = ahead.TakeWhile([&](uint8_t c) {
-    if (kIsDigit(c)) value = value * 10 + (c - '0');
-    return kIsDigit(c);
-  });
+  const std::string_view digits = ahead.TakeWhile(kIsDigit);
+  const std::string_view safe = digits.substr(0, kSafeDigits);
+  uint64_t start = 0;
+  for (const char digit : safe) start = start * 10 + (digit - '0');
+  CheckedU64 value = start;
+  for (const char digit : digits.substr(safe.size()))
+    value = value * 10 + (digit - '0');
   const int next = ahead.Peek();
   if (digits.empty() || next == '.' || next == 'e' || next == 'E')
     return WrongType(what, "a whole number that is not negative");

@@ -57,6 +57,7 @@ SAFETENSORS = {
     "ok.scalar_and_empty": file(
         {"s": entry("I16", [], 0, 2), "e": entry("F32", [0, 1 << 62], 2, 2)}, 2
     ),
+    "ok.largest_number": file({"e": entry("U8", [0, (1 << 64) - 1], 0, 0)}),
     "ok.unordered": file({"b": u8(2, 4), "a": u8(0, 2)}, 4),
     "ok.unaligned": raw(
         json.dumps({"u": u8(0, 1), "f": entry("F32", [1], 1, 5)}).encode(), b"12345"
