@@ -21,7 +21,10 @@ class WatchedSource final : public Source {
       : inner_(std::move(inner)) {}
 
   uint64_t size() const override { return inner_->size(); }
-  // Once the reads are over.
+  std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override {
+    return inner_->Map(offset, length);
+  }
+  // For the loader's caller, before any tensor can be read.
   const absl::Status& failure() const { return failure_; }
 
  private:
@@ -50,14 +53,15 @@ LoadContext::LoadContext(const OpenOptions& options, const LoadMode& mode,
 
 Input LoadContext::Adopt(OpenedFile file) {
   budget_.AddInput(file.source->size());
+  // Loaders see the very source that the model pins, so they may point to it.
+  file.source = std::make_shared<WatchedSource>(std::move(file.source));
   ModelFile& owned = state_->store->files.emplace_back(file.path, file.source,
                                                        options_.threads);
   return {std::move(file), &owned};
 }
 
-bool LoadContext::Run(Loader load, Input input) {
-  const auto watched = std::make_shared<WatchedSource>(std::move(input.source));
-  input.source = watched;
+bool LoadContext::Run(Loader load, const Input& input) {
+  const auto* watched = static_cast<const WatchedSource*>(input.source.get());
   const absl::Status loaded = load(input);
   Fail(loaded);
   if (const Rule* rule = RuleOf(watched->failure());

@@ -120,7 +120,7 @@ class LoadContext {
  private:
   Input Adopt(OpenedFile file);
   // Reports the loader's failure, or that of a read which it passed over.
-  bool Run(Loader load, Input input);
+  bool Run(Loader load, const Input& input);
   absl::Status Validate(const TensorRecord& record);
   absl::StatusOr<std::string_view> FreshName(std::string_view taken);
 

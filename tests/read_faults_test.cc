@@ -10,7 +10,10 @@
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "io/file_source.h"
+#include "io/folder_resolver.h"
 #include "io/system_calls.h"
+#include "loaders/load.h"
 #include "tests/support/support.h"
 
 namespace tensorgate::test {
@@ -83,7 +86,11 @@ TEST_F(ReadFaultsTest, ACheckThatLostAReadSaysSoAndIsNeverOk) {
   for (const auto& files : models) {
     SCOPED_TRACE(files[0]);
     FailEachRead([&] {
-      const FileReport report = Check(files[0]).files.at(0);
+      // Check() itself first glances at a file, but only to order its work.
+      const OpenedFile file = Must(OpenFile(files[0]));
+      const FileReport report =
+          Load(file, FolderResolver(file, {}), {}, {.verify_payloads = true})
+              .report;
       const bool failed = reads_until_failure < 0;
       EXPECT_EQ(report.verdict != Verdict::kOk, failed);
       EXPECT_EQ(std::ranges::count(RuleIds(report), "io-error") > 0, failed);
