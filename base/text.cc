@@ -10,7 +10,10 @@ std::string HumanBytes(uint64_t bytes) {
   if (bytes < 1024) return absl::StrCat(bytes, " B");
   std::string_view units = "KMGTPE";
   double amount = static_cast<double>(bytes) / 1024;
-  for (; amount >= 1023.95; amount /= 1024) units.remove_prefix(1);
+  while (amount >= 1023.95) {
+    amount /= 1024;
+    units.remove_prefix(1);
+  }
   return absl::StrFormat("%.1f %ciB", amount, units.front());
 }
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
-#include "bench/gguf/ggml.h"
+#include "bench/ggml.h"
 #include "io/descriptor.h"
 #include "libdeflate.h"
 #include "tensorgate/tensorgate.h"

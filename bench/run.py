@@ -196,14 +196,14 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for the work, such as 'Open.*gguf'")
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
-    targets = ["//bench:contender", "//bench/gguf:dequantize_bench"]
+    targets = ["//bench:contender", "//bench:dequantize_bench"]
     subprocess.run([ROOT / "tools/bazel", "build", "-c", "opt", *targets], cwd=ROOT, check=True)
     print("| Work | Contender | Median ms | Spread | Speed | Peak MiB |\n|---|---|--:|--:|--:|--:|")
     for race in RACES:
         if re.search(options.only, f"{race.title} {race.input}"):
             run(race, options.folder.resolve(), max(options.rounds, 2))
     if re.search(options.only, "Dequantize"):
-        subprocess.run([ROOT / "bazel-bin/bench/gguf/dequantize_bench", GGML], check=True)
+        subprocess.run([ROOT / "bazel-bin/bench/dequantize_bench", GGML], check=True)
 
 
 if __name__ == "__main__":

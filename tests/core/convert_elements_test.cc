@@ -23,7 +23,7 @@ absl::StatusOr<std::vector<Out>> Converted(DType from,
                                            const std::vector<In>& in, DType to,
                                            size_t count = 0) {
   std::vector<Out> out(count > 0 ? count : in.size());
-  const absl::Status status = ConvertElements(
+  absl::Status status = ConvertElements(
       from, AsBytes(Pack(in)), to,
       {reinterpret_cast<uint8_t*>(out.data()), out.size() * sizeof(Out)},
       out.size());

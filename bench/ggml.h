@@ -1,6 +1,6 @@
 // ggml, loaded at run time so that building needs none of it.
-#ifndef TENSORGATE_BENCH_GGUF_GGML_H_
-#define TENSORGATE_BENCH_GGUF_GGML_H_
+#ifndef TENSORGATE_BENCH_GGML_H_
+#define TENSORGATE_BENCH_GGML_H_
 
 #include <dlfcn.h>
 
@@ -55,4 +55,4 @@ class Ggml {
 
 }  // namespace tensorgate
 
-#endif  // TENSORGATE_BENCH_GGUF_GGML_H_
+#endif  // TENSORGATE_BENCH_GGML_H_

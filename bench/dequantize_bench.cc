@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "bench/gguf/ggml.h"
-#include "bench/gguf/race.h"
+#include "bench/ggml.h"
+#include "bench/race.h"
 #include "kernels/dequantize/dequantize.h"
 
 namespace tensorgate {

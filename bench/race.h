@@ -1,5 +1,5 @@
-#ifndef TENSORGATE_BENCH_GGUF_RACE_H_
-#define TENSORGATE_BENCH_GGUF_RACE_H_
+#ifndef TENSORGATE_BENCH_RACE_H_
+#define TENSORGATE_BENCH_RACE_H_
 
 #include <algorithm>
 #include <chrono>
@@ -41,4 +41,4 @@ inline std::vector<Timing> Race(
 
 }  // namespace tensorgate
 
-#endif  // TENSORGATE_BENCH_GGUF_RACE_H_
+#endif  // TENSORGATE_BENCH_RACE_H_
