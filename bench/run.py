@@ -183,7 +183,8 @@ def run(race: Race, folder: Path, rounds: int) -> None:
         else:
             low, median, high = statistics.quantiles(runner.seconds[1:], method="inclusive")
             ratio = statistics.median(runners[0].seconds[1:]) / median
-            cells = f"{1e3 * median:.1f} | {100 * (high - low) / median:.0f}% | {ratio:.2f} | {runner.peak_mib():.0f}"
+            cells = f"{1e3 * median:.1f} | {(high - low) / median:.0%} | {ratio:.2f}"
+            cells += f" | {runner.peak_mib():.0f}"
             print(f"| {title} | {contender.label} | {cells} |", flush=True)
         runner.process.kill()
         runner.process.wait()

@@ -21,10 +21,7 @@ class WatchedSource final : public Source {
       : inner_(std::move(inner)) {}
 
   uint64_t size() const override { return inner_->size(); }
-  std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override {
-    return inner_->Map(offset, length);
-  }
-  // For the loader's caller, before any tensor can be read.
+  // Once the loader is done.
   const absl::Status& failure() const { return failure_; }
 
  private:
@@ -53,10 +50,12 @@ LoadContext::LoadContext(const OpenOptions& options, const LoadMode& mode,
 
 Input LoadContext::Adopt(OpenedFile file) {
   budget_.AddInput(file.source->size());
-  // Loaders see the very source that the model pins, so they may point to it.
+  const Source* const unwatched = file.source.get();
   file.source = std::make_shared<WatchedSource>(std::move(file.source));
-  ModelFile& owned = state_->store->files.emplace_back(file.path, file.source,
-                                                       options_.threads);
+  // Details may point to the loader's source, so a pin keeps that alive too.
+  ModelFile& owned = state_->store->files.emplace_back(
+      file.path, std::shared_ptr<const Source>(file.source, unwatched),
+      options_.threads);
   return {std::move(file), &owned};
 }
 

@@ -27,8 +27,8 @@ def test_a_real_model_in_the_cache(tensorgate, repository):
 
 
 def test_our_output_is_byte_identical(tensorgate, tmp_path):
-    names = "bool uint8 int8 int16 uint16 int32 uint32 int64 uint64 float16 bfloat16 float32 float64 complex64"
-    names += " float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz"
+    names = "bool uint8 int8 int16 uint16 int32 uint32 int64 uint64 float16 bfloat16 float32"
+    names += " float64 complex64 float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz"
     torch.manual_seed(0)
     tensors = {
         prefix + name: (torch.rand(shape) * 50).to(getattr(torch, name))
