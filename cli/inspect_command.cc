@@ -68,21 +68,33 @@ struct Total {
   }
 };
 
-std::string ValueText(const Value& value, bool full) {
+std::string ValueText(const Value& value, size_t max_bytes) {
   if (const auto* text = value.get<std::string>())
-    return Quote(*text, full ? text->size() : kShortText);
+    return Quote(*text, max_bytes);
   std::string json = ToJson(value);
-  if (full || json.size() <= kShortText) return json;
-  size_t kept = kShortText;
+  if (json.size() <= max_bytes) return json;
+  size_t kept = max_bytes;
   while ((json[kept] & 0xC0) == 0x80) --kept;
   return json.substr(0, kept) + "...";
 }
 
+// On a terminal, what is left of a line after the keys, quotes and dots.
+size_t RoomForValues(const Value::Map& metadata) {
+  if (!Terminal::Out().interactive()) return kShortText;
+  constexpr size_t kPunctuation = 7;
+  constexpr size_t kLeast = 24;
+  size_t taken = 0;
+  for (const auto& [key, value] : metadata)
+    taken = std::max(taken, key.size() + kPunctuation);
+  return std::max(Terminal::Out().width(), taken + kLeast) - taken;
+}
+
 void PrintText(const Model& model, const Value::Map& metadata, bool full) {
   const Terminal& out = Terminal::Out();
+  const size_t room = full ? SIZE_MAX : RoomForValues(metadata);
   Table<2, 2> values({"metadata", "value"});
   for (const auto& [key, value] : metadata)
-    values.Add({Escape(key), ValueText(value, full)});
+    values.Add({Escape(key), ValueText(value, room)});
   Table<4, 3> tensors({"tensor", "dtype", "shape", "size"});
   std::map<DType, Total> by_dtype;
   Total all;
