@@ -41,8 +41,20 @@ char ShortEscape(char32_t c) {
   }
 }
 
+// Moves the leading ASCII that needs no escape to `out`, which is nearly every
+// name whole. Returns whether any text is left.
+bool MovePlainRun(std::string_view& text, std::string& out) {
+  const auto is_plain = [](char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+  };
+  const size_t length = std::ranges::find_if_not(text, is_plain) - text.begin();
+  out += text.substr(0, length);
+  text.remove_prefix(length);
+  return !text.empty();
+}
+
 void AppendEscaped(std::string_view text, bool quoted, std::string& out) {
-  while (!text.empty()) {
+  while (MovePlainRun(text, out)) {
     const auto [c, length] = DecodeUtf8(text);
     if (const char letter = ShortEscape(c);
         letter != 0 && (quoted || c != '"')) {
@@ -82,7 +94,7 @@ std::string Quote(std::string_view text, size_t max_bytes) {
 void AppendJsonString(std::string_view text, JsonEscapes escapes,
                       std::string& out) {
   out += '"';
-  while (!text.empty()) {
+  while (MovePlainRun(text, out)) {
     const CodePoint decoded = DecodeUtf8(text);
     const uint32_t c = decoded.length > 0 ? decoded.value : 0xFFFD;
     const bool numeric =

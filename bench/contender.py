@@ -3,10 +3,12 @@
 Each job imports what it needs and returns the work to time, so imports are never counted.
 """
 
+import subprocess
 import sys
 import time
 import zipfile
 from collections.abc import Callable
+from pathlib import Path
 
 Work = Callable[[], object]
 
@@ -127,6 +129,12 @@ def our_numpy_load(path: str, _output: str, threads: int) -> Work:
     import tensorgate.numpy
 
     return lambda: tensorgate.numpy.load_file(path, threads=threads)
+
+
+def our_inspect(path: str, _output: str, _threads: int) -> Work:
+    """The whole command, with its start and its table."""
+    command = [str(Path(__file__).parent.parent / "bazel-bin/cli/tensorgate"), "inspect", path]
+    return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 
 def main(job: str, path: str, output: str, threads: str = "1") -> None:

@@ -68,6 +68,7 @@ RACES = [
                 picklescan_scan="picklescan",
             ),
             OPEN,
+            *peers(our_inspect="`tensorgate inspect`, as a process"),
         ],
     ),
     Race(
@@ -197,7 +198,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for the work, such as 'Open.*gguf'")
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
-    targets = ["//bench:contender", "//bench:dequantize_bench"]
+    targets = ["//cli:tensorgate", "//bench:contender", "//bench:dequantize_bench"]
     subprocess.run([ROOT / "tools/bazel", "build", "-c", "opt", *targets], cwd=ROOT, check=True)
     print("| Work | Contender | Median ms | Spread | Speed | Peak MiB |\n|---|---|--:|--:|--:|--:|")
     for race in RACES:

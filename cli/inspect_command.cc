@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
 #include <utility>
 
@@ -42,13 +43,13 @@ class Table {
                 : i + 1 < kColumns ? PadRight(row[i], widths_[i])
                                    : row[i];
       }
-      out.PrintLine(&row == rows_.data() ? out.Styled(Style::kBold, line)
-                                         : line);
+      out.PrintLine(&row == &rows_.front() ? out.Styled(Style::kBold, line)
+                                           : line);
     }
   }
 
  private:
-  std::vector<Row> rows_;
+  std::deque<Row> rows_;
   std::array<size_t, kColumns> widths_ = {};
 };
 
@@ -151,8 +152,9 @@ void PrintJson(const Model& model, Value::Map metadata) {
 }  // namespace
 
 int Run(const InspectArguments& arguments) {
-  const absl::StatusOr<Model> model =
-      OpenAndReport(arguments.path, arguments.open);
+  // Never freed: taking a large model apart would only delay the exit.
+  static const auto& model =
+      *new auto(OpenAndReport(arguments.path, arguments.open));
   if (!model.ok()) return Fail(model.status());
   Value::Map metadata =
       model->metadata(arguments.full ? Model::kWholeLists : kShortList);
