@@ -7,7 +7,8 @@ def tg_fuzz_target(name, corpus, dictionary = None, deps = []):
 
     Args:
       name: ends in _fuzzer.
-      corpus: the folders under corpus/ that seed it, or "all"; new inputs belong to the first.
+      corpus: the folders under corpus/ that seed it; new inputs belong to the first.
+        "all" adds every folder's named seeds.
       dictionary: a file of tokens in libFuzzer's syntax.
       deps: what NAME.cc needs besides //fuzz:oracle.
     """
@@ -16,7 +17,7 @@ def tg_fuzz_target(name, corpus, dictionary = None, deps = []):
         name = name + "_test",
         size = "small",
         data = ["//corpus:%s_seeds" % folder for folder in corpus],
-        env = {"CORPUS": "." if "all" in corpus else " ".join(corpus), "RC_PARAMS": "seed=1 max_success=300"},
+        env = {"CORPUS": " ".join(corpus), "RC_PARAMS": "seed=1 max_success=300"},
         deps = [name + "_lib", "//fuzz:replay"],
     )
     native.cc_binary(

@@ -2,30 +2,16 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
-#include "base/rules/common.h"
 #include "base/utf8.h"
 #include "fuzz/bundle.h"
+#include "fuzz/hardship.h"
 #include "fuzz/oracle.h"
+#include "fuzz/report_oracle.h"
 #include "tensorgate/tensorgate.h"
 #include "writers/safetensors_plan.h"
 
 namespace tensorgate::fuzz {
 namespace {
-
-void CheckReport(const FileReport& report) {
-  bool has_error = false;
-  for (const Finding& finding : report.findings) {
-    FUZZ_CHECK(finding.rule != &rules::kInternalError, finding.message);
-    FUZZ_CHECK(FindRule(finding.rule->id) == finding.rule,
-               "not in the table: ", finding.rule->id);
-    FUZZ_CHECK(IsUtf8(finding.message) &&
-                   std::ranges::none_of(finding.message, absl::ascii_iscntrl),
-               Escape(finding.message));
-    has_error |= finding.severity == Severity::kError;
-  }
-  FUZZ_CHECK(has_error == (report.verdict != Verdict::kOk));
-}
 
 void ExerciseTensor(const Tensor& tensor, bool must_read) {
   const absl::StatusOr<Buffer> read = tensor.Read();
@@ -74,6 +60,7 @@ std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
   const auto [opened, model] = LoadBundle(bytes, name, options);
   CheckReport(checked);
   CheckReport(opened);
+  ExerciseUnderHardship(bytes, name, checked);
   CheckNotInternal(model.status());
   FUZZ_CHECK(checked.verdict >= opened.verdict, Name(checked.verdict),
              " but opens as ", Name(opened.verdict));

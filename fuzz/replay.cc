@@ -14,6 +14,10 @@
 #include "rapidcheck/gtest.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
+extern "C" [[gnu::weak]] size_t LLVMFuzzerCustomMutator(uint8_t* data,
+                                                        size_t size,
+                                                        size_t max_size,
+                                                        unsigned seed);
 
 namespace tensorgate::fuzz {
 namespace {
@@ -26,9 +30,13 @@ const std::vector<fs::path>& Seeds() {
     std::vector<fs::path> paths;
     for (const std::string_view folder :
          absl::StrSplit(std::getenv("CORPUS"), ' ')) {
-      for (const auto& entry :
-           fs::recursive_directory_iterator(fs::path("corpus") / folder)) {
-        if (entry.is_regular_file()) paths.push_back(entry.path());
+      // "all" is every folder's seeds, without what other targets found.
+      const bool all = folder == "all";
+      fs::recursive_directory_iterator entry(fs::path("corpus") /
+                                             (all ? "" : folder));
+      for (; entry != fs::end(entry); ++entry) {
+        if (entry->is_regular_file() && (!all || entry.depth() == 1))
+          paths.push_back(entry->path());
       }
     }
     std::ranges::sort(paths);
@@ -78,6 +86,14 @@ void Mutate(Bytes& bytes) {
   }
 }
 
+void MutateAsTheTargetLikes(Bytes& bytes) {
+  if (&LLVMFuzzerCustomMutator == nullptr) return Mutate(bytes);
+  const size_t size = bytes.size();
+  bytes.resize(2 * size + 256);
+  bytes.resize(LLVMFuzzerCustomMutator(bytes.data(), size, bytes.size(),
+                                       static_cast<unsigned>(Below(1 << 30))));
+}
+
 TEST(ReplayTest, OracleHoldsOnEverySeed) {
   ASSERT_FALSE(Seeds().empty());
   for (const fs::path& seed : Seeds()) {
@@ -88,10 +104,21 @@ TEST(ReplayTest, OracleHoldsOnEverySeed) {
 
 RC_GTEST_PROP(ReplayTest, OracleHoldsOnMutatedSeeds, ()) {
   Bytes bytes = Contents(Seeds()[Below(Seeds().size())]);
-  for (size_t left = 1 + Below(3); left > 0; --left) Mutate(bytes);
+  for (size_t left = 1 + Below(3); left > 0; --left)
+    MutateAsTheTargetLikes(bytes);
   RC_ASSERT(RunTarget(bytes) <= 0);
 }
 
 }  // namespace
+
+// Stands in for the engine, whose mutation a custom mutator falls back on.
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size,
+                                   size_t max_size) {
+  Bytes bytes(data, data + size);
+  Mutate(bytes);
+  bytes.resize(std::min(bytes.size(), max_size));
+  std::ranges::copy(bytes, data);
+  return bytes.size();
+}
 
 }  // namespace tensorgate::fuzz

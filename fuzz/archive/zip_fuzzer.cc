@@ -6,24 +6,17 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "base/cursor.h"
 #include "fuzz/oracle.h"
+#include "fuzz/recipe.h"
 #include "tests/archive/oracles.h"
 #include "tests/archive/zip_builder.h"
 
 namespace tensorgate::fuzz {
 namespace {
 
-template <typename T>
-T Take(Cursor& recipe) {
-  return recipe.available() >= sizeof(T) ? recipe.Read<T>("").value_or(0) : 0;
-}
-
-test::ZipEntry TakeEntry(Cursor& recipe, size_t index) {
-  const int form = Take<uint8_t>(recipe) % 40;
-  const size_t length =
-      std::min<size_t>(Take<uint8_t>(recipe), recipe.available());
-  std::string data(recipe.ReadString(length, "").value_or(""));
+test::ZipEntry TakeEntry(Recipe& recipe, size_t index) {
+  const int form = recipe.Take() % 40;
+  std::string data(recipe.TakeText(recipe.Take()));
   // A payload that poses as a record is the raw input's business.
   std::ranges::replace(data, 'K', 'k');
   return {.name = absl::StrCat("m", index),
@@ -41,11 +34,11 @@ test::Unpacked Unpack(std::string_view bytes,
   return zip;
 }
 
-void FollowRecipe(Cursor recipe) {
-  const auto place = Take<uint16_t>(recipe);
-  const auto value = Take<uint64_t>(recipe);
-  const size_t width = size_t{1} << (Take<uint8_t>(recipe) % 4);
-  const bool zip64 = Take<uint8_t>(recipe) % 2 == 1;
+void FollowRecipe(Recipe recipe) {
+  const auto place = recipe.Take<uint16_t>();
+  const auto value = recipe.Take<uint64_t>();
+  const size_t width = size_t{1} << (recipe.Take() % 4);
+  const bool zip64 = recipe.Take() % 2 == 1;
   std::vector<test::ZipEntry> entries;
   test::NamedBytes members;
   while (!recipe.at_end() && entries.size() < 5) {
@@ -65,7 +58,7 @@ void FollowRecipe(Cursor recipe) {
 void Exercise(ByteSpan input) {
   Unpack(AsText(input),
          input.size() % 2 == 0 ? ZipNames::kExact : ZipNames::kIgnoreCase);
-  FollowRecipe(Cursor(input));
+  FollowRecipe(Recipe(input));
 }
 
 }  // namespace

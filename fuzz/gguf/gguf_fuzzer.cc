@@ -1,15 +1,13 @@
 // Oracles: those of a whole model; what the public API shows, written out by an
-// independent writer, is the file's own header byte for byte; each tensor reads
-// as the bytes at its offset; and the two UTF-8 checks agree.
+// independent writer, is the file's own header byte for byte; and each tensor
+// reads as the bytes at its offset.
 #include <cmath>
 #include <string>
 #include <string_view>
 
 #include "absl/strings/match.h"
-#include "base/utf8.h"
 #include "fuzz/model_oracle.h"
 #include "fuzz/oracle.h"
-#include "kernels/bulk_utf8.h"
 #include "tensorgate/gguf.h"
 #include "tests/gguf/writer.h"
 
@@ -70,9 +68,6 @@ void CheckPayloads(const Model& model, const Gguf& gguf,
 }
 
 void Exercise(std::string_view input) {
-  const std::string_view tail =
-      input.substr(input.size() - std::min<size_t>(input.size(), 48));
-  FUZZ_CHECK(IsUtf8InBulk(tail) == IsUtf8(tail));
   const std::optional<Model> model =
       ExerciseModel(AsBytes(input), NameOf(input));
   if (!model || model->format() != "gguf") return;

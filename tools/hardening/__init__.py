@@ -1,0 +1,1 @@
+"""What tools/fuzz, tools/coverage and tools/mutate are made of."""
