@@ -45,18 +45,23 @@ class Budget {
   // Gives back a charge whose memory was freed.
   void Refund(uint64_t bytes) { used_ -= bytes < used_ ? bytes : used_; }
 
-  // Appends to a vector, charging for its capacity whenever that grows.
+  // Makes room for one more item, charging for the capacity if that grows.
+  template <typename Vector>
+  absl::Status MakeRoom(Vector& vector, std::string_view what) {
+    if (vector.size() < vector.capacity()) [[likely]]
+      return absl::OkStatus();
+    const uint64_t more = vector.size() < 8 ? 8 : vector.size();
+    absl::Status charged =
+        Charge(CheckedU64(more) * sizeof(typename Vector::value_type), what);
+    if (charged.ok()) vector.reserve(vector.size() + more);
+    return charged;
+  }
+
   template <typename Vector, typename Item>
   absl::Status Append(Vector& vector, Item&& item, std::string_view what) {
-    if (vector.size() == vector.capacity()) [[unlikely]] {
-      const uint64_t more = vector.size() < 8 ? 8 : vector.size();
-      absl::Status charged =
-          Charge(CheckedU64(more) * sizeof(typename Vector::value_type), what);
-      if (!charged.ok()) return charged;
-      vector.reserve(vector.size() + more);
-    }
-    vector.push_back(std::forward<Item>(item));
-    return absl::OkStatus();
+    absl::Status room = MakeRoom(vector, what);
+    if (room.ok()) vector.push_back(std::forward<Item>(item));
+    return room;
   }
 
   // Every byte of input allows kFreeExpansion bytes of decoded output.

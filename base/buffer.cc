@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
+#include "base/huge_pages.h"
 #include "base/rules/common.h"
 #include "tensorgate/text.h"
 
@@ -14,18 +15,16 @@ namespace tensorgate {
 
 absl::StatusOr<Buffer> Buffer::Allocate(uint64_t size) {
   constexpr size_t kCacheLine = 64;
-  constexpr size_t kHugePage = 2 << 20;
   // Beyond any address space; sanitizers abort on such a request.
   constexpr uint64_t kImpossible = uint64_t{1} << 40;
-  const bool huge = size >= kHugePage;
+  const bool huge = size >= kHugePageBytes;
   void* base = nullptr;
   if (size >= kImpossible ||
-      posix_memalign(&base, huge ? kHugePage : kCacheLine,
+      posix_memalign(&base, huge ? kHugePageBytes : kCacheLine,
                      std::max<size_t>(size, 1)) != 0) {
     return Fault(rules::kOutOfMemory,
                  absl::StrCat("cannot allocate ", HumanBytes(size)));
   }
-  // Fresh huge pages fill four to five times faster than small ones.
   if (huge) madvise(base, size, MADV_HUGEPAGE);
   const Release release{[](void* memory, size_t) { std::free(memory); }, size};
   return Buffer(Owner(base, release), {static_cast<uint8_t*>(base), size},

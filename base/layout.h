@@ -10,7 +10,9 @@
 
 namespace tensorgate {
 
-using Shape = absl::InlinedVector<uint64_t, 4>;
+// A shape of up to this rank takes no memory of its own.
+inline constexpr size_t kInlineRank = 4;
+using Shape = absl::InlinedVector<uint64_t, kInlineRank>;
 
 // How a tensor lies in its storage: the one description that every format
 // yields. A claim until ValidateLayout accepts it.

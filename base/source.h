@@ -72,6 +72,21 @@ class ByteStream {
   virtual absl::Status Finish() { return absl::OkStatus(); }
 };
 
+// The bytes of a source from `offset` on.
+class RangeStream final : public ByteStream {
+ public:
+  RangeStream(const Source& source, uint64_t offset)
+      : source_(source), offset_(offset) {}
+
+  absl::Status Read(MutableByteSpan out) override {
+    return source_.ReadAt(std::exchange(offset_, offset_ + out.size()), out);
+  }
+
+ private:
+  const Source& source_;
+  uint64_t offset_;
+};
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_BASE_SOURCE_H_

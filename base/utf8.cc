@@ -24,11 +24,19 @@ CodePoint DecodeUtf8(std::string_view text) {
 }
 
 size_t ValidUtf8Prefix(std::string_view text) {
+  constexpr uint64_t kHighBits = 0x8080808080808080;
   std::string_view rest = text;
   while (!rest.empty()) {
+    if (uint64_t words[4]; rest.size() >= sizeof words) {
+      std::memcpy(words, rest.data(), sizeof words);
+      if (((words[0] | words[1] | words[2] | words[3]) & kHighBits) == 0) {
+        rest.remove_prefix(sizeof words);
+        continue;
+      }
+    }
     if (uint64_t word = 0; rest.size() >= sizeof word) {
       std::memcpy(&word, rest.data(), sizeof word);
-      if ((word & 0x8080808080808080) == 0) {
+      if ((word & kHighBits) == 0) {
         rest.remove_prefix(sizeof word);
         continue;
       }

@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "fuzz/bundle.h"
 #include "fuzz/heap_meter.h"
+#include "fuzz/model_oracle.h"
 #include "fuzz/oracle.h"
 #include "fuzz/random.h"
 #include "fuzz/report_oracle.h"
@@ -63,10 +64,9 @@ void LoseOneRead(ByteSpan bytes, std::string_view name, Random& random) {
   auto countdown = static_cast<int64_t>(random.AnyMagnitude(6));
   const Bundle bundle = SplitBundle(bytes, name);
   const FailingResolver files(bundle.siblings, countdown);
-  const FileReport report =
-      Load(files.Wrap(bundle.main), files, {.limits = kLimits, .threads = 1},
-           {.verify_payloads = true})
-          .report;
+  const FileReport report = Load(files.Wrap(bundle.main), files, FuzzOptions(),
+                                 {.verify_payloads = true})
+                                .report;
   CheckReport(report);
   FUZZ_CHECK(countdown >= 0 || report.verdict != Verdict::kOk);
 }
@@ -88,7 +88,8 @@ Limits WithOneLowered(Random& random) {
 
 void LowerOneLimit(ByteSpan bytes, std::string_view name,
                    const FileReport& usual, Random& random) {
-  const OpenOptions options{.limits = WithOneLowered(random), .threads = 1};
+  OpenOptions options = FuzzOptions();
+  options.limits = WithOneLowered(random);
   FileReport report;
   const uint64_t peak = PeakHeapBytes([&] {
     report = LoadBundle(bytes, name, options, /*check=*/true).report;

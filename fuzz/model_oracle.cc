@@ -53,8 +53,16 @@ void CheckRoundTrip(const Model& model) {
 
 }  // namespace
 
+const OpenOptions& FuzzOptions() {
+  static const auto& options =
+      *new OpenOptions{.limits = kLimits,
+                       .allow_globals = {"my.Admitted", "builtins.slice"},
+                       .threads = 1};
+  return options;
+}
+
 std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
-  const OpenOptions options{.limits = kLimits, .threads = 1};
+  const OpenOptions& options = FuzzOptions();
   const FileReport checked =
       LoadBundle(bytes, name, options, /*check=*/true).report;
   const auto [opened, model] = LoadBundle(bytes, name, options);

@@ -9,6 +9,9 @@
 
 namespace tensorgate::fuzz {
 
+// kLimits, one thread, and two admitted globals: one foreign, one listed.
+const OpenOptions& FuzzOptions();
+
 // Checks, opens, reads and converts a bundle whose first file is called `name`,
 // and aborts unless: check and open agree; no fault is internal or unprintable;
 // the laws of hardship.h hold; an `ok` model reads fully, the same by every

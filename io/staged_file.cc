@@ -1,7 +1,9 @@
 #include "io/staged_file.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include <atomic>
 #include <chrono>
@@ -144,6 +146,16 @@ absl::Status StagedFile::Write(ByteSpan bytes) {
   }
   pending_ += AsText(bytes);
   return absl::OkStatus();
+}
+
+// ext4 otherwise reserves block by block. Elsewhere it can do harm: Btrfs stops
+// compressing, and tmpfs clears every page. A failure shows when writing.
+void StagedFile::Expect(uint64_t total_bytes) {
+  struct statfs facts;
+  if (total_bytes > kBlockBytes && fstatfs(file_.get(), &facts) == 0 &&
+      facts.f_type == EXT4_SUPER_MAGIC)
+    fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, 0,
+              static_cast<off_t>(total_bytes));
 }
 
 absl::Status StagedFile::WriteThrough(ByteSpan bytes) {

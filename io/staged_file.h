@@ -27,6 +27,7 @@ class StagedFile final : public Sink {
   const std::string& path() const { return path_; }
 
   absl::Status Write(ByteSpan bytes) override;
+  void Expect(uint64_t total_bytes) override;
   // Syncs and closes the file, which then waits under a temporary name.
   absl::Status Finish();
   absl::Status Publish();

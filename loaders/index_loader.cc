@@ -51,9 +51,12 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
                     "memory for the index"));
 
   safetensors::ShardSet set(index, context.findings());
+  const std::vector<std::string_view> shards = set.shards();
+  RETURN_IF_ERROR(
+      budget.Check(&Limits::max_files, shards.size(), "the number of shards"));
   bool all_loaded = true;
   CheckedU64 tensor_bytes;
-  for (const std::string_view shard : set.shards()) {
+  for (const std::string_view shard : shards) {
     all_loaded &=
         context.WithSibling(shard, [&](const Input& part) -> absl::Status {
           const size_t first = context.tensors().size();

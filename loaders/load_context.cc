@@ -13,6 +13,9 @@ namespace tensorgate {
 
 namespace {
 
+// The record, and its place in the list and the table with room to grow.
+constexpr uint64_t kBytesPerTensor = sizeof(TensorRecord) + 64;
+
 // Remembers a failed read. Sniffing takes one for "not this format", and a file
 // that was judged on less than all of its bytes must not pass.
 class WatchedSource final : public Source {
@@ -126,9 +129,10 @@ absl::Status LoadContext::ReserveTensors(uint64_t count) {
   RETURN_IF_ERROR(
       budget_.Check(&Limits::max_tensors, total, "the number of tensors"));
   // Only for the first file: exact reservations shard by shard are quadratic.
-  if (state_->tensors.empty()) {
-    state_->tensors.reserve(total);
-    state_->index_of.reserve(total);
+  const uint64_t unspent = limits().max_memory_bytes - budget_.used();
+  if (state_->tensors.size() == 0 && total <= unspent / kBytesPerTensor) {
+    state_->tensors.Reserve(total);
+    state_->store->records.Reserve(total);
   }
   return absl::OkStatus();
 }
@@ -138,10 +142,9 @@ absl::Status LoadContext::Validate(const TensorRecord& record) {
   RETURN_IF_ERROR(
       budget_.Check(&Limits::max_rank, layout.shape.size(), "its rank"));
   // Every read of a missing or short storage fails, so any view of it is safe.
-  RETURN_IF_ERROR(InStorage(
-      *record.storage,
-      ValidateLayout(layout, record.storage->fault.ok() ? record.storage->length
-                                                        : UINT64_MAX)));
+  const absl::Status valid = ValidateLayout(
+      layout, record.storage->fault.ok() ? record.storage->length : UINT64_MAX);
+  if (!valid.ok()) return InStorage(*record.storage, valid);
   CheckedU64 decoded = decoded_bytes_ + record.bytes;
   if (record.storage->decoder && record.bytes > 0) {
     const uint64_t extent = *ExtentBytes(layout);
@@ -160,17 +163,18 @@ absl::Status LoadContext::Validate(const TensorRecord& record) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Tensor> LoadContext::MakeTensor(TensorClaim claim) {
-  constexpr uint64_t kIndexBytes =
-      64;  // The list and the map, with room to grow.
-  std::deque<TensorRecord>& records = state_->store->records;
+absl::StatusOr<const TensorRecord*> LoadContext::MakeRecord(
+    TensorClaim& claim) {
+  StableList<TensorRecord>& records = state_->store->records;
+  if (records.size() == TensorList::kMaxSize)
+    return Fault(rules::kOverLimit, "more tensors than can be held");
   const size_t rank = claim.layout.shape.size();
   RETURN_IF_ERROR(budget_.Check(&Limits::max_tensors, records.size() + 1,
                                 "the number of tensors"));
-  RETURN_IF_ERROR(budget_.Charge(
-      sizeof(TensorRecord) + kIndexBytes + (rank > 4 ? 16 * rank : 0),
-      "memory for tensors"));
-  TensorRecord& record = records.emplace_back();
+  RETURN_IF_ERROR(
+      budget_.Charge(kBytesPerTensor + (rank > kInlineRank ? 16 * rank : 0),
+                     "memory for tensors"));
+  TensorRecord& record = records.Add();
   record.name = claim.name;
   record.layout = std::move(claim.layout);
   record.storage = claim.storage != nullptr ? claim.storage : no_storage_;
@@ -180,7 +184,7 @@ absl::StatusOr<Tensor> LoadContext::MakeTensor(TensorClaim claim) {
       claim.unreadable.ok() ? Validate(record) : std::move(claim.unreadable);
   if (!record.unreadable.ok())
     findings_.Add(At(record.unreadable, {claim.declared_at, claim.name}));
-  return Tensor(std::shared_ptr<const TensorRecord>(state_->store, &record));
+  return &record;
 }
 
 absl::StatusOr<std::string_view> LoadContext::FreshName(
@@ -189,29 +193,35 @@ absl::StatusOr<std::string_view> LoadContext::FreshName(
   std::string name;
   do {
     name = absl::StrCat(taken, "#", ++suffix);
-  } while (state_->index_of.contains(name));
+  } while (state_->tensors.PositionOf(name));
   return arena().Copy(name, budget_);
 }
 
-absl::StatusOr<Tensor> LoadContext::AddTensor(TensorClaim claim,
-                                              OnDuplicate on_duplicate) {
-  // In a large table this is a cache miss, which validating the claim hides.
-  state_->index_of.prefetch(claim.name);
-  const Place place{claim.declared_at, claim.name};
+absl::Status LoadContext::AddTensor(TensorClaim&& claim,
+                                    OnDuplicate on_duplicate) {
+  const std::string_view claimed_name = claim.name;
+  const auto place = [&] { return Place{claim.declared_at, claimed_name}; };
   if (on_duplicate == OnDuplicate::kRename &&
-      state_->index_of.contains(claim.name)) {
+      state_->tensors.PositionOf(claim.name)) {
     ASSIGN_OR_RETURN(claim.name, FreshName(claim.name));
     findings_.Add(rules::kNameCollision,
                   absl::StrCat("a second tensor has this name, and is read as ",
                                Quote(claim.name)),
-                  place);
+                  place());
   }
-  ASSIGN_OR_RETURN(Tensor tensor, MakeTensor(std::move(claim)));
-  if (!state_->index_of.try_emplace(tensor.name(), state_->tensors.size())
-           .second) {
-    findings_.Add(rules::kDuplicateName, "duplicate tensor name", place);
+  ASSIGN_OR_RETURN(const TensorRecord* record, MakeRecord(claim));
+  if (!state_->tensors.Add(Tensor({state_->store, record})))
+    findings_.Add(rules::kDuplicateName, "duplicate tensor name", place());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Tensor> LoadContext::Keep(TensorClaim&& claim, bool listed) {
+  if (listed) {
+    RETURN_IF_ERROR(AddTensor(std::move(claim), OnDuplicate::kRename));
+    return tensors().back();
   }
-  return state_->tensors.emplace_back(std::move(tensor));
+  ASSIGN_OR_RETURN(const TensorRecord* record, MakeRecord(claim));
+  return Tensor({state_->store, record});
 }
 
 LoadContext::Result LoadContext::Finish() && {

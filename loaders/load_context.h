@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -72,7 +73,7 @@ class LoadContext {
   Findings& findings() { return findings_; }
   // Lives as long as the model or any of its tensors.
   Arena& arena() { return state_->store->arena; }
-  std::span<const Tensor> tensors() const { return state_->tensors; }
+  std::span<const Tensor> tensors() const { return state_->tensors.all(); }
 
   using Loader = absl::FunctionRef<absl::Status(const Input&)>;
 
@@ -96,12 +97,13 @@ class LoadContext {
   absl::StatusOr<Storage*> AddStorage(const Input& input, uint64_t offset,
                                       uint64_t length);
 
-  // Validates a claim against its storage and the limits, and lists the tensor.
-  // One that fails is still listed, as unreadable, with a finding.
-  absl::StatusOr<Tensor> AddTensor(
-      TensorClaim claim, OnDuplicate on_duplicate = OnDuplicate::kInvalid);
-  // The same without listing it, for a tensor that only the details lead to.
-  absl::StatusOr<Tensor> MakeTensor(TensorClaim claim);
+  // Validates a claim against its storage and the limits, and lists the tensor
+  // last. One that fails is still listed, as unreadable, with a finding.
+  absl::Status AddTensor(TensorClaim&& claim,
+                         OnDuplicate on_duplicate = OnDuplicate::kInvalid);
+  // The same for a tensor that the format's details keep. One that is `listed`
+  // is renamed if it must be; only the details lead to the others.
+  absl::StatusOr<Tensor> Keep(TensorClaim&& claim, bool listed);
   // Makes room for tensors that have been parsed and are about to be added.
   absl::Status ReserveTensors(uint64_t count);
 
@@ -122,6 +124,8 @@ class LoadContext {
   // Reports the loader's failure, or that of a read which it passed over.
   bool Run(Loader load, const Input& input);
   absl::Status Validate(const TensorRecord& record);
+  // Takes the layout and the fault out of `claim`.
+  absl::StatusOr<const TensorRecord*> MakeRecord(TensorClaim& claim);
   absl::StatusOr<std::string_view> FreshName(std::string_view taken);
 
   const OpenOptions& options_;

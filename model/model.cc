@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
@@ -14,15 +15,15 @@ namespace tensorgate {
 const std::string& Model::path() const { return state_->report.path; }
 const std::string& Model::format() const { return state_->report.format; }
 const FileReport& Model::report() const { return state_->report; }
-std::span<const Tensor> Model::tensors() const { return state_->tensors; }
+std::span<const Tensor> Model::tensors() const { return state_->tensors.all(); }
 
 absl::StatusOr<Tensor> Model::Find(std::string_view name) const {
-  const auto found = state_->index_of.find(name);
-  if (found == state_->index_of.end()) {
+  const std::optional<size_t> position = state_->tensors.PositionOf(name);
+  if (!position) {
     return Located(path(), absl::NotFoundError(absl::StrCat(
                                "no tensor is named ", Quote(name))));
   }
-  return state_->tensors[found->second];
+  return tensors()[*position];
 }
 
 Value::Map Model::metadata(size_t max_list_items) const {

@@ -7,9 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/arena.h"
+#include "base/stable_list.h"
 #include "model/storage.h"
+#include "model/tensor_list.h"
 #include "model/tensor_record.h"
 #include "tensorgate/model.h"
 
@@ -33,14 +34,13 @@ struct ModelStore {
   Arena arena;
   std::deque<ModelFile> files;  // The model's own comes first.
   std::deque<Storage> storages;
-  std::deque<TensorRecord> records;
+  StableList<TensorRecord> records;
 };
 
 struct ModelState {
   std::shared_ptr<ModelStore> store = std::make_shared<ModelStore>();
   FileReport report;
-  std::vector<Tensor> tensors;
-  absl::flat_hash_map<std::string_view, size_t> index_of;
+  TensorList tensors;
   // One for each file that has any, in the order of loading.
   std::vector<std::unique_ptr<const FormatDetails>> details;
 

@@ -15,20 +15,6 @@
 namespace tensorgate {
 namespace {
 
-class RangeStream final : public ByteStream {
- public:
-  RangeStream(const Source& source, uint64_t offset)
-      : source_(source), offset_(offset) {}
-
-  absl::Status Read(MutableByteSpan out) override {
-    return source_.ReadAt(std::exchange(offset_, offset_ + out.size()), out);
-  }
-
- private:
-  const Source& source_;
-  uint64_t offset_;
-};
-
 class VerifyingStream final : public ByteStream {
  public:
   VerifyingStream(const Storage& storage, std::unique_ptr<ByteStream> inner)

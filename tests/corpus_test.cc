@@ -1,6 +1,5 @@
 // A seed's name says what checking it gives: RULE.about.extension.
 #include <algorithm>
-#include <filesystem>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -11,14 +10,12 @@
 namespace tensorgate::test {
 namespace {
 
-namespace fs = std::filesystem;
-
-void ExpectWhatTheNameSays(const fs::path& seed) {
-  const std::string name = seed.filename();
+void ExpectWhatTheNameSays(const Seed& seed) {
+  const std::string& name = seed.name;
   const std::string expected = name.substr(0, name.find('.'));
   if (expected == "raw") return;
-  const FileReport report = CheckString(ReadFile(seed), {}, name);
-  std::string said = seed;
+  const FileReport report = CheckString(seed.bytes, {}, name);
+  std::string said = name;
   for (const Finding& finding : report.findings)
     absl::StrAppend(&said, "\n  ", Describe(finding));
   SCOPED_TRACE(said);
@@ -36,14 +33,7 @@ void ExpectWhatTheNameSays(const fs::path& seed) {
 }
 
 TEST(CorpusTest, EverySeedGivesWhatItsNameSays) {
-  int seeds = 0;
-  for (auto entry = fs::recursive_directory_iterator("corpus");
-       entry != fs::end(entry); ++entry) {
-    if (entry.depth() != 1 || !entry->is_regular_file()) continue;
-    ExpectWhatTheNameSays(entry->path());
-    ++seeds;
-  }
-  EXPECT_GT(seeds, 0);
+  for (const Seed& seed : Seeds()) ExpectWhatTheNameSays(seed);
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ absl::StatusOr<uint64_t> DenseLength(DType dtype, const Shape& shape) {
 }  // namespace
 
 absl::Status ValidateLayout(const Layout& layout, uint64_t storage_length) {
-  RETURN_IF_ERROR(DenseLength(layout.dtype, layout.shape).status());
+  ASSIGN_OR_RETURN(const uint64_t dense,
+                   DenseLength(layout.dtype, layout.shape));
   if (!layout.strides.empty() && layout.strides.size() != layout.shape.size()) {
     return Fault(rules::kViewBounds,
                  absl::StrCat("the view of its storage has ",
@@ -40,7 +41,8 @@ absl::Status ValidateLayout(const Layout& layout, uint64_t storage_length) {
                  absl::StrCat("a strided or negated view of ", layout.dtype,
                               " cannot be read"));
   }
-  const std::optional<uint64_t> extent = ExtentBytes(layout);
+  const std::optional<uint64_t> extent =
+      layout.strides.empty() ? dense : ExtentBytes(layout);
   if (!extent)
     return Fault(rules::kShapeOverflow,
                  "the view's extent in its storage overflows 64 bits");

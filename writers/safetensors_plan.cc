@@ -201,6 +201,8 @@ TensorOutput OutputFor(std::span<const Shard> shards,
 }
 
 absl::Status WriteShard(const Shard& shard, TensorOutput& output, Sink& sink) {
+  if (!shard.tensors.empty())
+    sink.Expect(shard.tensors.back().offset + shard.tensors.back().bytes);
   RETURN_IF_ERROR(sink.Write(AsBytes(shard.header)));
   for (const PlannedTensor& tensor : shard.tensors) {
     RETURN_IF_ERROR(output.Write(tensor.source, tensor.read_as, sink,

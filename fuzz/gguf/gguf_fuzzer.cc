@@ -35,11 +35,22 @@ bool HasNan(const GgufValue& value) {
   return false;
 }
 
+// An accessor of another type, or past the end, is an error and never a read.
+void CheckAccessors(const GgufValue& value) {
+  const GgufType type = value.type();
+  FUZZ_CHECK(value.AsBool().ok() == (type == GgufType::kBool));
+  FUZZ_CHECK(value.AsString().ok() == (type == GgufType::kString));
+  FUZZ_CHECK(value.AsDouble().ok() ==
+             (type == GgufType::kFloat32 || type == GgufType::kFloat64));
+  FUZZ_CHECK(!value.At(value.size()).ok());
+}
+
 void CheckHeaderRoundTrip(const Gguf& gguf, std::string_view input) {
   gguf_test::TestFile file{.version = gguf.header().version,
                            .big_endian = gguf.header().big_endian,
                            .alignment = 1};
   for (const GgufEntry& entry : gguf.metadata()) {
+    CheckAccessors(entry.value);
     if (HasNan(entry.value)) return;
     file.metadata.emplace_back(entry.key, gguf_test::Copy(entry.value));
   }

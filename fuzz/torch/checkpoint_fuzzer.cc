@@ -4,10 +4,12 @@
 
 #include "fuzz/model_oracle.h"
 #include "fuzz/torch/graph_oracle.h"
+#include "fuzz/torch/stretch.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (const auto model =
-          tensorgate::fuzz::ExerciseModel({data, size}, "model.pt"))
+  const std::string file = tensorgate::fuzz::Stretched({data, size});
+  if (const auto model = tensorgate::fuzz::ExerciseModel(
+          tensorgate::AsBytes(file), "model.pt"))
     tensorgate::fuzz::ExerciseTorchGraph(*model);
   return 0;
 }

@@ -10,6 +10,7 @@
 
 #include "base/rules/common.h"
 #include "fuzz/oracle.h"
+#include "fuzz/torch/stretch.h"
 #include "loaders/pickle/scanner.h"
 
 namespace tensorgate::fuzz {
@@ -73,6 +74,6 @@ void Run(std::string_view bytes) {
 }  // namespace tensorgate::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  tensorgate::fuzz::Run(tensorgate::AsText({data, size}));
+  tensorgate::fuzz::Run(tensorgate::fuzz::Stretched({data, size}));
   return 0;
 }

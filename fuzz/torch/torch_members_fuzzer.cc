@@ -15,6 +15,7 @@
 #include "fuzz/model_oracle.h"
 #include "fuzz/oracle.h"
 #include "fuzz/torch/graph_oracle.h"
+#include "fuzz/torch/stretch.h"
 #include "tests/archive/zip_builder.h"
 
 namespace tensorgate::fuzz {
@@ -42,7 +43,8 @@ void Run(std::string_view input) {
   if (model->report().verdict != Verdict::kOk) return;
 
   const std::string deflated = Zipped(input, true);
-  const absl::StatusOr<Model> twin = OpenBytes(AsBytes(deflated));
+  const absl::StatusOr<Model> twin = OpenBytes(
+      AsBytes(deflated), {.allow_globals = FuzzOptions().allow_globals});
   FUZZ_CHECK(twin.ok(), twin.status().ToString());
   FUZZ_CHECK(twin->report().verdict == Verdict::kOk &&
              twin->tensors().size() == model->tensors().size());
@@ -59,6 +61,6 @@ void Run(std::string_view input) {
 }  // namespace tensorgate::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  tensorgate::fuzz::Run(tensorgate::AsText({data, size}));
+  tensorgate::fuzz::Run(tensorgate::fuzz::Stretched({data, size}));
   return 0;
 }

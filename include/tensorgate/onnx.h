@@ -39,10 +39,10 @@ struct SaveSafetensorsOptions {
 // weights. These errors come before anything is written:
 //   PermissionDenied    a data file's path breaks the containment policy
 //   FailedPrecondition  an initializer's name is missing, repeated or reserved
-//   InvalidArgument     the shard size is zero; or, with the rule
-//   `onnx-same-path`, the model would be its own data file AlreadyExists with a
-//   shard size, a shard or the index exists Unimplemented       another format,
-//   or text that would lose a field
+//   InvalidArgument     the shard size is zero, or the model would be its own
+//                       data file (the rule `onnx-same-path`)
+//   AlreadyExists       with a shard size, a shard or the index exists
+//   Unimplemented       another format, or text that would lose a field
 absl::Status SaveSafetensors(const Model& model, const std::string& path,
                              const SaveSafetensorsOptions& options = {});
 

@@ -1,6 +1,7 @@
 #ifndef TENSORGATE_SINK_H_
 #define TENSORGATE_SINK_H_
 
+#include <cstdint>
 #include <string>
 
 #include "absl/status/status.h"
@@ -15,6 +16,8 @@ class Sink {
 
   // Takes all of `bytes` or fails. An error stops whoever is writing.
   virtual absl::Status Write(ByteSpan bytes) = 0;
+  // A hint, before the first write, of how many bytes will come in all.
+  virtual void Expect(uint64_t /*total_bytes*/) {}
 };
 
 class StringSink final : public Sink {

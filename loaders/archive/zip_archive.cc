@@ -57,7 +57,7 @@ bool StartsLikeZip(ByteSpan head) {
 }
 
 ZipArchive::ZipArchive(const Source& source, ZipNames names,
-                       std::vector<ZipMember> members, Budget& budget,
+                       LargeVector<ZipMember> members, Budget& budget,
                        Findings& findings)
     : source_(&source),
       budget_(&budget),
@@ -70,7 +70,7 @@ absl::StatusOr<ZipArchive> ZipArchive::Open(const Source& source,
                                             ZipNames names, Arena& arena,
                                             Budget& budget,
                                             Findings& findings) {
-  ASSIGN_OR_RETURN(std::vector<ZipMember> members,
+  ASSIGN_OR_RETURN(LargeVector<ZipMember> members,
                    ReadZipDirectory(source, arena, budget, findings));
   ZipArchive archive(source, names, std::move(members), budget, findings);
   RETURN_IF_ERROR(archive.IndexNames(arena));

@@ -15,6 +15,7 @@
 #include "base/arena.h"
 #include "base/budget.h"
 #include "base/findings.h"
+#include "base/huge_pages.h"
 #include "base/source.h"
 #include "loaders/archive/zip_member.h"
 
@@ -80,7 +81,7 @@ class ZipArchive {
 
  private:
   ZipArchive(const Source& source, ZipNames names,
-             std::vector<ZipMember> members, Budget& budget,
+             LargeVector<ZipMember> members, Budget& budget,
              Findings& findings);
 
   void Report(const absl::Status& fault, ZipRole role);
@@ -92,9 +93,12 @@ class ZipArchive {
   Budget* budget_;
   Findings* findings_;
   ZipNames names_;
-  std::vector<ZipMember> members_;
+  LargeVector<ZipMember> members_;
   std::vector<bool> verified_;
-  absl::flat_hash_map<std::string_view, size_t> by_name_;
+  using Name = std::string_view;
+  absl::flat_hash_map<Name, size_t, absl::Hash<Name>, std::equal_to<>,
+                      LargeAllocator<std::pair<const Name, size_t>>>
+      by_name_;
 };
 
 }  // namespace tensorgate

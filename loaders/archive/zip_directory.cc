@@ -33,7 +33,7 @@ absl::StatusOr<ZipDirectoryClaim> FindDirectory(const Source& source,
   return end.directory();
 }
 
-absl::StatusOr<std::vector<ZipMember>> ReadCentralHeaders(
+absl::StatusOr<LargeVector<ZipMember>> ReadCentralHeaders(
     const Source& source, const ZipDirectoryClaim& directory, Arena& arena,
     Budget& budget, Findings& findings) {
   ASSIGN_OR_RETURN(
@@ -42,7 +42,7 @@ absl::StatusOr<std::vector<ZipMember>> ReadCentralHeaders(
   RETURN_IF_ERROR(budget.Charge(
       CheckedU64(directory.entries) * (sizeof(ZipMember) + sizeof(ZipMember*)),
       kMemory));
-  std::vector<ZipMember> members;
+  LargeVector<ZipMember> members;
   members.reserve(directory.entries);
   Cursor in(bytes, directory.offset);
   while (members.size() < directory.entries) {
@@ -72,7 +72,7 @@ absl::StatusOr<std::vector<ZipMember>> ReadCentralHeaders(
 // local headers and data descriptors with the directory.
 class LocalHeaderWalk {
  public:
-  LocalHeaderWalk(const Source& source, std::vector<ZipMember>& members,
+  LocalHeaderWalk(const Source& source, LargeVector<ZipMember>& members,
                   uint64_t directory_offset, Findings& findings)
       : reader_(source),
         directory_offset_(directory_offset),
@@ -206,14 +206,14 @@ class LocalHeaderWalk {
 
 }  // namespace
 
-absl::StatusOr<std::vector<ZipMember>> ReadZipDirectory(const Source& source,
+absl::StatusOr<LargeVector<ZipMember>> ReadZipDirectory(const Source& source,
                                                         Arena& arena,
                                                         Budget& budget,
                                                         Findings& findings) {
   ASSIGN_OR_RETURN(const ZipDirectoryClaim directory,
                    FindDirectory(source, findings));
   ASSIGN_OR_RETURN(
-      std::vector<ZipMember> members,
+      LargeVector<ZipMember> members,
       ReadCentralHeaders(source, directory, arena, budget, findings));
   RETURN_IF_ERROR(
       LocalHeaderWalk(source, members, directory.offset, findings).Run());

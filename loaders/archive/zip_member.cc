@@ -11,25 +11,6 @@
 #include "validators/zip/checks.h"
 
 namespace tensorgate {
-namespace {
-
-class StoredStream final : public ByteStream {
- public:
-  StoredStream(const Source& source, uint64_t offset)
-      : source_(source), offset_(offset) {}
-
-  absl::Status Read(MutableByteSpan out) override {
-    RETURN_IF_ERROR(source_.ReadAt(offset_, out));
-    offset_ += out.size();
-    return absl::OkStatus();
-  }
-
- private:
-  const Source& source_;
-  uint64_t offset_;
-};
-
-}  // namespace
 
 std::string ZipMember::label() const {
   return absl::StrCat("member ", Quote(name));
@@ -62,7 +43,7 @@ absl::StatusOr<std::unique_ptr<ByteStream>> OpenZipMember(
   RETURN_IF_ERROR(member.readable());
   if (member.deflated())
     return Inflate(source, member.data_offset, member.compressed_size);
-  return std::make_unique<StoredStream>(source, member.data_offset);
+  return std::make_unique<RangeStream>(source, member.data_offset);
 }
 
 }  // namespace tensorgate

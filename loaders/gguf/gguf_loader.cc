@@ -65,7 +65,7 @@ absl::Status AddTensors(LoadContext& context, const Input& input,
         .storage = data,
         .declared_at = info.declared_at,
         .unreadable = GgufReadability(file.header, info)};
-    RETURN_IF_ERROR(context.AddTensor(std::move(claim)).status());
+    RETURN_IF_ERROR(context.AddTensor(std::move(claim)));
   }
   return absl::OkStatus();
 }

@@ -123,7 +123,7 @@ absl::StatusOr<GgufValue> Gguf::Find(std::string_view key) const {
 
 absl::StatusOr<GgufTensorInfo> Gguf::FindTensor(std::string_view name) const {
   RETURN_IF_ERROR(model_.Find(name).status());
-  return details_->tensors[model_.state().index_of.find(name)->second];
+  return details_->tensors[*model_.state().tensors.PositionOf(name)];
 }
 
 }  // namespace tensorgate

@@ -62,10 +62,9 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
   if (length > present)
     return Truncated("the array's data", length - present, {start, claim.name});
   ASSIGN_OR_RETURN(claim.storage, context.AddStorage(input, start, length));
-  ASSIGN_OR_RETURN(const Tensor tensor,
-                   context.AddTensor(std::move(claim), OnDuplicate::kRename));
+  RETURN_IF_ERROR(context.AddTensor(std::move(claim), OnDuplicate::kRename));
   if (array->pickled())
-    RETURN_IF_ERROR(LoadObjects(context, input, tensor.name(),
+    RETURN_IF_ERROR(LoadObjects(context, input, context.tensors().back().name(),
                                 {&source, start, start + length}));
   return start + length;
 }

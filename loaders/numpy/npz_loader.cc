@@ -91,7 +91,9 @@ class NpzLoader {
         tensor_of_(archive.members().size()) {}
 
   absl::Status Run() {
-    RETURN_IF_ERROR(context_.ReserveTensors(archive_.members().size()));
+    RETURN_IF_ERROR(context_.ReserveTensors(std::ranges::count_if(
+        archive_.members(),
+        [](const ZipMember& member) { return !member.is_folder(); })));
     for (const ZipMember& member : archive_.members()) {
       if (!member.is_folder()) RETURN_IF_ERROR(LoadMember(member));
     }
@@ -129,9 +131,8 @@ class NpzLoader {
         NpyArray::Read(read_head, member.data_offset, member.size, context_);
     if (has_magic && MayHidePickle(array)) ScanUnknown(member);
     if (array.ok()) return AddArray(member, *array, name);
-    return context_
-        .AddTensor({.name = name, .unreadable = Placed(member, array.status())})
-        .status();
+    return context_.AddTensor(
+        {.name = name, .unreadable = Placed(member, array.status())});
   }
 
   // An offset in inflated bytes is no offset in the file.
@@ -164,7 +165,7 @@ class NpzLoader {
                        " after the array"),
           place);
     }
-    RETURN_IF_ERROR(context_.AddTensor(std::move(claim)).status());
+    RETURN_IF_ERROR(context_.AddTensor(std::move(claim)));
     return array.pickled() ? AddObjects(member, array, name) : absl::OkStatus();
   }
 

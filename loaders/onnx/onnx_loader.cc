@@ -37,23 +37,17 @@ class TensorBuilder {
     for (const DenseTensor& part : tensor.parts) {
       ASSIGN_OR_RETURN(TensorClaim claim,
                        Describe(part, name, tensor.claim->proto->offset));
-      ASSIGN_OR_RETURN(
-          Tensor added,
-          tensor.claim->sparse
-              ? context_.MakeTensor(std::move(claim))
-              : context_.AddTensor(std::move(claim), OnDuplicate::kRename));
+      ASSIGN_OR_RETURN(Tensor added,
+                       context_.Keep(std::move(claim), !tensor.claim->sparse));
       details_.contents.emplace(part.proto, std::move(added));
     }
     if (!tensor.claim->sparse) return absl::OkStatus();
-    return context_
-        .AddTensor({.name = name,
-                    .layout = {.dtype = DTypeOf(tensor.parts[0]),
-                               .shape = tensor.shape},
-                    .declared_at = tensor.claim->proto->offset,
-                    .unreadable = Fault(rules::kUnreadableTensor,
-                                        "the tensor is sparse")},
-                   OnDuplicate::kRename)
-        .status();
+    return context_.AddTensor(
+        {.name = name,
+         .layout = {.dtype = DTypeOf(tensor.parts[0]), .shape = tensor.shape},
+         .declared_at = tensor.claim->proto->offset,
+         .unreadable = Fault(rules::kUnreadableTensor, "the tensor is sparse")},
+        OnDuplicate::kRename);
   }
 
  private:

@@ -81,17 +81,14 @@ absl::Status LoadSafetensors(LoadContext& context, const Input& input) {
     const absl::StatusOr<DType> dtype = safetensors::ValidateEntry(entry);
     // Tiling has reported the truncation once; it need not come per tensor too.
     const bool cut_off = dtype.ok() && entry.end > payload_length;
-    RETURN_IF_ERROR(
-        context
-            .AddTensor({.name = entry.name,
-                        .layout = {.dtype = dtype.value_or(DType::kUnknown),
-                                   .byte_offset = entry.begin,
-                                   .shape = cut_off ? Shape{0}
-                                                    : std::move(entry.shape)},
-                        .storage = payload,
-                        .declared_at = entry.declared_at,
-                        .unreadable = dtype.status()})
-            .status());
+    RETURN_IF_ERROR(context.AddTensor(
+        {.name = entry.name,
+         .layout = {.dtype = dtype.ok() ? *dtype : DType::kUnknown,
+                    .byte_offset = entry.begin,
+                    .shape = cut_off ? Shape{0} : std::move(entry.shape)},
+         .storage = payload,
+         .declared_at = entry.declared_at,
+         .unreadable = dtype.status()}));
   }
   return absl::OkStatus();
 }

@@ -8,9 +8,9 @@
 #include <optional>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/huge_pages.h"
 #include "base/source.h"
 #include "loaders/pickle/scanner.h"
 #include "model/storage.h"
@@ -79,15 +79,15 @@ struct Checkpoint {
   Ref root;
   // TorchScript's tuple of constants.
   Ref constants;
-  std::vector<Referent> referents;  // One for each persistent id.
-  std::vector<StorageRecord> storages;
+  LargeVector<Referent> referents;  // One for each persistent id.
+  LargeVector<StorageRecord> storages;
   std::deque<Geometry> geometries;
   // Nested saves, module classes and the like. The values are resolved already.
   absl::flat_hash_map<Ref, Ref> aliases;
   // The sources of inflated and decoded bytes. Any other one is the file.
   absl::flat_hash_map<const Source*, std::shared_ptr<const Source>> in_memory;
   // Every tensor that was made, once for each of its names.
-  std::vector<std::pair<Ref, Tensor>> tensors;
+  LargeVector<std::pair<Ref, Tensor>> tensors;
 };
 
 }  // namespace tensorgate::torch

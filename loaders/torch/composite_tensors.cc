@@ -75,7 +75,8 @@ absl::Status TensorMaker::DescribeComposite(const Claim& claim,
 absl::StatusOr<Tensor> TensorMaker::MakePart(std::string_view name, Ref ref) {
   TensorClaim claim{.name = name};
   RETURN_IF_ERROR(Describe(ref, /*may_be_composite=*/false, claim));
-  ASSIGN_OR_RETURN(Tensor part, context_.MakeTensor(std::move(claim)));
+  ASSIGN_OR_RETURN(Tensor part,
+                   context_.Keep(std::move(claim), /*listed=*/false));
   RETURN_IF_ERROR(part.record().unreadable);
   return part;
 }

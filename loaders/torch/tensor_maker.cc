@@ -32,10 +32,7 @@ absl::Status TensorMaker::Add(std::string_view name, Ref ref, bool listed) {
   TensorClaim claim;
   ASSIGN_OR_RETURN(claim.name, context_.arena().Copy(name, context_.budget()));
   claim.unreadable = Describe(ref, /*may_be_composite=*/true, claim);
-  ASSIGN_OR_RETURN(
-      Tensor tensor,
-      listed ? context_.AddTensor(std::move(claim), OnDuplicate::kRename)
-             : context_.MakeTensor(std::move(claim)));
+  ASSIGN_OR_RETURN(Tensor tensor, context_.Keep(std::move(claim), listed));
   return context_.budget().Append(checkpoint_.tensors,
                                   std::pair(ref, std::move(tensor)),
                                   "memory for tensors");

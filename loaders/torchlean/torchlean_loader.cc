@@ -102,16 +102,14 @@ absl::Status LoadTensor(LoadContext& context, const Input& input,
   }
   ASSIGN_OR_RETURN(const Storage* storage,
                    context.AddStorage(input, offset, *length));
-  return context
-      .AddTensor({.name = name,
-                  .layout = {.dtype = header.type.dtype,
-                             .shape = std::move(head.shape)},
-                  .storage = storage,
-                  .declared_at = head.declared_at,
-                  .unreadable = header.type.dtype == DType::kUnknown
-                                    ? UnknownScalar(header)
-                                    : absl::OkStatus()})
-      .status();
+  return context.AddTensor(
+      {.name = name,
+       .layout = {.dtype = header.type.dtype, .shape = std::move(head.shape)},
+       .storage = storage,
+       .declared_at = head.declared_at,
+       .unreadable = header.type.dtype == DType::kUnknown
+                         ? UnknownScalar(header)
+                         : absl::OkStatus()});
 }
 
 absl::Status LoadTorchLean(LoadContext& context, const Input& input) {

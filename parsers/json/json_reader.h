@@ -48,6 +48,8 @@ class JsonReader {
   // Checks any value, and returns its text.
   absl::StatusOr<std::string_view> SkipValue();
   absl::Status ExpectEnd();
+  // For a caller that reads a whole value by itself.
+  Cursor& cursor() { return in_; }
 
   // Calls `read_member(key, key_offset)`, which must consume the value.
   template <typename ReadMember>

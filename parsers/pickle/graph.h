@@ -8,8 +8,8 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
+#include "base/huge_pages.h"
 #include "base/source.h"
 #include "parsers/pickle/opcode.h"
 
@@ -139,16 +139,16 @@ struct Change {
 // The values of any number of pickles. The tables only grow, in the order of
 // the opcodes, so they also hold what was popped or came before an error.
 struct Graph {
-  std::vector<uint64_t> numbers;
-  std::vector<std::string_view> texts;
-  std::vector<Blob> blobs;
-  std::vector<Container> containers;
-  std::vector<Ref> pool;
-  std::vector<Global> globals;
-  std::vector<Call> calls;
-  std::vector<PersistentId> persistent_ids;
-  std::vector<Change> changes;
-  std::vector<Ref> roots;
+  LargeVector<uint64_t> numbers;
+  LargeVector<std::string_view> texts;
+  LargeVector<Blob> blobs;
+  LargeVector<Container> containers;
+  LargeVector<Ref> pool;
+  LargeVector<Global> globals;
+  LargeVector<Call> calls;
+  LargeVector<PersistentId> persistent_ids;
+  LargeVector<Change> changes;
+  LargeVector<Ref> roots;
 
   // Counts the calls and changes so far.
   uint32_t clock() const {
@@ -156,7 +156,7 @@ struct Graph {
   }
 
   // Empty for what is not a container. Valid until the next pickle is read.
-  std::span<const Ref> Items(Ref ref) const {
+  [[gnu::always_inline]] std::span<const Ref> Items(Ref ref) const {
     if (!ref.is_container()) return {};
     const Container& container = containers[ref.index()];
     return std::span(pool).subspan(container.first, container.size);

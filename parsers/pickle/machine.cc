@@ -255,16 +255,13 @@ absl::Status Machine::UseMemoByLine() {
 }
 
 absl::Status Machine::GrowPool(size_t count) {
-  std::vector<Ref>& pool = graph_.pool;
+  LargeVector<Ref>& pool = graph_.pool;
   if (count <= pool.capacity() - pool.size()) [[likely]]
     return absl::OkStatus();
   if (pool.size() + count > UINT32_MAX) return TooManyValues();
   const size_t capacity =
       std::clamp<size_t>(2 * pool.size() + 64, pool.size() + count, UINT32_MAX);
-  RETURN_IF_ERROR(
-      budget_.Charge((capacity - pool.capacity()) * sizeof(Ref), kValueMemory));
-  pool.reserve(capacity);
-  return absl::OkStatus();
+  return Reserve(pool, capacity, budget_);
 }
 
 absl::Status Machine::Collect(Kind kind, size_t count) {
@@ -286,7 +283,7 @@ absl::Status Machine::CollectToMark(Kind kind) {
 }
 
 absl::Status Machine::Extend(Ref ref, std::span<const Ref> items) {
-  std::vector<Ref>& pool = graph_.pool;
+  LargeVector<Ref>& pool = graph_.pool;
   Container& container = graph_.containers[ref.index()];
   if (items.size() > container.capacity - container.size) {
     const size_t capacity = 2 * size_t{container.size} + items.size();

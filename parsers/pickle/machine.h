@@ -5,11 +5,11 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "base/arena.h"
 #include "base/budget.h"
+#include "base/huge_pages.h"
 #include "base/source.h"
 #include "parsers/pickle/graph.h"
 #include "parsers/pickle/instruction.h"
@@ -63,7 +63,7 @@ class Machine {
 
   // Adds `entry` to a table of the graph and pushes its Ref.
   template <typename T>
-  absl::Status PushNew(Kind kind, std::vector<T>& table, const T& entry) {
+  absl::Status PushNew(Kind kind, LargeVector<T>& table, const T& entry) {
     if (table.size() >= Ref::kMaxIndex) [[unlikely]]
       return TooManyValues();
     RETURN_IF_ERROR(Append(table, entry, budget_));
@@ -105,8 +105,8 @@ class Machine {
   Arena& arena_;
   Budget& budget_;
   Instruction op_;
-  std::vector<Ref> stack_;
-  std::vector<size_t> outer_fences_;
+  LargeVector<Ref> stack_;
+  LargeVector<size_t> outer_fences_;
   size_t fence_ = 0;
   Memo memo_;
   uint64_t frame_end_ = 0;

@@ -3,11 +3,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "base/budget.h"
+#include "base/huge_pages.h"
 #include "base/status_macros.h"
 #include "parsers/pickle/graph.h"
 #include "parsers/pickle/tables.h"
@@ -61,7 +61,7 @@ class Memo {
     return absl::OkStatus();
   }
 
-  std::vector<Ref> dense_;
+  LargeVector<Ref> dense_;
   absl::flat_hash_map<uint64_t, Ref> sparse_;
   uint64_t size_ = 0;
 };

@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "base/budget.h"
+#include "base/huge_pages.h"
 #include "base/status_macros.h"
 
 namespace tensorgate::pickle {
@@ -15,7 +15,7 @@ namespace tensorgate::pickle {
 inline constexpr std::string_view kValueMemory = "memory for a pickle's values";
 
 template <typename T>
-[[gnu::noinline]] absl::Status Reserve(std::vector<T>& table, size_t capacity,
+[[gnu::noinline]] absl::Status Reserve(LargeVector<T>& table, size_t capacity,
                                        Budget& budget) {
   if (capacity <= table.capacity()) return absl::OkStatus();
   RETURN_IF_ERROR(budget.Charge(
@@ -26,7 +26,7 @@ template <typename T>
 
 // Nearly every opcode does this, so all but the growing is inlined.
 template <typename T>
-[[gnu::always_inline]] inline absl::Status Append(std::vector<T>& table,
+[[gnu::always_inline]] inline absl::Status Append(LargeVector<T>& table,
                                                   T entry, Budget& budget) {
   if (table.size() == table.capacity()) [[unlikely]]
     RETURN_IF_ERROR(Reserve(table, 2 * table.size() + 8, budget));

@@ -8,6 +8,7 @@
 #include "base/fault.h"
 #include "base/rules/safetensors.h"
 #include "parsers/json/json_reader.h"
+#include "parsers/safetensors/compact_entry.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::safetensors {
@@ -28,7 +29,8 @@ absl::Status ParseShape(JsonReader& json, Budget& budget, Shape& shape) {
     return absl::OkStatus();
   }));
   return budget.Charge(
-      shape.size() > 4 ? shape.capacity() * sizeof(uint64_t) : 0, kMemory);
+      shape.size() > kInlineRank ? shape.capacity() * sizeof(uint64_t) : 0,
+      kMemory);
 }
 
 absl::Status ParseOffsets(JsonReader& json, Entry& entry) {
@@ -112,11 +114,11 @@ absl::StatusOr<Header> ParseHeader(Cursor in, Arena& arena, Budget& budget) {
         RETURN_IF_ERROR(budget.Check(&Limits::max_tensors,
                                      header.entries.size() + 1,
                                      "the number of tensors"));
-        RETURN_IF_ERROR(budget.Append(header.entries,
-                                      Entry{.name = key, .declared_at = offset},
-                                      kMemory));
-        absl::Status parsed =
-            ParseEntry(json, budget, header.entries.back(), header);
+        RETURN_IF_ERROR(budget.MakeRoom(header.entries, kMemory));
+        Entry& entry = header.entries.emplace_back(key, offset);
+        if (ReadCompactEntry(json.cursor(), budget.limits().max_rank, entry))
+          return absl::OkStatus();
+        absl::Status parsed = ParseEntry(json, budget, entry, header);
         return parsed.ok() ? parsed : At(std::move(parsed), {offset, key});
       }));
   RETURN_IF_ERROR(json.ExpectEnd());

@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/budget.h"
 #include "base/cursor.h"
+#include "base/huge_pages.h"
 #include "base/layout.h"
 
 namespace tensorgate::safetensors {
@@ -34,7 +35,7 @@ struct Field {
 };
 
 struct Header {
-  std::vector<Entry> entries;
+  LargeVector<Entry> entries;
   std::vector<Field> metadata;
   // Fields of entries that the format does not define; `value` is the tensor.
   std::vector<Field> unknown_fields;

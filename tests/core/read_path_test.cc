@@ -59,7 +59,7 @@ absl::StatusOr<Tensor> View(std::string bytes, const Layout& layout,
           storage->decoder = [](const Source& source) {
             return std::make_unique<InOrder>(source);
           };
-        return context.AddTensor({"t", layout, storage}).status();
+        return context.AddTensor({"t", layout, storage});
       });
   const absl::StatusOr<Model> model = std::move(context).Finish().model;
   if (!model.ok()) return model.status();

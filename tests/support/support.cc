@@ -66,6 +66,20 @@ std::string ReadFile(const fs::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+std::vector<Seed> Seeds(std::string_view prefix) {
+  std::vector<Seed> seeds;
+  for (const auto& folder : std::filesystem::directory_iterator("corpus")) {
+    if (!folder.is_directory()) continue;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      std::string name = entry.path().filename();
+      if (entry.is_regular_file() && name.starts_with(prefix))
+        seeds.push_back({std::move(name), ReadFile(entry)});
+    }
+  }
+  if (seeds.empty()) throw std::runtime_error("the corpus is missing");
+  return seeds;
+}
+
 TempFolder::TempFolder() {
   std::string pattern = testing::TempDir() + "XXXXXX";
   root_ = fs::canonical(mkdtemp(pattern.data()));

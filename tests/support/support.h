@@ -64,6 +64,14 @@ std::string SafetensorsFile(std::string_view header,
 
 std::string ReadFile(const std::filesystem::path& path);
 
+// A named file of the corpus, which the test has as its data.
+struct Seed {
+  std::string name;
+  std::string bytes;
+};
+// Those whose names start with `prefix`, and never none.
+std::vector<Seed> Seeds(std::string_view prefix = "");
+
 // A fresh folder that is removed at the end of the test.
 class TempFolder {
  public:

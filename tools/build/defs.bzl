@@ -11,6 +11,12 @@ WARNINGS = [
     "-Werror",
 ]
 
+# Optimizing a test's own code would take longer than running it.
+TEST_COPTS = select({
+    Label("//tools/build:sanitizer"): ["-O0", "-fno-sanitize=fuzzer-no-link"],
+    "//conditions:default": [],
+})
+
 def _compiled_with(pch, copts, deps):
     pch = Label("//tools/build:" + pch)
     return {
@@ -26,7 +32,7 @@ def tg_library(name, copts = [], deps = [], **kwargs):
 def tg_test_library(name, deps = [], **kwargs):
     """Code for tests, with exceptions, GoogleTest and RapidCheck."""
     deps = deps + ["//third_party:gtest", "//third_party:rapidcheck"]
-    native.cc_library(name = name, testonly = True, **(_compiled_with("test_pch", [], deps) | kwargs))
+    native.cc_library(name = name, testonly = True, **(_compiled_with("test_pch", TEST_COPTS, deps) | kwargs))
 
 def tg_test(name, srcs = None, deps = [], data = [], env = {}, **kwargs):
     """A GoogleTest binary, from NAME.cc unless srcs is given. Properties are seeded."""

@@ -6,6 +6,7 @@ import struct
 import tarfile
 import warnings
 import zipfile
+import zlib
 from collections.abc import Sequence
 
 from seeds import write_seeds
@@ -47,13 +48,14 @@ def archive(
     zip64: bool = False,
     stream: bool = False,
     comment: bytes = b"",
+    extra: bytes = b"",
 ) -> bytes:
     out = Pipe() if stream else io.BytesIO()
     with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(out, "w") as file:
         file.comment = comment
         for name, data in members:
             info = zipfile.ZipInfo(name)
-            info.compress_type = method
+            info.compress_type, info.extra = method, extra
             with file.open(info, "w", force_zip64=zip64) as member:
                 member.write(data)
     return out.getvalue()
@@ -88,6 +90,15 @@ def tar(
     return out.getvalue()[: end + 1024]
 
 
+def with_size_field(data: bytes, size: bytes) -> bytes:
+    blank = patch(patch(data, 124, size), 148, b" " * 8)
+    return patch(blank, 148, b"%06o\0" % sum(blank[:512]))
+
+
+def unicode_path(header_name: bytes, name: bytes) -> bytes:
+    return struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32(header_name)) + name
+
+
 MATRIX = numbers("<f4", (2, 3))
 OBJECTS = npy("|O", (1,), CALLS_OS)
 ARRAY_IN_OBJECTS = npy(
@@ -99,6 +110,7 @@ ARRAY_IN_OBJECTS = npy(
 TWO = [("a.npy", MATRIX), ("b.npy", numbers("|b1", (4,)))]
 PLAIN = archive(TWO)
 DEFLATED = archive(TWO, method=zipfile.ZIP_DEFLATED)
+ZIP64 = with_zip64_end(archive(TWO, stream=True, zip64=True))
 FIRST = PLAIN.index(b"PK\1\2")
 SECOND = PLAIN.rindex(b"PK\1\2")
 
@@ -129,6 +141,10 @@ NPY = {
         "{'descr':'<f4','fortran_order':False,'shape':(0,)}".ljust(10_000)
     ),
     "npy-header.expression": npy_text("{'descr':'<f4','fortran_order':False,'shape':(1+1,)}"),
+    "npy-header.duplicate_key": npy_text("{'descr':'<f4','descr':'<f4','shape':()}"),
+    "npy-header.not_a_dictionary": npy_text("('<f4', False, ())"),
+    "npy-header.order": npy_text("{'descr':'<f4','fortran_order':0,'shape':(0,)}"),
+    "unsupported-dtype.subarray": npy(("<f4", (2,)), (1,), bytes(8)),
     "npy-header.negative": npy("<f4", (-1,), bytes(4)),
     "npy-header.deep": npy_text("[" * 300),
     "shape-overflow.wraps": npy("<f4", (2**62, 4), b""),
@@ -159,7 +175,9 @@ ZIP = {
     "ok.stored": PLAIN,
     "ok.deflated": DEFLATED,
     "ok.descriptors": archive(TWO, stream=True, comment=b"note"),
-    "ok.zip64": with_zip64_end(archive(TWO, stream=True, zip64=True)),
+    "ok.zip64": ZIP64,
+    "ok.unicode_path": archive(TWO[:1], extra=unicode_path(b"a.npy", b"a.npy")),
+    "zip-ambiguous.two_paths": archive(TWO[:1], extra=unicode_path(b"a.npy", b"b.npy") * 2),
     "zip-header-mismatch.name": patch(PLAIN, 30, b"c"),
     "zip-encrypted.flag": patch(patch(PLAIN, 6, b"\1"), FIRST + 8, b"\1"),
     "zip-ambiguous.joined": PLAIN + PLAIN,
@@ -167,6 +185,7 @@ ZIP = {
         TWO, comment=patch(archive([]), 16, struct.pack("<I", len(PLAIN)))
     ),
     "zip-structure.signature": patch(PLAIN, SECOND, b"XX"),
+    "zip-unsupported.two_disks": patch(ZIP64, len(ZIP64) - 26, b"\2"),
     "zip-unsupported.method": patch(patch(PLAIN, 8, b"\x0c"), FIRST + 10, b"\x0c"),
     "overlap.shared_header": patch(PLAIN, SECOND + 42, bytes(4)),
     "duplicate-name.member": archive([*TWO, TWO[0]]),
@@ -187,7 +206,9 @@ TAR = {
     "raw.global_path": tar(FILES, shared={"path": "pickle"}),
     "tar-link.symbolic": tar([("storages", b"")], kind=tarfile.SYMTYPE),
     "tar-structure.negative_size": tar(FILES, pax={"size": "-512"}),
-    "raw.sparse": tar(FILES, pax={"GNU.sparse.name": "pickle"}),
+    "tar-structure.size_not_octal": with_size_field(tar(FILES), b"00000000009"),
+    "tar-structure.size_below_zero": with_size_field(tar(FILES), b"-0000000001"),
+    "tar-sparse.pax": tar(FILES, pax={"GNU.sparse.name": "pickle"}),
 }
 
 if __name__ == "__main__":

@@ -146,6 +146,8 @@ GGUF = {
     ),
     "unsafe-template.attribute": template("{{ messages.__class__ }}"),
     "unsafe-template.escapes": template(r"{{ x['\x5f\137c' ~ 'l\u0061ss\N{LOW LINE}_'] }}"),
+    "unsafe-template.in_list": file({b"tokenizer.chat_template": ("[", ("s", [b"{{x.__doc__}}"]))}),
+    "gguf-split.past_the_count": part(2, b"a"),
     "unsafe-template.computed": template("{{ x | attr(name) }}"),
     "ggml-limit.version_1": Encoder(version=1).file(EVERY_VALUE, Tensor()),
     "ggml-limit.big_endian": Encoder(order=">").file(EVERY_VALUE, *one_of_each(PLAIN)),

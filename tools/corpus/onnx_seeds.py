@@ -183,6 +183,8 @@ ONNX = {
     "onnx-python-node.python_op": model(node("PythonOp", "y")),
     "onnx-segment.part": holding(inline("w") + nested(3, number(1, 0), number(2, 2))),
     "onnx-sparse.outside": sparse([1, 6], [2]),
+    "onnx-sparse.repeated": sparse([1, 1], [2]),
+    "onnx-tensor.lowest_dimension": holding(tensor("w", UINT8, [1 << 63])),
     "onnx-tensor.two_fields": holding(inline("w") + packed(5, [1, 2, 3, 4])),
     "onnx-unknown-field.everywhere": model(
         nested(5, inline("w", 300), UNKNOWN), UNKNOWN, more=UNKNOWN

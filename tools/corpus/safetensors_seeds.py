@@ -82,6 +82,7 @@ SAFETENSORS = {
     "gap.first": file({"a": u8(1, 2)}, 2),
     "byte-length.short": file({"a": entry("F32", [2], 0, 4)}, 4),
     "byte-length.backwards": file({"a": entry("U8", [1], 1, 0)}),
+    "byte-length.wraps_around": file({"a": entry("U8", [2**64 - 1], 1, 0)}),
     "byte-length.half_byte": file({"a": entry("F4", [3], 0, 2)}, 2),
     "shape-overflow.elements": file({"a": entry("U8", [1 << 32, 1 << 32], 0, 0)}),
     "shape-overflow.bytes": file({"a": entry("F32", [1 << 62], 0, 0)}),

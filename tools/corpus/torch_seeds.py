@@ -30,6 +30,13 @@ def legacy(value: object, **options: Any) -> bytes:
     return save(value, _use_new_zipfile_serialization=False, **options)
 
 
+def without_checksums(value: object) -> bytes:
+    torch.serialization.set_crc32_options(False)
+    archive = save(value)
+    torch.serialization.set_crc32_options(True)
+    return archive
+
+
 def unzip(archive: bytes) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(archive)) as reader:
         return {name.partition("/")[2]: reader.read(name) for name in reader.namelist()}
@@ -69,6 +76,12 @@ def tar_members() -> dict[str, bytes]:
         "tensors": dump(2) + tensor(10, 1, 2, 4, 4, 1, 0) + tensor(11, 2, 2, 2, 1, 2, 1),
         "storages": dump(1) + storage + dump([(2, 1, 3, 5)]),
     }
+
+
+def tar_with_rank(rank: int) -> bytes:
+    members = tar_members()
+    two, other = (struct.pack("<iiq", number, 0, 2) for number in (2, rank))
+    return tar(members | {"tensors": members["tensors"].replace(two, other, 1)})
 
 
 def views() -> dict[str, Any]:
@@ -119,6 +132,20 @@ def training() -> dict[str, Any]:
     }
 
 
+def rare_values() -> dict[str, Any]:
+    tagged = torch.ones(2)
+    tagged.note = "kept"
+    pair = np.dtype([("x", "<i2")])
+    return {
+        "tagged": tagged,
+        "counts": collections.Counter("aa"),
+        "buffer": bytearray(b"ab"),
+        "nested_records": np.zeros(1, [("p", pair, (2,)), ("when", "m8[s]")]),
+        "noon": datetime.time(12, tzinfo=datetime.UTC),
+        "part": slice(1, None),
+    }
+
+
 def composites() -> dict[str, Any]:
     eye = torch.eye(2)
     return {
@@ -163,10 +190,17 @@ def checkpoints() -> dict[str, bytes]:
     small = {"w": torch.arange(2.0)}
     plain = unzip(save(small))
     sparse = unzip(save(torch.eye(2).to_sparse()))
+    negated = unzip(save(torch._neg_view(torch.ones(2))))
+    on_device = (
+        b"\x80\x02ctorch._utils\n_rebuild_device_tensor_from_cpu_tensor\n("
+        + unzip(save(torch.ones(2)))["data.pkl"][2:-1]
+        + b"ctorch\nfloat16\nVxla\n\x89tR."
+    )
     header = b'{"w":{"dtype":"U8","shape":[15],"data_offsets":[0,15]}}'.ljust(ord("V"))
     return {
         "ok.views.pt": save(views()),
         "ok.training.ckpt": save(training()),
+        "ok.rare_values.pt": save(rare_values()),
         "ok.protocol4.pt": save(training(), pickle_protocol=4),
         "ok.legacy.pth.tar": legacy(views()),
         "ok.legacy_protocol1.pt": legacy(small, pickle_protocol=1),
@@ -180,6 +214,20 @@ def checkpoints() -> dict[str, bytes]:
         "unreadable-tensor.composites.pt": save(composites()),
         "unsupported-dtype.complex32.pt": save(torch.zeros(2, dtype=torch.complex32)),
         "pickle-global.module.pt": save(module()),
+        "stored-dtype.on_device.pt": rezip(plain | {"data.pkl": on_device}),
+        "torch-feature.view_flag.pt": rezip(
+            negated | {"data.pkl": negated["data.pkl"].replace(b"neg", b"odd")}
+        ),
+        "bad-metadata-crc.pickle.pt": rezip(plain).replace(b"\0\0\0w", b"\0\0\0v"),
+        "no-checksums.saved_without.pt": without_checksums(small),
+        "shape-overflow.stride.pt": rezip(
+            plain | {"data.pkl": plain["data.pkl"].replace(b"K\x01\x85", b"L%d\n\x85" % 2**62)}
+        ),
+        "torch-structure.negative_rank.pth": tar_with_rank(-1),
+        "truncated.huge_rank.pth": tar_with_rank(1 << 30),
+        "torch-tensor.strides.pt": rezip(
+            plain | {"data.pkl": plain["data.pkl"].replace(b"K\x01\x85", b"K\x01K\x01\x86")}
+        ),
         "torchscript.linear.pt": scripted(),
         "torch-export.program.pt2": rezip({"archive_format": b"pt2", "models/model.json": b"{}"}),
         "unknown-archive.wrapped.zip": rezip({"model.pth": rezip(plain)}, "", zipfile.ZIP_DEFLATED),
@@ -214,10 +262,32 @@ def checkpoints() -> dict[str, bytes]:
     }
 
 
+def long_values() -> dict[str, bytes]:
+    """Arguments too long to hold; see fuzz/torch/stretch.h."""
+    long, length = b"@@long@@", struct.pack("<I", 70_000)
+    arguments = {
+        "bytes": b"B" + length + long,
+        "text": b"X" + length + long,
+        "string": b"T" + length + long,
+        "integer": b"\x8b" + length + long,
+        "line": b"V" + long + b"\n",
+        "number": b"L" + long + b"\nF" + long + b"\n\x86",
+        "memo": b"Np" + long + b"\n",
+        "name": b"c" + long + b"\nx\n",
+        "framed": b"\x95" + struct.pack("<Q", 70_006) + b"B" + length + long,
+    }
+    return {f"raw.long_{name}.pkl": b"\x80\x04" + code + b"." for name, code in arguments.items()}
+
+
 def pickles() -> dict[str, bytes]:
     tensors = {"w": torch.arange(2.0)}
     seeds = {f"ok.protocol{n}.pkl": pickle.dumps(training() | tensors, n) for n in range(6)}
+    seeds |= long_values()
     return seeds | {
+        "ok.rare_values.pkl": pickle.dumps(rare_values(), 2),
+        "ok.python2_forms.pkl": b"(S'\\101\\n'\nc__builtin__\nbytearray\n(Vab\nVlatin-1\ntR"
+        b"ccollections\ndefaultdict\n(ccollections\nOrderedDict\ntRt.",
+        "pickle-global.admitted.pkl": b"cmy\nAdmitted\n2)R}Va\nK\x01sb\x86.",
         "ok.two_pickles.pkl": pickle.dumps({"a": 1}) + pickle.dumps([2]),
         "ok.python2.pkl": b"(dp1\nS'caf\\xe9'\np2\nL12345678901234567890L\ns"
         b"U\x01bT\x01\x00\x00\x00\xffs.",
@@ -246,7 +316,8 @@ def main() -> None:
     files = checkpoints()
     write_seeds("torch", files)
     write_seeds("pickle", pickles())
-    unpacked = ("views", "training", "protocol4", "composites", "module", "linear", "extra_member")
+    unpacked = {"views", "training", "protocol4", "composites", "module", "linear", "extra_member"}
+    unpacked |= {"rare_values", "on_device"}
     write_seeds(
         "torch_members",
         {

@@ -33,6 +33,7 @@ def built_path(label: str, root: Path = ROOT) -> Path:
 class Target:
     label: str
     tags: tuple[str, ...]
+    work_root: Path = WORK
 
     @property
     def name(self) -> str:
@@ -63,7 +64,7 @@ class Target:
         return folder
 
     def work(self, name: str = "") -> Path:
-        folder = WORK / self.name / name
+        folder = self.work_root / self.name / name
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 

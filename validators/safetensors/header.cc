@@ -1,5 +1,8 @@
 #include "validators/safetensors/header.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
@@ -58,6 +61,14 @@ absl::StatusOr<DType> ValidateEntry(const Entry& entry) {
 
 void ValidatePayload(const Header& header, uint64_t payload_offset,
                      uint64_t payload_length, Findings& findings) {
+  // Writers lay tensors out in the header's order, which needs no list.
+  uint64_t covered = 0;
+  const auto follows = [&covered](const Entry& entry) {
+    return std::exchange(covered, entry.end) == entry.begin &&
+           entry.begin <= entry.end;
+  };
+  if (std::ranges::all_of(header.entries, follows) && covered == payload_length)
+    return;
   std::vector<Tile> tiles;
   tiles.reserve(header.entries.size());
   for (const Entry& entry : header.entries) {

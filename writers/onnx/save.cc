@@ -24,6 +24,10 @@ class TeeSink final : public Sink {
     RETURN_IF_ERROR(first_.Write(bytes));
     return second_.Write(bytes);
   }
+  void Expect(uint64_t total_bytes) override {
+    first_.Expect(total_bytes);
+    second_.Expect(total_bytes);
+  }
 
  private:
   Sink& first_;

@@ -1,0 +1,138 @@
+// Every rule in the table has an input that triggers it: a seed, or one of the
+// situations here, which a lone file in memory cannot be.
+#include <atomic>
+#include <filesystem>
+#include <limits>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "io/system_calls.h"
+#include "loaders/load.h"
+#include "openssl/sha.h"
+#include "tensorgate/tensorgate.h"
+#include "tests/onnx/proto_builder.h"
+#include "tests/support/support.h"
+
+namespace tensorgate::test {
+namespace {
+
+std::string Floats(const std::vector<float>& values) {
+  return SafetensorsFile(
+      absl::StrFormat(
+          R"({"w":{"dtype":"F32","shape":[%d],"data_offsets":[0,%d]}})",
+          values.size(), 4 * values.size()),
+      Pack(values));
+}
+
+std::string Sha256(std::string_view bytes) {
+  std::array<uint8_t, SHA256_DIGEST_LENGTH> digest;
+  SHA256(AsBytes(bytes).data(), bytes.size(), digest.data());
+  return absl::BytesToHexString(AsText(digest));
+}
+
+// A source with a bug: it fails under no rule.
+class BuggySource final : public Source {
+  uint64_t size() const override { return 8; }
+  absl::Status ReadRange(uint64_t, MutableByteSpan) const override {
+    return absl::UnknownError("a bug");
+  }
+};
+
+class RulesTest : public testing::Test {
+ protected:
+  void Note(const FileReport& report) {
+    for (std::string& id : RuleIds(report)) triggered.insert(std::move(id));
+  }
+  void Note(const Report& report) {
+    for (const FileReport& file : report.files) Note(file);
+  }
+  void Note(const absl::Status& status) { triggered.insert(RuleId(status)); }
+
+  void CheckFolders() {
+    folder.Write("empty/README", "text");
+    Note(CheckAll(
+        std::vector{folder / "empty", folder.Write("beside.bin", model)}));
+    folder.Write("repository/model-00001-of-00002.safetensors", model);
+    folder.Write("repository/modeling.py", "pass\n");
+    folder.Write("repository/words.txt", "cat\ndog\n");
+    folder.Link("repository/out.bin", folder.Write("outside.bin", model));
+    Note(Check(folder / "repository"));
+    const std::atomic<bool> stop = true;
+    Note(Check(folder / "repository", {.cancel = &stop}));
+    Note(Open(folder / "repository").status());
+  }
+
+  void CheckHashesAndValues() {
+    const std::string path = folder.Write("model.safetensors", model);
+    Note(Check(path, {.sha256 = Sha256(model)}));
+    Note(Check(path, {.sha256 = Sha256("")}));
+    Note(Check(path, {.checksums = {{"other", Sha256(""), folder / ""}}}));
+    Note(ReadChecksums(path).status());
+    Note(Check("corpus/torch/ok.views.pt", {.quick = true}));
+    std::vector<float> stopped(1 << 20);
+    stopped[0] = std::numeric_limits<float>::quiet_NaN();
+    stopped[1] = std::numeric_limits<float>::infinity();
+    Note(Check(folder.Write("stopped.safetensors", Floats(stopped)),
+               {.values = true}));
+    Note(Check(
+        folder.Write("zero.safetensors", Floats(std::vector<float>(1 << 20))),
+        {.values = true}));
+  }
+
+  void UseOptions() {
+    Note(Open("corpus/torch/ok.views.pt", {.key = "absent"}).status());
+    Note(CheckString("cmy\nConfig\n.", {.allow_globals = {"my.Config"}},
+                     "a.pkl"));
+  }
+
+  void UseOnnxFiles() {
+    const std::string path = folder.Write(
+        "onnx/m.onnx", proto::ModelOf(proto::Initializer(
+                           proto::ExternalBytes("__metadata__", "w", 0, 1))));
+    folder.Write("onnx/w", "x");
+    Note(SaveSafetensors(Must(Open(path)), folder / "out.onnx",
+                         {.size_threshold_bytes = 0}));
+    Note(SaveSafetensors(Must(Open(path)), folder / "out.safetensors"));
+    std::filesystem::create_hard_link(folder / "onnx/w", folder / "twin");
+    Note(Check(path));
+  }
+
+  void MeetTrouble() {
+    Note(Buffer::Allocate(uint64_t{1} << 60).status());
+    Note(Load({"model", std::make_shared<BuggySource>()}, MemoryResolver(), {})
+             .report);
+    const auto working = std::exchange(
+        System().pread,
+        [](int, void*, size_t, off_t) -> ssize_t { return errno = EIO, -1; });
+    Note(Open("corpus/torch/ok.views.pt").status());
+    System().pread = working;
+  }
+
+  const std::string model = Floats({1, 2});
+  TempFolder folder;
+  std::set<std::string> triggered;
+};
+
+TEST_F(RulesTest, EveryRuleHasAnInputThatTriggersIt) {
+  for (const Seed& seed : Seeds()) Note(CheckString(seed.bytes, {}, seed.name));
+  CheckFolders();
+  CheckHashesAndValues();
+  UseOptions();
+  UseOnnxFiles();
+  MeetTrouble();
+  std::vector<std::string_view> silent;
+  for (const Rule* rule : AllRules()) {
+    if (!triggered.contains(std::string(rule->id))) silent.push_back(rule->id);
+  }
+  EXPECT_THAT(silent, testing::IsEmpty())
+      << "add a seed named RULE.about.extension, or a situation here";
+}
+
+}  // namespace
+
+}  // namespace tensorgate::test
