@@ -45,6 +45,10 @@ inline constexpr Rule kGgufText = Warning(
     "gguf-text",
     "A key, name or string is not UTF-8, or has a NUL byte at which C loaders "
     "cut it short. tensorgate keeps the bytes; other loaders may refuse them.");
+inline constexpr Rule kGgufHiddenName =
+    Damaged("gguf-hidden-name", Code::kDataLoss,
+            "A tensor's name goes on after a NUL byte, where ggml cuts it, so "
+            "loaders disagree on which tensor it is. It can still be read.");
 inline constexpr Rule kGgufKeyType =
     Warning("gguf-key-type",
             "A well-known key has another type than loaders expect. They may "
@@ -79,10 +83,11 @@ inline constexpr Rule kUnsafeTemplate = RunsCode(
     "tensors can still be read.");
 
 inline constexpr const Rule* kGgufRules[] = {
-    &kGgufValueType, &kGgufBool,      &kGgufAlignment,       &kGgufPartialBlock,
-    &kGgufSplit,     &kGgufSplitName, &kGgufBigEndianBlocks, &kGgufText,
-    &kGgufKeyType,   &kGgufTokenId,   &kGgufTokenArrays,     &kGgmlLimit,
-    &kChatTemplate,  &kUnsafeTemplate};
+    &kGgufValueType,       &kGgufBool,     &kGgufAlignment,
+    &kGgufPartialBlock,    &kGgufSplit,    &kGgufSplitName,
+    &kGgufBigEndianBlocks, &kGgufText,     &kGgufHiddenName,
+    &kGgufKeyType,         &kGgufTokenId,  &kGgufTokenArrays,
+    &kGgmlLimit,           &kChatTemplate, &kUnsafeTemplate};
 
 }  // namespace tensorgate::rules
 

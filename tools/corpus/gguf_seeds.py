@@ -139,7 +139,10 @@ GGUF = {
     "ok.alignment_8": Encoder(alignment=8).file(
         {b"general.alignment": ("I", 8)}, Tensor(), Tensor(b"v")
     ),
-    "ok.scalar_and_empty": file({}, Tensor(b"s", [], 0, 4), Tensor(b"e", [32, 0], 2, 0)),
+    "ok.scalar_and_empty": file({}, Tensor(b"s", [], 0, 4), Tensor(b"e", [0, 2], 2, 0)),
+    "ggml-limit.no_rows": file({}, Tensor(b"e", [32, 0], 2, 0)),
+    "gguf-hidden-name.after_nul": file({}, Tensor(b"w\0x")),
+    "gguf-text.name_ends_in_nul": file({}, Tensor(b"w\0")),
     "ok.merged": part(0, b"a", b"b", count=0),
     "chat-template.plain": template(
         "{# c #}{% raw %}{{{% endraw %}{% for m in messages %}{{ '\\n' + m['role'] }}{% endfor %}"

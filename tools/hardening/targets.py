@@ -80,12 +80,16 @@ def all_targets(cached: bool = False) -> dict[str, Target]:
         text = bazel("query", r"attr(tags, '[\[ ]fuzzer[,\]]', //fuzz/...)", "--output=xml")
         WORK.mkdir(parents=True, exist_ok=True)
         listing.write_text(text)
+    return parse_targets(text)
+
+
+def parse_targets(query_result: str) -> dict[str, Target]:
     targets = [
         Target(
             rule.attrib["name"],
             tuple(tag.attrib["value"] for tag in rule.iterfind("list[@name='tags']/string")),
         )
-        for rule in ElementTree.fromstring(text).iterfind("rule")
+        for rule in ElementTree.fromstring(query_result).iterfind("rule")
     ]
     return {target.name: target for target in targets}
 

@@ -47,8 +47,15 @@ bool HasWholeBlocks(const GgufTensorInfo& tensor) {
 void CheckName(const GgufTensorInfo& tensor, Findings& findings) {
   if (!IsUtf8(tensor.name))
     findings.Add(rules::kGgufText, "the name is not UTF-8", PlaceOf(tensor));
-  if (BeforeNul(tensor.name) != tensor.name)
+  const size_t nul = tensor.name.find('\0');
+  if (tensor.name.find_first_not_of('\0', nul) != std::string_view::npos) {
+    findings.Add(
+        rules::kGgufHiddenName,
+        absl::StrCat("ggml reads the name as ", Quote(BeforeNul(tensor.name))),
+        PlaceOf(tensor));
+  } else if (nul != std::string_view::npos) {
     findings.Add(rules::kGgufText, "the name has a NUL byte", PlaceOf(tensor));
+  }
   if (tensor.name.size() > kGgmlMaxNameBytes) {
     findings.Add(
         rules::kGgmlLimit,
@@ -83,6 +90,11 @@ bool CheckShape(const GgufTensorInfo& tensor, Findings& findings) {
         absl::StrCat("has ", tensor.dimensions.size(),
                      " dimensions; stock ggml stops at ", kGgmlMaxRank),
         PlaceOf(tensor));
+  }
+  if (std::ranges::count(tensor.dimensions, 0) > (RowLength(tensor) == 0)) {
+    findings.Add(rules::kGgmlLimit,
+                 "has no rows; stock ggml divides by zero and crashes",
+                 PlaceOf(tensor));
   }
   if (!HasWholeBlocks(tensor)) {
     findings.Add(rules::kGgufPartialBlock,
