@@ -2,6 +2,7 @@
 // [ARGUMENT]`. It does its job once for each line of input, and prints the
 // seconds taken.
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -108,6 +109,8 @@ int main(int argc, char** argv) {
     const std::chrono::duration<double> taken =
         std::chrono::steady_clock::now() - start;
     opened.reset();
+    // The next run must not find its memory ready, as a real one would not.
+    malloc_trim(0);
     std::cout << taken.count() << '\n' << std::flush;
   }
 }

@@ -3,6 +3,7 @@
 Each job imports what it needs and returns the work to time, so imports are never counted.
 """
 
+import ctypes
 import subprocess
 import sys
 import time
@@ -144,6 +145,8 @@ def main(job: str, path: str, output: str, threads: str = "1") -> None:
         result = work()
         seconds = time.perf_counter() - start
         del result
+        # The next run must not find its memory ready, as a real one would not.
+        ctypes.CDLL(None).malloc_trim(0)
         print(seconds, flush=True)
 
 

@@ -18,7 +18,11 @@ NATIVE = [str(ROOT / "bazel-bin/bench/contender")]
 PYTHON = [sys.executable, str(ROOT / "bench/contender.py")]
 GGML = str(Path(sys.prefix) / "lib/libggml-base.so")
 CORES = len(os.sched_getaffinity(0))
-QUICK_SECONDS = 2
+QUICK_SECONDS = 1
+TURN_SECONDS = 0.25
+MOST_RUNS_IN_A_TURN = 20
+# The contender's own memory says nothing of these jobs.
+IN_A_CHILD = {"our_inspect"}
 
 
 @dataclass(frozen=True)
@@ -135,15 +139,29 @@ class Runner:
     seconds: list[float] = field(default_factory=list)
     failed: bool = False
 
-    def run_once(self, replace_last: bool) -> None:
-        if replace_last:
-            self.seconds.pop()
+    def run_once(self, scratch: Path) -> float:
         assert self.process.stdin and self.process.stdout
+        scratch.mkdir(exist_ok=True)
         try:
             print(file=self.process.stdin, flush=True)
-            self.seconds.append(float(self.process.stdout.readline()))
+            return float(self.process.stdout.readline())
+        finally:
+            shutil.rmtree(scratch)
+
+    def take_turn(self, scratch: Path) -> list[float]:
+        """The times that count."""
+        try:
+            if (first := self.run_once(scratch)) > QUICK_SECONDS:
+                return [first]
+            # A virtual machine's host takes idle memory back, and a quick job would be timed
+            # on getting it again. So its first run does not count.
+            times = [self.run_once(scratch)]
+            while sum(times) < TURN_SECONDS and len(times) < MOST_RUNS_IN_A_TURN:
+                times.append(self.run_once(scratch))
+            return times
         except (OSError, ValueError):
             self.failed = True
+            return []
 
     def peak_mib(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -167,25 +185,20 @@ def run(race: Race, folder: Path, rounds: int) -> None:
             )
         )
     # They take turns, so that a busy moment meets them all. The first round warms the page cache.
-    for _ in range(1 + rounds):
+    for runner in runners:
+        runner.take_turn(scratch)
+    for _ in range(rounds):
         for runner in runners:
-            # A virtual machine's host takes idle memory back, and a quick job would be
-            # timed on getting it again. So such a job runs twice, and the second time counts.
-            for repeat in (False, True):
-                scratch.mkdir(exist_ok=True)
-                runner.run_once(replace_last=repeat)
-                shutil.rmtree(scratch)
-                if runner.failed or runner.seconds[-1] > QUICK_SECONDS:
-                    break
+            runner.seconds += runner.take_turn(scratch)
     title = f"{race.title} `{race.input}`"
     for contender, runner in zip(race.contenders, runners, strict=True):
         if runner.failed or runners[0].failed:
             print(f"| {title} | {contender.label} | failed | | | |")
         else:
-            low, median, high = statistics.quantiles(runner.seconds[1:], method="inclusive")
-            ratio = statistics.median(runners[0].seconds[1:]) / median
+            low, median, high = statistics.quantiles(runner.seconds, method="inclusive")
+            ratio = statistics.median(runners[0].seconds) / median
             cells = f"{1e3 * median:.1f} | {(high - low) / median:.0%} | {ratio:.2f}"
-            cells += f" | {runner.peak_mib():.0f}"
+            cells += " | " if contender.job in IN_A_CHILD else f" | {runner.peak_mib():.0f}"
             print(f"| {title} | {contender.label} | {cells} |", flush=True)
         runner.process.kill()
         runner.process.wait()

@@ -76,9 +76,10 @@ def run_afl(target: Target, binary: Path, seconds: int, flags: Sequence[str]) ->
         "FAST_CAL",
         "I_DONT_CARE_ABOUT_MISSING_CRASHES",
     ]
-    # The time of a worker counts only once it has ended, so workers must end.
-    variables = {f"AFL_{name}": "1" for name in switches} | {"AFL_FUZZER_LOOPCOUNT": "10000"}
-    status, cpu_seconds = run_logged(["afl-fuzz", *options, *flags, "--", binary], log, variables)
+    variables = {f"AFL_{name}": "1" for name in switches}
+    # A worker's time counts only once it has ended, so each ends after 2,000 inputs.
+    command: list[str | Path] = ["afl-fuzz", *options, *flags, "--", binary, "-2000"]
+    status, cpu_seconds = run_logged(command, log, variables)
     if status:
         return Run(cpu_seconds, 0, last_lines(log))
     results = output / "default"
