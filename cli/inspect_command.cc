@@ -21,35 +21,46 @@ constexpr size_t kWidestColumn = 72;
 template <size_t kColumns, size_t kTextColumns>
 class Table {
  public:
-  using Row = std::array<std::string, kColumns>;
-  explicit Table(Row heading) { Add(std::move(heading)); }
+  using Row = std::array<std::string_view, kColumns>;
+  explicit Table(const Row& heading) { Add(heading); }
 
-  void Add(Row row) {
-    for (size_t i = 0; i < kColumns; ++i)
-      widths_[i] =
-          std::max(widths_[i], std::min(Columns(row[i]), kWidestColumn));
-    rows_.push_back(std::move(row));
+  void Add(const Row& row) {
+    for (size_t i = 0; i < kColumns; ++i) {
+      const size_t columns = Columns(row[i]);
+      widths_[i] = std::max(widths_[i], std::min(columns, kWidestColumn));
+      cells_.push_back({row[i].size(), columns});
+      text_ += row[i];
+    }
   }
 
   void Print() const {
-    if (rows_.size() == 1) return;
+    if (cells_.size() == kColumns) return;
     const Terminal& out = Terminal::Out();
     out.PrintLine();
-    for (const Row& row : rows_) {
-      std::string line;
-      for (size_t i = 0; i < kColumns; ++i) {
-        if (i > 0) line += "  ";
-        line += i >= kTextColumns  ? PadLeft(row[i], widths_[i])
-                : i + 1 < kColumns ? PadRight(row[i], widths_[i])
-                                   : row[i];
+    std::string line;
+    std::string_view text = text_;
+    for (auto cell = cells_.begin(); cell != cells_.end(); line.clear()) {
+      const bool is_heading = cell == cells_.begin();
+      for (size_t i = 0; i < kColumns; ++i, ++cell) {
+        const size_t padding = widths_[i] - std::min(widths_[i], cell->columns);
+        line.append((i > 0 ? 2 : 0) + (i >= kTextColumns ? padding : 0), ' ');
+        line += text.substr(0, cell->bytes);
+        text.remove_prefix(cell->bytes);
+        if (i < kTextColumns && i + 1 < kColumns) line.append(padding, ' ');
       }
-      out.PrintLine(&row == &rows_.front() ? out.Styled(Style::kBold, line)
-                                           : line);
+      if (is_heading) line = out.Styled(Style::kBold, line);
+      out.Print(line += '\n');
     }
   }
 
  private:
-  std::deque<Row> rows_;
+  struct Cell {
+    size_t bytes;
+    size_t columns;
+  };
+  // The cells lie end to end: a string for each would double the time.
+  std::string text_;
+  std::deque<Cell> cells_;
   std::array<size_t, kColumns> widths_ = {};
 };
 
@@ -63,9 +74,8 @@ struct Total {
     elements += std::min(tensor.num_elements(), UINT64_MAX - elements);
     bytes += std::min(tensor.byte_length(), UINT64_MAX - bytes);
   }
-  std::array<std::string, 4> Row(std::string_view label) const {
-    return {std::string(label), Count(tensors, ""), Count(elements, ""),
-            HumanBytes(bytes)};
+  void AddRow(std::string_view label, Table<4, 1>& table) const {
+    table.Add({label, Count(tensors, ""), Count(elements, ""), HumanBytes(bytes)});
   }
 };
 
@@ -99,18 +109,26 @@ void PrintText(const Model& model, const Value::Map& metadata, bool full) {
   Table<4, 3> tensors({"tensor", "dtype", "shape", "size"});
   std::map<DType, Total> by_dtype;
   Total all;
+  // In a model with many tensors, most are like the one before them.
+  const Tensor* previous = nullptr;
+  std::string shape;
+  std::string size;
   for (const Tensor& tensor : model.tensors()) {
-    tensors.Add({Escape(tensor.name()), std::string(Name(tensor.dtype())),
-                 ShapeText(tensor.shape()),
-                 tensor.readable().ok() ? HumanBytes(tensor.byte_length())
-                                        : "unreadable"});
+    if (previous == nullptr || previous->dtype() != tensor.dtype() ||
+        !std::ranges::equal(previous->shape(), tensor.shape())) {
+      shape = ShapeText(tensor.shape());
+      size = HumanBytes(tensor.byte_length());
+    }
+    previous = &tensor;
+    tensors.Add({Escape(tensor.name()), Name(tensor.dtype()), shape,
+                 tensor.readable().ok() ? std::string_view(size) : "unreadable"});
     by_dtype[tensor.dtype()].Add(tensor);
     all.Add(tensor);
   }
   Table<4, 1> totals({"dtype", "tensors", "parameters", "size"});
   for (const auto& [dtype, total] : by_dtype)
-    totals.Add(total.Row(Name(dtype)));
-  if (by_dtype.size() > 1) totals.Add(all.Row("total"));
+    total.AddRow(Name(dtype), totals);
+  if (by_dtype.size() > 1) all.AddRow("total", totals);
   out.PrintLine(absl::StrCat(
       out.Styled(Style::kBold, Escape(model.path())), ": ", model.format(),
       ", ", Count(all.tensors, "tensor"), ", ", HumanBytes(all.bytes)));
