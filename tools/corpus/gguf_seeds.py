@@ -159,7 +159,7 @@ GGUF = {
     "ggml-limit.long_name": file({}, Tensor(b"n" * 64)),
     "ggml-limit.unordered": file({}, Tensor(offset=32), Tensor(b"v", offset=0)),
     "gguf-text.token": file({b"k": ("[", ("s", [b"\xe6\x9d", b"\x83"] * 4))}),
-    "gguf-text.nul": file({b"k\0": ("s", b"v\0")}, Tensor(b"w\0\xff")),
+    "gguf-text.nul": file({b"k\0": ("s", b"v\0")}, Tensor(b"w\xff\0")),
     "gguf-key-type.token_type": file(
         LLAMA | {b"tokenizer.ggml.token_type": ("[", ("q", [1] * 40))}
     ),
