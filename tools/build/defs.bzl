@@ -17,6 +17,22 @@ TEST_COPTS = select({
     "//conditions:default": [],
 })
 
+# Opening a checkpoint is millions of short calls. Each returns a Status, which makes it look too
+# large to inline.
+_INLINED_PACKAGES = [
+    "loaders",
+    "loaders/archive",
+    "loaders/torch",
+    "parsers/pickle",
+    "parsers/zip",
+    "validators/pickle",
+    "validators/zip",
+]
+_INLINING = select({
+    Label("//tools/build:optimized"): ["-O3", "-mllvm", "-inline-threshold=900"],
+    "//conditions:default": [],
+})
+
 def _compiled_with(pch, copts, deps):
     pch = Label("//tools/build:" + pch)
     return {
@@ -27,6 +43,8 @@ def _compiled_with(pch, copts, deps):
 
 def tg_library(name, copts = [], deps = [], **kwargs):
     """Product code: no exceptions. Abseil is always available."""
+    if native.package_name() in _INLINED_PACKAGES:
+        copts = copts + _INLINING
     native.cc_library(name = name, **(_compiled_with("library_pch", ["-fno-exceptions"] + copts, deps) | kwargs))
 
 def tg_test_library(name, deps = [], **kwargs):
