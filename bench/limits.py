@@ -72,7 +72,9 @@ def check_once(program: Path, path: Path) -> Outcome:
         output = child.stdout.read()
         usage = os.wait4(child.pid, 0)[2]
     seconds = time.perf_counter() - start
-    report = json.loads(output)["files"][0] if output else {"verdict": "no report", "findings": []}
+    if not output:
+        return Outcome(seconds, usage.ru_maxrss / 1024, "no report", "")
+    report = json.loads(output)["files"][0]
     messages = "; ".join(finding["message"] for finding in report["findings"])
     return Outcome(seconds, usage.ru_maxrss / 1024, report["verdict"], messages)
 
@@ -111,9 +113,8 @@ class Bench:
             works, refused = self.check(writer, under), self.check(writer, over, "unchecked")
             self.require(flag in refused.messages, f"{title}: no word of {flag}")
             self.require(refused.seconds <= REFUSAL_SECONDS, f"{title}: a slow refusal")
-            print(
-                f"| `{flag}` | {title} | {under:,} | {works.cells()} | {over:,} | {refused.cells()} |"
-            )
+            cells = f"{under:,} | {works.cells()} | {over:,} | {refused.cells()}"
+            print(f"| `{flag}` | {title} | {cells} |")
 
     def scaling(self) -> None:
         print("| Input | Usual | s | MiB | Ten times, s | MiB | Time grows |")

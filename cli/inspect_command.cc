@@ -75,7 +75,8 @@ struct Total {
     bytes += std::min(tensor.byte_length(), UINT64_MAX - bytes);
   }
   void AddRow(std::string_view label, Table<4, 1>& table) const {
-    table.Add({label, Count(tensors, ""), Count(elements, ""), HumanBytes(bytes)});
+    table.Add(
+        {label, Count(tensors, ""), Count(elements, ""), HumanBytes(bytes)});
   }
 };
 
@@ -120,14 +121,14 @@ void PrintText(const Model& model, const Value::Map& metadata, bool full) {
       size = HumanBytes(tensor.byte_length());
     }
     previous = &tensor;
-    tensors.Add({Escape(tensor.name()), Name(tensor.dtype()), shape,
-                 tensor.readable().ok() ? std::string_view(size) : "unreadable"});
+    tensors.Add(
+        {Escape(tensor.name()), Name(tensor.dtype()), shape,
+         tensor.readable().ok() ? std::string_view(size) : "unreadable"});
     by_dtype[tensor.dtype()].Add(tensor);
     all.Add(tensor);
   }
   Table<4, 1> totals({"dtype", "tensors", "parameters", "size"});
-  for (const auto& [dtype, total] : by_dtype)
-    total.AddRow(Name(dtype), totals);
+  for (const auto& [dtype, total] : by_dtype) total.AddRow(Name(dtype), totals);
   if (by_dtype.size() > 1) all.AddRow("total", totals);
   out.PrintLine(absl::StrCat(
       out.Styled(Style::kBold, Escape(model.path())), ": ", model.format(),

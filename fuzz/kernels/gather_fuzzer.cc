@@ -2,6 +2,7 @@
 // exactly the spanned size; and byte swaps and lazy flags undo themselves.
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 #include "fuzz/oracle.h"
@@ -20,13 +21,13 @@ constexpr uint64_t kMaxElements = 6000;
 CopyAxes TakeAxes(Recipe& recipe, size_t width) {
   CopyAxes axes(recipe.Take() % 5);
   uint64_t out_stride = width;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+  for (auto& axis : std::views::reverse(axes)) {
     const uint64_t room =
         std::max<uint64_t>(kMaxElements * width / out_stride, 1);
-    *axis = {.count = 1 + recipe.Take() % room,
-             .in_stride = recipe.Take() * width,
-             .out_stride = out_stride};
-    out_stride *= axis->count + recipe.Take() % 2;
+    axis = {.count = 1 + recipe.Take() % room,
+            .in_stride = recipe.Take() * width,
+            .out_stride = out_stride};
+    out_stride *= axis.count + recipe.Take() % 2;
   }
   return axes;
 }

@@ -52,17 +52,8 @@ Opcode AnyOpcode(Random& random) {
 
 // Instructions that push exactly one value.
 std::string NewValue(Random& random, int depth = 0) {
-  constexpr std::string_view kAtoms[] = {"N",
-                                         "\x88",
-                                         "\x89",
-                                         ")",
-                                         "]",
-                                         "}",
-                                         "\x8f",
-                                         "F1.5\n",
-                                         "C\x01"
-                                         "b",
-                                         "Vcpu\n"};
+  constexpr std::string_view kAtoms[] = {
+      "N", "\x88", "\x89", ")", "]", "}", "\x8f", "F1.5\n", "C\001b", "Vcpu\n"};
   switch (random.Below(depth < 2 ? 7 : 4)) {
     case 0:
       return std::string(random.Pick(kAtoms));

@@ -34,7 +34,7 @@ def summary() -> str:
     lines = LEDGER.read_text().splitlines() if LEDGER.exists() else []
     runs = [json.loads(line) for line in lines]
     rows = [
-        "| Target | libFuzzer, CPU minutes | Million inputs | AFL++, CPU minutes | Million inputs |",
+        "| Target | libFuzzer, minutes | Million inputs | AFL++, minutes | Million inputs |",
         "|---|--:|--:|--:|--:|",
         *(
             table_row(f"`{name}`", [run for run in runs if run["target"] == name])

@@ -110,7 +110,7 @@ def plant(root: Path, mutants: dict[int, Mutant], switch: Path) -> None:
     """Rewrites the sources so that the number in `switch` turns one mutant on, at start-up."""
     prelude = f"""#pragma clang diagnostic ignored "-Weverything"
 #include <fstream>
-static const int kMutant = [] {{ int number = 0; std::ifstream("{switch}") >> number; return number; }}();
+static const int kMutant = [] {{ int n = 0; std::ifstream("{switch}") >> n; return n; }}();
 #line 1
 """
     for file in {mutant.file for mutant in mutants.values()}:

@@ -15,7 +15,7 @@ HOST_LIBRARY = re.compile(r"lib(gcc_s|stdc\+\+)\.so.*")
 
 
 def carry_libraries(binary: Path, environment: Path, folder: Path) -> None:
-    command = [environment / "bin/patchelf", "--print-needed", binary]
+    command: list[str | Path] = [environment / "bin/patchelf", "--print-needed", binary]
     for name in subprocess.check_output(command, text=True).split():
         source, carried = environment / "lib" / name, folder / name
         if source.exists() and not carried.exists() and not HOST_LIBRARY.fullmatch(name):
