@@ -2,18 +2,39 @@
 
 #include <algorithm>
 
+#include "absl/numeric/int128.h"
 #include "base/utf8.h"
 #include "fuzz/bundle.h"
 #include "fuzz/hardship.h"
 #include "fuzz/oracle.h"
 #include "fuzz/report_oracle.h"
+#include "model/tensor_record.h"
 #include "tensorgate/tensorgate.h"
 #include "writers/safetensors_plan.h"
 
 namespace tensorgate::fuzz {
 namespace {
 
+// A read past a storage may stay inside the file, where no sanitizer sees it.
+void CheckWithinStorage(const Tensor& tensor) {
+  if (!tensor.readable().ok() || tensor.num_elements() == 0) return;
+  const Layout& layout = tensor.record().layout;
+  const uint64_t length = tensor.record().storage->length;
+  absl::uint128 span = tensor.byte_length();
+  if (const DTypeInfo& info = Info(layout.dtype);
+      !layout.strides.empty() && info.block_elements == 1) {
+    absl::uint128 last = 0;
+    for (size_t axis = 0; axis < layout.shape.size(); ++axis) {
+      last += absl::uint128(layout.shape[axis] - 1) * layout.strides[axis];
+      FUZZ_CHECK(last < length, Quote(tensor.name()));
+    }
+    span = (last + 1) * info.block_bytes;
+  }
+  FUZZ_CHECK(span + layout.byte_offset <= length, Quote(tensor.name()));
+}
+
 void ExerciseTensor(const Tensor& tensor, bool must_read) {
+  CheckWithinStorage(tensor);
   const absl::StatusOr<Buffer> read = tensor.Read();
   CheckNotInternal(read.status());
   FUZZ_CHECK(read.ok() || !must_read || !tensor.readable().ok(),

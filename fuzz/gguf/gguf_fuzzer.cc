@@ -1,9 +1,12 @@
 // Oracles: those of a whole model; what the public API shows, written out by an
 // independent writer, is the file's own header byte for byte; and each tensor
-// reads as the bytes at its offset.
+// reads as the bytes at its offset, which in an `ok` file no other shares.
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "fuzz/model_oracle.h"
@@ -69,13 +72,19 @@ void CheckHeaderRoundTrip(const Gguf& gguf, std::string_view input) {
 
 void CheckPayloads(const Model& model, const Gguf& gguf,
                    std::string_view input) {
+  std::vector<std::pair<uint64_t, uint64_t>> ranges;
   for (const Tensor& tensor : model.tensors()) {
     if (!tensor.readable().ok() || tensor.byte_length() == 0) continue;
     const uint64_t offset =
         gguf.header().data_offset + gguf.FindTensor(tensor.name())->offset;
     FUZZ_CHECK(AsText(tensor.Read()->bytes()) ==
                input.substr(offset, tensor.byte_length()));
+    ranges.emplace_back(offset, offset + tensor.byte_length());
   }
+  if (model.report().verdict != Verdict::kOk) return;
+  std::ranges::sort(ranges);
+  for (size_t i = 1; i < ranges.size(); ++i)
+    FUZZ_CHECK(ranges[i - 1].second <= ranges[i].first);
 }
 
 void Exercise(std::string_view input) {

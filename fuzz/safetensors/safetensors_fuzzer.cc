@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "base/rules/safetensors.h"
 #include "base/utf8.h"
 #include "fuzz/model_oracle.h"
@@ -21,6 +22,18 @@ std::string_view HeaderOf(ByteSpan file) {
   uint64_t length = 0;
   std::memcpy(&length, file.data(), kPrefix);
   return AsText(file).substr(kPrefix, length);
+}
+
+// Whether a number might not fit 64 bits. simdjson has one error for those and
+// for malformed ones.
+bool MayHoldLargeNumber(std::string_view text) {
+  int digits = 0;
+  for (const char c : text) {
+    if (digits > 0 && (c == 'e' || c == 'E')) return true;
+    digits = absl::ascii_isdigit(c) ? digits + 1 : 0;
+    if (digits == 19) return true;
+  }
+  return false;
 }
 
 void CompareTensors(const Model& model, simdjson::dom::object header) {
@@ -59,7 +72,8 @@ void Exercise(ByteSpan file) {
   simdjson::dom::element root;
   const simdjson::error_code theirs =
       parser.parse(text.data(), text.size()).get(root);
-  if (theirs == simdjson::NUMBER_ERROR || theirs == simdjson::BIGINT_ERROR)
+  if ((theirs == simdjson::NUMBER_ERROR || theirs == simdjson::BIGINT_ERROR) &&
+      MayHoldLargeNumber(text))
     return;
   FUZZ_CHECK((ours.ok() && IsUtf8(text)) == (theirs == simdjson::SUCCESS),
              ours.ToString(), " against ", simdjson::error_message(theirs));

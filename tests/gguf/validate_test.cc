@@ -72,7 +72,7 @@ TEST(GgufValidateTest, CountsAndLengths) {
       {"array bytes wrap",
        Keys({{"k", Claiming(1ULL << 62, Array(kUint32, {}))}}), "truncated"},
       {"too many strings", Keys({{"k", Claiming(1ULL << 61, Texts({"a"}))}}),
-       "truncated"},
+       "truncated", "the array's length is 2305843009213693952"},
       {"too many arrays",
        Keys({{"k", Claiming(2, Array(kArray, {Texts({"abcdefgh"})}))}}),
        "truncated"},

@@ -210,6 +210,19 @@ TEST(PolicyTest, RefusesListedGlobalsThatAreMisused) {
     EXPECT_EQ(Ids(Judge(value)), "pickle-misuse") << name;
 }
 
+// NumPy would take most of these, but its pickler writes only a kind and a
+// size.
+TEST(PolicyTest, ATypeCodeIsAKindAndASize) {
+  const auto ids = [](std::string_view code) {
+    return Ids(Judge(Call("numpy.dtype", {Text(code), kFalse, kTrue})));
+  };
+  for (const char* code : {"f4", "M8", "S0", "V00000000008"})
+    EXPECT_EQ(ids(code), "") << code;
+  for (const char* code :
+       {"", "f", "<f4", ">i8", "M8[s]", "f4,f4", "a4", "V000000000008"})
+    EXPECT_EQ(ids(code), "pickle-misuse") << code;
+}
+
 TEST(PolicyTest, NamesTheFlagThatAdmitsAGlobal) {
   const std::string value = Build(
       New("my.config.Config"), Dict({Text("a"), Global("__builtin__.long")}));
