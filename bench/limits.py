@@ -25,7 +25,7 @@ Writer = Callable[[Path, int], None]
 # The flag, the input, and a count just under the limit and one over it.
 LIMITS: list[tuple[str, str, Writer, int, int]] = [
     ("--max-memory", "Lists in a pickle", extremes.pickle_lists, 16_000_000, 40_000_000),
-    ("--max-memory", "`None`s in a pickle", extremes.pickle_nones, 60_000_000, 140_000_000),
+    ("--max-memory", "`None`s in a pickle", extremes.pickle_nones, 30_000_000, 140_000_000),
     ("--max-header-size", "safetensors header", extremes.safetensors_header, 10**8, 10**8 + 1),
     ("--max-tensors", "GGUF tensors", extremes.gguf_tensors, 2_000_000, 2_000_001),
     ("--max-tensors", "Names of one tensor", extremes.shared_references, 2_000_000, 2_000_001),

@@ -55,12 +55,13 @@ class Target:
         named = [path for name in names for path in (ROOT / "corpus" / name).rglob("*")]
         return sorted({path for path in seeds + named if path.is_file()})
 
-    def copy_inputs(self, folder: Path) -> Path:
+    def copy_inputs(self, folder: Path, leaving_out: Path | None = None) -> Path:
         """Engines take folders, and leave files in them."""
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         for number, path in enumerate(self.inputs()):
-            shutil.copyfile(path, folder / f"seed-{number}")
+            if path.parent != leaving_out:
+                shutil.copyfile(path, folder / f"seed-{number}")
         return folder
 
     def work(self, name: str = "") -> Path:
