@@ -22,7 +22,8 @@ def tg_fuzz_target(name, corpus, dictionary = None, deps = []):
     )
     native.cc_binary(
         name = name,
-        tags = ["manual", "fuzzer"] + ["corpus=" + folder for folder in corpus] +
+        # Bazel sorts tags, so the first folder has one of its own.
+        tags = ["manual", "fuzzer", "found=" + corpus[0]] + ["corpus=" + folder for folder in corpus] +
                (["dictionary=%s/%s" % (native.package_name(), dictionary)] if dictionary else []),
         deps = [name + "_lib", "//fuzz:engine"],
     )

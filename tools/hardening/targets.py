@@ -46,7 +46,7 @@ class Target:
         return [ROOT / name for name in self.tagged("dictionary")]
 
     def found_folder(self) -> Path:
-        return ROOT / "corpus" / self.tagged("corpus")[0] / "found" / self.name
+        return ROOT / "corpus" / self.tagged("found")[0] / "found" / self.name
 
     def inputs(self) -> list[Path]:
         """What the replay test runs: see fuzz/replay.cc."""
