@@ -33,14 +33,20 @@ READERS = {
 # explained under "Against the references" in docs/hardening.md.
 OBJECTS = ("allow_pickle", "unreadable-tensor")
 ODD_LITERAL = ("codec can't decode|invalid literal|could not convert", None)
+ODD_EXTRA_FIELD = ("Corrupt (unicode path )?extra field", None)
 DELIBERATE_REFUSALS = {
     "gguf": [("", "ggml-limit"), ("invalid ggml type 42", None)],
-    "onnx": [("MaxDepth", "protobuf-limit"), ("array is too big", None)],
+    "onnx": [
+        ("MaxDepth", "protobuf-limit"),
+        ("array is too big", None),
+        ("cannot reshape|buffer size must be a multiple", "onnx-irregular"),
+        ("Invoked with types: str, str, bytes", None),
+    ],
     "npy": [OBJECTS],
-    "npz": [OBJECTS],
+    "npz": [OBJECTS, ODD_EXTRA_FIELD],
     "pickle": [("^pickle [1-9]", "unaccounted-bytes"), ODD_LITERAL],
     "legacy": [ODD_LITERAL],
-    "torch_zip": [("Bad CRC", "no-checksums"), ODD_LITERAL],
+    "torch_zip": [("Bad CRC", "no-checksums"), ODD_LITERAL, ODD_EXTRA_FIELD],
 }
 
 
