@@ -1,0 +1,80 @@
+"""Tests tensorgate's `ok` against the real loaders. See docs/real-loaders.md."""
+
+import argparse
+import math
+import os
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from hardening.targets import CACHE, WORK
+
+from real_loaders import report
+from real_loaders.campaign import Campaign
+from real_loaders.inputs.stream import Stream
+from real_loaders.judge import Judge, Subject
+from real_loaders.worker.client import Worker
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tools/readings", description=__doc__)
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, help="files or folders to replay, each as one input")
+    add("--binary", type=Path, required=True, help="the tensorgate command to test")
+    add("--seed", type=int, default=1)
+    length = parser.add_mutually_exclusive_group().add_argument
+    length("--time", type=float, metavar="SECONDS", help="how long to make inputs")
+    length("--count", type=int, help="how many inputs to make")
+    add("--jobs", type=int, default=1, help="workers to run at once")
+    add("--output", type=Path, default=CACHE / "readings", help="where failing inputs are kept")
+    add("--fuzz-work", type=Path, default=WORK, help="the work folder of tools/fuzz")
+    add("--allow-global", action="append", default=[], help="for tensorgate, in a replay")
+    return parser
+
+
+def replay(options: argparse.Namespace) -> bool:
+    counts: report.Counts = Counter()
+    with tempfile.TemporaryDirectory(prefix="readings-") as temporary:
+        judge = Judge(options.binary, Worker(Path(temporary).resolve() / "scratch"))
+        for path in options.paths:
+            subject = Subject(Path(os.path.abspath(path)), tuple(options.allow_global))
+            (result,) = judge.judge([subject])
+            counts += result.counts
+            counts["inputs", "replay"] += 1
+            counts["ok", "replay"] += result.ok
+            counts["failed", "replay"] += bool(result.failures)
+            passed = "agreed" if result.ok else "not ok"
+            print(f"{'FAILED' if result.failures else passed} {path}")
+            for failure in result.failures:
+                print(f"    {failure}")
+        judge.worker.close()
+    report.print_totals(counts)
+    return not counts["failed", "replay"]
+
+
+def generate(options: argparse.Namespace) -> bool:
+    campaign = Campaign(options.binary, Stream(options.seed, options.fuzz_work), options.output)
+    campaign.run(options.time or math.inf, options.count or sys.maxsize, options.jobs)
+    report.print_totals(campaign.counts)
+    for group in sorted(campaign.groups, key=lambda group: (group.failure.kind, -group.count)):
+        print(f"{group.count:>6,} {group.saved}  {' '.join(sorted(group.oddities))}")
+    if idle := report.idle_loaders(campaign.counts):
+        print("The run proves nothing of these, which never returned a tensor:", *idle)
+    print(f"{len(campaign.groups)} groups of failures with seed {options.seed}")
+    return not campaign.groups and not idle
+
+
+def main() -> int:
+    parser = make_parser()
+    options = parser.parse_args()
+    if bool(options.paths) == bool(options.time or options.count):
+        parser.error("give paths to replay, or --time, or --count")
+    if missing := [path for path in [options.binary, *options.paths] if not path.exists()]:
+        parser.error(f"no such file: {missing[0]}")
+    options.binary = options.binary.resolve()
+    return 0 if (replay if options.paths else generate)(options) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,57 @@
+"""Compares the tensors that a loader returned with those that tensorgate reads."""
+
+import re
+from collections.abc import Sequence
+
+from real_loaders.records import Tensor
+
+# The formats that each loader is the reference for. There it must return all that we list.
+OWN_FORMATS = {
+    "pickle.load": ("pickle",),
+    "joblib.load": ("pickle",),
+    "torch.load": ("pytorch", "pytorch-legacy", "pytorch-tar"),
+    "np.load": ("npy", "npz"),
+    "safetensors": ("safetensors",),
+    "onnx": ("onnx",),
+    "ggml": ("gguf",),
+}
+
+
+def is_reference(loader: str, format_name: str) -> bool:
+    return format_name in OWN_FORMATS.get(loader.partition("(")[0], ())
+
+
+def as_ggml_sees(tensor: Tensor) -> Tensor:
+    """ggml gives every tensor four extents, and ends a name at a NUL."""
+    shape = tensor.shape if tensor.shape is None else [1] * (4 - len(tensor.shape)) + tensor.shape
+    name = tensor.name and tensor.name.rstrip("\0")
+    return Tensor(name, tensor.dtype and tensor.dtype.upper(), shape, tensor.sha256)
+
+
+def agree(a: Tensor, b: Tensor) -> bool:
+    pairs = [(a.dtype, b.dtype), (a.shape, b.shape), (a.sha256, b.sha256)]
+    return all(x is None or y is None or x == y for x, y in pairs)
+
+
+def stem(name: str | None) -> str:
+    """A name without the `#2` that tensorgate gives to a repeat."""
+    return re.sub(r"(#\d+)+$", "", name or "")
+
+
+def counterparts(tensor: Tensor, others: Sequence[Tensor]) -> Sequence[Tensor]:
+    """Those of the same name. The two sides spell odd names differently, so else all of them."""
+    same = [other for other in others if other.name and stem(other.name) == stem(tensor.name)]
+    return [*same, *(other for other in others if not other.name)] if same else others
+
+
+def difference(ours: Sequence[Tensor], theirs: Sequence[Tensor], whole: bool) -> str | None:
+    """`whole` says that the loader should have returned every tensor of ours."""
+    for tensor in theirs:
+        candidates = counterparts(tensor, ours)
+        if tensor.dtype and not any(agree(tensor, our) for our in candidates):
+            listed = "; ".join(map(str, candidates[:3])) or "none"
+            return f"returns {tensor}, and tensorgate has {listed}"
+    for our in ours if whole else ():
+        if our.dtype and not any(agree(our, tensor) for tensor in counterparts(our, theirs)):
+            return f"does not return {our}"
+    return None

@@ -1,0 +1,36 @@
+"""The only disagreements that are by design. docs/real-loaders.md has the same table."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from real_loaders import handing, records
+
+# A warning by which tensorgate itself says that a loader returns other tensors, and those loaders.
+WARNED_OF = {
+    "deflated-storage": lambda loader: "mmap" in loader,
+    "byte-order-differs": lambda loader: loader.startswith("torch.load"),
+    # A nested save brings such a tensor to every unpickler.
+    "stored-dtype": lambda loader: True,
+}
+
+
+def is_plain_text(path: Path) -> bool:
+    try:
+        return "".join(path.read_bytes().decode().split()).isprintable()
+    except UnicodeDecodeError:
+        return False
+
+
+def excuse(failure: records.Failure, path: Path, rules: Collection[str]) -> str | None:
+    if failure.kind == records.OTHER_TENSORS:
+        for rule, covers in WARNED_OF.items():
+            if rule in rules and covers(failure.loader):
+                return rule
+    # To an unpickler the labels "car\ntruck\n" import `ar`. It stops there, having called nothing.
+    if (
+        failure.kind == records.ABSENT_IMPORT
+        and not handing.is_named_like_a_model(path.name)
+        and is_plain_text(path)
+    ):
+        return "plain-text"
+    return None

@@ -1,0 +1,1 @@
+"""The files that are tried: composed, taken from the fuzzers, and mutated."""

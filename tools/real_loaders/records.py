@@ -1,0 +1,52 @@
+"""What tensorgate and the loaders say about a file, in terms that both sides share."""
+
+from dataclasses import dataclass, field
+
+# The kinds of failure.
+IMPORT = "import"
+ABSENT_IMPORT = "absent-import"
+TORCHSCRIPT = "torchscript"
+OUTSIDE_FILE = "outside-file"
+OTHER_TENSORS = "other-tensors"
+PRODUCT_CRASH = "tensorgate-crash"
+
+# A file of this name stands beside each model's folder, for inputs to aim at.
+DECOY = "outside.bin"
+# Strides can make a small file hold a huge tensor. Larger ones are compared by type and shape.
+LARGEST_HASHED = 16 << 20
+
+
+@dataclass
+class Tensor:
+    """A field is None where its side cannot say, and is then not compared."""
+
+    name: str | None
+    dtype: str | None = None
+    shape: list[int] | None = None
+    sha256: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name!r:.60} {self.dtype} {self.shape} {(self.sha256 or '')[:8]}"
+
+
+@dataclass
+class Reading:
+    """What one loader did with one file."""
+
+    loaded: bool = False
+    crashed: bool = False
+    tensors: list[Tensor] = field(default_factory=list)
+    violation: str | None = None  # A kind of failure.
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str
+    loader: str
+    file: str
+    format: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.loader} on {self.file} ({self.format}): {self.detail}"

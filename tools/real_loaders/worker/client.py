@@ -1,0 +1,53 @@
+"""Starts a worker and asks it to load files."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from real_loaders import ROOT
+from real_loaders.records import Reading, Tensor
+
+
+class Worker:
+    def __init__(self, scratch: Path) -> None:
+        scratch.mkdir()
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-B", "-s", "-m", "real_loaders.worker.server"],
+            stderr=subprocess.PIPE,  # Written only until the worker is ready.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            cwd=scratch,
+            # Nothing of the user's environment reaches the loaders.
+            env={
+                "PYTHONPATH": str(ROOT / "tools"),
+                "PYTHONHASHSEED": "0",
+                "HOME": str(scratch),
+                "TMPDIR": str(scratch),
+                "OMP_NUM_THREADS": "1",
+                "OPENBLAS_NUM_THREADS": "1",
+                "JOBLIB_MULTIPROCESSING": "0",
+                "GGML_NO_BACKTRACE": "1",
+                "ORT_DISABLE_TELEMETRY": "1",
+            },
+        )
+        self.receive()  # The first reply says that the worker is ready.
+
+    def receive(self) -> Reading:
+        assert self.process.stdout
+        line = self.process.stdout.readline()
+        if not line:
+            raise RuntimeError(f"the loaders' process ended:\n{self.process.communicate()[1]}")
+        reading = Reading(**(fields := json.loads(line)))
+        reading.tensors = [Tensor(**tensor) for tensor in fields["tensors"]]
+        return reading
+
+    def load(self, loader: str, path: Path, folder: Path, admitted: Sequence[str] = ()) -> Reading:
+        request = {"loader": loader, "path": str(path), "folder": str(folder), "admitted": admitted}
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        return self.receive()
+
+    def close(self) -> None:
+        self.process.communicate()

@@ -1,0 +1,106 @@
+"""Finds the tensors in what a loader returned, and describes them as tensorgate would."""
+
+import collections
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+
+from real_loaders.records import LARGEST_HASHED, Tensor
+
+DTYPES = {
+    "bool": "BOOL",
+    "bfloat16": "BF16",
+    "float8_e5m2": "F8_E5M2",
+    "float8_e4m3fn": "F8_E4M3",
+    "float8_e5m2fnuz": "F8_E5M2FNUZ",
+    "float8_e4m3fnuz": "F8_E4M3FNUZ",
+    "float8_e8m0fnu": "F8_E8M0",
+    "complex64": "C64",
+    "complex128": "C128",
+    **{f"float{bits}": f"F{bits}" for bits in (16, 32, 64)},
+    **{f"int{bits}": f"I{bits}" for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": f"U{bits}" for bits in (8, 16, 32, 64)},
+}
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def of_array(name: str | None, array: Any) -> Tensor:
+    dtype = DTYPES.get(array.dtype.name)
+    if dtype is None:
+        return Tensor(name)
+    if array.nbytes > LARGEST_HASHED:
+        return Tensor(name, dtype, list(array.shape))
+    little = array.byteswap() if array.dtype.byteorder == ">" else array
+    return Tensor(name, dtype, list(array.shape), digest(little.tobytes()))
+
+
+def of_tensor(name: str | None, tensor: Any) -> Tensor:
+    dtype = DTYPES.get(str(tensor.dtype).removeprefix("torch."))
+    if dtype is None or tensor.layout != torch.strided or tensor.is_nested or tensor.is_meta:
+        return Tensor(name)
+    if tensor.numel() * tensor.element_size() > LARGEST_HASHED:
+        return Tensor(name, dtype, list(tensor.shape))
+    dense = torch.empty(tensor.numel(), dtype=tensor.dtype)
+    if tensor.dtype == torch.bool:
+        # Copying as booleans would turn every other byte than 0 into 1.
+        dense, tensor = dense.view(torch.uint8), tensor.view(torch.uint8)
+    if tensor.numel():
+        dense.view(tensor.shape).copy_(tensor.detach())
+    data = dense.view(torch.uint8).numpy().tobytes() if tensor.numel() else b""
+    return Tensor(name, dtype, list(tensor.shape), digest(data))
+
+
+def of_storage(name: str | None, storage: Any) -> Tensor:
+    dtype = getattr(storage, "dtype", torch.uint8)
+    if str(dtype).removeprefix("torch.") not in DTYPES:
+        return Tensor(name)
+    return of_tensor(name, torch.empty(0, dtype=dtype).set_(storage.untyped()))
+
+
+def children(value: Any) -> Iterator[tuple[str | None, Any]]:
+    """Each child has its step in a dotted name, or None where the step is not obvious."""
+    unnamed: Iterable[Any] = ()
+    if isinstance(value, dict):
+        for key, child in dict.items(value):
+            yield (str(key) if type(key) in (str, int) else None), child
+        unnamed = dict.keys(value)
+    elif isinstance(value, list | tuple | collections.deque):
+        yield from ((str(index), child) for index, child in enumerate(value))
+    elif isinstance(value, set | frozenset):
+        unnamed = value
+    elif isinstance(value, slice):
+        unnamed = (value.start, value.stop, value.step)
+    elif isinstance(value, np.ndarray) and value.dtype.hasobject:
+        unnamed = value.ravel().tolist()
+    yield from ((None, child) for child in unnamed)
+    if not callable(value) and not torch.is_storage(value):
+        yield from ((None, child) for child in getattr(value, "__dict__", {}).values())
+
+
+def tensors_in(root: Any, prefix: str | None = "") -> list[Tensor]:
+    found = []
+    seen = {}  # Holds each container, so that its id is not used again.
+    pending = [(prefix, root)]
+    while pending:
+        path, value = pending.pop()
+        if isinstance(value, str | bytes | int | float | None):
+            continue
+        name = "tensor" if value is root and path == "" else path
+        if isinstance(value, torch.Tensor):
+            found.append(of_tensor(name, value))
+        elif isinstance(value, np.ndarray):
+            found.append(of_array(name, value))
+        elif torch.is_storage(value):
+            found.append(of_storage(name, value))
+        if id(value) not in seen:
+            seen[id(value)] = value
+            for step, child in children(value):
+                known = path is not None and step
+                pending.append(((f"{path}.{step}" if path else step) if known else None, child))
+    return found

@@ -1,0 +1,112 @@
+"""Calls each real loader as a user would. A loader that refuses a file raises."""
+
+import contextlib
+import functools
+import pickle
+import types
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import joblib
+import numpy as np
+import onnx
+import onnxruntime
+import safetensors
+import torch
+
+from real_loaders.records import Tensor
+from real_loaders.worker import describe, ggml
+
+
+def load_pickle(load: Callable[[Any], Any], path: str) -> list[Tensor]:
+    with open(path, "rb") as file:
+        first = load(file)
+        # A program that dumped several objects loads them in turn. Only their imports matter.
+        with contextlib.suppress(Exception):
+            while True:
+                load(file)
+    return describe.tensors_in(first)
+
+
+def load_torch(path: str, weights_only: bool = False, mmap: bool = False) -> list[Tensor]:
+    # A failed load leaves its sparse tensors here, and they would fail the next one.
+    torch._utils._sparse_tensors_to_validate.clear()
+    return describe.tensors_in(torch.load(path, "cpu", weights_only=weights_only, mmap=mmap))
+
+
+def load_numpy(path: str) -> list[Tensor]:
+    with open(path, "rb") as file:
+        loaded = np.load(file, allow_pickle=True)
+        if not isinstance(loaded, np.lib.npyio.NpzFile):
+            return describe.tensors_in(loaded)
+        found = []
+        for key in loaded.files:
+            try:
+                found += describe.tensors_in(loaded[key], key or None)
+            except Exception:
+                found.append(Tensor(key))  # The other members can still be read.
+        return found
+
+
+def load_safetensors(path: str) -> list[Tensor]:
+    with safetensors.safe_open(path, "pt") as file:
+        return [describe.of_tensor(name, file.get_tensor(name)) for name in file.offset_keys()]
+
+
+def dense_protos(message: Any) -> Iterator[Any]:
+    for field, value in message.ListFields():
+        if field.message_type is None:
+            continue
+        for child in [value] if hasattr(value, "ListFields") else value:
+            if isinstance(child, onnx.TensorProto):
+                yield child
+            elif not isinstance(child, onnx.SparseTensorProto):
+                yield from dense_protos(child)
+
+
+def load_onnx(path: str) -> list[Tensor]:
+    model = onnx.load(path)
+    folder = path.rpartition("/")[0]
+    initializers = list(model.graph.initializer)
+    found = []
+    for proto in dense_protos(model):
+        named = isinstance(proto.name, str) and any(proto is each for each in initializers)
+        name = proto.name if named and proto.name else None
+        found.append(describe.of_array(name, onnx.numpy_helper.to_array(proto, folder)))
+    return found
+
+
+def load_onnxruntime(path: str) -> list[Tensor]:
+    """Gives the initializers that the graph has as outputs, which are all that a user can see."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    stored = {each.name for each in onnx.load(path, load_external_data=False).graph.initializer}
+    names = [output.name for output in session.get_outputs() if output.name in stored]
+    if not names or session.get_inputs():
+        return []
+    return list(map(describe.of_array, names, session.run(names, {})))
+
+
+LOADERS: dict[str, Callable[[str], list[Tensor]]] = {
+    "pickle.load": functools.partial(load_pickle, pickle.load),
+    "pickle.load(python)": functools.partial(load_pickle, vars(pickle)["_load"]),
+    "torch.load": load_torch,
+    "torch.load(mmap)": functools.partial(load_torch, mmap=True),
+    "torch.load(weights_only)": functools.partial(load_torch, weights_only=True),
+    "torch.load(weights_only,mmap)": functools.partial(load_torch, weights_only=True, mmap=True),
+    "joblib.load": lambda path: describe.tensors_in(joblib.load(path)),
+    "np.load": load_numpy,
+    "safetensors": load_safetensors,
+    "onnx": load_onnx,
+    "onnxruntime": load_onnxruntime,
+    "ggml": ggml.load,
+}
+
+
+def prepare() -> None:
+    torch.set_num_threads(1)
+    # Wording a refusal takes torch quadratic time in the length of the refused name.
+    torch.serialization.re = types.SimpleNamespace(search=lambda *_: None)
+    onnxruntime.disable_telemetry_events()
+    onnxruntime.set_default_logger_severity(4)

@@ -1,0 +1,82 @@
+"""Answers requests to load a file: one line of JSON in, and one out.
+
+Importing the loaders takes seconds, so this process does it once and forks a child that serves.
+When a loader crashes or hangs the child, this process answers for it and forks another.
+"""
+
+import dataclasses
+import gc
+import json
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TextIO
+
+from real_loaders.records import Reading
+from real_loaders.worker import sandbox
+
+SECONDS_PER_LOAD = 10
+BYTES_PER_WORKER = 1 << 30
+Reader = Callable[[dict[str, Any]], Reading]
+
+
+def make_reader(scratch: Path) -> Reader:
+    # These start threads, so they are imported only once the process is confined.
+    from real_loaders.worker import guard, loaders
+
+    loaders.prepare()
+    watcher = guard.Guard(scratch)
+
+    def read(request: dict[str, Any]) -> Reading:
+        load = loaders.LOADERS[request["loader"]]
+        with watcher.watching(Path(request["folder"]), request["admitted"]):
+            try:
+                reading = Reading(loaded=True, tensors=load(request["path"]))
+            except BaseException as error:  # Rust's panics are no Exception either.
+                reading = Reading(detail=f"{type(error).__name__}: {error}"[:200])
+        if watcher.violation:
+            reading.violation, reading.detail = watcher.violation
+        return reading
+
+    return read
+
+
+def reply(replies: TextIO, reading: Reading) -> None:
+    print(json.dumps(dataclasses.asdict(reading)), file=replies, flush=True)
+
+
+def serve(read: Reader, replies: TextIO) -> None:
+    sandbox.limit_growth(BYTES_PER_WORKER)
+    while line := sys.stdin.readline():
+        signal.alarm(SECONDS_PER_LOAD)  # It has no handler, so it ends native code too.
+        reading = read(json.loads(line))
+        signal.alarm(0)
+        reply(replies, reading)
+
+
+def main(scratch: Path) -> None:
+    # Libraries print, so the replies get a descriptor of their own.
+    replies = os.fdopen(os.dup(1), "w")
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    warnings.simplefilter("ignore")
+    sandbox.confine(scratch)
+    read = make_reader(scratch)
+    os.dup2(null, 2)
+    gc.freeze()
+    reply(replies, Reading())
+    while True:
+        if os.fork() == 0:
+            serve(read, replies)
+            os._exit(0)
+        status = os.waitstatus_to_exitcode(os.wait()[1])
+        if status == 0:
+            os._exit(0)
+        reply(replies, Reading(crashed=True, detail=f"status {status}"))
+
+
+if __name__ == "__main__":
+    main(Path.cwd())
