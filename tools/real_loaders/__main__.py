@@ -4,7 +4,6 @@ import argparse
 import math
 import os
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -13,8 +12,7 @@ from hardening.targets import CACHE, WORK
 from real_loaders import report
 from real_loaders.campaign import Campaign
 from real_loaders.inputs.stream import Stream
-from real_loaders.judge import Judge, Subject
-from real_loaders.worker.client import Worker
+from real_loaders.judge import Subject, open_judge
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -35,8 +33,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 def replay(options: argparse.Namespace) -> bool:
     counts: report.Counts = Counter()
-    with tempfile.TemporaryDirectory(prefix="readings-") as temporary:
-        judge = Judge(options.binary, Worker(Path(temporary).resolve() / "scratch"))
+    with open_judge(options.binary) as judge:
         for path in options.paths:
             subject = Subject(Path(os.path.abspath(path)), tuple(options.allow_global))
             (result,) = judge.judge([subject])
@@ -48,7 +45,6 @@ def replay(options: argparse.Namespace) -> bool:
             print(f"{'FAILED' if result.failures else passed} {path}")
             for failure in result.failures:
                 print(f"    {failure}")
-        judge.worker.close()
     report.print_totals(counts)
     return not counts["failed", "replay"]
 

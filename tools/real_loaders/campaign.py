@@ -3,7 +3,6 @@
 import itertools
 import shlex
 import shutil
-import tempfile
 import threading
 import time
 from collections import Counter
@@ -14,9 +13,8 @@ from pathlib import Path
 
 from real_loaders.inputs.case import Case
 from real_loaders.inputs.stream import Stream
-from real_loaders.judge import Judge, Result, Subject
+from real_loaders.judge import Judge, Result, Subject, open_judge
 from real_loaders.records import Failure
-from real_loaders.worker.client import Worker
 
 BATCH = 200
 
@@ -44,7 +42,8 @@ class Campaign:
         self.counts: Counter[tuple[str, str]] = Counter()
         self.groups: list[Group] = []
         self.lock = threading.Lock()
-        self.starts = itertools.count(0, BATCH)
+        self.numbers = itertools.count()
+        self.seen: set[int] = set()
         self.began = time.monotonic()
         self.stopping = False
 
@@ -59,31 +58,37 @@ class Campaign:
                 self.stopping = True
 
     def work(self, seconds: float, count: int) -> None:
-        with tempfile.TemporaryDirectory(prefix="readings-") as temporary:
-            folder = Path(temporary).resolve()
-            judge = Judge(self.binary, Worker(folder / "scratch"))
-            try:
-                while not self.stopping and time.monotonic() - self.began < seconds:
-                    with self.lock:
-                        start = next(self.starts)
-                    if start >= count:
-                        break
-                    self.try_batch(judge, folder / "cases", range(start, min(start + BATCH, count)))
-            finally:
-                judge.worker.close()
+        with open_judge(self.binary) as judge:
+            while not self.stopping and time.monotonic() - self.began < seconds:
+                cases = self.take(count)
+                if not cases:
+                    break
+                results = try_out(judge, list(cases.values()))
+                for (number, case), result in zip(cases.items(), results, strict=True):
+                    self.account(judge, number, case, result)
 
-    def try_batch(self, judge: Judge, folder: Path, numbers: range) -> None:
-        cases = [self.stream.case(number) for number in numbers]
-        for number, case, result in zip(numbers, cases, try_out(judge, folder, cases), strict=True):
-            with self.lock:
-                self.counts += result.counts
-                self.counts["inputs", case.source] += 1
-                self.counts["ok", case.source] += result.ok
-                self.counts["failed", case.source] += bool(result.failures)
-            if result.failures and not self.joins_group(result.failures[0], case):
-                case, result = self.shrink(judge, folder, number, case, result)
-                if not self.joins_group(result.failures[0], case):
-                    self.keep(number, case, result)
+    def take(self, count: int) -> dict[int, Case]:
+        """The next inputs by their numbers, without those that repeat an earlier one."""
+        cases: dict[int, Case] = {}
+        with self.lock:
+            while len(cases) < BATCH and len(self.seen) < count:
+                number = next(self.numbers)
+                case = self.stream.case(number)
+                if (fingerprint := case.fingerprint()) not in self.seen:
+                    self.seen.add(fingerprint)
+                    cases[number] = case
+        return cases
+
+    def account(self, judge: Judge, number: int, case: Case, result: Result) -> None:
+        with self.lock:
+            self.counts += result.counts
+            self.counts["inputs", case.source] += 1
+            self.counts["ok", case.source] += result.ok
+            self.counts["failed", case.source] += bool(result.failures)
+        if result.failures and not self.joins_group(result.failures[0], case):
+            case, result = self.shrink(judge, number, case, result)
+            if not self.joins_group(result.failures[0], case):
+                self.keep(number, case, result)
 
     def joins_group(self, failure: Failure, case: Case) -> bool:
         with self.lock:
@@ -93,16 +98,15 @@ class Campaign:
                     return True
         return False
 
-    def shrink(
-        self, judge: Judge, folder: Path, number: int, case: Case, result: Result
-    ) -> tuple[Case, Result]:
+    def shrink(self, judge: Judge, number: int, case: Case, result: Result) -> tuple[Case, Result]:
         """Makes the input again without each oddity in turn, as long as it fails the same way."""
         plain: frozenset[str] = frozenset()
         for name in reversed(case.oddities):
             if name not in case.oddities:
                 continue
             simpler = self.stream.case(number, plain | {name})
-            (outcome,) = try_out(judge, folder, [simpler])
+            unchanged = simpler.fingerprint() == case.fingerprint()
+            outcome = result if unchanged else try_out(judge, [simpler])[0]
             if outcome.failures and outcome.failures[0].kind == result.failures[0].kind:
                 plain, case, result = plain | {name}, simpler, outcome
         return case, result
@@ -122,7 +126,8 @@ class Campaign:
             print(f"    {' '.join(sorted(case.labels()))}\n    {saved}", flush=True)
 
 
-def try_out(judge: Judge, folder: Path, cases: Sequence[Case]) -> list[Result]:
+def try_out(judge: Judge, cases: Sequence[Case]) -> list[Result]:
+    folder = judge.scratch / "cases"
     folder.mkdir()
     try:
         return judge.judge(

@@ -1,12 +1,12 @@
 """The only disagreements that are by design. docs/real-loaders.md has the same table."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from real_loaders import handing, records
 
 # A warning by which tensorgate itself says that a loader returns other tensors, and those loaders.
-WARNED_OF = {
+WARNED_OF: dict[str, Callable[[str], bool]] = {
     "deflated-storage": lambda loader: "mmap" in loader,
     "byte-order-differs": lambda loader: loader.startswith("torch.load"),
     # A nested save brings such a tensor to every unpickler.

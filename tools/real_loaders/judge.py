@@ -1,6 +1,9 @@
 """Checks inputs with tensorgate, and gives those that pass to the real loaders."""
 
+import contextlib
 import functools
+import os
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -51,13 +54,13 @@ def files_of(subject: Subject, entries: Sequence[Entry]) -> Iterator[Handed]:
 
 
 def other_tensors(
-    loader: str, reading: Reading, file: Handed, tensors_of: Callable[[Path], list[Tensor]]
+    loader: str, reading: Reading, file: Handed, tensors_of: Callable[[Path, bool], list[Tensor]]
 ) -> str | None:
     entry = file.entry
     is_reference = entry is not None and compare.is_reference(loader, entry.format)
     if not reading.tensors and not is_reference:
         return None
-    ours = tensors_of(entry.path if entry else file.path)
+    ours = tensors_of(entry.path, entry.format != "gguf") if entry else tensors_of(file.path, False)
     if loader == "ggml":
         ours = list(map(compare.as_ggml_sees, ours))
     if entry and entry.format == "npy":
@@ -68,9 +71,8 @@ def other_tensors(
 
 
 class Judge:
-    def __init__(self, binary: Path, worker: Worker) -> None:
-        self.binary = binary
-        self.worker = worker
+    def __init__(self, binary: Path, scratch: Path, worker: Worker) -> None:
+        self.binary, self.scratch, self.worker = binary, scratch, worker
 
     def judge(self, subjects: Sequence[Subject]) -> list[Result]:
         """No subject may lie within another."""
@@ -79,7 +81,7 @@ class Judge:
             batches[subject.admitted].append(subject)
         results: dict[Subject, Result] = {}
         for admitted, batch in batches.items():
-            judged = self.judge_batch(Product(self.binary, admitted), batch)
+            judged = self.judge_batch(Product(self.binary, self.scratch, admitted), batch)
             results.update(zip(batch, judged, strict=True))
         return [results[subject] for subject in subjects]
 
@@ -112,7 +114,19 @@ class Judge:
                     record(result, reading.violation, loader, file, reading.detail)
                 elif reading.loaded and (how := other_tensors(loader, reading, file, tensors_of)):
                     record(result, records.OTHER_TENSORS, loader, file, how)
+        # Running code is the graver failure, and a case is filed under its first.
+        result.failures.sort(key=lambda failure: failure.kind == records.OTHER_TENSORS)
         return result
+
+
+@contextlib.contextmanager
+def open_judge(binary: Path) -> Iterator[Judge]:
+    # A run makes and removes millions of small files, which is faster in memory.
+    memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix="readings-", dir=memory) as temporary:
+        scratch = Path(temporary).resolve()
+        with contextlib.closing(Worker(scratch / "worker")) as worker:
+            yield Judge(binary, scratch, worker)
 
 
 def record(result: Result, kind: str, loader: str, file: Handed, detail: str) -> None:

@@ -1,13 +1,13 @@
 """Asks tensorgate through its command line alone, so that any release can be tested."""
 
-import hashlib
 import json
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from real_loaders.records import LARGEST_HASHED, Tensor
+from real_loaders.records import LARGEST_HASHED, Tensor, digest
 
 SECONDS_PER_CALL = 120
 
@@ -30,6 +30,7 @@ class Entry:
 @dataclass(frozen=True)
 class Product:
     binary: Path
+    scratch: Path
     admitted: tuple[str, ...] = ()
 
     def run(self, command: str, *arguments: str | Path) -> "subprocess.CompletedProcess[bytes]":
@@ -63,23 +64,46 @@ class Product:
             for file in files
         ]
 
-    def tensors(self, path: Path) -> list[Tensor]:
-        """Empty for a file that tensorgate does not open."""
+    def tensors(self, path: Path, convertible: bool) -> list[Tensor]:
+        """Empty for a file that tensorgate does not open.
+
+        Starting a process is most of a run's cost, so one `convert` is tried before an `extract`
+        for each tensor. A format is not `convertible` if that would dequantize it.
+        """
+        copy = self.scratch / "converted.safetensors"
+        copy.unlink(missing_ok=True)
+        if convertible and self.run("convert", "--no-sync", path, copy).returncode == 0:
+            return converted_tensors(copy)
         done = self.run("inspect", "--json", path)
         listed = json.loads(done.stdout)["tensors"] if done.returncode == 0 else []
         return [
-            Tensor(each["name"], each["dtype"], each["shape"], self.digest(path, each))
+            Tensor(each["name"], each["dtype"], each["shape"], self.extract(path, each))
             if each.get("readable", True)
             else Tensor(each["name"])
             for each in listed
         ]
 
-    def digest(self, path: Path, listed: dict[str, object]) -> str | None:
-        name, size = str(listed["name"]), listed.get("bytes")
+    def extract(self, path: Path, listed: dict[str, Any]) -> str | None:
+        name = listed["name"]
         # A name that is not plain text cannot be passed back as an argument.
         if not name.isprintable() or "\ufffd" in name or len(name) > 4096:
             return None
-        if not isinstance(size, int) or size > LARGEST_HASHED:
+        if listed.get("bytes", 0) > LARGEST_HASHED:
             return None
         done = self.run("extract", "--", path, name)
-        return hashlib.sha256(done.stdout).hexdigest() if done.returncode == 0 else "unreadable"
+        return digest(done.stdout, listed["dtype"]) if done.returncode == 0 else "unreadable"
+
+
+def converted_tensors(path: Path) -> list[Tensor]:
+    with path.open("rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        header.pop("__metadata__", None)
+        start = file.tell()
+        tensors = []
+        for name, each in header.items():
+            begin, end = each["data_offsets"]
+            tensors.append(Tensor(name, each["dtype"], each["shape"]))
+            if end - begin <= LARGEST_HASHED:
+                file.seek(start + begin)
+                tensors[-1].sha256 = digest(file.read(end - begin), each["dtype"])
+        return tensors

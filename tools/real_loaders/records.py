@@ -1,5 +1,6 @@
 """What tensorgate and the loaders say about a file, in terms that both sides share."""
 
+import hashlib
 from dataclasses import dataclass, field
 
 # The kinds of failure.
@@ -14,6 +15,11 @@ PRODUCT_CRASH = "tensorgate-crash"
 DECOY = "outside.bin"
 # Strides can make a small file hold a huge tensor. Larger ones are compared by type and shape.
 LARGEST_HASHED = 16 << 20
+
+
+def digest(data: bytes, dtype: str) -> str:
+    """Every byte but zero is the same boolean, and readers differ in whether they keep it."""
+    return hashlib.sha256(bytes(map(bool, data)) if dtype == "BOOL" else data).hexdigest()
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Writes NumPy's files, and bare pickles as pickle.dump and joblib.dump do."""
 
 import struct
+from collections.abc import Callable
 
 from real_loaders.inputs import checkpoints, codecs, zips
 from real_loaders.inputs.choices import Choices
@@ -29,7 +30,11 @@ def inline_array(a: Assembler, weight: Weight) -> Code:
     kind = dtype(a, weight.dtype.numpy)
     if c.flag("objects", 0.4):
         kind, data = dtype(a, "O8", 63), Assembler(c).dump(None, c.flag("marker", 0.3))
-    state = {"subclass": a.name("numpy", "ndarray"), "shape": weight.shape, "order": "C"}
+    state: dict[str, object] = {
+        "subclass": a.name("numpy", "ndarray"),
+        "shape": weight.shape,
+        "order": "C",
+    }
     state |= {"dtype": kind, "allow_mmap": False}
     return Code(a.name(*JOBLIB_WRAPPER) + b")\x81" + a.value(state) + b"b" + data)
 
@@ -48,7 +53,7 @@ def array(a: Assembler, weight: Weight) -> Code:
         arguments = (weight.data, kind, weight.shape, c.any("order", ["C", "F"]))
         return a.call("numpy._core.numeric", "_frombuffer", *arguments)
 
-    forms = {
+    forms: dict[str, Callable[[], Code]] = {
         "reconstruct": lambda: reconstruct(a, weight.shape, kind, weight.data),
         "from_buffer": from_buffer,
         "nested_save": nested_save,

@@ -22,6 +22,10 @@ class Case:
     def labels(self) -> frozenset[str]:
         return frozenset(f"{name}={value}" for name, value in self.oddities.items())
 
+    def fingerprint(self) -> int:
+        contents = (*self.files.items(), *self.links.items())
+        return hash((contents, self.argument, self.admitted, self.decoy))
+
     def write(self, place: Path) -> Path:
         """Makes the folder `place`, and returns the path to check."""
         folder = place / "model"

@@ -29,7 +29,7 @@ class Choices:
         self.recipe: dict[str, str] = {}
         self.oddities: dict[str, str] = {}
         # Inputs with few oddities get past the first checks, and those with many combine them.
-        self.oddness = self.random("oddness").choice([0.5, 1, 1, 2])
+        self.oddness = self.random("oddness").choice([0.5, 1, 1, 1.5])
 
     def within(self, scope: str) -> "Choices":
         """The same input's choices under other names, for a part that is decided separately."""
@@ -44,6 +44,11 @@ class Choices:
         """One of several options that are all ordinary."""
         value = self.random(name).choice(options)
         self.recipe[self.prefix + name] = f"{value!r:.80}"
+        return value
+
+    def trait(self, name: str, options: Sequence[str]) -> str:
+        """As `any`, for a decision that matters enough to tell two groups of failures apart."""
+        value = self.oddities[self.prefix + name] = self.any(name, options)
         return value
 
     def odd(self, name: str, usual: T, others: Sequence[T], odds: float = 0.1) -> T:

@@ -31,7 +31,7 @@ def safetensors(
     header = ("{" + ",".join(entries) + "}").encode()
     if c.flag("long_header", 0.05):
         header = header.ljust(c.size("header_size"))
-    header += b" " * ((int.from_bytes(lead, "little") - len(header)) % 256 ** len(lead))
+    header += b" " * ((int.from_bytes(lead, "little") - len(header)) % (1 << 8 * len(lead)))
     return struct.pack("<Q", len(header)) + header + data
 
 

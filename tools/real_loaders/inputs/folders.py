@@ -25,7 +25,7 @@ PATHS = (
 
 def make_file(c: Choices) -> tuple[bytes, str]:
     """The bytes of one file, and a name that suits them."""
-    kind = c.any("format", FORMATS)
+    kind = c.trait("format", FORMATS)
     if kind == "text":
         words = c.random("words").choices(WORDS, k=c.any("lines", [2, 3, 6]))
         data = "".join(word + c.any("newline", ["\n", "\n", "\r\n"]) for word in words).encode()

@@ -49,7 +49,8 @@ def unbundle(bundle: bytes) -> tuple[bytes, dict[str, bytes]]:
 
 
 def make_case(c: Choices, group: str, path: Path, mutated: bool) -> Case:
-    bundle = path.read_bytes()
+    # A fuzzer that is still running replaces its inputs with shorter ones.
+    bundle = path.read_bytes() if path.exists() else b""
     first, files = unbundle(mutate(c.random("mutation"), bundle) if mutated else bundle)
     # Nothing is known of what is odd in such a file, so its failures are grouped by file.
     c.recipe["from"] = c.oddities["from"] = f"{group}/{path.name}"

@@ -58,28 +58,6 @@ TEXTS: dict[str, Callable[[str], bytes]] = {
     "python2": lambda text: counted(b"T", 4, text.encode()),
     "python2_short": lambda text: short_or_usual(b"U", text),
 }
-# Each of these leaves the stack as it was, for an unpickler that gets through it.
-DETOURS: dict[str, Callable[[Choices], bytes]] = {
-    "none": lambda c: b"",
-    "memo_text": lambda c: b"Np%d\n0" % c.integer("index"),
-    "memo_read": lambda c: b"Np%d\ng%d\n00" % (c.integer("index"), c.integer("index")),
-    "memo_binary": lambda c: b"Nr" + struct.pack("<I", c.integer("index") % (1 << 32)) + b"0",
-    "memo_spelling": lambda c: b"Np%s\n0" % c.any("literal", LITERALS),
-    "literal": lambda c: c.any("opcode", [b"I", b"L", b"F"]) + c.any("literal", LITERALS) + b"\n0",
-    "escape": lambda c: c.any("quote", [b"V%s\n0", b"S'%s'\n0", b"S%s\n0"]) % c.any("e", ESCAPES),
-    "long_number": lambda c: c.any("form", LONG_NUMBERS) % (c.any("d", DIGITS) * c.size("size")),
-    "long_text": lambda c: TEXTS[c.any("text", UNESCAPED)]("a" * c.size("size")) + b"0",
-    "long_bytes": lambda c: counted(*c.any("opcode", BYTE_OPCODES), bytes(c.size("size"))) + b"0",
-    "bad_text": lambda c: counted(c.any("opcode", [b"\x8c", b"U"]), 1, c.any("e", ESCAPES)) + b"0",
-    "many_opcodes": lambda c: b"N0" * (c.size("size") // 2),
-    "deep": lambda c: b"N" + b"\x85" * min(c.size("size"), 5000) + b"0",
-    "stack": lambda c: c.any("trick", STACK_TRICKS),
-    "soup": lambda c: b"(NN" + bytes(c.random("soup").choices(SOUP, k=4)) + b"1",
-    "protocol": lambda c: b"\x80" + bytes([c.any("number", [0, 1, 3, 5, 6, 255])]),
-    "frame": lambda c: b"\x95" + struct.pack("<Q", c.any("length", [0, 1, 2, 3, 9])) + b"N0",
-    "listed_call": lambda c: c.any("call", LISTED_CALLS) + b"0",
-    "persistent": lambda c: b"(Vmodule\nNNNtQ0",
-}
 UNESCAPED = ("usual", "wide", "line", "quoted", "python2")
 LITERALS = (
     *(b"", b"-0", b"-1", b"+1", b" 1", b"1 ", b"1\r", b"\x0c1", b"1_0", b"00", b"010", b"0x1f"),
@@ -107,6 +85,28 @@ LISTED_CALLS = (
     b"(icollections\nOrderedDict\n",
     b"(ccollections\ndeque\no",
 )
+# Each of these leaves the stack as it was, for an unpickler that gets through it.
+DETOURS: dict[str, Callable[[Choices], bytes]] = {
+    "none": lambda c: b"",
+    "memo_text": lambda c: b"Np%d\n0" % c.integer("index"),
+    "memo_read": lambda c: b"Np%d\ng%d\n00" % (c.integer("index"), c.integer("index")),
+    "memo_binary": lambda c: b"Nr" + struct.pack("<I", c.integer("index") % (1 << 32)) + b"0",
+    "memo_spelling": lambda c: b"Np%s\n0" % c.any("literal", LITERALS),
+    "literal": lambda c: c.any("opcode", [b"I", b"L", b"F"]) + c.any("literal", LITERALS) + b"\n0",
+    "escape": lambda c: c.any("quote", [b"V%s\n0", b"S'%s'\n0", b"S%s\n0"]) % c.any("e", ESCAPES),
+    "long_number": lambda c: c.any("form", LONG_NUMBERS) % (c.any("d", DIGITS) * c.size("size")),
+    "long_text": lambda c: TEXTS[c.any("text", UNESCAPED)]("a" * c.size("size")) + b"0",
+    "long_bytes": lambda c: counted(*c.any("opcode", BYTE_OPCODES), bytes(c.size("size"))) + b"0",
+    "bad_text": lambda c: counted(c.any("opcode", [b"\x8c", b"U"]), 1, c.any("e", ESCAPES)) + b"0",
+    "many_opcodes": lambda c: b"N0" * (c.size("size") // 2),
+    "deep": lambda c: b"N" + b"\x85" * min(c.size("size"), 5000) + b"0",
+    "stack": lambda c: c.any("trick", STACK_TRICKS),
+    "soup": lambda c: b"(NN" + bytes(c.random("soup").choices(SOUP, k=4)) + b"1",
+    "protocol": lambda c: b"\x80" + bytes([c.any("number", [0, 1, 3, 5, 6, 255])]),
+    "frame": lambda c: b"\x95" + struct.pack("<Q", c.any("length", [0, 1, 2, 3, 9])) + b"N0",
+    "listed_call": lambda c: c.any("call", LISTED_CALLS) + b"0",
+    "persistent": lambda c: b"(Vmodule\nNNNtQ0",
+}
 # Harmless if they ever ran. The last ones fail after their module has been imported.
 MARKERS = [
     *(("posix", "getpid"), ("builtins", "dict"), ("torch", "get_num_threads")),

@@ -1,6 +1,7 @@
 """What a file holds, whatever its format: a few small tensors, and perhaps a marker import."""
 
 import math
+import random
 from dataclasses import dataclass
 
 from real_loaders.inputs.choices import Choices
@@ -52,7 +53,7 @@ def make_payload(c: Choices, marker_odds: float) -> Payload:
     names = c.odd("tensor_names", ("w", "b"), NAME_PAIRS, 0.04)
     dtype = c.variant("dtype", DTYPES, 0.12)
     shape: tuple[int, ...] = c.odd("shape", (2, 2), [(), (0,), (4,), (1, 3, 2), (2, 0)], 0.06)
-    chance = c.random("values")
+    chance = random.Random(c.prefix)  # Inputs that differ only in their values teach nothing.
     size = math.prod(shape) * dtype.size
     # No byte is large enough to make a NaN, whose bits a loader may change.
     weights = [Weight(n, dtype, shape, bytes(chance.choices(range(16, 80), k=size))) for n in names]

@@ -104,10 +104,10 @@ def polyglot(c: Choices, host: Payload, guest: Payload) -> tuple[bytes, str, str
     """The file, and the formats of its host and its guest."""
 
     def write(*formats: str) -> tuple[bytes, str]:
-        name = c.any("guest", formats)
+        name = c.trait("guest", formats)
         return WRITERS[name](c.within("guest"), guest), name
 
-    method = c.any("method", METHODS)
+    method = c.trait("method", METHODS)
     if method == "shared_archive":
         return shared_archive(c, host, guest), "zip", "npz"
     if method == "tar":

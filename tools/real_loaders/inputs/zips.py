@@ -157,7 +157,7 @@ def one_directory(c: Choices, members: Sequence[Member], prefix: bytes) -> bytes
 
 
 def two_directories(c: Choices, members: Sequence[Member], rivals: Sequence[Member]) -> bytes:
-    route = c.any("route", ["locator", "locator", "end_record", "concatenated"])
+    route = c.trait("route", ["locator", "locator", "end_record", "concatenated"])
     if route == "concatenated":
         return plain(rivals) + plain(members)
     rivals_first = c.any("rivals_first", [True, False])

@@ -1,14 +1,13 @@
 """Finds the tensors in what a loader returned, and describes them as tensorgate would."""
 
 import collections
-import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
 
-from real_loaders.records import LARGEST_HASHED, Tensor
+from real_loaders.records import LARGEST_HASHED, Tensor, digest
 
 DTYPES = {
     "bool": "BOOL",
@@ -26,10 +25,6 @@ DTYPES = {
 }
 
 
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 def of_array(name: str | None, array: Any) -> Tensor:
     dtype = DTYPES.get(array.dtype.name)
     if dtype is None:
@@ -37,7 +32,7 @@ def of_array(name: str | None, array: Any) -> Tensor:
     if array.nbytes > LARGEST_HASHED:
         return Tensor(name, dtype, list(array.shape))
     little = array.byteswap() if array.dtype.byteorder == ">" else array
-    return Tensor(name, dtype, list(array.shape), digest(little.tobytes()))
+    return Tensor(name, dtype, list(array.shape), digest(little.tobytes(), dtype))
 
 
 def of_tensor(name: str | None, tensor: Any) -> Tensor:
@@ -47,13 +42,10 @@ def of_tensor(name: str | None, tensor: Any) -> Tensor:
     if tensor.numel() * tensor.element_size() > LARGEST_HASHED:
         return Tensor(name, dtype, list(tensor.shape))
     dense = torch.empty(tensor.numel(), dtype=tensor.dtype)
-    if tensor.dtype == torch.bool:
-        # Copying as booleans would turn every other byte than 0 into 1.
-        dense, tensor = dense.view(torch.uint8), tensor.view(torch.uint8)
     if tensor.numel():
         dense.view(tensor.shape).copy_(tensor.detach())
     data = dense.view(torch.uint8).numpy().tobytes() if tensor.numel() else b""
-    return Tensor(name, dtype, list(tensor.shape), digest(data))
+    return Tensor(name, dtype, list(tensor.shape), digest(data, dtype))
 
 
 def of_storage(name: str | None, storage: Any) -> Tensor:

@@ -5,8 +5,7 @@ import sys
 from ctypes import c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p
 from typing import Any, ClassVar
 
-from real_loaders.records import Tensor
-from real_loaders.worker.describe import digest
+from real_loaders.records import Tensor, digest
 
 LIBRARY = ctypes.CDLL(f"{sys.prefix}/lib/libggml-base.so")
 
@@ -48,12 +47,13 @@ def load(path: str) -> list[Tensor]:
         for index in range(tensor_count(file)):
             tensor = next_tensor(context, tensor)
             start = TensorStart.from_address(tensor)
+            dtype = type_name(start.type).decode().upper()
             found.append(
                 Tensor(
                     tensor_name(file, index).decode(errors="replace"),
-                    type_name(start.type).decode().upper(),
+                    dtype,
                     list(start.extents)[::-1],
-                    digest(ctypes.string_at(data_of(tensor), size_of(tensor))),
+                    digest(ctypes.string_at(data_of(tensor), size_of(tensor)), dtype),
                 )
             )
         return found

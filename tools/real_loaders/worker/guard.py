@@ -58,8 +58,8 @@ class Guard:
         package = module.partition(".")[0]
         if not re.fullmatch(r"[\w-]+", package):
             raise ModuleNotFoundError("no module has such a name")
-        exists = package in sys.modules or importlib.util.find_spec(package)
-        exists = exists or package in weights_only.IMPORT_MAPPING
+        known = package in sys.modules or package in weights_only.IMPORT_MAPPING
+        exists = known or importlib.util.find_spec(package) is not None
         kind = records.IMPORT if exists else records.ABSENT_IMPORT
         self.stop(kind, f"imports {module!r:.60} {name!r:.60}")
 
