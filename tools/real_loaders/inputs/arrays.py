@@ -59,7 +59,7 @@ def array(a: Assembler, weight: Weight) -> Code:
         "nested_save": nested_save,
         "joblib": lambda: inline_array(a, weight),
     }
-    return c.variant("array", forms, 0.3)()
+    return c.variant("array", forms, 0.45)()
 
 
 def arrays_tree(a: Assembler, payload: Payload) -> Code | None:

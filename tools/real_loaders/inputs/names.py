@@ -14,11 +14,18 @@ BY_FORMAT = {
     "safetensors": ("model.safetensors",),
     "onnx": ("model.onnx",),
     "gguf": ("model.gguf",),
-    "text": ("labels.txt", "vocab.txt", "README.md", "config.json", "modeling.py"),
+    "text": ("labels.txt", "vocab.txt", "README.md", "config.json", "modeling.py", "paths.pth"),
+    "sidecar": ("._model.pt", "._model.safetensors", "._pytorch_model.bin"),
 }
 ALL = (
     *dict.fromkeys(name for names in BY_FORMAT.values() for name in names),
     *("model", "weights.bin", "model.onnx_data", "MODEL.PT", "MODEL.NPZ", "model.pkl.bz2"),
-    *("model.pkl.xz", "model.joblib.lz4", "._model.pt", ".cache/model.pkl", "sub/model.ckpt"),
+    *(
+        "model.pkl.xz",
+        "model.joblib.lz4",
+        ".cache/huggingface/download/model.pkl",
+        ".git/objects/ab/model.pt",
+        "sub/model.ckpt",
+    ),
     *("model.npz", "model.npy", "model.onnx", "model.safetensors"),
 )

@@ -158,7 +158,7 @@ class Assembler:
             "persistent": self.value(("module", code, None, None)) + b"Q",
             "persistent_tar": self.value((code, None, None)) + b"Q",
         }
-        return c.variant("operand", routes, 0.5)
+        return c.variant("operand", routes, 0.7)
 
     def name(self, module: str, name: str, c: Choices | None = None) -> Code:
         c = c or self.c
@@ -190,7 +190,9 @@ class Assembler:
         detour = c.variant("detour", DETOURS, 0.45 if marker else 0.06)(c.within("detour"))
         before = detour + (self.marker() if marker else b"")
         code = self.value(value)
-        body = (code + before if c.flag("value_first") else before + code) + b"."
+        body = (
+            code + before if c.flag("value_first", 0.3 if marker else 0.02) else before + code
+        ) + b"."
         if slack := c.odd("framed", "", ["exact", "short", "long"], 0.05):
             length = len(body) + {"exact": 0, "short": -c.any("cut", [1, 2, 9]), "long": 1}[slack]
             body = b"\x95" + struct.pack("<Q", max(length, 0)) + body

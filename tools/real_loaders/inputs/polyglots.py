@@ -24,6 +24,7 @@ WRITERS: dict[str, Writer] = {
     "onnx": flat.onnx,
     "gguf": flat.gguf,
 }
+APPLE_DOUBLE = b"\0\5\x16\7\0\2\0\0Mac OS X        \0\0"
 STREAMS = ("pickle", "legacy")
 
 
@@ -37,6 +38,8 @@ CARRIERS: dict[str, Carrier] = {
     "onnx": flat.onnx,
     "npy": lambda c, _, note, cargo: arrays.npy(c, Payload((as_bytes(note + cargo),) * 2)),
     "pickle": lambda c, _, note, cargo: b"\x80\x03" + counted(b"B", 4, note + cargo) + b".",
+    "text": lambda c, _, note, cargo: c.any("start", [b"# ", b"/", b'{"a":"']) + note + cargo,
+    "sidecar": lambda c, _, note, cargo: APPLE_DOUBLE + note + cargo,
 }
 
 

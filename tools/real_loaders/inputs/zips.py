@@ -138,6 +138,17 @@ def named(c: Choices, root: bytes, files: dict[str, bytes], odds: float) -> list
     return [Member(raw(leaf), data, alias=alias(leaf)) for leaf, data in files.items()]
 
 
+def aliased(c: Choices, root: bytes, files: dict[str, bytes]) -> list[Member]:
+    """Members whose own names say nothing, and whose aliases use the root as a reader might."""
+    folder = root + b"/" if root else b""
+    spelling = c.any("alias_root", ["same", "slashes", "first_step", "upper"])
+    other = SPELLINGS[spelling](root) + b"/" if root else b""
+    return [
+        Member(folder + b"x%d" % index, data, alias=other + leaf.encode())
+        for index, (leaf, data) in enumerate(files.items())
+    ]
+
+
 def tail(c: Choices, directory: Directory, used: bytes, odds: float) -> bytes:
     """The end record, then `used` and padding, as its comment or as trailing bytes."""
     if c.flag("far_end", odds):
@@ -182,11 +193,13 @@ def archive(
     c: Choices, root: bytes, files: dict[str, bytes], rival: Callable[[], dict[str, bytes]]
 ) -> bytes:
     members = with_oddities(c, named(c, root, files, 0.02))
-    rivalry = c.odd("rivals", "", ["members", "members", "directory"], 0.4)
+    rivalry = c.odd("rivals", "", ["members", "aliases", "directory"], 0.45)
     if rivalry == "directory":
         return two_directories(c, members, named(c.within("rival"), root, rival(), 0))
-    if rivalry == "members":
-        rivals = named(c.within("rival"), root, rival(), 0.5)
+    if rivalry:
+        inner, others = c.within("rival"), rival()
+        by_alias = rivalry == "aliases"
+        rivals = aliased(inner, root, others) if by_alias else named(inner, root, others, 0.5)
         if c.flag("one_rival", 0.3):
             rivals = [c.random("which_rival").choice(rivals)]
         members = rivals + members if c.any("rivals_first", [True, False]) else members + rivals
@@ -199,4 +212,4 @@ def archive(
         "pickle": b"\x80\x02N.",
         **{tag: b"PK\3\4" + tag.encode() + bytes(22) for tag in ("ORTM", "TFL3")},
     }
-    return one_directory(c, members, c.variant("prefix", disguises, 0.1))
+    return one_directory(c, members, c.variant("prefix", disguises, 0.15))
