@@ -1,7 +1,10 @@
 #include "base/utf8.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
+
+#include "absl/strings/ascii.h"
 
 namespace tensorgate {
 
@@ -46,6 +49,12 @@ size_t ValidUtf8Prefix(std::string_view text) {
     rest.remove_prefix(length);
   }
   return text.size() - rest.size();
+}
+
+bool IsText(std::string_view text) {
+  return std::ranges::none_of(text, [](char c) {
+    return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
+  });
 }
 
 void AppendUtf8(char32_t value, std::string& out) {

@@ -24,6 +24,9 @@ inline bool IsUtf8(std::string_view text) {
   return ValidUtf8Prefix(text) == text.size();
 }
 
+// Whether it has no control characters but white space, in whatever encoding.
+bool IsText(std::string_view text);
+
 // `value` is at most U+10FFFF.
 void AppendUtf8(char32_t value, std::string& out);
 

@@ -32,8 +32,9 @@ enum class Match {
 struct Format {
   // As reports give it.
   std::string_view name;
-  // Separated by spaces, each with its dot. A file of this format with another
-  // format's extension gets a warning. ".bin" belongs to no format.
+  // Separated by spaces, each with its dot; `*` stands for a variant. A file of
+  // this format with another format's extension gets a warning. ".bin" belongs
+  // to no format.
   std::string_view extensions;
   Match (*match)(const Probe& probe);
   // Adds the file's storages, tensors, details and findings. An error is one

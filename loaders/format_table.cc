@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "base/resolver.h"
 #include "loaders/gguf/gguf_loader.h"
 #include "loaders/index_loader.h"
 #include "loaders/numpy/npy_loader.h"
@@ -32,6 +33,11 @@ constexpr const Format* kFormats[] = {
     &kExecuTorchFormat,
     &kOrtFormat,
     &kGgmlFormat,
+    &kCoreMlFormat,
+    &kCaffeFormat,
+    &kMnnFormat,
+    &kNcnnFormat,
+    &kOrbaxFormat,
     &kMsgpackFormat,
     &kCompressedFormat,
     &kTensorFlowFormat,
@@ -44,12 +50,21 @@ constexpr const Format* kFormats[] = {
 
 std::span<const Format* const> AllFormats() { return kFormats; }
 
-bool HasExtensionOf(const Format& format, std::string_view path) {
+bool HasExtension(std::string_view path, std::string_view extensions) {
   for (const std::string_view extension :
-       absl::StrSplit(format.extensions, ' ', absl::SkipEmpty())) {
-    if (absl::EndsWithIgnoreCase(path, extension)) return true;
+       absl::StrSplit(extensions, ' ', absl::SkipEmpty())) {
+    const size_t star = extension.find('*');
+    if (absl::EndsWithIgnoreCase(path, extension.substr(star + 1)) &&
+        (star == std::string_view::npos ||
+         absl::StrContainsIgnoreCase(BaseName(path),
+                                     extension.substr(0, star))))
+      return true;
   }
   return false;
+}
+
+bool HasExtensionOf(const Format& format, std::string_view path) {
+  return HasExtension(path, format.extensions);
 }
 
 const Format* FormatClaimedBy(std::string_view path) {

@@ -15,6 +15,8 @@ std::span<const Format* const> AllFormats();
 // matches.
 const Format* DetectFormat(const Probe& probe, std::string_view path);
 
+// `extensions` are as a Format gives them.
+bool HasExtension(std::string_view path, std::string_view extensions);
 bool HasExtensionOf(const Format& format, std::string_view path);
 
 // The first format whose extension `path` has; null if there is none.

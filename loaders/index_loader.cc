@@ -83,7 +83,8 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
 const Format kIndexFormat = {
     .name = "shard-index",
     .extensions =
-        ".index.json .index.fp16.json .index.bf16.json .index.fp32.json",
+        ".index.json .index.fp16.json .index.bf16.json .index.fp32.json "
+        ".safetensors.index.*.json .bin.index.*.json",
     .match = MatchIndex,
     .load = LoadIndex,
 };

@@ -12,7 +12,7 @@
 #include "io/file_source.h"
 #include "io/folder_resolver.h"
 #include "loaders/format_table.h"
-#include "loaders/torch/formats.h"
+#include "loaders/readings.h"
 #include "validators/download.h"
 
 namespace tensorgate {
@@ -60,7 +60,8 @@ absl::Status LoadFile(LoadContext& context, const Input& input, Role role) {
   const Format* format =
       loaded.ok() ? DetectFormat(probe, input.path) : nullptr;
   if (loaded.ok()) loaded = LoadByContent(context, input, probe, format, role);
-  CheckPolyglot(context, probe, format);
+  FollowOtherReadings(input, probe, format, context.options(),
+                      context.findings());
   return loaded;
 }
 

@@ -59,6 +59,8 @@ class RulesTest : public testing::Test {
         std::vector{folder / "empty", folder.Write("beside.bin", model)}));
     folder.Write("repository/model-00001-of-00002.safetensors", model);
     folder.Write("repository/modeling.py", "pass\n");
+    folder.Write("repository/adapter_config.json",
+                 R"({"base_model_name_or_path": "owner/base"})");
     folder.Write("repository/words.txt", "cat\ndog\n");
     folder.Link("repository/out.bin", folder.Write("outside.bin", model));
     Note(Check(folder / "repository"));

@@ -15,12 +15,6 @@
 namespace tensorgate {
 namespace {
 
-bool IsText(std::string_view text) {
-  return std::ranges::none_of(text, [](char c) {
-    return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
-  });
-}
-
 bool IsHtml(std::string_view text) {
   // A binary format can start with "<" too: a safetensors header of 60 bytes.
   if (!text.starts_with('<') || !IsText(text)) return false;

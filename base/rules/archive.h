@@ -43,6 +43,12 @@ inline constexpr Rule kNoChecksums =
     Note("no-checksums",
          "The archive was saved without CRC-32 checksums, so damage to its "
          "tensors cannot be detected.");
+inline constexpr Rule kDeflatedStorage = Warning(
+    "deflated-storage",
+    "A checkpoint's storage is compressed, as happens when it is zipped again. "
+    "torch.load(mmap=True), which transformers calls, silently takes the "
+    "compressed bytes for the weights. Convert the file, or pack it with `zip "
+    "-0`.");
 inline constexpr Rule kTarStructure =
     Invalid("tar-structure", Code::kDataLoss,
             "A header of the TAR archive is malformed, or readers would "
@@ -58,9 +64,9 @@ inline constexpr Rule kTarSparse =
               "follows was read. Pack the archive again without --sparse.");
 
 inline constexpr const Rule* kArchiveRules[] = {
-    &kZipStructure,   &kZipAmbiguous, &kZipHeaderMismatch, &kZipEncrypted,
-    &kZipUnsupported, &kBadDeflate,   &kBadMetadataCrc,    &kNoChecksums,
-    &kTarStructure,   &kTarLink,      &kTarSparse};
+    &kZipStructure,    &kZipAmbiguous, &kZipHeaderMismatch, &kZipEncrypted,
+    &kZipUnsupported,  &kBadDeflate,   &kBadMetadataCrc,    &kNoChecksums,
+    &kDeflatedStorage, &kTarStructure, &kTarLink,           &kTarSparse};
 
 }  // namespace tensorgate::rules
 

@@ -18,6 +18,10 @@ inline constexpr Rule kRemoteCode =
             "The download holds Python code, or a configuration that tells a "
             "loader to import some. With `trust_remote_code=True` it runs with "
             "your rights. tensorgate does not judge code: read it first.");
+inline constexpr Rule kBaseModel =
+    Warning("base-model",
+            "The folder holds an adapter, and loading it also loads the base "
+            "model that its configuration names. Check that model too.");
 inline constexpr Rule kIncompleteShards = Warning(
     "incomplete-shards",
     "The file is named as one of several shards, but the folder has fewer of "
@@ -73,10 +77,10 @@ inline constexpr Rule kZeroTensor =
          "with --values.");
 
 inline constexpr const Rule* kFolderRules[] = {
-    &kNothingToCheck,  &kCancelled,      &kRemoteCode,     &kIncompleteShards,
-    &kResemblesPickle, &kSha256Mismatch, &kSha256Unlisted, &kSha256Verified,
-    &kChecksumsSyntax, &kNotVerified,    &kNanValues,      &kInfiniteValues,
-    &kZeroTail,        &kZeroTensor};
+    &kNothingToCheck,   &kCancelled,       &kRemoteCode,     &kBaseModel,
+    &kIncompleteShards, &kResemblesPickle, &kSha256Mismatch, &kSha256Unlisted,
+    &kSha256Verified,   &kChecksumsSyntax, &kNotVerified,    &kNanValues,
+    &kInfiniteValues,   &kZeroTail,        &kZeroTensor};
 
 }  // namespace tensorgate::rules
 

@@ -1,4 +1,4 @@
-// Rules for pickles, wherever they are found.
+// Rules for pickles, wherever they are found, and for a file's other readings.
 #ifndef TENSORGATE_BASE_RULES_PICKLE_H_
 #define TENSORGATE_BASE_RULES_PICKLE_H_
 
@@ -48,12 +48,26 @@ inline constexpr Rule kPolyglot =
             "The file is also a pickle or a TAR archive. torch.load tries both "
             "on every file that is not a ZIP, so the pickle policy was applied "
             "to it too.");
+inline constexpr Rule kTwoModels = Invalid(
+    "two-models", Code::kDataLoss,
+    "Two loaders read the file as two formats, and get different "
+    "tensors from it. No writer does that by accident. Do not load it.");
+inline constexpr Rule kOtherReading = Unchecked(
+    "other-reading", Code::kUnimplemented,
+    "A loader that is handed this file may read it in another way, which "
+    "tensorgate did not follow to its end. The tensors that are listed can "
+    "still be read. If the file's extension is wrong, rename it.");
 
-inline constexpr const Rule* kPickleRules[] = {
-    &kPickleSyntax,         &kPickleFraming,
-    &kPickleGlobal,         &kPickleDangerousGlobal,
-    &kPickleComputedGlobal, &kPickleMisuse,
-    &kPickleAdmitted,       &kPolyglot};
+inline constexpr const Rule* kPickleRules[] = {&kPickleSyntax,
+                                               &kPickleFraming,
+                                               &kPickleGlobal,
+                                               &kPickleDangerousGlobal,
+                                               &kPickleComputedGlobal,
+                                               &kPickleMisuse,
+                                               &kPickleAdmitted,
+                                               &kPolyglot,
+                                               &kTwoModels,
+                                               &kOtherReading};
 
 }  // namespace tensorgate::rules
 

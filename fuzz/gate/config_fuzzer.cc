@@ -1,37 +1,64 @@
-// Oracle: in valid JSON, the search finds the key where a full parse does.
+// Oracles: in valid JSON, the search finds the strings and the keys above them
+// that a full parse does; and what is reported of any text is printable.
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <tuple>
+#include <vector>
 
 #include "fuzz/oracle.h"
+#include "fuzz/report_oracle.h"
 #include "parsers/json/json_reader.h"
-#include "parsers/json/key_search.h"
+#include "parsers/json/string_search.h"
+#include "validators/configuration.h"
 
 namespace tensorgate::fuzz {
 namespace {
 
-constexpr std::string_view kKey = "auto_map";
+// The text, the offset, whether it is a key, and the outermost key.
+using Strings =
+    std::vector<std::tuple<std::string, uint64_t, bool, std::string>>;
 
-absl::Status Parse(JsonReader& json, std::optional<uint64_t>& first) {
+absl::Status Parse(JsonReader& json, std::optional<std::string_view> outer,
+                   Strings& strings) {
   if (json.Peek() == '[')
-    return json.ReadArray("a list", [&] { return Parse(json, first); });
-  if (json.Peek() != '{') return json.SkipValue().status();
-  return json.ReadObject("an object",
-                         [&](std::string_view key, uint64_t offset) {
-                           if (key == kKey && !first) first = offset;
-                           return Parse(json, first);
-                         });
+    return json.ReadArray("a list",
+                          [&] { return Parse(json, outer, strings); });
+  if (json.Peek() == '{') {
+    return json.ReadObject("an object", [&](std::string_view key, uint64_t at) {
+      strings.emplace_back(key, at, true, outer.value_or(key));
+      return Parse(json, outer.value_or(key), strings);
+    });
+  }
+  if (json.Peek() != '"') return json.SkipValue().status();
+  const uint64_t at = json.offset();
+  ASSIGN_OR_RETURN(const std::string_view text, json.ReadString("a string"));
+  strings.emplace_back(text, at, false, outer.value_or(""));
+  return absl::OkStatus();
 }
 
 void Compare(ByteSpan text) {
-  const std::optional<uint64_t> found = FindJsonKey(Cursor(text), kKey);
+  Strings found;
+  ForEachJsonString(Cursor(text), [&](const JsonString& string) {
+    found.emplace_back(string.text, string.offset, string.is_key,
+                       string.outer_key);
+  });
   Arena arena;
   Budget budget(kLimits);
   JsonReader json(Cursor(text), arena, budget);
-  std::optional<uint64_t> parsed;
-  const bool valid = Parse(json, parsed).ok() && json.ExpectEnd().ok();
-  if (valid || parsed) FUZZ_CHECK(found == parsed, AsText(text));
+  Strings parsed;
+  if (Parse(json, std::nullopt, parsed).ok() && json.ExpectEnd().ok())
+    FUZZ_CHECK(found == parsed, AsText(text));
+}
+
+void CheckUnderEachName(ByteSpan text) {
+  for (const char* name : {"config.json", "modules.json", "model_index.json"}) {
+    Findings findings;
+    CheckConfiguration(name, text, findings);
+    CheckReport({.verdict = findings.verdict(), .findings = findings.list()});
+  }
 }
 
 }  // namespace
@@ -39,5 +66,6 @@ void Compare(ByteSpan text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   tensorgate::fuzz::Compare({data, size});
+  tensorgate::fuzz::CheckUnderEachName({data, size});
   return 0;
 }

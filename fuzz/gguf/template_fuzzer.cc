@@ -5,7 +5,7 @@
 
 #include "fuzz/oracle.h"
 #include "parsers/gguf/jinja.h"
-#include "validators/gguf/chat_template.h"
+#include "validators/chat_template.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using tensorgate::FindPythonInternals;

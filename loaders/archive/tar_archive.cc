@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/checked.h"
@@ -15,6 +14,7 @@
 #include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
+#include "validators/member_name.h"
 
 namespace tensorgate {
 namespace {
@@ -38,11 +38,6 @@ std::string_view PlainName(std::string_view name) {
 }
 
 }  // namespace
-
-bool LeavesFolder(std::string_view name) {
-  return name.starts_with('/') ||
-         absl::StrContains(absl::StrCat("/", name, "/"), "/../");
-}
 
 class TarArchive::Walk {
  public:
@@ -167,13 +162,7 @@ class TarArchive::Walk {
               " is a folder to some versions of Python and a file to others"),
           {offset});
     }
-    if (LeavesFolder(member.name)) {
-      findings_.Add(
-          rules::kUnsafePath,
-          absl::StrCat(label,
-                       " would be unpacked outside the archive's folder"),
-          {offset});
-    }
+    findings_.Add(CheckMemberName(member.name, offset));
     if (header.kind == TarKind::kLink || header.kind == TarKind::kDevice) {
       findings_.Add(rules::kTarLink,
                     absl::StrCat(label, header.kind == TarKind::kLink

@@ -17,9 +17,6 @@
 
 namespace tensorgate {
 
-// Whether unpacking a member of this name would write outside the folder.
-bool LeavesFolder(std::string_view name);
-
 // A regular file. Its bytes lie in the archive as they are, and in full.
 struct TarMember {
   // After PAX and GNU overrides, and without a leading "./".

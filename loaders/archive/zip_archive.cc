@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/archive.h"
@@ -18,6 +19,7 @@
 #include "loaders/archive/zip_directory.h"
 #include "loaders/archive/zip_verify.h"
 #include "tensorgate/text.h"
+#include "validators/member_name.h"
 #include "validators/zip/checks.h"
 
 namespace tensorgate {
@@ -84,18 +86,57 @@ absl::Status ZipArchive::IndexNames(Arena& arena) {
   RETURN_IF_ERROR(budget_->Charge(CheckedU64(members_.size()) * kBytesPerMember,
                                   "memory for the ZIP directory"));
   by_name_.reserve(members_.size());
-  for (ZipMember& member : members_) {
-    if (names_ == ZipNames::kIgnoreCase &&
-        absl::StrContains(member.name, '\\')) {
-      ASSIGN_OR_RETURN(member.name, arena.Copy(absl::StrReplaceAll(
-                                                   member.name, {{"\\", "/"}}),
-                                               *budget_));
-    }
+  if (names_ == ZipNames::kIgnoreCase)
+    RETURN_IF_ERROR(SettleBackslashes(arena));
+  for (const ZipMember& member : members_) {
+    CheckName(member, member.name);
     RETURN_IF_ERROR(Index(member, member.name, arena));
-    if (!member.unicode_name.empty())
-      RETURN_IF_ERROR(Index(member, member.unicode_name, arena));
+  }
+  // After all the raw names, so that an alias hides none of them.
+  for (const ZipMember& member : members_) {
+    if (member.unicode_name.empty()) continue;
+    CheckName(member, member.unicode_name);
+    RETURN_IF_ERROR(Index(member, member.unicode_name, arena));
+    if (IsSamePath(member.name, member.unicode_name)) continue;
+    findings_->Add(
+        rules::kZipAmbiguous,
+        absl::StrCat(member.label(), " is ", Quote(member.unicode_name),
+                     " to readers of its Unicode Path field"),
+        {member.header_offset});
   }
   return absl::OkStatus();
+}
+
+// PyTorch refuses an archive whose first name has no slash, so only then are we
+// free to read a backslash as one.
+absl::Status ZipArchive::SettleBackslashes(Arena& arena) {
+  const bool has_root =
+      !members_.empty() && absl::StrContains(members_.front().name, '/');
+  for (ZipMember& member : members_) {
+    if (!absl::StrContains(member.name, '\\')) continue;
+    if (has_root) {
+      findings_->Add(rules::kZipAmbiguous,
+                     member.label() +
+                         " has a backslash in its name, which separates "
+                         "folders to some readers and not to PyTorch",
+                     {member.header_offset});
+      continue;
+    }
+    has_windows_names_ = true;
+    for (std::string_view* name : {&member.name, &member.unicode_name}) {
+      ASSIGN_OR_RETURN(
+          *name,
+          arena.Copy(absl::StrReplaceAll(*name, {{"\\", "/"}}), *budget_));
+    }
+  }
+  return absl::OkStatus();
+}
+
+void ZipArchive::CheckName(const ZipMember& member, std::string_view name) {
+  // np.savez takes a key as it is, and ONNX's names start with a slash.
+  if (names_ == ZipNames::kExact && name.ends_with(".npy"))
+    absl::ConsumePrefix(&name, "/");
+  findings_->Add(CheckMemberName(name, member.header_offset));
 }
 
 absl::Status ZipArchive::Index(const ZipMember& member, std::string_view name,
@@ -121,7 +162,11 @@ const ZipMember* ZipArchive::Find(std::string_view name) const {
   const auto found = names_ == ZipNames::kIgnoreCase && HasCapitals(name)
                          ? by_name_.find(absl::AsciiStrToLower(name))
                          : by_name_.find(name);
-  return found == by_name_.end() ? nullptr : &members_[found->second];
+  if (found == by_name_.end()) return nullptr;
+  const ZipMember& member = members_[found->second];
+  const bool is_alias = !member.unicode_name.empty() &&
+                        !absl::EqualsIgnoreCase(member.name, name);
+  return is_alias && names_ == ZipNames::kIgnoreCase ? nullptr : &member;
 }
 
 void ZipArchive::DetectMissingCrcs(

@@ -25,9 +25,9 @@ namespace tensorgate {
 bool StartsLikeZip(ByteSpan head);
 
 enum class ZipNames : uint8_t {
+  // As in Python: a Unicode Path field is a name too.
   kExact,
-  // Names that differ only in ASCII case are the same name, as in PyTorch. A
-  // backslash, which some Windows tools write, becomes a slash.
+  // As in PyTorch: only raw names are found, and ASCII case does not count.
   kIgnoreCase,
 };
 
@@ -53,6 +53,9 @@ class ZipArchive {
   size_t IndexOf(const ZipMember& member) const {
     return static_cast<size_t>(&member - members_.data());
   }
+
+  // Whether backslashes, which some Windows tools write, became slashes.
+  bool has_windows_names() const { return has_windows_names_; }
 
   // The first member of that name, or null.
   const ZipMember* Find(std::string_view name) const;
@@ -86,6 +89,8 @@ class ZipArchive {
 
   void Report(const absl::Status& fault, ZipRole role);
   absl::Status IndexNames(Arena& arena);
+  absl::Status SettleBackslashes(Arena& arena);
+  void CheckName(const ZipMember& member, std::string_view name);
   absl::Status Index(const ZipMember& member, std::string_view name,
                      Arena& arena);
 
@@ -93,6 +98,7 @@ class ZipArchive {
   Budget* budget_;
   Findings* findings_;
   ZipNames names_;
+  bool has_windows_names_ = false;
   LargeVector<ZipMember> members_;
   std::vector<bool> verified_;
   using Name = std::string_view;

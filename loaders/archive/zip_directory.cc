@@ -22,13 +22,17 @@ namespace {
 
 constexpr std::string_view kMemory = "memory for the ZIP directory";
 
-absl::StatusOr<ZipDirectoryClaim> FindDirectory(const Source& source,
-                                                Findings& findings) {
+absl::StatusOr<ZipEnd> ReadEnd(const Source& source) {
   const uint64_t length = std::min(source.size(), kZipTailBytes);
   const uint64_t start = source.size() - length;
   ASSIGN_OR_RETURN(Buffer tail, Buffer::Allocate(length));
   RETURN_IF_ERROR(source.ReadAt(start, tail.bytes()));
-  ASSIGN_OR_RETURN(const ZipEnd end, ParseZipEnd(Cursor(tail.bytes(), start)));
+  return ParseZipEnd(Cursor(tail.bytes(), start));
+}
+
+absl::StatusOr<ZipDirectoryClaim> FindDirectory(const Source& source,
+                                                Findings& findings) {
+  ASSIGN_OR_RETURN(const ZipEnd end, ReadEnd(source));
   RETURN_IF_ERROR(CheckZipEnd(end, source.size(), findings));
   return end.directory();
 }
@@ -205,6 +209,10 @@ class LocalHeaderWalk {
 };
 
 }  // namespace
+
+bool MayEndInZip(const Source& source) {
+  return RuleOf(ReadEnd(source).status()) != &rules::kTruncated;
+}
 
 absl::StatusOr<LargeVector<ZipMember>> ReadZipDirectory(const Source& source,
                                                         Arena& arena,

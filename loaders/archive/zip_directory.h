@@ -11,6 +11,9 @@
 
 namespace tensorgate {
 
+// False if the source has no end record where readers look for one.
+bool MayEndInZip(const Source& source);
+
 // Reads and checks the end records and both headers of every member. Fails only
 // if there is no list of members to give. Names point into `arena`.
 absl::StatusOr<LargeVector<ZipMember>> ReadZipDirectory(const Source& source,

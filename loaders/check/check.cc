@@ -137,12 +137,12 @@ class Run {
         const auto owner = owner_of_.find(entry.file.location);
         owner == owner_of_.end() ? checker_.CheckAlone(entry)
                                  : checker_.CheckPart(entry, *owner->second);
-        checker_.CheckRemoteCode(entry);
+        checker_.CheckCompanion(entry);
       }
       meter_.Complete(load_shares_.Of(entry.file.real_path, 0));
     });
     for (Entry& entry : listing_.entries) {
-      if (entry.names_files) checker_.CheckRemoteCode(entry);
+      if (entry.names_files) checker_.CheckCompanion(entry);
     }
   }
 

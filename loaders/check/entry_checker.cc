@@ -6,16 +6,16 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
-#include "base/rules/pickle.h"
 #include "base/status_macros.h"
 #include "io/real_path.h"
+#include "loaders/check/not_models.h"
 #include "loaders/check/values.h"
 #include "loaders/format_table.h"
 #include "loaders/load.h"
-#include "loaders/torch/sniff.h"
-#include "validators/remote_code.h"
+#include "validators/companion.h"
 
 namespace tensorgate {
 namespace {
@@ -44,53 +44,11 @@ bool MayHaveParts(const OpenedFile& file) {
          IsOneOf(format->name, {"shard-index", "gguf", "onnx"});
 }
 
-bool HasOnly(const Entry& entry, std::initializer_list<const Rule*> allowed) {
-  return std::ranges::all_of(entry.report.findings,
-                             [allowed](const Finding& finding) {
-                               return IsOneOf(finding.rule, allowed);
-                             });
-}
-
-// A list of labels that starts "cat\ndog\n" is an import to an unpickler. Any
-// call, dangerous name or complete pickle is more than that.
-bool OnlyResemblesPickle(const Entry& entry) {
-  if (!IsOneOf<std::string_view>(entry.report.format, {"unknown", "pickle"}))
-    return false;
-  if (!HasOnly(entry, {&rules::kUnknownFormat, &rules::kPolyglot,
-                       &rules::kPickleGlobal, &rules::kTruncated}))
-    return false;
-  const absl::StatusOr<OpenedFile> file = OpenFound(entry.file);
-  if (!file.ok()) return false;
-  HeadBuffer buffer;
-  const ByteSpan head = ReadHead(*file->source, buffer);
-  const torch::PickleStart start = torch::RunStart(head);
-  const bool fails =
-      start.flawed && (!start.ran_out || head.size() == file->source->size());
-  return start.imports && fails && !start.stopped && !start.acts &&
-         !start.builds && !start.ambiguous &&
-         AsText(head).find_first_of("ci") == 0;
-}
-
-// Whether the report says no more than that there is no model here.
-bool FoundNoModel(const Entry& entry) {
-  return entry.report.format == "unknown" &&
-         HasOnly(entry, {&rules::kUnknownFormat, &rules::kEmptyFile,
-                         &rules::kLfsPointer, &rules::kHtmlPage,
-                         &rules::kErrorText, &rules::kZeroFilled,
-                         &rules::kNotRegularFile, &rules::kMissingFile});
-}
-
-// Raw numbers can start like a format that has no magic, and then break its
-// rules.
-bool IsRawData(const Entry& entry) {
-  if (FormatClaimedBy(entry.file.path) != nullptr) return false;
-  if (FoundNoModel(entry)) return true;
-  const FileReport& report = entry.report;
-  return IsOneOf<std::string_view>(report.format,
-                                   {"safetensors", "pickle", "onnx"}) &&
-         IsOneOf(report.verdict, {Verdict::kInvalid, Verdict::kUnchecked}) &&
-         std::ranges::count(report.findings, &rules::kOverLimit,
-                            &Finding::rule) == 0;
+// huggingface_hub keeps a commit, a hash and a time for each file of a download
+// into a folder, and one commit in 16 starts with "c".
+bool IsDownloadRecord(std::string_view location) {
+  return absl::StrContains(location, "/huggingface/download/") &&
+         location.ends_with(".metadata");
 }
 
 bool HasDangerBeyond(const Entry& shard, const Entry& owner) {
@@ -154,23 +112,45 @@ void EntryChecker::CheckIfItMayHaveParts(Entry& entry) const {
 
 void EntryChecker::CheckAlone(Entry& entry) const {
   if (entry.state == Entry::State::kPending) OpenAndCheck(entry);
-  if (entry.file.named || HasModelExtension(entry.file.path)) return;
-  if (FoundNoModel(entry)) {
+  if (entry.file.named) return;
+  if (!HasModelExtension(entry.file.path) && FoundNoModel(entry.report)) {
     Dismiss(entry, Entry::State::kSkipped);
-  } else if (entry.report.verdict == Verdict::kUnsafe &&
-             OnlyResemblesPickle(entry)) {
-    Dismiss(entry, Entry::State::kSkipped);
-    entry.Add(Fault(rules::kResemblesPickle,
-                    "not a model, but its first lines would read as an import "
-                    "if it were unpickled"));
+  } else if (entry.report.verdict != Verdict::kOk) {
+    DismissIfNoModel(entry);
   }
+}
+
+void EntryChecker::DismissIfNoModel(Entry& entry) const {
+  const absl::StatusOr<OpenedFile> file = Open(entry);
+  if (!file.ok()) return;
+  Findings findings;
+  if (const std::optional<std::string> text =
+          AsPythonPathFile(*file, entry.report, options_.open)) {
+    CheckPythonPathFile(*text, findings);
+  } else if (!IsAppleDouble(*file, options_.open)) {
+    if (HasModelExtension(file->path)) return;
+    const std::optional<pickle::Reach> reach =
+        AsPlainText(*file, entry.report, options_.open);
+    if (!reach) return;
+    if (reach == pickle::Reach::kName &&
+        !IsDownloadRecord(entry.file.location)) {
+      findings.Add(rules::kResemblesPickle,
+                   "not a model, but its first lines would read as an import "
+                   "if it were unpickled");
+    }
+  }
+  Dismiss(entry, Entry::State::kSkipped);
+  entry.Add(findings);
+  if (findings.Has(rules::kRemoteCode)) entry.report.format = "python";
 }
 
 void EntryChecker::CheckPart(Entry& entry, const Entry& owner) const {
   const bool pending = entry.state == Entry::State::kPending;
   if (HasRawParts(owner)) {
     if (pending) OpenAndCheck(entry);
-    if (IsRawData(entry) && !entry.names_files)
+    const absl::StatusOr<OpenedFile> file = Open(entry);
+    if (file.ok() && !entry.names_files &&
+        IsRawData(*file, entry.report, options_.open))
       Dismiss(entry, Entry::State::kCovered);
     return;
   }
@@ -187,14 +167,14 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) const {
   if (!HasDangerBeyond(entry, owner)) Dismiss(entry, Entry::State::kCovered);
 }
 
-void EntryChecker::CheckRemoteCode(Entry& entry) const {
-  const std::string_view format = RemoteCodeFormat(entry.file.path);
+void EntryChecker::CheckCompanion(Entry& entry) const {
+  const std::string_view format = CompanionFormat(entry.file.path);
   if (format.empty()) return;
   // A failure to open has been met and judged before.
   const absl::StatusOr<OpenedFile> file = OpenFound(entry.file);
-  if (!file.ok()) return;
+  if (!file.ok() || IsAppleDouble(*file, options_.open)) return;
   Findings findings;
-  tensorgate::CheckRemoteCode(*file, options_.open.limits, findings);
+  tensorgate::CheckCompanion(*file, options_.open.limits, findings);
   entry.Add(findings);
   if (entry.report.format == "unknown" && !findings.list().empty())
     entry.report.format = format;

@@ -25,12 +25,13 @@ class EntryChecker {
   // A part is covered by `owner` only if it shows nothing more on its own.
   void CheckPart(Entry& entry, const Entry& owner) const;
 
-  void CheckRemoteCode(Entry& entry) const;
+  void CheckCompanion(Entry& entry) const;
 
  private:
   absl::StatusOr<OpenedFile> Open(const Entry& entry) const;
   void CheckModel(Entry& entry, const OpenedFile& file) const;
   void OpenAndCheck(Entry& entry) const;
+  void DismissIfNoModel(Entry& entry) const;
 
   const CheckOptions& options_;
   FileShares& shares_;

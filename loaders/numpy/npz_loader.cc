@@ -97,6 +97,13 @@ class NpzLoader {
     for (const ZipMember& member : archive_.members()) {
       if (!member.is_folder()) RETURN_IF_ERROR(LoadMember(member));
     }
+    if (archive_.Find("schema.json") != nullptr) {
+      context_.set_format("skops");
+      context_.findings().Add(rules::kUnsupportedFormat,
+                              "tensorgate reads only the arrays of a skops "
+                              "archive; its schema.json "
+                              "names code to run, and was not checked");
+    }
     if (!context_.verify_payloads()) return absl::OkStatus();
     archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
       return tensor_of_[archive_.IndexOf(member)];
@@ -124,6 +131,13 @@ class NpzLoader {
 
     ASSIGN_OR_RETURN(const std::string_view name, ArrayName(member, context_));
     tensor_of_[archive_.IndexOf(member)] = name;
+    if (const ZipMember* rival = archive_.Find(name);
+        rival != nullptr && rival != &member) {
+      context_.findings().Add(
+          rules::kDuplicateName,
+          absl::StrCat("np.load gives ", rival->label(), " for this name"),
+          {member.header_offset, name});
+    }
     const auto read_head = [&](MutableByteSpan out) {
       return archive_.ReadHead(member, out).status();
     };
@@ -206,7 +220,26 @@ absl::Status LoadNpz(LoadContext& context, const Input& input) {
 
 }  // namespace
 
-constexpr Format kNpzFormat = {
-    .name = "npz", .extensions = ".npz", .match = MatchNpz, .load = LoadNpz};
+bool MayHoldArrays(const Probe& probe, const Limits& limits) {
+  if (!StartsLikeZip(probe.head)) return false;
+  Budget budget(limits);
+  budget.AddInput(probe.source.size());
+  Arena arena;
+  Findings ignored;
+  const absl::StatusOr<ZipArchive> archive =
+      ZipArchive::Open(probe.source, ZipNames::kExact, arena, budget, ignored);
+  return !archive.ok() ||
+         std::ranges::any_of(archive->members(), [&](const ZipMember& member) {
+           std::array<uint8_t, kNpyMagic.size()> buffer{};
+           const absl::StatusOr<ByteSpan> head =
+               archive->ReadHead(member, buffer);
+           return !head.ok() || AsText(*head) == kNpyMagic;
+         });
+}
+
+constexpr Format kNpzFormat = {.name = "npz",
+                               .extensions = ".npz .skops",
+                               .match = MatchNpz,
+                               .load = LoadNpz};
 
 }  // namespace tensorgate

@@ -8,6 +8,9 @@ namespace tensorgate {
 // A ZIP archive of NumPy arrays. Must be tried before PyTorch's ZIP format.
 extern const Format kNpzFormat;
 
+// Whether np.load could open the file as an archive, and find an array in it.
+bool MayHoldArrays(const Probe& probe, const Limits& limits);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_LOADERS_NUMPY_NPZ_LOADER_H_

@@ -25,6 +25,11 @@ absl::Status BadId(std::string_view problem) {
                absl::StrCat("a persistent id ", problem));
 }
 
+absl::Status KeyReused(std::string_view key) {
+  return BadId(absl::StrCat("gives the key ", Quote(key),
+                            " to a storage view and to something else"));
+}
+
 // TorchScript wraps its lists and dicts in functions that return them as they
 // are.
 bool IsTypeTag(const pickle::Graph& graph, Ref callee) {
@@ -57,6 +62,22 @@ void StorageTable::Add(std::string_view key, uint32_t index) {
   } else {
     others_.emplace(key, index);
   }
+}
+
+absl::Status StorageTable::CheckKeyType(Ref key) {
+  if (!has_text_keys_) has_text_keys_ = key.is_text();
+  if (*has_text_keys_ == key.is_text()) return absl::OkStatus();
+  return Fault(rules::kTorchStructure,
+               "some storage keys are strings and others are integers");
+}
+
+absl::Status StorageTable::AddView(std::string_view key,
+                                   const StorageView& view) {
+  const StorageView& first = views_.try_emplace(key, view).first->second;
+  const bool is_same = first.storage == view.storage &&
+                       first.byte_offset == view.byte_offset &&
+                       first.byte_length == view.byte_length;
+  return is_same && !Find(key) ? absl::OkStatus() : KeyReused(key);
 }
 
 absl::Status CheckpointReader::Reserve(uint64_t tensors) {
@@ -169,6 +190,8 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
     return Fault(rules::kUnsupportedDType,
                  "a storage is of a class that is not known");
   ASSIGN_OR_RETURN(const std::string_view key, KeyText(items[2]));
+  RETURN_IF_ERROR(table.CheckKeyType(items[2]));
+  if (table.HasView(key)) return KeyReused(key);
   const std::optional<uint64_t> elements = graph().Size(items[4]);
   const std::optional<uint64_t> bytes =
       elements ? (CheckedU64(*elements) * type.element->bytes).ToOptional()
@@ -193,8 +216,13 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
   StorageView view{*index, type.element, 0, *bytes};
   if (items.size() == 6 && !items[5].is(Kind::kNone)) {
     const std::span<const Ref> part = graph().Items(items[5]);
-    if (part.size() != 3) return BadId("has a malformed storage view");
+    if (!items[5].is(Kind::kTuple) || part.size() != 3)
+      return BadId("has a malformed storage view");
     ASSIGN_OR_RETURN(view, PartOf(graph(), view, part[1], part[2]));
+    ASSIGN_OR_RETURN(const std::string_view view_key, KeyText(part[0]));
+    RETURN_IF_ERROR(table.CheckKeyType(part[0]));
+    RETURN_IF_ERROR(environment_.budget.Charge(2 * kMapEntryBytes, kWhat));
+    RETURN_IF_ERROR(table.AddView(view_key, view));
   }
   checkpoint_.referents[self.index()].view = view;
   return absl::OkStatus();
@@ -259,7 +287,9 @@ absl::StatusOr<std::string_view> CheckpointReader::KeyText(Ref key) {
   constexpr size_t kLongestKey = 1024;
   if (key.is_text() && graph().Text(key).size() <= kLongestKey)
     return graph().Text(key);
-  if (const std::optional<int64_t> number = graph().Int(key))
+  // torch.load would spell a bool as "True" or "False".
+  if (const std::optional<int64_t> number = graph().Int(key);
+      number && !key.is(Kind::kBool))
     return checkpoint_.pickles.arena.Copy(absl::StrCat(*number),
                                           environment_.budget);
   return Fault(rules::kTorchStructure,

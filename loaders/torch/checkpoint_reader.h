@@ -57,8 +57,18 @@ class StorageTable {
   // `key` is not in the table yet.
   void Add(std::string_view key, uint32_t index);
 
+  // To torch.load, 1 and "1" are two keys, so a file may use only one type.
+  absl::Status CheckKeyType(Ref key);
+  // torch.load keeps views and storages in one table, where the first wins.
+  absl::Status AddView(std::string_view key, const StorageView& view);
+  bool HasView(std::string_view key) const {
+    return !views_.empty() && views_.contains(key);
+  }
+
  private:
   bool is_legacy_;
+  std::optional<bool> has_text_keys_;
+  absl::flat_hash_map<std::string_view, StorageView> views_;
   // torch.save counts its keys up from "0", and those need no hashing.
   std::vector<uint32_t> counted_;
   absl::flat_hash_map<std::string_view, uint32_t> others_;

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
-#include "base/rules/pickle.h"
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "loaders/torch/members.h"
@@ -12,6 +11,7 @@
 #include "loaders/torch/sniff.h"
 #include "loaders/torch/streams.h"
 #include "loaders/torch/tar_tables.h"
+#include "loaders/torch/trial.h"
 #include "loaders/torch/zip_loader.h"
 #include "tensorgate/text.h"
 
@@ -39,19 +39,24 @@ Match MatchZip(const Probe& probe) { return YesIf(StartsLikeZip(probe.head)); }
 
 Match MatchTar(const Probe& probe) { return YesIf(HasTarChecksum(probe.head)); }
 
+torch::PickleStart RunStart(const Probe& probe) {
+  return torch::RunStart(probe.head, probe.head.size() == probe.source.size());
+}
+
 Match MatchLegacy(const Probe& probe) {
-  return YesIf(torch::StartsWithLegacyMagic(probe.head));
+  return YesIf(RunStart(probe).is_legacy_magic);
 }
 
 // Protocols 0 and 1 have no mark, so they must run some way without a fault.
 Match MatchPickle(const Probe& probe) {
   if (torch::Sniff(probe.head) == Content::kPickle) return Match::kYes;
-  const torch::PickleStart start = torch::RunStart(probe.head);
-  const bool is_plausible = start.imports || start.builds;
+  const torch::PickleStart start = RunStart(probe);
+  const bool imports = start.reach == pickle::Reach::kName;
+  const bool is_plausible = imports || start.builds;
   if (!start.flawed)
     return YesIf(is_plausible || start.end == probe.source.size());
   if (!start.ran_out) return Match::kNo;
-  return start.imports ? Match::kYes
+  return imports ? Match::kYes
          : is_plausible || probe.head.size() < probe.source.size()
              ? Match::kIfNamedSo
              : Match::kNo;
@@ -60,8 +65,12 @@ Match MatchPickle(const Probe& probe) {
 absl::Status LoadStream(LoadContext& context, const Input& input) {
   const auto checkpoint = std::make_shared<torch::Checkpoint>(context.limits());
   torch::CheckpointReader reader(*checkpoint, EnvironmentOf(context));
-  ASSIGN_OR_RETURN(checkpoint->root,
-                   torch::ReadSave(reader, Whole(*input.source)));
+  // The magic may end beyond what detection saw.
+  bool is_legacy = false;
+  const absl::StatusOr<torch::Ref> root =
+      torch::ReadSave(reader, Whole(*input.source), &is_legacy);
+  if (is_legacy) context.set_format(kTorchLegacyFormat.name);
+  ASSIGN_OR_RETURN(checkpoint->root, root);
   return torch::Publish(context, input, checkpoint);
 }
 
@@ -105,28 +114,5 @@ constexpr Format kTorchLegacyFormat = {"pytorch-legacy", kExtensions,
                                        /*can_be_shard=*/true};
 constexpr Format kPickleFormat = {"pickle", kExtensions, MatchPickle,
                                   LoadStream, /*can_be_shard=*/true};
-
-void CheckPolyglot(LoadContext& context, const Probe& probe,
-                   const Format* format) {
-  if (AsText(probe.head).starts_with("PK\3\4")) return;
-  // A budget of its own: a model that spends its own must not escape this.
-  Budget budget(context.limits());
-  budget.AddInput(probe.source.size());
-  Findings& findings = context.findings();
-  const torch::Environment environment{context.options(), budget, findings};
-  torch::Region whole = Whole(probe.source);
-  if (format != &kTorchTarFormat && HasTarChecksum(probe.head)) {
-    findings.Add(rules::kPolyglot,
-                 "the file is also a TAR archive, as torch.load would read it");
-    whole.origin.label = "read as a TAR archive";
-    torch::ScanTar(environment, whole);
-  }
-  if (format == &kTorchLegacyFormat || format == &kPickleFormat) return;
-  whole.origin.label = "read as a pickle";
-  const absl::StatusOr<bool> imports = torch::TryAsPickle(environment, whole);
-  if (findings.Add(imports.status()) && *imports)
-    findings.Add(rules::kPolyglot,
-                 "the file is also a pickle, as torch.load would read it");
-}
 
 }  // namespace tensorgate

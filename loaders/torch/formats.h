@@ -11,12 +11,6 @@ extern const Format kTorchTarFormat;
 extern const Format kTorchLegacyFormat;
 extern const Format kPickleFormat;
 
-// torch.load tries any file that is not a ZIP as a TAR archive and then as a
-// pickle. This does the same, unless the loader of `format`, which may be null,
-// has done so already.
-void CheckPolyglot(LoadContext& context, const Probe& probe,
-                   const Format* format);
-
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_LOADERS_TORCH_FORMATS_H_

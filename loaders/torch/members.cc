@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/cursor.h"
 #include "base/fault.h"
@@ -11,6 +12,7 @@
 #include "base/status_macros.h"
 #include "loaders/torch/sniff.h"
 #include "loaders/torch/tar_tables.h"
+#include "loaders/torch/trial.h"
 #include "parsers/npy/header.h"
 #include "tensorgate/text.h"
 
@@ -55,30 +57,9 @@ void Forward(const Findings& inner, const Region& region, Findings& findings) {
 }
 
 // Whether the first bytes leave open that the rest matters.
-bool DeservesScan(ByteSpan head) {
-  if (Sniff(head) != Content::kOther) return true;
-  const PickleStart start = RunStart(head);
-  return start.imports || start.stopped || start.ambiguous ||
-         (start.ran_out && head.size() >= kSniffBytes);
-}
-
-absl::Status ScanZip(const Environment& environment, const Region& region) {
-  Arena arena;
-  Findings inner;
-  absl::StatusOr<ZipArchive> archive = ZipArchive::Open(
-      *region.source, ZipNames::kExact, arena, environment.budget, inner);
-  RETURN_IF_ERROR(region.origin.Locate(archive.status()));
-  for (const ZipMember& member : archive->members()) {
-    RETURN_IF_ERROR(PayForMember(environment));
-    if (BaseName(member.name) == "constants.pkl") {
-      region.origin.Report(rules::kTorchScript,
-                           "the archive is TorchScript, and holds code", {},
-                           environment.findings);
-    }
-    ScanMember(environment, region, *archive, member);
-  }
-  Forward(inner, region, environment.findings);
-  return absl::OkStatus();
+bool DeservesScan(ByteSpan head, bool is_all) {
+  return Sniff(head) != Content::kOther ||
+         !RunStart(head, is_all).is_no_pickle();
 }
 
 absl::Status ScanArchive(const Environment& environment, const Region& region,
@@ -111,8 +92,7 @@ absl::Status ScanByContent(const Environment& environment,
                            const Region& region) {
   RETURN_IF_ERROR(region.CheckDepth());
   ASSIGN_OR_RETURN(const Content content, Sniff(region));
-  if (content == Content::kLegacy || content == Content::kPickle)
-    return ScanSave(environment, region);
+  if (content == Content::kPickle) return ScanSave(environment, region);
   RETURN_IF_ERROR(TryAsPickle(environment, region).status());
   if (content == Content::kOther) return absl::OkStatus();
   if (content != Content::kNpy)
@@ -127,7 +107,7 @@ absl::Status ScanZipMember(const Environment& environment, const Region& region,
   if (member.size == 0 || !member.readable().ok()) return absl::OkStatus();
   std::array<uint8_t, 4096> buffer;
   ASSIGN_OR_RETURN(const ByteSpan head, archive.ReadHead(member, buffer));
-  if (!DeservesScan(head)) return absl::OkStatus();
+  if (!DeservesScan(head, head.size() == member.size)) return absl::OkStatus();
   Arena arena;
   std::shared_ptr<const Source> inflated;
   ASSIGN_OR_RETURN(
@@ -148,7 +128,26 @@ void ScanMember(const Environment& environment, const Region& region,
                   environment.findings);
 }
 
-void ScanTar(const Environment& environment, const Region& region) {
+absl::Status ScanZip(const Environment& environment, const Region& region) {
+  Arena arena;
+  Findings inner;
+  absl::StatusOr<ZipArchive> archive = ZipArchive::Open(
+      *region.source, ZipNames::kExact, arena, environment.budget, inner);
+  RETURN_IF_ERROR(region.origin.Locate(archive.status()));
+  for (const ZipMember& member : archive->members()) {
+    RETURN_IF_ERROR(PayForMember(environment));
+    if (absl::EqualsIgnoreCase(BaseName(member.name), "constants.pkl")) {
+      region.origin.Report(rules::kTorchScript,
+                           "the archive is TorchScript, and holds code", {},
+                           environment.findings);
+    }
+    ScanMember(environment, region, *archive, member);
+  }
+  Forward(inner, region, environment.findings);
+  return absl::OkStatus();
+}
+
+bool ScanTar(const Environment& environment, const Region& region) {
   Arena arena;
   Findings inner;
   const TarArchive archive =
@@ -162,10 +161,11 @@ void ScanTar(const Environment& environment, const Region& region) {
     ReportUnscanned(ReadTarCheckpoint(reader, region, archive).status(),
                     environment.findings);
   for (const TarMember& member : archive.members()) {
-    if (!environment.findings.Add(PayForMember(environment))) return;
+    if (!environment.findings.Add(PayForMember(environment))) break;
     if (!IsTarTable(archive, member))
       ScanUnexpected(environment, RegionOf(region, member));
   }
+  return IsTarCheckpoint(archive);
 }
 
 Region RegionOf(const Region& region, const TarMember& member) {

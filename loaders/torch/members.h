@@ -18,9 +18,11 @@ void ScanUnexpected(const Environment& environment, const Region& region);
 void ScanMember(const Environment& environment, const Region& region,
                 ZipArchive& archive, const ZipMember& member);
 
-// Scans a TAR archive as torch.load would read it, and its other members too.
+// These scan an archive as torch.load would read it, and its other members too.
 // `region` is a whole source. The archive's own defects count only if unsafe.
-void ScanTar(const Environment& environment, const Region& region);
+absl::Status ScanZip(const Environment& environment, const Region& region);
+// Returns whether it is a checkpoint.
+bool ScanTar(const Environment& environment, const Region& region);
 
 // Where a member lies, for an archive that covers the whole source of `region`.
 Region RegionOf(const Region& region, const TarMember& member);

@@ -2,67 +2,44 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
-#include "absl/strings/ascii.h"
 #include "base/cursor.h"
 #include "base/fault.h"
-#include "base/rules/common.h"
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "loaders/archive/zip_archive.h"
 #include "loaders/torch/streams.h"
+#include "loaders/torch/trial.h"
+#include "parsers/codecs/codecs.h"
 #include "parsers/npy/header.h"
 #include "parsers/tar/header.h"
 
 namespace tensorgate::torch {
 namespace {
 
-// gzip, bzip2, xz, Zstandard, LZ4, 7-Zip and RAR.
-constexpr std::string_view kCompressorMagics[] = {
-    "\x1f\x8b\x08",     "BZh91AY",          "\3757zXZ",
-    "\x28\xb5\x2f\xfd", "\x04\x22\x4d\x18", "7z\xbc\xaf\x27\x1c",
-    "Rar!\x1a\x07"};
+using InflateBuffer = std::array<uint8_t, 4096>;
 
-// A module can be any file, so a hyphen counts too.
-bool IsDottedName(std::string_view name) {
-  const auto fits = [](uint8_t c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-' ||
-           c >= 0x80;
-  };
-  name = name.substr(0, 256);
-  return !name.empty() && std::ranges::all_of(name, fits) &&
-         ValidUtf8Prefix(name) + (name.size() == 256 ? 3 : 0) >= name.size();
-}
-
-bool ReachesImport(const pickle::Graph& graph) {
-  return std::ranges::any_of(graph.globals, [](const pickle::Global& global) {
-    return IsDottedName(global.module) && IsDottedName(global.name);
-  });
-}
-
-// Whether we failed, rather than the bytes.
-bool IsOurFailure(const absl::Status& status) {
-  return absl::IsResourceExhausted(status) ||
-         RuleOf(status) == &rules::kIoError;
+// zlib's magic occurs by chance, but then the stream breaks at once.
+bool IsCompressed(ByteSpan head) {
+  const Codec* codec = FindCodec(head);
+  InflateBuffer buffer;
+  return codec != nullptr && (codec->kind != Codec::Kind::kDeflate ||
+                              !InflateStart(head, buffer).is_broken ||
+                              MayHoldCompressedPickle(head));
 }
 
 }  // namespace
 
 Content Sniff(ByteSpan head) {
-  const std::string_view text = AsText(head);
   if (StartsLikeZip(head)) return Content::kZip;
   if (HasTarChecksum(head)) return Content::kTar;
-  if (StartsWithLegacyMagic(head)) return Content::kLegacy;
-  if (text.starts_with(kNpyMagic)) return Content::kNpy;
+  if (AsText(head).starts_with(kNpyMagic)) return Content::kNpy;
   if (Cursor in(head); in.Consume('\x80') && in.Peek() >= 2 && in.Peek() <= 5)
     return Content::kPickle;
-  const auto starts = [&](std::string_view magic) {
-    return text.starts_with(magic);
-  };
-  return std::ranges::any_of(kCompressorMagics, starts) ? Content::kCompressed
-                                                        : Content::kOther;
+  if (IsCompressed(head)) return Content::kCompressed;
+  return RunStart(head, /*is_all=*/false).is_legacy_magic ? Content::kPickle
+                                                          : Content::kOther;
 }
 
 absl::StatusOr<Content> Sniff(const Region& region) {
@@ -73,42 +50,15 @@ absl::StatusOr<Content> Sniff(const Region& region) {
   return Sniff(head);
 }
 
-PickleStart RunStart(ByteSpan head) {
-  const MemorySource source(head);
-  Budget budget({});
-  Arena arena;
-  pickle::Graph graph;
-  pickle::Reader reader(source, 0, head.size(), graph, arena, budget);
-  const absl::Status status = reader.Next().status();
-  return {.imports = ReachesImport(graph),
-          .builds = !graph.containers.empty(),
-          .acts = graph.clock() > 0,
-          .stopped = reader.stopped(),
-          .ran_out = !reader.stopped() && RuleOf(status) == &rules::kTruncated,
-          .flawed = !status.ok(),
-          .ambiguous = !reader.ambiguity().ok(),
-          .end = reader.records().offset()};
-}
-
-absl::StatusOr<bool> TryAsPickle(const Environment& environment,
-                                 const Region& region) {
-  Checkpoint checkpoint(environment.options.limits);
-  CheckpointReader reader(checkpoint, environment);
-  pickle::Reader pickles = reader.Open(region);
-  pickles.set_skim(true);
-  absl::Status status;
-  do {
-    status = pickles.Next().status();
-  } while (pickles.stopped() && pickles.records().remaining() > 0);
-
-  const bool reached =
-      ReachesImport(checkpoint.graph()) || !pickles.ambiguity().ok();
-  if (reached) {
-    RETURN_IF_ERROR(reader.scanner().Judge(pickles, region.origin));
-    ReportUnscanned(reader.ReadNested(0, region), environment.findings);
-  }
-  if (IsOurFailure(status)) return region.origin.Locate(status);
-  return reached;
+bool MayHoldCompressedPickle(ByteSpan head) {
+  const Codec* codec = FindCodec(head);
+  if (codec == nullptr || codec->kind != Codec::Kind::kDeflate)
+    return codec != nullptr && codec->kind == Codec::Kind::kJoblib;
+  InflateBuffer buffer;
+  const InflatedStart inflated = InflateStart(head, buffer);
+  const PickleStart start = RunStart(inflated.content, inflated.is_all);
+  return !start.is_no_pickle() &&
+         !(start.is_word_list && IsText(AsText(inflated.content)));
 }
 
 absl::Status ScanSave(const Environment& environment, const Region& region) {

@@ -1,4 +1,4 @@
-// Looks for pickles where no format says that there are any.
+// Tells from their first bytes what a member or the rest of a stream holds.
 #ifndef TENSORGATE_LOADERS_TORCH_SNIFF_H_
 #define TENSORGATE_LOADERS_TORCH_SNIFF_H_
 
@@ -13,37 +13,21 @@ namespace tensorgate::torch {
 
 enum class Content : uint8_t {
   kOther,
-  kLegacy,
-  kPickle,  // Of protocol 2 or later, the only ones with a mark.
+  kPickle,  // A legacy checkpoint, or a pickle with the mark of protocol 2 on.
   kZip,
   kTar,
   kNpy,
   kCompressed,
 };
 
-// `head` is the first kSniffBytes, or all there is.
+// `head` is at least the first kSniffBytes, or all there is.
 inline constexpr size_t kSniffBytes = 512;
 Content Sniff(ByteSpan head);
 absl::StatusOr<Content> Sniff(const Region& region);
 
-// How far an unpickler gets in the first bytes of something.
-struct PickleStart {
-  bool imports = false;  // A well-formed name.
-  bool builds = false;   // A container.
-  bool acts = false;     // Calls or changes something.
-  bool stopped = false;
-  bool ran_out = false;  // Nothing was wrong so far.
-  bool flawed = false;
-  bool ambiguous = false;
-  uint64_t end = 0;
-};
-PickleStart RunStart(ByteSpan head);
-
-// Runs the region as an unpickler would, again after each STOP. If that reaches
-// the import of a well-formed name, applies the policy and returns true. That
-// the bytes are no pickle is not a fault.
-absl::StatusOr<bool> TryAsPickle(const Environment& environment,
-                                 const Region& region);
+// Whether joblib.load could decompress a file that starts so, and import
+// something from what it gets.
+bool MayHoldCompressedPickle(ByteSpan head);
 
 // Scans bytes that should be a pickle or a legacy checkpoint, and keeps
 // nothing.

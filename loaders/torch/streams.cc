@@ -6,10 +6,13 @@
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/rules/pickle.h"
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
+#include "loaders/torch/legacy_magic.h"
 #include "loaders/torch/members.h"
 #include "loaders/torch/sniff.h"
+#include "loaders/torch/trial.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::torch {
@@ -18,13 +21,14 @@ namespace {
 // The storages follow in the order of `keys`, each after its element count.
 absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
                            const Source& source, Ref keys,
-                           const StorageTable& table) {
+                           StorageTable& table) {
   if (!keys.is_sequence())
     return Fault(rules::kTorchStructure, "the storage keys are not a list",
                  {records.offset()});
   for (const Ref key_value : reader.graph().Items(keys)) {
     const uint64_t at = records.offset();
     ASSIGN_OR_RETURN(const std::string_view key, reader.KeyText(key_value));
+    RETURN_IF_ERROR(At(table.CheckKeyType(key_value), {at}));
     const std::string name = absl::StrCat("storage ", Quote(key));
     const std::optional<uint32_t> found = table.Find(key);
     if (!found)
@@ -51,10 +55,12 @@ absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
                {records.offset()});
 }
 
-// Five pickles: magic, version, system information, the object, storage keys.
+// After the magic come the version, system information, the object and the
+// storages' keys.
+constexpr size_t kLegacyPickles = 5;
+
 absl::StatusOr<Ref> ReadLegacy(CheckpointReader& reader,
                                pickle::Reader& pickles, const Region& region) {
-  RETURN_IF_ERROR(reader.ReadPlain(pickles, region).status());
   ASSIGN_OR_RETURN(const Ref version, reader.ReadPlain(pickles, region));
   if (reader.graph().Int(version) != kLegacyVersion) {
     return region.origin.Locate(Fault(
@@ -72,11 +78,29 @@ absl::StatusOr<Ref> ReadLegacy(CheckpointReader& reader,
 }
 
 absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
-                            const Region& region, Content content) {
-  if (content == Content::kLegacy) return ReadLegacy(reader, pickles, region);
+                            const Region& region, bool& is_legacy) {
   // A data.pkl that was taken out of its archive has ids without storages.
   StorageTable table(/*is_legacy=*/true);
-  return reader.ReadObject(pickles, region, table);
+  ASSIGN_OR_RETURN(const Ref value, reader.ReadObject(pickles, region, table));
+  is_legacy = IsLegacyMagic(reader.graph(), value);
+  return is_legacy ? ReadLegacy(reader, pickles, region) : value;
+}
+
+// torch.load would then return the fourth pickle's tensors, and not the
+// first's.
+void ReportIfItMayBeLegacy(CheckpointReader& reader, const Region& region,
+                           Ref first) {
+  if (!MayEqualLegacyMagic(reader.checkpoint(), first)) return;
+  const Environment& environment = reader.environment();
+  Findings repeated;
+  const absl::StatusOr<Trial> trial =
+      TryAsPickle({environment.options, environment.budget, repeated}, region);
+  if (trial.ok() && trial->pickles < kLegacyPickles) return;
+  region.origin.Report(
+      rules::kOtherReading,
+      "torch.load may take the first pickle for the magic of a "
+      "legacy checkpoint, and return another",
+      region.begin, environment.findings);
 }
 
 Region Rest(const Region& region, pickle::Reader& pickles) {
@@ -87,7 +111,8 @@ Region Rest(const Region& region, pickle::Reader& pickles) {
 
 }  // namespace
 
-absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region) {
+absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
+                             bool* is_legacy) {
   RETURN_IF_ERROR(region.CheckDepth());
   ASSIGN_OR_RETURN(Content content, Sniff(region));
   if (region.depth > 0 &&
@@ -96,13 +121,17 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region) {
     return Ref(Kind::kUnknown, 0);
   }
   pickle::Reader pickles = reader.Open(region);
-  absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, content);
+  bool has_magic = false;
+  absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, has_magic);
+  if (is_legacy != nullptr) *is_legacy = has_magic;
+  if (root.ok() && !has_magic && pickles.records().remaining() > 0)
+    ReportIfItMayBeLegacy(reader, region, *root);
   // A program may load from one stream again and again.
   absl::Status later = root.status();
   while (later.ok() && pickles.records().remaining() > 0) {
     ASSIGN_OR_RETURN(content, Sniff(Rest(region, pickles)));
-    if (content != Content::kLegacy && content != Content::kPickle) break;
-    later = ReadOne(reader, pickles, region, content).status();
+    if (content != Content::kPickle) break;
+    later = ReadOne(reader, pickles, region, has_magic).status();
   }
   if (root.ok()) ReportUnscanned(later, reader.environment().findings);
   ScanRest(reader, pickles, region, /*expected_end=*/later.ok());

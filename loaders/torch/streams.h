@@ -10,7 +10,8 @@ namespace tensorgate::torch {
 
 // Whatever torch.load would make of the region: a legacy checkpoint, or else
 // its first pickle. All that follows is scanned, and so is an archive.
-absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region);
+absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
+                             bool* is_legacy = nullptr);
 
 // Scans what `pickles` has left of the region. If nothing was expected there,
 // that is a warning too.

@@ -30,6 +30,15 @@ std::optional<std::string_view> FindAnyRoot(const ZipArchive& archive) {
   return root;
 }
 
+// Loaders differ on the folder that they look in, so a telling name counts in
+// any.
+bool HasAnywhere(const ZipArchive& archive, std::string_view name) {
+  return std::ranges::any_of(archive.members(), [&](const ZipMember& member) {
+    return absl::EndsWithIgnoreCase(member.name, name) &&
+           BaseName(member.name).size() == name.size();
+  });
+}
+
 absl::Status NoCheckpoint(const ZipArchive& archive) {
   const auto refuse = [](std::string_view what) {
     return Fault(rules::kUnknownArchive, what);
@@ -40,6 +49,9 @@ absl::Status NoCheckpoint(const ZipArchive& archive) {
         "a Keras archive, whose configuration can name code to run; that and "
         "its weights are not checked");
   }
+  if (archive.Find("schema.json") != nullptr)
+    return refuse(
+        "a skops archive, whose schema names code to run; it is not checked");
   for (const ZipMember& member : archive.members()) {
     const auto has = [&](std::string_view extension) {
       return absl::EndsWithIgnoreCase(member.name, extension);
@@ -66,7 +78,8 @@ ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
   const auto has = [&](std::string_view name) {
     return archive.Find(absl::StrCat(kind.root, name)) != nullptr;
   };
-  if (has("archive_format") || has("serialized_exported_program.json")) {
+  if (has("archive_format") ||
+      HasAnywhere(archive, "serialized_exported_program.json")) {
     return {.format = "pt2",
             .refusal = Fault(rules::kTorchExport,
                              "a .pt2 archive from torch.export, whose program "
@@ -92,10 +105,14 @@ ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
       kind.format = "zip";
       kind.refusal = NoCheckpoint(archive);
     }
+  } else if (archive.has_windows_names()) {
+    findings.Add(rules::kNoRootFolder,
+                 "the checkpoint was zipped with backslashes in its names, so "
+                 "torch.load finds no root folder");
   }
   // The oldest archives describe their modules in a model.json.
-  kind.has_code = has("constants.pkl") || has("bytecode.pkl") ||
-                  (has("model.json") && has("version"));
+  kind.has_code = HasAnywhere(archive, "constants.pkl") ||
+                  has("bytecode.pkl") || (has("model.json") && has("version"));
   if (kind.has_code) {
     kind.format = "torchscript";
     findings.Add(

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -18,7 +19,6 @@
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "loaders/archive/storage.h"
-#include "loaders/archive/tar_archive.h"
 #include "loaders/archive/zip_archive.h"
 #include "loaders/torch/members.h"
 #include "loaders/torch/publish.h"
@@ -187,6 +187,7 @@ class ZipLoader {
       ASSIGN_OR_RETURN(Storage* const storage,
                        AddZipStorage(context_, input_, *member));
       record.storage = storage;
+      if (member->deflated() && member->size > 0) WarnOfDeflated(*member);
       if (member->size == record.bytes) continue;
       const std::string sizes =
           absl::StrCat("it has ", Count(member->size, "byte"),
@@ -203,6 +204,15 @@ class ZipLoader {
     return absl::OkStatus();
   }
 
+  void WarnOfDeflated(const ZipMember& member) {
+    if (std::exchange(has_deflated_, true)) return;
+    context_.findings().Add(
+        rules::kDeflatedStorage,
+        member.label() +
+            " is compressed, so torch.load(mmap=True) would read it wrongly",
+        {member.header_offset});
+  }
+
   void AccountForMembers(bool note_extras) {
     for (const ZipMember& member : archive_.members()) {
       if (use_of_[archive_.IndexOf(member)] != kUnused || member.is_folder())
@@ -210,12 +220,7 @@ class ZipLoader {
       const std::string_view name = LocalName(member);
       const bool is_expected = std::ranges::count(kSettings, name) > 0 ||
                                (kind_.has_code && name.starts_with("code/"));
-      if (!is_expected && LeavesFolder(member.name)) {
-        context_.findings().Add(
-            rules::kUnsafePath,
-            member.label() + " would be unpacked outside the archive's folder",
-            {member.header_offset});
-      } else if (note_extras && !is_expected) {
+      if (note_extras && !is_expected) {
         context_.findings().Add(
             rules::kExtraMember,
             member.label() + " is not part of the checkpoint",
@@ -235,6 +240,7 @@ class ZipLoader {
   CheckpointReader reader_;
   std::vector<uint32_t> use_of_;
   bool big_endian_ = false;
+  bool has_deflated_ = false;
 };
 
 }  // namespace

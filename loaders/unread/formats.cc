@@ -87,10 +87,11 @@ Match MatchTensorFlow(const Probe& probe) {
 template <const std::string_view& kIdentifier>
 Match MatchFlatBuffer(const Probe& probe) {
   Cursor in(probe.head);
-  return in.Read<uint32_t>("the root").value_or(UINT32_MAX) < (1 << 16) &&
-                 in.Consume(kIdentifier)
-             ? Match::kYes
-             : Match::kNo;
+  const uint32_t root = in.Read<uint32_t>("the root").value_or(0);
+  if (!in.Consume(kIdentifier)) return Match::kNo;
+  // Writers put the root near the start, but loaders follow it anywhere.
+  if (root < (1 << 16)) return Match::kYes;
+  return root < probe.source.size() ? Match::kIfNamedSo : Match::kNo;
 }
 
 bool SkipMsgpackMap(Cursor& in) {
@@ -129,6 +130,35 @@ Match MatchGgml(const Probe& probe) {
              : Match::kNo;
 }
 
+// For a format without a magic.
+Match MatchByName(const Probe& /*probe*/) { return Match::kIfNamedSo; }
+
+// The number 7767517, as text or as bytes.
+Match MatchNcnn(const Probe& probe) {
+  Cursor in(probe.head);
+  const bool is_text =
+      in.Consume("7767517") && (in.Consume('\n') || in.Consume('\r'));
+  return is_text ||
+                 Cursor(probe.head).Read<uint32_t>("the magic").value_or(0) ==
+                     7767517
+             ? Match::kYes
+             : Match::kNo;
+}
+
+// A checkpoint is a folder, known by its tree's description or its database.
+Match MatchOrbax(const Probe& probe) {
+  if (Cursor(probe.head).Consume("\x0C\xDB\x3A\x2A")) return Match::kYes;
+  Cursor in(probe.head);
+  if (!in.Consume('{')) return Match::kNo;
+  in.TakeWhile(absl::ascii_isspace);
+  return in.Consume("\"tree_metadata\"") ? Match::kYes : Match::kIfNamedSo;
+}
+
+constexpr std::string_view kCoreMl = "Core ML models";
+constexpr std::string_view kCaffe = "Caffe models";
+constexpr std::string_view kMnn = "MNN models";
+constexpr std::string_view kNcnn = "ncnn models";
+constexpr std::string_view kOrbax = "Orbax checkpoints";
 constexpr std::string_view kHdf5 =
     "HDF5 files; a Keras model in one can run code through a Lambda layer";
 constexpr std::string_view kTensorFlow =
@@ -162,5 +192,14 @@ constexpr Format kOrtFormat = {"ort", ".ort", MatchFlatBuffer<kOrtIdentifier>,
 constexpr Format kMsgpackFormat = {"msgpack", ".msgpack", MatchMsgpack,
                                    Refuse<kMsgpack>};
 constexpr Format kGgmlFormat = {"ggml", ".ggml", MatchGgml, Refuse<kGgml>};
+constexpr Format kCoreMlFormat = {"coreml", ".mlmodel", MatchByName,
+                                  Refuse<kCoreMl>};
+constexpr Format kCaffeFormat = {"caffe", ".caffemodel", MatchByName,
+                                 Refuse<kCaffe>};
+constexpr Format kMnnFormat = {"mnn", ".mnn", MatchByName, Refuse<kMnn>};
+constexpr Format kNcnnFormat = {"ncnn", ".ncnn.param", MatchNcnn,
+                                Refuse<kNcnn>};
+constexpr Format kOrbaxFormat = {"orbax", "manifest.ocdbt _CHECKPOINT_METADATA",
+                                 MatchOrbax, Refuse<kOrbax>};
 
 }  // namespace tensorgate

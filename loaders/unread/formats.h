@@ -14,6 +14,11 @@ extern const Format kExecuTorchFormat;
 extern const Format kOrtFormat;
 extern const Format kMsgpackFormat;
 extern const Format kGgmlFormat;
+extern const Format kCoreMlFormat;
+extern const Format kCaffeFormat;
+extern const Format kMnnFormat;
+extern const Format kNcnnFormat;
+extern const Format kOrbaxFormat;
 // 7z, RAR, and the stream compressors that joblib and tar use.
 extern const Format kCompressedFormat;
 

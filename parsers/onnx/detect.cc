@@ -151,6 +151,27 @@ bool LooksLikeModel(const Source& source) {
   return evidence.sufficient();
 }
 
+bool MayParseAsModel(const Source& source) {
+  Budget budget{Limits()};
+  RecordReader in(source, 0, source.size(), budget);
+  for (uint64_t fields = 0; fields < kMaxUnknownFields && in.remaining() > 0;
+       ++fields) {
+    // Some parsers drop the high bits of a tag that ours refuses.
+    const absl::StatusOr<uint64_t> tag = in.Next(protobuf::ReadVarint);
+    if (!tag.ok()) return false;
+    const uint32_t number = static_cast<uint32_t>(*tag) >> 3;
+    const auto wire = static_cast<WireType>(*tag & 7);
+    if (number == 0 || wire > WireType::kFixed32) return false;
+    const absl::StatusOr<uint64_t> value = in.Next(
+        [wire](Cursor& cursor) { return protobuf::ReadValue(cursor, wire); });
+    if (!value.ok()) return false;
+    if (wire != WireType::kLength) continue;
+    if (!in.Skip(static_cast<uint32_t>(*value), "a field").ok()) return false;
+    if (number == ModelProto::kGraph) return true;
+  }
+  return true;
+}
+
 std::optional<std::string_view> TextEncoding(std::string_view head) {
   Cursor in(AsBytes(head));
   in.Consume("\xEF\xBB\xBF");

@@ -14,6 +14,9 @@ namespace tensorgate::onnx {
 // little else.
 bool LooksLikeModel(const Source& source);
 
+// False if protobuf certainly refuses `source` before it meets a graph.
+bool MayParseAsModel(const Source& source);
+
 // If `head` starts a model in a text encoding, onnx's name for that encoding:
 // "textproto", "json" or "onnxtxt".
 std::optional<std::string_view> TextEncoding(std::string_view head);

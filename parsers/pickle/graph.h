@@ -107,6 +107,8 @@ struct Global {
   // The name comes from the extension registry, or from values that are not
   // strings in the pickle. `module` and `name` are then empty.
   bool computed = false;
+  // It is computed from something that is certainly no string.
+  bool fails = false;
 };
 
 // A call, and what later opcodes did to its result.

@@ -11,7 +11,8 @@
 
 namespace tensorgate::pickle {
 
-// Longer payloads stay in the file, and longer lines are cut short.
+// Longer payloads stay in the file, and longer lines are cut short, except for
+// the names of imports.
 inline constexpr uint64_t kMaxInlineBytes = 64 << 10;
 
 // One opcode with its argument. Texts point into the cursor's span.
@@ -27,7 +28,8 @@ struct Instruction {
   std::string_view second_line;
 };
 
-// Reads what follows the number. With `skim`, long strings are cut too.
+// Reads what follows the number. With `skim`, long strings are cut too, and an
+// import that the file ends in counts.
 absl::Status ReadTail(Cursor& in, bool skim, Instruction& out);
 
 [[gnu::cold]] absl::Status UnknownOpcode(const Instruction& instruction);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -137,6 +138,12 @@ std::optional<uint64_t> ParseMemoIndex(std::string_view line) {
   int64_t index = 0;
   if (!absl::SimpleAtoi(digits, &index) || index < 0) return std::nullopt;
   return index;
+}
+
+bool MayBeLargeIndex(std::string_view line) {
+  return line.size() > std::numeric_limits<int64_t>::digits10 &&
+         line.find_first_not_of("0123456789_+- \t\v\f\r") ==
+             std::string_view::npos;
 }
 
 std::optional<std::string> DecodeStringLiteral(std::string_view line) {

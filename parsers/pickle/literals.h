@@ -22,6 +22,9 @@ std::optional<int64_t> BinaryToInt(std::string_view bytes);
 
 // The argument of GET or PUT, in every spelling that an unpickler takes.
 std::optional<uint64_t> ParseMemoIndex(std::string_view line);
+// Whether it could spell, or begin to spell, an index that is too large for
+// that.
+bool MayBeLargeIndex(std::string_view line);
 
 // The argument of STRING: quoted, with backslash escapes.
 std::optional<std::string> DecodeStringLiteral(std::string_view line);

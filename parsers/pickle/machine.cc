@@ -10,6 +10,7 @@
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/status_macros.h"
+#include "parsers/pickle/joblib.h"
 #include "parsers/pickle/literals.h"
 
 namespace tensorgate::pickle {
@@ -74,12 +75,14 @@ Machine::~Machine() {
 absl::Status Machine::ExecuteRare(const Cursor& in) {
   switch (op_.opcode) {
     case Opcode::kProto:
-      return op_.number <= 5
-                 ? absl::OkStatus()
-                 : Fault(rules::kUnsupportedVersion,
-                         absl::StrCat("pickle protocol ", op_.number,
-                                      " is not supported"),
-                         {op_.offset});
+      // PyTorch's weights-only unpickler takes any number.
+      if (op_.number > 5 && flaw_.ok()) {
+        flaw_ = Fault(
+            rules::kUnsupportedVersion,
+            absl::StrCat("pickle protocol ", op_.number, " is not supported"),
+            {op_.offset});
+      }
+      return absl::OkStatus();
     case Opcode::kFrame:
       if (op_.number > in.remaining()) {
         flaw_.Update(Truncated("a pickle frame", op_.number - in.remaining(),
@@ -244,12 +247,13 @@ absl::Status Machine::Put(uint64_t index) {
 }
 
 absl::Status Machine::UseMemoByLine() {
-  if (op_.cut && op_.text.find_first_not_of("0123456789_+- \t\v\f\r") ==
-                     std::string_view::npos) {
+  if (op_.opcode == Opcode::kPut && depth() == 0) return Underflow();
+  const std::optional<uint64_t> index = ParseMemoIndex(op_.text);
+  // Python's own unpickler takes an integer of any size, with any padding.
+  if ((op_.cut || !index) && MayBeLargeIndex(op_.text)) {
     return Fault(rules::kOverLimit, "a memo index is too long to read",
                  {op_.offset});
   }
-  const std::optional<uint64_t> index = ParseMemoIndex(op_.text);
   if (!index) return Malformed("has no memo index");
   return op_.opcode == Opcode::kGet ? Get(*index) : Put(*index);
 }
@@ -355,6 +359,9 @@ absl::Status Machine::Build() {
   const Ref target = stack_.back();
   RETURN_IF_ERROR(RecordChange(target, state));
   if (!target.is(Kind::kCall)) return absl::OkStatus();
+  if (const Ref callee = graph_.calls[target.index()].callee;
+      callee.is(Kind::kGlobal) && IsJoblibArray(graph_.globals[callee.index()]))
+    return JoblibArrayFault(op_.offset);
   Ref& current = graph_.calls[target.index()].state;
   if (current.is(Kind::kDict) && state.is(Kind::kDict)) {
     const size_t before = stack_.size();

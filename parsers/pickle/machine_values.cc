@@ -4,10 +4,21 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
+#include "parsers/pickle/joblib.h"
 #include "parsers/pickle/literals.h"
 #include "parsers/pickle/machine.h"
 
 namespace tensorgate::pickle {
+namespace {
+
+bool MayBeText(const Graph& graph, Ref value) {
+  // A long string of Python 2 is kept as bytes.
+  if (value.is(Kind::kBytes)) return !graph.blobs[value.index()].is_held();
+  return value.is_text() || value.is(Kind::kGlobal) || value.is(Kind::kCall) ||
+         value.is(Kind::kPersistent) || value.is(Kind::kUnknown);
+}
+
+}  // namespace
 
 absl::Status Machine::PushInt(int64_t value) {
   const auto bits = static_cast<uint64_t>(value);
@@ -72,16 +83,21 @@ absl::Status Machine::PushUnknown(std::string_view flaw) {
 
 absl::Status Machine::PushGlobal(std::string_view module, std::string_view name,
                                  bool computed) {
-  return PushNew(Kind::kGlobal, graph_.globals,
-                 Global{module, name, op_.offset, op_.opcode, computed});
+  const Global global{module, name, op_.offset, op_.opcode, computed};
+  if (IsJoblibArray(global)) flaw_ = JoblibArrayFault(op_.offset);
+  return PushNew(Kind::kGlobal, graph_.globals, global);
 }
 
 absl::Status Machine::PushStackGlobal() {
   if (depth() < 2) return Underflow();
   const Ref name = Pop();
   const Ref module = Pop();
-  if (!module.is_text() || !name.is_text()) return PushGlobal({}, {}, true);
-  return PushGlobal(graph_.Text(module), graph_.Text(name), false);
+  if (module.is_text() && name.is_text())
+    return PushGlobal(graph_.Text(module), graph_.Text(name), false);
+  RETURN_IF_ERROR(PushGlobal({}, {}, true));
+  graph_.globals.back().fails =
+      !MayBeText(graph_, module) || !MayBeText(graph_, name);
+  return absl::OkStatus();
 }
 
 absl::Status Machine::PushPersistent() {

@@ -1,5 +1,7 @@
 #include "parsers/pickle/reader.h"
 
+#include "base/fault.h"
+#include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "parsers/pickle/machine.h"
 
@@ -17,8 +19,12 @@ absl::StatusOr<Ref> Reader::Next() {
                                       : records_.Skip(last.number, info.name);
   }
   stopped_ = status.ok();
+  ran_out_ = RuleOf(status) == &rules::kTruncated;
   ambiguity_.Update(machine.ambiguity());
-  RETURN_IF_ERROR(status);
+  // After a feature that is not understood, what looks like damage may be none.
+  if (!status.ok() && !(absl::IsUnimplemented(machine.flaw()) &&
+                        ToFinding(status).rule->verdict == Verdict::kInvalid))
+    return status;
   RETURN_IF_ERROR(machine.flaw());
   return graph_.roots.back();
 }

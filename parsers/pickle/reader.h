@@ -34,6 +34,8 @@ class Reader {
 
   // Whether the last pickle reached its STOP, as one with a flaw may.
   bool stopped() const { return stopped_; }
+  // Whether the range ended before it did.
+  bool ran_out() const { return ran_out_; }
   // Set once a pickle's frames would let unpicklers read different opcodes.
   const absl::Status& ambiguity() const { return ambiguity_; }
 
@@ -49,6 +51,7 @@ class Reader {
   RecordReader records_;
   bool skim_ = false;
   bool stopped_ = false;
+  bool ran_out_ = false;
   absl::Status ambiguity_;
 };
 

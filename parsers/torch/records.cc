@@ -19,16 +19,6 @@ absl::StatusOr<uint64_t> ReadSize(Cursor& in, std::string_view what) {
 
 }  // namespace
 
-bool StartsWithLegacyMagic(ByteSpan head) {
-  Cursor in(head);
-  if (in.Consume("L119547037146038801333356"))
-    return in.Consume("L\n.") || in.Consume("\n.");
-  if (!in.Consume('\x80') || !in.Skip(1, "protocol").ok()) return false;
-  if (in.Consume('\x95') && !in.Skip(sizeof(uint64_t), "frame").ok())
-    return false;
-  return in.Consume("\x8a\x0a") && in.Consume(kLegacyMagic) && in.Consume('.');
-}
-
 absl::StatusOr<uint64_t> ParseElementCount(Cursor& in) {
   return ReadSize(in, "a storage's element count");
 }

@@ -9,7 +9,6 @@
 #include "base/budget.h"
 #include "base/cursor.h"
 #include "base/layout.h"
-#include "tensorgate/buffer.h"
 
 namespace tensorgate::torch {
 
@@ -17,9 +16,6 @@ namespace tensorgate::torch {
 inline constexpr std::string_view kLegacyMagic =
     "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
 inline constexpr int64_t kLegacyVersion = 1001;
-
-// Whether `head` starts with that pickle, as any protocol writes it.
-bool StartsWithLegacyMagic(ByteSpan head);
 
 // Where a tensor lies in its storage, in elements.
 struct Geometry {

@@ -51,14 +51,14 @@ ZipDirectoryClaim ClaimOf(const Fields& fields, uint64_t declared_at) {
 }
 
 absl::Status ParseZip64(const Cursor& tail, ZipEnd& end) {
-  constexpr uint64_t kBothBytes =
-      kRecordBytes<Zip64Fields> + kRecordBytes<LocatorFields>;
+  static_assert(kZip64EndBytes ==
+                kRecordBytes<Zip64Fields> + kRecordBytes<LocatorFields>);
   const uint64_t classic_at = end.classic.declared_at;
-  if (classic_at - tail.offset() < kBothBytes) return absl::OkStatus();
+  if (classic_at - tail.offset() < kZip64EndBytes) return absl::OkStatus();
   const auto locator = ReadAt<LocatorFields>(
       tail, classic_at - kRecordBytes<LocatorFields>, "the ZIP64 locator");
   if (!locator.ok()) return absl::OkStatus();
-  const uint64_t at = classic_at - kBothBytes;
+  const uint64_t at = classic_at - kZip64EndBytes;
   ASSIGN_OR_RETURN(const auto record,
                    ReadAt<Zip64Fields>(tail, at, "the ZIP64 end record"));
   if (record.rest_length != sizeof(Zip64Fields) - sizeof(record.rest_length)) {
@@ -81,7 +81,10 @@ absl::StatusOr<ZipEnd> ParseZipEnd(Cursor tail) {
   const uint64_t file_size = tail.offset() + tail.remaining();
   std::optional<ZipEnd> end;
   std::optional<uint64_t> rival_at;
-  for (size_t i = text.find(ClassicFields::kSignature);
+  // PyTorch searches further back than any comment reaches, and follows a
+  // locator there. A record whose locator would lie before `tail` is refused.
+  const size_t first = tail.offset() > 0 ? kZip64EndBytes : 0;
+  for (size_t i = text.find(ClassicFields::kSignature, first);
        i != std::string_view::npos;
        i = text.find(ClassicFields::kSignature, i + 1)) {
     const uint64_t at = tail.offset() + i;

@@ -10,9 +10,11 @@
 
 namespace tensorgate {
 
-// The end records lie within this many bytes of the file's end: the ZIP64
-// record, its locator, the classic record and the longest comment.
-inline constexpr uint64_t kZipTailBytes = 56 + 20 + 22 + 65535;
+// The ZIP64 record and its locator, which precede the classic record.
+inline constexpr uint64_t kZip64EndBytes = 56 + 20;
+// The end records lie within this many bytes of the file's end: those two, the
+// classic record and the longest comment.
+inline constexpr uint64_t kZipTailBytes = kZip64EndBytes + 22 + 65535;
 
 // What the classic or the ZIP64 end record says of the directory.
 struct ZipDirectoryClaim {

@@ -165,7 +165,7 @@ TEST(ZipTest, NamesEachDefect) {
       {"duplicate", Zip({{.name = "a"}, {.name = "a"}}), "duplicate-name"},
       {"duplicate by Unicode path",
        Zip({{.name = "a"}, {.name = "b", .extra = UnicodePath("b", "a")}}),
-       "duplicate-name"},
+       "duplicate-name zip-ambiguous"},
       {"NUL in a name", Zip({{.name = std::string("a\0b", 3)}}),
        "zip-ambiguous"},
       {"folder with data", Zip({{.name = "a/", .data = "x"}}), "zip-ambiguous"},
@@ -276,12 +276,14 @@ TEST(ZipTest, EveryCutIsTruncated) {
 }
 
 TEST_F(ZipArchiveTest, FoldsNamesForPyTorch) {
-  for (const char* twin : {"M/DATA.pkl", "m\\data.pkl"}) {
-    EXPECT_EQ(UnpackZip(Zip({{.name = "m/data.pkl"}, {.name = twin}}),
-                        ZipNames::kIgnoreCase)
-                  .rules(),
-              "duplicate-name");
-  }
+  const auto rules = [](const char* first, const char* second) {
+    return UnpackZip(Zip({{.name = first}, {.name = second}}),
+                     ZipNames::kIgnoreCase)
+        .rules();
+  };
+  EXPECT_EQ(rules("m/data.pkl", "M/DATA.pkl"), "duplicate-name");
+  EXPECT_EQ(rules("m\\data.pkl", "m/data.pkl"), "duplicate-name");
+  EXPECT_EQ(rules("m/data.pkl", "m\\data.pkl"), "zip-ambiguous");
   const SparseSource source(Zip({{.name = "Model\\Data.pkl"}}));
   const ZipArchive archive = Open(source, ZipNames::kIgnoreCase);
   ASSERT_NE(archive.Find("MODEL/data.pkl"), nullptr);

@@ -83,7 +83,13 @@ def test_a_file_named_like_a_model_is_never_skipped(tmp_path, name, content, rul
         ("labels.txt", b"cat\ndog\n", "ok"),
         ("top_level.txt", b"isympy\nsympy\n", "ok"),
         ("labels.bin", b"cat\ndog\nfish\n", "unsafe"),
-        ("labels.txt", b"cat\ndog\n.", "unsafe"),
+        ("labels.txt", b"car\ntruck\ncyclist\npedestrian\nbus\n", "ok"),
+        (".gitignore", b"checkpoints\n__pycache__\n.env\n", "ok"),
+        ("labels.txt", b"cos\ngetcwd\n.", "unsafe"),
+        ("labels.txt", b"cvenv.__main__\nmain\n", "unsafe"),
+        ("labels.txt", b"cat\ndog\nVdata\nb.", "unsafe"),
+        ("labels.txt", b"cat\ndog\ncat\n__dict__\nb.", "unsafe"),
+        ("labels.txt", b"cat\ndog\n.(iat\ndog!", "unsafe"),
         ("labels.txt", b"cat\ndog\n(tRfish\n", "unsafe"),
         ("labels.txt", b"cat\ndog\nV" + b"a" * 9000 + b"\n0(tR.", "unsafe"),
     ],
@@ -121,6 +127,13 @@ UNREAD = {
     "xz": lzma.compress(PICKLE),
     "lzma": lzma.compress(PICKLE, lzma.FORMAT_ALONE),
     "lz4": b"\x04\x22\x4d\x18\x40\x40\xc0",
+    "zlib that starts late": b"x\x9c" + b"\0\0\0\xff\xff" * 900 + zlib.compress(PICKLE)[2:],
+    "zlib of old": b"ZF" + b"f".ljust(19) + zlib.compress(PICKLE),
+    "gzip of a broken text pickle": gzip.compress(RUNS_CODE_AS_TEXT[:-1] + b"!"),
+    "lzma with a small dictionary": b"]\0\x10\0\0" + b"\xff" * 8,
+    "ncnn": b"7767517\n1 1\n",
+    "orbax": b'{"tree_metadata": {}}',
+    "orbax database": b"\x0c\xdb\x3a\x2a" + bytes(8),
 }
 
 
@@ -137,25 +150,6 @@ def test_a_format_that_is_not_read_cannot_hide_a_pickle(tmp_path):
     )
     result = Checked(write(tmp_path, {"a": content}))
     assert (result.files["a"]["format"], result.verdicts["a"]) == ("hdf5", "unsafe")
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "warned"),
-    [
-        ("modeling.py", b"import torch\n", True),
-        ("config.json", b'{"auto_map": {"AutoModel": "modeling.Model"}}', True),
-        ("config.json", b'{"limit": Infinity, "text": {"auto\\u005Fmap" : {}}}', True),
-        ("tokenizer_config.json", b'{"auto_map": []}', True),
-        ("config.json", b'{"custom_pipelines": {}}', True),
-        ("config.json", b'{"note": "auto_map", "other": "\\"auto_map\\": 1"}', False),
-        ("vocab.json", b'{"auto_map": 7}', False),
-    ],
-)
-def test_remote_code_is_a_warning(tmp_path, name, content, warned):
-    result = Checked(write(tmp_path, MODEL | {name: content}))
-    assert result.rules.get(name) == (["remote-code"] if warned else None)
-    assert result.exit == 0
-    assert Checked(tmp_path, ".", "--strict").exit == int(warned)
 
 
 @pytest.mark.parametrize("files", [{}, {"README.md": b"# Hello\n"}, {"a.py": b"x = 1\n"}])

@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "parsers/checksums/checksums.h"
-#include "parsers/json/key_search.h"
+#include "parsers/json/string_search.h"
 #include "tensorgate/check.h"
 #include "tensorgate/diff.h"
 #include "tests/support/support.h"
@@ -120,9 +120,13 @@ RC_GTEST_PROP(KeySearchTest, FindsAKeyAndNeverAValue,
   const std::string value = ToJson(noise + "\"auto_map\":" + noise);
   const std::string start =
       absl::StrCat("{", value, ":[", value, ",\"auto_map\"],");
-  RC_ASSERT(!FindJsonKey(Cursor(AsBytes(start)), "auto_map").has_value());
-  RC_ASSERT(FindJsonKey(Cursor(AsBytes(start + "\"auto_map\":1}")), "auto_map")
-                .value_or(0) == start.size());
+  std::vector<uint64_t> offsets;
+  ForEachJsonString(Cursor(AsBytes(start + "\"auto_map\":1}")),
+                    [&](const JsonString& string) {
+                      if (string.is_key && string.text == "auto_map")
+                        offsets.push_back(string.offset);
+                    });
+  RC_ASSERT(offsets == std::vector<uint64_t>{start.size()});
 }
 
 }  // namespace

@@ -51,6 +51,12 @@ def test_shards_without_an_index_are_counted(tmp_path):
     assert list(Checked(tmp_path).rules.values()) == [[], [], []]
 
 
+def test_an_index_of_any_variant_is_found_by_its_name(tmp_path):
+    name = "model.safetensors.index.non_ema.json"
+    late = b"{" + b" " * 5000 + index(w="../a.safetensors")[1:]
+    assert Checked(write(tmp_path, {name: late})).rules == {name: ["unsafe-path"]}
+
+
 def test_an_index_names_a_file_that_would_be_skipped(tmp_path):
     result = Checked(write(tmp_path, {INDEX: index(w="part"), "part": b""}))
     assert (result.rules, result.skipped) == ({INDEX: ["empty-file"]}, [])
@@ -69,6 +75,11 @@ def test_an_excluded_shard_is_still_checked_with_its_model(tmp_path):
         ("pytorch_model.bin", RUNS_CODE.ljust(16, b"."), "pickle-dangerous-global"),
         ("weights.bin", b"\x89HDF\r\n\x1a\n" + bytes(8), "unsupported-format"),
         ("model.safetensors", safetensors()[:-1], "truncated"),
+        ("pytorch_model.bin", b"\x80\x02" + bytes(14), "pickle-syntax"),
+        ("adapter_model.bin", b"\xff" * 16, "unknown-format"),
+        ("weights.bin", b"\x80\x02ctorch\nSize\n\xff\xff", "pickle-syntax"),
+        ("weights.bin", b'PK\3\4\0\0\0\0{"' + bytes(8), "other-reading"),
+        ("weights.bin", safetensors() + b"!", "trailing-bytes"),
         ("modeling.py", b"print('hello, world')\n", "remote-code"),
     ],
 )

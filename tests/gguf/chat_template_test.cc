@@ -1,4 +1,4 @@
-#include "validators/gguf/chat_template.h"
+#include "validators/chat_template.h"
 
 #include <optional>
 #include <string>

@@ -237,7 +237,7 @@ TEST(TensorsTest, ListsCompositesWithoutTheirParts) {
 
 TEST(TensorsTest, ArraysOutliveTheirModel) {
   for (const char* seed :
-       {"torch/ok.training.ckpt", "torch/ok.deflated.pt",
+       {"torch/ok.training.ckpt", "torch/deflated-storage.rezipped.pt",
         "pickle/ok.protocol0.pkl", "pickle/ok.protocol5.pkl"}) {
     const Tensor array = Must(Must(OpenString(Seed(seed))).Find("array"));
     EXPECT_EQ(test::ReadBytes(array), Pack<int16_t>({0, 1, 2, 3, 4, 5}))

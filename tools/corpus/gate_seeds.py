@@ -27,6 +27,9 @@ CONFIGS = {
     "plain": b'{"model_type": "x", "auto_map": {"AutoModel": "modeling.Model"}}',
     "nested": b'{"a": [1, null, {"auto\\u005Fmap"\n: []}]}',
     "only_values": b'{"a\\\\": "auto_map", "b": "\\"auto_map\\": 1"}',
+    "templates": b'{"chat_template": [{"name": "a", "template": "{{ \\ud83e\\udd17\\n }}"}]}',
+    "paths": b'{"fast_tokenizer_files": ["../a"], "base_model_name_or_path": "a/b"}',
+    "modules": b'[{"path": "", "type": "a.B"}]',
     "python_numbers": b'{"limit": [0, Infinity], "auto_map": {}}',
 }
 

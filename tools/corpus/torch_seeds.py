@@ -205,7 +205,7 @@ def checkpoints() -> dict[str, bytes]:
         "ok.legacy.pth.tar": legacy(views()),
         "ok.legacy_protocol1.pt": legacy(small, pickle_protocol=1),
         "ok.tar.pth": tar(tar_members()),
-        "ok.deflated.pt": rezip(
+        "deflated-storage.rezipped.pt": rezip(
             unzip(save(training(), pickle_protocol=5)), "any name/", zipfile.ZIP_DEFLATED
         ),
         "ok.big_endian.pt": rezip(

@@ -1,162 +1,30 @@
 #include "validators/gguf/chat_template.h"
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <utility>
+#include <string>
+#include <string_view>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "base/rules/gguf.h"
-#include "openssl/sha.h"
-#include "parsers/gguf/gguf.h"
-#include "parsers/gguf/jinja.h"
-#include "validators/gguf/report_key.h"
+#include "tensorgate/text.h"
+#include "validators/chat_template.h"
 
 namespace tensorgate {
-namespace {
-
-// Suspect anywhere in a string, since format() and attribute= follow paths.
-// "__init__" alone is not among them, because prompts speak of "__init__.py".
-constexpr std::string_view kSpecialNames[] = {
-    "__base__",         "__bases__",   "__builtins__",  "__class__",
-    "__closure__",      "__code__",    "__dict__",      "__func__",
-    "__getattribute__", "__globals__", "__import__",    "__init__.__",
-    "__loader__",       "__mro__",     "__reduce__",    "__reduce_ex__",
-    "__self__",         "__spec__",    "__subclasses__"};
-
-// Attributes that lead to a frame or its globals without any "__".
-constexpr std::string_view kFrameAttributes[] = {
-    "ag_frame", "cr_frame",     "f_back",  "f_builtins", "f_globals",
-    "f_locals", "func_globals", "gi_code", "gi_frame",   "tb_frame"};
-
-// Jinja's own globals, which are for calling. Indexing one looks up an
-// attribute.
-constexpr std::string_view kHelpers[] = {"cycler", "joiner", "lipsum", "self"};
-
-bool IsAmong(std::string_view name, std::span<const std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-std::optional<std::string> InternalsInString(std::string_view text) {
-  if (text == "__init__" || IsAmong(text, kFrameAttributes))
-    return std::string(text);
-  for (size_t at = text.find("__"); at != std::string_view::npos;
-       at = text.find("__", at + 1)) {
-    for (const std::string_view name : kSpecialNames) {
-      if (text.substr(at).starts_with(name)) return std::string(name);
-    }
-  }
-  return std::nullopt;
-}
-
-bool IsSymbol(const JinjaToken& token, std::string_view text) {
-  return token.kind == JinjaToken::kSymbol && token.text == text;
-}
-
-bool IsName(const JinjaToken& token, std::string_view text) {
-  return token.kind == JinjaToken::kName && token.text == text;
-}
-
-// Gives tokens with strings that are joined by "~", "+" or nothing as one.
-class FoldingLexer {
- public:
-  explicit FoldingLexer(std::string_view jinja) : lexer_(jinja) {}
-
-  std::optional<JinjaToken> Next() {
-    std::optional<JinjaToken> token = lexer_.Next();
-    while (token && token->kind == JinjaToken::kString) {
-      JinjaLexer ahead = lexer_;
-      std::optional<JinjaToken> next = ahead.Next();
-      if (next && (IsSymbol(*next, "~") || IsSymbol(*next, "+")))
-        next = ahead.Next();
-      if (!next || next->kind != JinjaToken::kString) break;
-      token->text += next->text;
-      lexer_ = ahead;
-    }
-    return token;
-  }
-
- private:
-  JinjaLexer lexer_;
-};
-
-// The last few tokens, the latest first.
-using Recent = std::array<JinjaToken, 5>;
-
-// The attr filter exists to reach real attributes, so its argument must be
-// plain to see.
-bool IsComputedAttr(const Recent& recent) {
-  return IsSymbol(recent[4], "|") && IsName(recent[3], "attr") &&
-         IsSymbol(recent[2], "(") &&
-         !(recent[1].kind == JinjaToken::kString && IsSymbol(recent[0], ")"));
-}
-
-std::optional<std::string> InternalsIn(const Recent& recent) {
-  const JinjaToken& token = recent[0];
-  if (IsComputedAttr(recent)) return "attr() of a computed name";
-  if (token.kind == JinjaToken::kString) return InternalsInString(token.text);
-  if (IsSymbol(token, "[") && recent[1].kind == JinjaToken::kName &&
-      IsAmong(recent[1].text, kHelpers) && !IsSymbol(recent[2], ".")) {
-    return absl::StrCat(recent[1].text, "[...]");
-  }
-  if (token.kind != JinjaToken::kName) return std::nullopt;
-  const bool special =
-      token.text.starts_with('_') && absl::StrContains(token.text, "__");
-  if (IsSymbol(recent[1], ".") &&
-      (special || IsAmong(token.text, kFrameAttributes)))
-    return token.text;
-  return InternalsInString(token.text);
-}
-
-std::string Sha256(std::string_view text) {
-  std::array<uint8_t, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(AsBytes(text).data(), text.size(), digest.data());
-  return absl::BytesToHexString(AsText(digest));
-}
-
-void Lint(const GgufEntry& entry, std::string_view jinja, Findings& findings) {
-  if (const std::optional<std::string> found = FindPythonInternals(jinja)) {
-    ReportKey(rules::kUnsafeTemplate, entry,
-              absl::StrCat(
-                  "holds a chat template that reaches for Python internals: ",
-                  Quote(*found)),
-              findings);
-  }
-}
-
-}  // namespace
-
-std::optional<std::string> FindPythonInternals(std::string_view jinja) {
-  FoldingLexer lexer(jinja);
-  Recent recent;
-  while (std::optional<JinjaToken> token = lexer.Next()) {
-    std::shift_right(recent.begin(), recent.end(), 1);
-    recent[0] = *std::move(token);
-    if (std::optional<std::string> found = InternalsIn(recent)) return found;
-  }
-  return std::nullopt;
-}
 
 void CheckChatTemplates(const GgufArrays& arrays, const GgufEntry& entry,
                         Findings& findings) {
   // llama-cpp-python takes every key with this prefix for a template.
   if (!entry.key.starts_with("tokenizer.chat_template")) return;
+  const std::string holder = absl::StrCat("key ", Quote(entry.key));
+  const auto lint = [&](std::string_view jinja) {
+    LintChatTemplate(jinja, holder, {entry.declared_at}, findings);
+  };
   if (const absl::StatusOr<std::string_view> jinja = entry.value.AsString();
       jinja.ok()) {
-    ReportKey(
-        rules::kChatTemplate, entry,
-        absl::StrCat("holds a chat template of ", Count(jinja->size(), "byte"),
-                     " with SHA-256 ", Sha256(*jinja), "; it was not rendered"),
-        findings);
-    Lint(entry, *jinja, findings);
+    NoteChatTemplate(*jinja, holder, {entry.declared_at}, findings);
+    lint(*jinja);
   }
   for (const GgufArray& array : arrays.Within(entry.value)) {
-    for (const GgufStringRun& run : arrays.RunsOf(array)) {
-      arrays.ForEachString(
-          run, [&](std::string_view jinja) { Lint(entry, jinja, findings); });
-    }
+    for (const GgufStringRun& run : arrays.RunsOf(array))
+      arrays.ForEachString(run, lint);
   }
 }
 

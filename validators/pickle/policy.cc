@@ -47,6 +47,21 @@ std::string Remedy(const Global& global) {
              : "";
 }
 
+std::string Blame(std::string_view reserved_attribute) {
+  return reserved_attribute.empty()
+             ? ""
+             : absl::StrCat(": the attribute ", Quote(reserved_attribute),
+                            " would replace a method or a property");
+}
+
+// Any other spelling of the class is also a name off the list.
+bool IsJoblibsOwnArray(const Global& global) {
+  return (global.module == "joblib.numpy_pickle" ||
+          global.module == "sklearn.externals.joblib.numpy_pickle") &&
+         (global.name == "NumpyArrayWrapper" ||
+          global.name == "NDArrayWrapper");
+}
+
 bool BelongsToTorchScript(const Global& global) {
   return global.module == "__torch__" ||
          global.module.starts_with("__torch__.") ||
@@ -85,7 +100,8 @@ absl::Status Policy::Check(const Origin& origin) {
           (done_.changes - from.changes) * kBytesPerChange,
       kWhat));
   RETURN_IF_ERROR(CheckUses(from));
-  CheckPlacement(from);
+  // joblib's wrapper holds the array's class, and the file cannot be `ok`.
+  if (!has_joblib_array_) CheckPlacement(from);
   return absl::OkStatus();
 }
 
@@ -101,6 +117,11 @@ void Policy::CheckGlobal(const Global& global) {
                 name == ModernName(short_global));
       });
   admitted_.push_back(admitted);
+  if (IsJoblibsOwnArray(global)) {
+    // The reader reports it.
+    has_joblib_array_ = true;
+    return;
+  }
   if (admitted)
     return Report(rules::kPickleAdmitted,
                   absl::StrCat(Shown(global), " was admitted unchecked"),
@@ -136,6 +157,7 @@ absl::Status Policy::CheckUses(const Progress& from) {
     } else {
       CheckCall(Ref(Kind::kCall, call++), clock);
     }
+    matcher_.TakeReservedAttribute();
     // An unpickler copies what it is passed. Charging for that also bounds the
     // work on a long list that is passed many times.
     RETURN_IF_ERROR(
@@ -167,7 +189,8 @@ void Policy::CheckCall(Ref object, uint32_t clock) {
                Describe(callee), " is called by ", Info(call.opcode).name,
                signature == nullptr
                    ? ", which the allow-list does not accept for it"
-                   : " with arguments that the allow-list does not accept"),
+                   : " with arguments that the allow-list does not accept",
+               Blame(matcher_.TakeReservedAttribute())),
            call.offset);
   }
   CheckAddedItems(object, call);
@@ -199,7 +222,8 @@ void Policy::CheckChange(const Change& change) {
                       Describe(change.target),
                       is_build && change.target.is(Kind::kCall)
                           ? ", with a state that the allow-list does not accept"
-                          : ""),
+                          : "",
+                      Blame(matcher_.TakeReservedAttribute())),
          change.offset);
 }
 

@@ -94,6 +94,7 @@ class Policy {
   Findings& findings_;
   const Origin* origin_ = nullptr;
   bool torchscript_ = false;
+  bool has_joblib_array_ = false;
   Progress done_;
   std::vector<bool> admitted_;
   std::vector<uint8_t> slots_;

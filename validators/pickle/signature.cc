@@ -88,9 +88,11 @@ bool SignatureMatcher::IsAttributeDict(Role owner, Ref state) {
   const std::span<const Ref> items = graph_.Items(state);
   steps_ += items.size();
   for (size_t i = 0; i < items.size(); i += 2) {
-    if (!items[i].is_text() ||
-        IsReservedAttribute(owner, graph_.Text(items[i])))
+    if (!items[i].is_text()) return false;
+    if (IsReservedAttribute(owner, graph_.Text(items[i]))) {
+      reserved_attribute_ = graph_.Text(items[i]);
       return false;
+    }
   }
   return true;
 }

@@ -43,6 +43,11 @@ class SignatureMatcher {
   // Whether `state` is a dict whose keys are all harmless attribute names.
   bool IsAttributeDict(Role owner, Ref state);
 
+  // The attribute that the last match failed on, if any, until it is taken.
+  std::string_view TakeReservedAttribute() {
+    return std::exchange(reserved_attribute_, {});
+  }
+
   // Counts the items that were looked at, until they are taken.
   void AddSteps(uint64_t steps) { steps_ += steps; }
   uint64_t TakeSteps() { return std::exchange(steps_, 0); }
@@ -62,6 +67,7 @@ class SignatureMatcher {
   std::vector<uint8_t>& slots_;
   uint32_t at_ = 0;
   uint64_t steps_ = 0;
+  std::string_view reserved_attribute_;
 };
 
 }  // namespace tensorgate::pickle

@@ -1,0 +1,80 @@
+#include "parsers/codecs/codecs.h"
+
+#include <zlib-ng.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "base/cursor.h"
+
+namespace tensorgate {
+namespace {
+
+using std::string_view_literals::operator""sv;
+using Kind = Codec::Kind;
+
+bool HasZlibHeader(ByteSpan head) {
+  constexpr uint16_t kNeedsDictionary = 0x20;
+  const uint16_t header = Cursor(head)
+                              .Read<uint16_t>("the header", std::endian::big)
+                              .value_or(kNeedsDictionary);
+  return header % 31 == 0 && (header & kNeedsDictionary) == 0;
+}
+
+// liblzma takes a stream for this format only if its size is unknown or small.
+bool HasLzmaHeader(ByteSpan head) {
+  Cursor in(head);
+  if (!in.Skip(5, "the properties").ok()) return false;
+  const absl::StatusOr<uint64_t> size = in.Read<uint64_t>("the size");
+  return size.ok() && (*size == UINT64_MAX || *size <= uint64_t{1} << 38);
+}
+
+// Before 0.10, joblib wrote the length in 19 characters. It reads them with
+// int(text, 16), which takes signs, blanks and underscores.
+bool HasHexLength(ByteSpan head) {
+  const std::string_view length = AsText(head).substr(2, 19);
+  return std::ranges::any_of(length, absl::ascii_isxdigit) &&
+         std::ranges::all_of(length, [](char c) {
+           return absl::ascii_isxdigit(c) || absl::ascii_isspace(c) ||
+                  "xX_+-"sv.find(c) != std::string_view::npos;
+         });
+}
+
+constexpr Codec kCodecs[] = {
+    {"zlib", "\x78", Kind::kDeflate, HasZlibHeader},
+    {"gzip", "\x1F\x8B\x08", Kind::kDeflate},
+    {"zlib", "ZF", Kind::kJoblib, HasHexLength},
+    {"bzip2", "BZh", Kind::kJoblib},
+    {"xz", "\3757zXZ", Kind::kJoblib},
+    {"lzma", "\x5D\0"sv, Kind::kJoblib, HasLzmaHeader},
+    {"lz4", "\x04\x22\x4D\x18", Kind::kJoblib},
+    {"zstd", "\x28\xB5\x2F\xFD", Kind::kStream},
+    {"7z", "7z\xBC\xAF\x27\x1C", Kind::kArchive},
+    {"rar", "Rar!\x1A\x07", Kind::kArchive},
+};
+
+}  // namespace
+
+const Codec* FindCodec(ByteSpan head) {
+  const auto* codec = std::ranges::find_if(kCodecs, [head](const Codec& known) {
+    return AsText(head).starts_with(known.magic) &&
+           (known.accepts == nullptr || known.accepts(head));
+  });
+  return codec != std::end(kCodecs) ? codec : nullptr;
+}
+
+InflatedStart InflateStart(ByteSpan head, MutableByteSpan out) {
+  constexpr int kEitherHeader = MAX_WBITS + 32;
+  zng_stream stream = {.next_in = head.data(),
+                       .avail_in = static_cast<uint32_t>(head.size()),
+                       .next_out = out.data(),
+                       .avail_out = static_cast<uint32_t>(out.size())};
+  if (zng_inflateInit2(&stream, kEitherHeader) != Z_OK) return {};
+  const int result = zng_inflate(&stream, Z_SYNC_FLUSH);
+  zng_inflateEnd(&stream);
+  return {.content = out.first(out.size() - stream.avail_out),
+          .is_all = result == Z_STREAM_END || result == Z_DATA_ERROR,
+          .is_broken = result == Z_DATA_ERROR};
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,22 @@
+// The JSON files that transformers, diffusers, peft and sentence-transformers
+// read from a model's folder.
+#ifndef TENSORGATE_VALIDATORS_CONFIGURATION_H_
+#define TENSORGATE_VALIDATORS_CONFIGURATION_H_
+
+#include <string_view>
+
+#include "base/findings.h"
+#include "tensorgate/buffer.h"
+
+namespace tensorgate {
+
+// Loaders go by a file's name.
+bool IsConfigurationName(std::string_view name);
+
+// Reports the code, paths and chat templates that it names.
+void CheckConfiguration(std::string_view name, ByteSpan json,
+                        Findings& findings);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_VALIDATORS_CONFIGURATION_H_

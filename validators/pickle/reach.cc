@@ -1,0 +1,93 @@
+#include "validators/pickle/reach.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "base/utf8.h"
+#include "validators/pickle/danger.h"
+
+namespace tensorgate::pickle {
+namespace {
+
+// One text can be imported again and again, so a long one must cost no more.
+constexpr size_t kEnoughOfName = 256;
+
+Global StartOf(Global global) {
+  global.module = global.module.substr(0, kEnoughOfName);
+  global.name = global.name.substr(0, kEnoughOfName);
+  return global;
+}
+
+// A module can be any file, so a hyphen counts too.
+bool IsDottedName(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](uint8_t c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-' ||
+           c >= 0x80;
+  });
+}
+
+// Python imports this before it looks at the rest of a module's name.
+std::string_view PackageOf(const Global& global) {
+  const std::string_view module = StartOf(global).module;
+  return module.substr(0, module.find('.'));
+}
+
+bool CanBeDecoded(const Global& global) {
+  const auto decodes = [&](std::string_view line) {
+    return global.opcode == Opcode::kInst
+               ? std::ranges::all_of(line, absl::ascii_isascii)
+               : IsUtf8(line);
+  };
+  return global.opcode == Opcode::kStackGlobal ||
+         (decodes(global.module) && decodes(global.name));
+}
+
+Reach ReachOf(const Graph& graph, const Global& global) {
+  // No library fills the registry that the EXT opcodes look in.
+  if (global.computed) {
+    return global.opcode == Opcode::kStackGlobal && !global.fails
+               ? Reach::kName
+               : Reach::kNothing;
+  }
+  const std::string_view package = PackageOf(global);
+  if (package.empty() || absl::StrContains(package, '/') ||
+      absl::StrContains(package, '\0') || !CanBeDecoded(global))
+    return Reach::kNothing;
+  // Even a name with spaces finds a file that is called so.
+  const bool may_be_called =
+      !graph.calls.empty() && graph.calls.back().offset >= global.offset;
+  const Global start = StartOf(global);
+  if (may_be_called || (IsDottedName(start.module) && IsDottedName(start.name)))
+    return Reach::kName;
+  return IsDottedName(package) ? Reach::kModule : Reach::kNothing;
+}
+
+}  // namespace
+
+Reach FindReach(const Graph& graph) {
+  Reach reach = Reach::kNothing;
+  for (const Global& global : graph.globals)
+    reach = std::max(reach, ReachOf(graph, global));
+  return reach;
+}
+
+bool IsWordList(const Graph& graph) {
+  // After two imports, a line such as "bus" reads as BUILD.
+  const bool changes = !graph.changes.empty();
+  const bool has_data =
+      !graph.texts.empty() || !graph.blobs.empty() || !graph.containers.empty();
+  const auto is_word = [&](const Global& global) {
+    const Global start = StartOf(global);
+    return ReachOf(graph, global) == Reach::kNothing ||
+           (!global.computed && global.module.size() < kEnoughOfName &&
+            KnownDanger(start).empty() &&
+            !absl::StrContains(start.module, "__main__") &&
+            !(changes && start.name.starts_with('_')));
+  };
+  return graph.calls.empty() && !(changes && has_data) &&
+         std::ranges::all_of(graph.globals, is_word);
+}
+
+}  // namespace tensorgate::pickle
