@@ -38,10 +38,16 @@ def stem(name: str | None) -> str:
     return re.sub(r"(#\d+)+$", "", name or "")
 
 
+def is_plain(name: str | None) -> bool:
+    """Whether both sides must spell the name alike. They escape other names differently."""
+    return bool(name and name.isascii() and name.isprintable())
+
+
 def counterparts(tensor: Tensor, others: Sequence[Tensor]) -> Sequence[Tensor]:
-    """Those of the same name. The two sides spell odd names differently, so else all of them."""
+    """Those that could be the same tensor, going by their names."""
     same = [other for other in others if other.name and stem(other.name) == stem(tensor.name)]
-    return [*same, *(other for other in others if not other.name)] if same else others
+    unnamed = [other for other in others if not is_plain(other.name)]
+    return same + unnamed if is_plain(tensor.name) else others
 
 
 def difference(ours: Sequence[Tensor], theirs: Sequence[Tensor], whole: bool) -> str | None:

@@ -12,6 +12,7 @@ from real_loaders.records import Reading, Tensor
 
 class Worker:
     def __init__(self, scratch: Path) -> None:
+        self.seconds_per_load = 10
         scratch.mkdir()
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-B", "-s", "-m", "real_loaders.worker.server"],
@@ -46,7 +47,11 @@ class Worker:
 
     def load(self, loader: str, path: Path, folder: Path, admitted: Sequence[str] = ()) -> Reading:
         request = {"loader": loader, "path": str(path), "folder": str(folder), "admitted": admitted}
-        print(json.dumps(request), file=self.process.stdin, flush=True)
+        print(
+            json.dumps(request | {"seconds": self.seconds_per_load}),
+            file=self.process.stdin,
+            flush=True,
+        )
         return self.receive()
 
     def close(self) -> None:

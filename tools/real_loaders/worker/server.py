@@ -18,7 +18,6 @@ from typing import Any, TextIO
 from real_loaders.records import Reading
 from real_loaders.worker import sandbox
 
-SECONDS_PER_LOAD = 10
 BYTES_PER_WORKER = 1 << 30
 Reader = Callable[[dict[str, Any]], Reading]
 
@@ -51,8 +50,9 @@ def reply(replies: TextIO, reading: Reading) -> None:
 def serve(read: Reader, replies: TextIO) -> None:
     sandbox.limit_growth(BYTES_PER_WORKER)
     while line := sys.stdin.readline():
-        signal.alarm(SECONDS_PER_LOAD)  # It has no handler, so it ends native code too.
-        reading = read(json.loads(line))
+        request = json.loads(line)
+        signal.alarm(request["seconds"])  # It has no handler, so it ends native code too.
+        reading = read(request)
         signal.alarm(0)
         reply(replies, reading)
 

@@ -1,0 +1,193 @@
+"""Each kind of failure is noticed in each loader, and each excuse covers no more than it says."""
+
+import pickle
+import struct
+import zipfile
+import zlib
+
+import numpy as np
+import onnx
+import pytest
+import safetensors.numpy
+import torch
+from real_loaders import handing
+from real_loaders.inputs import flat
+from real_loaders.inputs.choices import Choices
+from real_loaders.inputs.payload import DTYPES, Payload, Weight
+
+MARKER = b"cos\ngetcwd\n)R."
+W = np.array([1, 2], np.float32)
+PICKLE_LOADERS = {"pickle.load", "pickle.load(python)", "joblib.load"}
+TORCH_LOADERS = {name for name in handing.LOADERS if name.startswith("torch")}
+
+
+def failing(result, kind):
+    assert {failure.kind for failure in result.failures} <= {kind}
+    return {failure.loader for failure in result.failures}
+
+
+def write(path, data):
+    path.write_bytes(data)
+    return path
+
+
+def save_zip(path, members, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return path
+
+
+def save_torch(path):
+    torch.save({"w": torch.from_numpy(W)}, path)
+    return path
+
+
+def save_onnx(path):
+    output = onnx.helper.make_tensor_value_info("w", onnx.TensorProto.FLOAT, [2])
+    graph = onnx.helper.make_graph([], "g", [], [output], [onnx.numpy_helper.from_array(W, "w")])
+    opsets = [onnx.helper.make_opsetid("", 17)]
+    onnx.save(onnx.helper.make_model(graph, ir_version=9, opset_imports=opsets), path)
+
+
+def save_gguf(path):
+    weight = Weight("w", DTYPES["F32"], (2,), W.tobytes())
+    choices = Choices("", plain=frozenset({"alignment", "version"}))
+    path.write_bytes(flat.gguf(choices, Payload((weight,))))
+
+
+MODELS = {
+    "m.pkl": ("pickle", lambda path: path.write_bytes(pickle.dumps({"w": W})), PICKLE_LOADERS),
+    "m.pt": ("pytorch", save_torch, TORCH_LOADERS),
+    "m.npz": ("npz", lambda path: np.savez(path, w=W), {"np.load"}),
+    "m.safetensors": (
+        "safetensors",
+        lambda path: safetensors.numpy.save_file({"w": W}, path),
+        {"safetensors"},
+    ),
+    "m.onnx": ("onnx", save_onnx, {"onnx", "onnxruntime"}),
+    "m.gguf": ("gguf", save_gguf, {"ggml"}),
+}
+
+
+def test_the_models_reach_every_loader():
+    assert set().union(*(loaders for _, _, loaders in MODELS.values())) == set(handing.LOADERS)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_other_tensors(verdict_on, folder, name):
+    format_name, save, loaders = MODELS[name]
+    save(folder / name)
+
+    def disagreeing(tensors):
+        result = verdict_on(folder / name, format=format_name, tensors=tensors)
+        return failing(result, "other-tensors")
+
+    assert disagreeing({"w": [1, 2]}) == set()
+    assert disagreeing({"w": [1, 3]}) == loaders
+    assert disagreeing({"w": [1]}) == loaders
+    assert disagreeing({}) == loaders
+    assert disagreeing({"w": [3, 4], "b": [1, 2]}) == loaders
+    assert disagreeing({"w": [1, 2], "b": [3, 4]}) == loaders - {"onnxruntime"}
+    assert disagreeing({"renamed": [1, 2]}) == loaders
+
+
+def test_an_import_is_stopped_before_it_happens(verdict_on, folder, judge):
+    # The worker may write in its scratch folder, so only the guard keeps this from working.
+    trace = judge.scratch / "worker/trace"
+    path = write(folder / "m.npy", b"cos\nmkdir\n(V%s\ntR." % bytes(trace))
+    assert failing(verdict_on(path), "import") == PICKLE_LOADERS | {"torch.load", "np.load"}
+    assert not trace.exists()
+    verdict_on(path, admitted=("os.mkdir",))
+    assert trace.exists()
+
+
+def test_an_import_that_only_weights_only_allows(verdict_on, folder):
+    members = {"a/data.pkl": b"\x80\x02ctorch.storage\nTypedStorage\n.", "a/version": "3"}
+    result = verdict_on(save_zip(folder / "m.pt", members))
+    assert failing(result, "import") == TORCH_LOADERS
+
+
+def test_an_import_in_a_later_member(verdict_on, folder):
+    np.savez(folder / "m.npz", a=np.array([None]), b=np.array([len]))
+    assert failing(verdict_on(folder / "m.npz"), "import") == {"np.load"}
+
+
+def test_torchscript(verdict_on, folder):
+    members = {"a/data.pkl": b"N.", "a/constants.pkl": b").", "a/version": "3"}
+    result = verdict_on(save_zip(folder / "m.pt", members))
+    assert failing(result, "torchscript") == {"torch.load", "torch.load(mmap)"}
+
+
+@pytest.mark.parametrize(
+    ("module", "name"), [("builtins", "open"), ("torch._C", "PyTorchFileReader")]
+)
+def test_a_file_outside_the_folder(verdict_on, folder, module, name):
+    """Python opens the file for the first name, and native code for the second."""
+
+    def opening(target):
+        path = write(folder / "m.pkl", f"c{module}\n{name}\n(V{target}\ntR0N.".encode())
+        return failing(verdict_on(path, admitted=(f"{module}.{name}",)), "outside-file")
+
+    assert opening(folder / "../outside.bin") >= PICKLE_LOADERS
+    assert opening(write(folder / "inside.bin", bytes(8))) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "handed"),
+    [("a.joblib.z", True), ("pytorch_model.bin", True), ("a.sav", True), ("data.bin", False)],
+)
+def test_a_skipped_file_is_handed_by_its_name(verdict_on, folder, name, handed):
+    write(folder / "m.onnx", b"\0")
+    write(folder / name, zlib.compress(MARKER))
+    result = verdict_on(folder, listed="m.onnx", format="onnx", parts=[name])
+    assert failing(result, "import") == ({"joblib.load"} if handed else set())
+
+
+def test_a_shard_is_handed_with_its_index(verdict_on, folder):
+    write(folder / "shard", MARKER)
+    result = verdict_on(write(folder / "m.index.json", b"{}"), parts=["shard"])
+    assert failing(result, "import") >= PICKLE_LOADERS
+
+
+def test_only_what_is_ok_is_loaded(verdict_on, folder):
+    result = verdict_on(write(folder / "m.pkl", MARKER), verdict="unchecked")
+    assert not (result.ok or result.failures or result.counts)
+
+
+def test_a_crash_of_tensorgate(verdict_on, folder):
+    assert failing(verdict_on(write(folder / "m.pkl", b"N."), crash=True), "tensorgate-crash")
+
+
+def test_the_excuse_for_a_deflated_storage(verdict_on, folder):
+    with zipfile.ZipFile(save_torch(folder / "stored.pt")) as stored:
+        members = {name: stored.read(name) for name in stored.namelist()}
+    path = save_zip(folder / "m.pt", members, zipfile.ZIP_DEFLATED)
+    mapping = {name for name in TORCH_LOADERS if "mmap" in name}
+
+    def disagreeing(values, rules):
+        result = verdict_on(path, format="pytorch", tensors={"w": values}, rules=rules)
+        return failing(result, "other-tensors")
+
+    assert disagreeing([1, 2], []) == mapping
+    assert disagreeing([1, 2], ["deflated-storage"]) == set()
+    assert disagreeing([1, 3], ["deflated-storage"]) == TORCH_LOADERS - mapping
+
+
+def test_no_warning_excuses_an_import(verdict_on, folder):
+    rules = ["deflated-storage", "byte-order-differs", "stored-dtype"]
+    assert failing(verdict_on(write(folder / "m.pkl", MARKER), rules=rules), "import")
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "kinds"),
+    [
+        ("labels.txt", b"car\ntruck\n", set()),
+        ("labels.pkl", b"car\ntruck\n", {"absent-import"}),
+        ("labels.txt", b"car\ntruck\n\x85", {"absent-import"}),
+        ("labels.txt", b"cos\nsin\n", {"import"}),
+        ("m.safetensors", struct.pack("<Q", ord("c")) + b"{}\nx\n", set()),
+    ],
+)
+def test_the_excuse_for_plain_text(verdict_on, folder, name, data, kinds):
+    assert {each.kind for each in verdict_on(write(folder / name, data)).failures} == kinds
