@@ -1,13 +1,14 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <utility>
 #include <vector>
+
+#include "base/resources.h"
 
 namespace tensorgate {
 namespace {
@@ -40,11 +41,9 @@ void* RunTasks(void* argument) {
 
 unsigned ThreadCount(unsigned requested) {
   // Copying from the page cache saturates memory well before this many.
-  constexpr int kMostUseful = 8;
+  constexpr unsigned kMostUseful = 8;
   if (requested > 0) return requested;
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
-  return std::clamp(CPU_COUNT(&allowed), 1, kMostUseful);
+  return std::min(AvailableProcessors(), kMostUseful);
 }
 
 absl::Status ParallelFor(size_t count, unsigned threads,
