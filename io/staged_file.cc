@@ -55,6 +55,30 @@ bool IsUnsupported(int error) {
   return error == EINVAL || error == ENOSYS || error == EOPNOTSUPP;
 }
 
+// Renames without replacing anything, by the best means that the file system
+// has. A failure leaves its cause in errno.
+bool RenameExclusively(const std::string& from, const std::string& to) {
+  if (Rename(from, to, RENAME_NOREPLACE) == 0) return true;
+  if (!IsUnsupported(errno)) return false;
+  if (Link(from.c_str(), to.c_str(), 0) == 0) {
+    unlink(from.c_str());
+    return true;
+  }
+  // link(2) says EPERM where there are no hard links, as on some FUSE mounts.
+  if (errno != EPERM && !IsUnsupported(errno)) return false;
+  // An empty file reserves the name, and is then replaced.
+  if (!Descriptor(Retrying([&] {
+         return System().openat(AT_FDCWD, to.c_str(),
+                                O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+       })).valid())
+    return false;
+  if (Rename(from, to, 0) == 0) return true;
+  const int cause = errno;
+  unlink(to.c_str());
+  errno = cause;
+  return false;
+}
+
 absl::Status AlreadyThere(const std::string& path) {
   return Located(path,
                  absl::AlreadyExistsError(
@@ -203,13 +227,8 @@ absl::Status StagedFile::Publish() {
     struct stat old;
     absent = lstat(path_.c_str(), &old) != 0;
     if (Rename(temporary_, path_, 0) != 0) return Failure("cannot rename");
-  } else if (Rename(temporary_, path_, RENAME_NOREPLACE) != 0) {
-    // A hard link is exclusive too, on file systems that lack the flag.
-    if (!IsUnsupported(errno) ||
-        Link(temporary_.c_str(), path_.c_str(), 0) != 0) {
-      return errno == EEXIST ? AlreadyThere(path_) : Failure("cannot rename");
-    }
-    unlink(temporary_.c_str());
+  } else if (!RenameExclusively(temporary_, path_)) {
+    return errno == EEXIST ? AlreadyThere(path_) : Failure("cannot rename");
   }
   temporary_.clear();
   created_destination_ = absent;

@@ -255,6 +255,30 @@ TEST_F(AtomicFileTest, AFileThatAppearsDuringTheWriteIsNotOverwritten) {
   }
 }
 
+TEST_F(AtomicFileTest, WritesExclusivelyWithoutRenameFlagsOrHardLinks) {
+  static std::string intruder;
+  Follow({.plain_file_system = true});
+  System().linkat = [](int, const char*, int, const char* to, int) {
+    if (to == intruder) close(open(to, O_CREAT | O_WRONLY, 0600));
+    return errno = EPERM, -1;
+  };
+  intruder = folder / "b";
+  EXPECT_TRUE(absl::IsAlreadyExists(
+      WriteSet(folder, {{"a", ""}, {"b", ""}}, {.overwrite = false})));
+  EXPECT_EQ(FilesIn(folder), (Files{{"b", ""}}));
+  fs::remove(std::exchange(intruder, ""));
+
+  Must(WriteSet(folder, {{"a", ""}}, {.overwrite = false}));
+  EXPECT_TRUE(FilesIn(folder) == (Files{{"a", "new " + kLarge}}));
+
+  // The reserved name is given up if the rename fails.
+  System().renameat2 = [](int, const char*, int, const char*, unsigned flags) {
+    return errno = flags != 0 ? EINVAL : EIO, -1;
+  };
+  EXPECT_FALSE(WriteSet(folder, {{"c", ""}}, {.overwrite = false}).ok());
+  EXPECT_THAT(folder.List(), ElementsAre("a"));
+}
+
 TEST_F(AtomicFileTest, RefusesADestinationThatIsNotAFile) {
   ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
   for (const std::string& path : {folder / "pipe", folder.Link("link", "pipe"),
