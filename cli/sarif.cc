@@ -45,9 +45,11 @@ Value Uri(std::string_view path) {
   return Object("uri", std::move(uri));
 }
 
-// Viewers would show `[text](target)` in a tensor's name as a link.
+// Viewers would show `[text](target)` in a tensor's name as a link, and take
+// `{0}` for a placeholder unless the braces are doubled (SARIF 2.1.0, 3.11.5).
 Value Message(std::string_view text) {
-  return Object("text", absl::StrReplaceAll(text, {{"](", "] ("}}));
+  return Object("text", absl::StrReplaceAll(
+                            text, {{"](", "] ("}, {"{", "{{"}, {"}", "}}"}}));
 }
 
 Value Descriptor(const Rule& rule) {
