@@ -28,6 +28,11 @@ class ModelFile {
   const std::string& path() const { return path_; }
   unsigned threads() const { return threads_; }
 
+  // Whether other files of the model are useless without this one. Set while
+  // the model is loaded.
+  bool is_part() const { return is_part_; }
+  void MarkAsPart() { is_part_ = true; }
+
   // FailedPrecondition once closed.
   absl::StatusOr<std::shared_ptr<const Source>> Pin() const;
   void Close();
@@ -35,6 +40,7 @@ class ModelFile {
  private:
   const std::string path_;
   const unsigned threads_;
+  bool is_part_ = false;
   mutable std::mutex mutex_;
   std::shared_ptr<const Source> source_;
 };

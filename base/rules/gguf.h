@@ -41,6 +41,12 @@ inline constexpr Rule kGgufBigEndianBlocks =
               "block's fields they swap, so it cannot be read. The plain "
               "tensors can. Use "
               "the little-endian edition of the model.");
+inline constexpr Rule kGgufBlockSize = Unchecked(
+    "gguf-block-size", Code::kUnimplemented,
+    "The Q8_1 tensors are laid out in blocks of 40 bytes, as the gguf Python "
+    "package sizes them. ggml's blocks have 36, so the two read different "
+    "values, and tensorgate reads none. The other tensors can be read. Use "
+    "Q8_0, which both agree on.");
 inline constexpr Rule kGgufText = Warning(
     "gguf-text",
     "A key, name or string is not UTF-8, or has a NUL byte at which C loaders "
@@ -66,8 +72,9 @@ inline constexpr Rule kGgufTokenArrays =
             "walk them together have read out of bounds.");
 inline constexpr Rule kGgmlLimit = Warning(
     "ggml-limit",
-    "The file is consistent, but stock ggml, and so llama.cpp, refuses it. "
-    "Programs with a patched ggml or their own reader may load it.");
+    "The file is consistent, but stock ggml, and so llama.cpp, refuses it or "
+    "crashes on it. Programs with a newer or patched ggml or their own reader "
+    "may load it.");
 inline constexpr Rule kChatTemplate =
     Note("chat-template",
          "The model carries a chat template: a Jinja program that other tools "
@@ -83,11 +90,12 @@ inline constexpr Rule kUnsafeTemplate = RunsCode(
     "tensors can still be read.");
 
 inline constexpr const Rule* kGgufRules[] = {
-    &kGgufValueType,       &kGgufBool,     &kGgufAlignment,
-    &kGgufPartialBlock,    &kGgufSplit,    &kGgufSplitName,
-    &kGgufBigEndianBlocks, &kGgufText,     &kGgufHiddenName,
-    &kGgufKeyType,         &kGgufTokenId,  &kGgufTokenArrays,
-    &kGgmlLimit,           &kChatTemplate, &kUnsafeTemplate};
+    &kGgufValueType,       &kGgufBool,      &kGgufAlignment,
+    &kGgufPartialBlock,    &kGgufSplit,     &kGgufSplitName,
+    &kGgufBigEndianBlocks, &kGgufBlockSize, &kGgufText,
+    &kGgufHiddenName,      &kGgufKeyType,   &kGgufTokenId,
+    &kGgufTokenArrays,     &kGgmlLimit,     &kChatTemplate,
+    &kUnsafeTemplate};
 
 }  // namespace tensorgate::rules
 

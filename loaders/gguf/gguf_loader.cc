@@ -6,10 +6,12 @@
 #include <optional>
 #include <utility>
 
+#include "base/rules/gguf.h"
 #include "base/status_macros.h"
 #include "loaders/gguf/gguf_model.h"
 #include "parsers/gguf/gguf.h"
 #include "validators/download.h"
+#include "validators/gguf/block_size.h"
 #include "validators/gguf/metadata.h"
 #include "validators/gguf/split.h"
 #include "validators/gguf/tensors.h"
@@ -53,6 +55,11 @@ absl::Status AddTensors(LoadContext& context, const Input& input,
   // A refused model's names are still checked, but a bad range is reported
   // once.
   const bool refused = context.findings().refusal() != nullptr;
+  bool long_blocks = false;
+  if (!refused) {
+    ASSIGN_OR_RETURN(long_blocks,
+                     HasLongQ8_1Blocks(file, *input.source, context.budget()));
+  }
   for (const GgufTensorInfo& info : file.tensors) {
     TensorClaim claim{
         .name = info.name,
@@ -65,6 +72,12 @@ absl::Status AddTensors(LoadContext& context, const Input& input,
         .storage = data,
         .declared_at = info.declared_at,
         .unreadable = GgufReadability(file.header, info)};
+    if (long_blocks && info.dtype == DType::kQ8_1) {
+      claim.unreadable.Update(
+          Fault(rules::kGgufBlockSize,
+                "its Q8_1 blocks have 40 bytes, as the gguf Python package "
+                "writes them, where ggml reads 36"));
+    }
     RETURN_IF_ERROR(context.AddTensor(std::move(claim)));
   }
   return absl::OkStatus();
@@ -123,6 +136,7 @@ absl::Status AddParts(LoadContext& context, const Input& input, GgufFile file,
       split ? CheckGgufPartName(BaseName(input.path), *split, findings)
             : std::nullopt;
   if (!prefix) return AddPart(context, input, std::move(file), model);
+  input.file->MarkAsPart();
   bool complete = true;
   const auto add_siblings = [&](uint64_t first, uint64_t end) {
     for (uint64_t index = first; index < end; ++index) {

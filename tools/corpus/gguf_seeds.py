@@ -140,6 +140,7 @@ GGUF = {
         {b"general.alignment": ("I", 8)}, Tensor(), Tensor(b"v")
     ),
     "ok.scalar_and_empty": file({}, Tensor(b"s", [], 0, 4), Tensor(b"e", [0, 2], 2, 0)),
+    "gguf-block-size.q8_1": file({}, Tensor(b"q", [256], 9, 8 * 40)),
     "ggml-limit.no_rows": file({}, Tensor(b"e", [32, 0], 2, 0)),
     "gguf-hidden-name.after_nul": file({}, Tensor(b"w\0x")),
     "gguf-text.name_ends_in_nul": file({}, Tensor(b"w\0")),

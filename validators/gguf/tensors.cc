@@ -91,9 +91,12 @@ bool CheckShape(const GgufTensorInfo& tensor, Findings& findings) {
                      " dimensions; stock ggml stops at ", kGgmlMaxRank),
         PlaceOf(tensor));
   }
+  // ggml's overflow test divides by every dimension but the first. Only its
+  // newest versions skip that test for an empty tensor.
   if (std::ranges::count(tensor.dimensions, 0) > (RowLength(tensor) == 0)) {
     findings.Add(rules::kGgmlLimit,
-                 "has no rows; stock ggml divides by zero and crashes",
+                 "has no rows; all but the newest versions of ggml divide by "
+                 "zero and crash",
                  PlaceOf(tensor));
   }
   if (!HasWholeBlocks(tensor)) {
