@@ -20,6 +20,14 @@
 namespace tensorgate {
 namespace {
 
+FileStamp ToStamp(const struct stat& facts) {
+  return {.device = facts.st_dev,
+          .inode = facts.st_ino,
+          .size = facts.st_size,
+          .modified = {facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec},
+          .changed = {facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec}};
+}
+
 class FileSource final : public Source {
  public:
   FileSource(Descriptor file, uint64_t size)
@@ -27,12 +35,10 @@ class FileSource final : public Source {
 
   uint64_t size() const override { return size_; }
 
-  bool IsSameFile(const FileSource& other) const {
-    struct stat mine;
-    struct stat theirs;
-    return fstat(file_.get(), &mine) == 0 &&
-           fstat(other.file_.get(), &theirs) == 0 &&
-           mine.st_dev == theirs.st_dev && mine.st_ino == theirs.st_ino;
+  std::optional<FileStamp> Stamp() const {
+    struct stat facts;
+    if (fstat(file_.get(), &facts) != 0) return std::nullopt;
+    return ToStamp(facts);
   }
 
   std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override {
@@ -119,9 +125,21 @@ absl::StatusOr<OpenedFile> OpenFile(const std::string& path) {
 }
 
 bool IsSameFile(const Source& a, const Source& b) {
-  const auto* first = dynamic_cast<const FileSource*>(&a);
-  const auto* second = dynamic_cast<const FileSource*>(&b);
-  return first != nullptr && second != nullptr && first->IsSameFile(*second);
+  const std::optional<FileStamp> first = StampOf(a);
+  const std::optional<FileStamp> second = StampOf(b);
+  return first && second && first->device == second->device &&
+         first->inode == second->inode;
+}
+
+std::optional<FileStamp> StampOf(const Source& source) {
+  const auto* file = dynamic_cast<const FileSource*>(&source);
+  return file != nullptr ? file->Stamp() : std::nullopt;
+}
+
+std::optional<FileStamp> StampAt(const std::string& path) {
+  struct stat facts;
+  if (stat(path.c_str(), &facts) != 0) return std::nullopt;
+  return ToStamp(facts);
 }
 
 absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path) {

@@ -1,7 +1,6 @@
 #include "io/folder_resolver.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
@@ -18,10 +17,7 @@ FolderResolver::FolderResolver(const OpenedFile& model,
     : prefix_(FolderPrefix(model.path)) {
   if (const absl::StatusOr<std::string> given = RealPath(prefix_); given.ok()) {
     allowed_.push_back(*given);
-    if (const std::optional<std::string> store = SharedStoreOf(*given + "/")) {
-      allowed_.push_back(*store);
-      allowed_.push_back(JoinPath(CacheRepositoryOf(*given + "/"), "blobs"));
-    }
+    if (IsInNamedRepository(*given + "/")) snapshot_ = *given + "/";
     const std::string_view real_folder = FolderPrefix(model.real_path);
     if (!real_folder.empty() && !IsBeneath(*given, real_folder))
       allowed_.emplace_back(real_folder);
@@ -39,7 +35,8 @@ absl::StatusOr<OpenedFile> FolderResolver::OpenChecked(
   if (!real.ok())
     return Missing(relative_path, absl::StrCat("cannot be reached (",
                                                real.status().message(), ")"));
-  if (std::ranges::none_of(allowed_, [&](const std::string& folder) {
+  if (!IsCacheLink(snapshot_, *real) &&
+      std::ranges::none_of(allowed_, [&](const std::string& folder) {
         return IsBeneath(*real, folder);
       })) {
     return Fault(rules::kLinkEscapes,

@@ -27,6 +27,8 @@ class FolderResolver final : public Resolver {
 
   std::string prefix_;  // The folder as given.
   std::vector<std::string> allowed_;
+  // The real folder, with a slash, if it lies in a cache. Otherwise empty.
+  std::string snapshot_;
 };
 
 }  // namespace tensorgate

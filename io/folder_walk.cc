@@ -9,7 +9,6 @@
 #include <cerrno>
 #include <deque>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -72,6 +71,12 @@ absl::StatusOr<std::vector<std::string>> ListNames(
   return names;
 }
 
+absl::Status Escapes(std::string_view target) {
+  return Fault(rules::kLinkEscapes,
+               absl::StrCat("this symbolic link leads out of the folder, to ",
+                            Quote(target), "; if you made it, pass --root"));
+}
+
 class Walk {
  public:
   Walk(const std::string& folder, std::span<const std::string> roots,
@@ -102,6 +107,15 @@ class Walk {
     }
     std::ranges::sort(found_, {}, &FoundFile::path);
     return std::move(found_);
+  }
+
+  FoundFile Find(const std::string& path, const std::string& location) const {
+    FoundFile file{.path = path, .location = location, .real_path = location};
+    struct stat facts = {};
+    // A folder on the way may be a link.
+    file.fault = IsAllowed(location) ? Examine(file, facts) : Escapes(location);
+    if (file.fault.ok() && S_ISREG(facts.st_mode)) file.size = facts.st_size;
+    return file;
   }
 
  private:
@@ -148,12 +162,8 @@ class Walk {
       return Fault(rules::kNotRegularFile,
                    absl::StrCat("is a link that leads nowhere (",
                                 target.status().message(), ")"));
-    if (!MayLead(file.location, *target)) {
-      return Fault(
-          rules::kLinkEscapes,
-          absl::StrCat("this symbolic link leads out of the folder, to ",
-                       Quote(*target), "; if you made it, pass --root"));
-    }
+    if (!IsCacheLink(file.location, *target) && !IsAllowed(*target))
+      return Escapes(*target);
     file.real_path = *target;
     if (lstat(target->c_str(), &facts) == 0) return absl::OkStatus();
     if (errno != ENOENT && errno != ENOTDIR)
@@ -163,14 +173,7 @@ class Walk {
                               ", which is missing"));
   }
 
-  bool MayLead(std::string_view link, std::string_view target) const {
-    const std::string_view repository = CacheRepositoryOf(link);
-    if (!repository.empty() &&
-        IsBeneath(target, absl::StrCat(repository, "/blobs")))
-      return true;
-    if (const std::optional<std::string> store = SharedStoreOf(link);
-        store && IsBeneath(target, *store))
-      return true;
+  bool IsAllowed(std::string_view target) const {
     return std::ranges::any_of(allowed_, [target](const std::string& folder) {
       return IsBeneath(target, folder);
     });
@@ -214,6 +217,13 @@ FoundFile FindFile(const std::string& path) {
           .real_path = RealPath(path).value_or(path),
           .size = static_cast<uint64_t>(facts.st_size),
           .named = true};
+}
+
+FoundFile FindInFolder(const std::string& folder,
+                       std::span<const std::string> roots,
+                       const std::string& path) {
+  const Globs everything;
+  return Walk(folder, roots, everything).Find(path, LocationOf(path));
 }
 
 std::vector<FoundFile> WalkFolder(const std::string& folder,

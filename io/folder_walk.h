@@ -49,6 +49,11 @@ bool Exists(const std::string& path);
 // A file that the user named, wherever its links lead.
 FoundFile FindFile(const std::string& path);
 
+// One file beneath `folder`, as WalkFolder() would find it.
+FoundFile FindInFolder(const std::string& folder,
+                       std::span<const std::string> roots,
+                       const std::string& path);
+
 // Everything but folders beneath `folder`, sorted by path, with one descriptor
 // open at a time and no file opened. A link must lead beneath `folder`, one of
 // `roots` or the blobs of its cache repository, or it has the fault

@@ -1,12 +1,11 @@
 #include "io/hub_cache.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/resolver.h"
@@ -28,7 +27,11 @@ bool IsHex(std::string_view name, size_t digits) {
 }
 
 bool IsNamedLikeRepository(std::string_view folder) {
-  return absl::StrContains(BaseName(folder), "--");
+  constexpr std::string_view kKinds[] = {"models--", "datasets--", "spaces--",
+                                         "kernels--"};
+  return std::ranges::any_of(kKinds, [folder](std::string_view kind) {
+    return BaseName(folder).starts_with(kind);
+  });
 }
 
 // Other programs have folders of blobs too, named by other kinds of digest.
@@ -41,14 +44,13 @@ bool IsSha256Blob(std::string_view path) {
          access(absl::StrCat(repository, "/snapshots").c_str(), F_OK) == 0;
 }
 
-// Empty unless `path` is a link.
-std::string FollowOnce(const std::string& path) {
-  char buffer[PATH_MAX];
-  const ssize_t length = readlink(path.c_str(), buffer, sizeof buffer);
-  if (length <= 0) return "";
-  const std::string_view target(buffer, length);
-  return LocationOf(
-      absl::StrCat(target.starts_with('/') ? "" : FolderPrefix(path), target));
+// huggingface_hub marks the store that it made, and adopts no other folder.
+bool IsInSharedStore(std::string_view path, std::string_view cache) {
+  const std::string store = absl::StrCat(cache, "/blobs");
+  struct stat marker;
+  return IsCacheBlob(path) && Parent(Parent(path)) == store &&
+         lstat((store + "/.huggingface-shared-blobs").c_str(), &marker) == 0 &&
+         S_ISREG(marker.st_mode);
 }
 
 }  // namespace
@@ -68,10 +70,19 @@ std::string_view CacheRepositoryOf(std::string_view path) {
   return innermost;
 }
 
-std::optional<std::string> SharedStoreOf(std::string_view path) {
-  const std::string_view repository = CacheRepositoryOf(path);
-  if (!IsNamedLikeRepository(repository)) return std::nullopt;
-  return absl::StrCat(Parent(repository), "/blobs");
+bool IsInNamedRepository(std::string_view path) {
+  return IsNamedLikeRepository(CacheRepositoryOf(path));
+}
+
+bool IsCacheLink(std::string_view link, std::string_view target) {
+  const std::string_view repository = CacheRepositoryOf(link);
+  if (repository.empty()) return false;
+  // Any project can have folders called snapshots and blobs, so the repository
+  // or the target must be named as a cache names it.
+  const bool is_named = IsNamedLikeRepository(repository);
+  if (IsBeneath(target, absl::StrCat(repository, "/blobs")))
+    return is_named || IsCacheBlob(target);
+  return is_named && IsInSharedStore(target, Parent(repository));
 }
 
 bool IsCacheBlob(std::string_view path) {
@@ -83,11 +94,8 @@ bool IsCacheBlob(std::string_view path) {
 }
 
 std::optional<std::string> BlobSha256(const std::string& path) {
-  constexpr int kMostLinks = 40;
-  std::string step = path;
-  for (int links = 0; links <= kMostLinks && !step.empty(); ++links) {
+  for (const std::string& step : LinkChain(path)) {
     if (IsSha256Blob(step)) return absl::AsciiStrToLower(BaseName(step));
-    step = FollowOnce(step);
   }
   return std::nullopt;
 }

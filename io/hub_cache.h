@@ -14,9 +14,12 @@ namespace tensorgate {
 // The repository in whose snapshots/ or blobs/ `path` lies; empty if none.
 std::string_view CacheRepositoryOf(std::string_view path);
 
-// The shared store of that repository's cache, if it is named as a cache names
-// it.
-std::optional<std::string> SharedStoreOf(std::string_view path);
+// Whether that repository is named as a cache names it: "models--org--name".
+bool IsInNamedRepository(std::string_view path);
+
+// Whether a link at `link` that ends at `target` is one that a cache makes: to
+// a blob of its own repository, or to one in the marked, shared store.
+bool IsCacheLink(std::string_view link, std::string_view target);
 
 // Whether `path` is named by a digest, in a repository's blobs/ or in the
 // store.

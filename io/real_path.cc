@@ -11,9 +11,13 @@
 #include "base/resolver.h"
 
 namespace tensorgate {
+namespace {
+
+constexpr size_t kMostLinks = 40;  // As in Linux.
+
+}  // namespace
 
 absl::StatusOr<std::string> RealPath(std::string_view path) {
-  constexpr int kMostLinks = 40;  // As in Linux.
   if (path.size() >= PATH_MAX) return SystemFault(ENAMETOOLONG, "cannot open");
   char buffer[PATH_MAX];
   std::string pending(path);
@@ -23,7 +27,7 @@ absl::StatusOr<std::string> RealPath(std::string_view path) {
     pending = absl::StrCat(buffer, "/", pending);
   }
   std::string real;
-  int links = 0;
+  size_t links = 0;
   for (size_t next = 0; next < pending.size();) {
     const size_t end = std::min(pending.find('/', next), pending.size());
     const std::string step = pending.substr(next, end - next);
@@ -49,6 +53,20 @@ absl::StatusOr<std::string> RealPath(std::string_view path) {
 std::string LocationOf(std::string_view path) {
   const absl::StatusOr<std::string> folder = RealPath(FolderPrefix(path));
   return folder.ok() ? JoinPath(*folder, BaseName(path)) : std::string(path);
+}
+
+std::vector<std::string> LinkChain(std::string_view path) {
+  std::vector<std::string> chain = {LocationOf(path)};
+  char buffer[PATH_MAX];
+  while (chain.size() <= kMostLinks) {
+    const ssize_t length =
+        readlink(chain.back().c_str(), buffer, sizeof buffer);
+    if (length <= 0) break;
+    const std::string_view target(buffer, length);
+    chain.push_back(LocationOf(absl::StrCat(
+        target.starts_with('/') ? "" : FolderPrefix(chain.back()), target)));
+  }
+  return chain;
 }
 
 std::string JoinPath(std::string_view folder, std::string_view name) {

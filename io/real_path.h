@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -15,6 +16,9 @@ absl::StatusOr<std::string> RealPath(std::string_view path);
 // The real path of the folder, and then the last step, which may be a link.
 // Every spelling of one name gives the same.
 std::string LocationOf(std::string_view path);
+
+// The location of `path`, and then that of each name that its links lead to.
+std::vector<std::string> LinkChain(std::string_view path);
 
 // With one slash between them, unless `folder` is empty.
 std::string JoinPath(std::string_view folder, std::string_view name);

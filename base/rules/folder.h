@@ -52,6 +52,24 @@ inline constexpr Rule kNotVerified =
          "--quick left the tensor payloads unread, so damage inside them would "
          "not show. Structure and pickles were checked in full.");
 
+inline constexpr Rule kFileChanged = Unchecked(
+    "file-changed", Code::kAborted,
+    "The file was written to, replaced or removed while it was being checked, "
+    "so the findings and the hash may describe different bytes. Wait for "
+    "whatever writes it, and check it again.");
+
+// What a conversion can meet. A check never reports these.
+inline constexpr Rule kDestinationInSource = Unchecked(
+    "destination-in-source", Code::kInvalidArgument,
+    "The write would replace a file that the source model needs, such as a "
+    "shard or an ONNX data file, and leave that model broken. Nothing was "
+    "written. Choose another name or folder.");
+inline constexpr Rule kMetadataShortened = Warning(
+    "metadata-shortened",
+    "A metadata value is too large or too deep to carry, or has no form as "
+    "text, so the converted file holds only its start or a placeholder. The "
+    "tensors are complete. Keep the source if you need that value.");
+
 inline constexpr Rule kNanValues = Warning(
     "nan-values",
     "A tensor holds NaN, which spreads to every result that it touches. "
@@ -73,10 +91,12 @@ inline constexpr Rule kZeroTensor =
          "with --values.");
 
 inline constexpr const Rule* kFolderRules[] = {
-    &kNothingToCheck,  &kCancelled,      &kRemoteCode,     &kIncompleteShards,
-    &kResemblesPickle, &kSha256Mismatch, &kSha256Unlisted, &kSha256Verified,
-    &kChecksumsSyntax, &kNotVerified,    &kNanValues,      &kInfiniteValues,
-    &kZeroTail,        &kZeroTensor};
+    &kNothingToCheck,    &kCancelled,       &kRemoteCode,
+    &kIncompleteShards,  &kResemblesPickle, &kSha256Mismatch,
+    &kSha256Unlisted,    &kSha256Verified,  &kChecksumsSyntax,
+    &kNotVerified,       &kFileChanged,     &kDestinationInSource,
+    &kMetadataShortened, &kNanValues,       &kInfiniteValues,
+    &kZeroTail,          &kZeroTensor};
 
 }  // namespace tensorgate::rules
 

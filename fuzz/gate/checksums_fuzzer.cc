@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -12,11 +13,13 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   tensorgate::Budget budget(tensorgate::fuzz::kLimits);
-  const auto lines = tensorgate::ParseChecksums({data, size}, budget);
+  auto lines = tensorgate::ParseChecksums({data, size}, budget);
   tensorgate::fuzz::CheckNotInternal(lines.status());
   if (!lines.ok()) return 0;
   std::string text;
-  for (const auto& [name, sha256] : *lines) {
+  for (auto& [name, sha256, exact_name] : *lines) {
+    // A tagged line has only one reading.
+    if (!exact_name.empty()) name = std::exchange(exact_name, "");
     FUZZ_CHECK(
         tensorgate::IsSha256(sha256) && sha256 == absl::AsciiStrToLower(sha256),
         sha256);

@@ -27,6 +27,9 @@ struct Checksum {
   // 64 hex digits.
   std::string sha256;
   std::string folder;
+  // The name as `sha256sum -c` reads it, if `name` differs by forgiving stray
+  // blanks, a `*` or Windows' backslashes. It is used if such a file exists.
+  std::string exact_name;
 };
 
 // Reads what `sha256sum` writes, with or without `--tag`.
@@ -45,7 +48,8 @@ struct CheckOptions {
   // every file that they name.
   std::vector<Checksum> checksums;
   // Globs for the files in a folder. One without a slash matches any step of a
-  // path, and one with a slash matches from the folder down.
+  // path, and one with a slash matches from the folder down. A file that
+  // `exclude` keeps out is still held to its line in `checksums`.
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   // What is left when either cancels is `unchecked`.

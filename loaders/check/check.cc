@@ -4,18 +4,19 @@
 #include <map>
 #include <optional>
 #include <string_view>
-#include <thread>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "base/parallel.h"
+#include "base/resources.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
 #include "loaders/check/entry.h"
 #include "loaders/check/entry_checker.h"
 #include "loaders/check/expected_digests.h"
+#include "loaders/check/file_history.h"
 #include "loaders/check/integrity.h"
 #include "loaders/check/shard_names.h"
 #include "loaders/check/watched_files.h"
@@ -29,7 +30,17 @@ unsigned FilesAtOnce(unsigned requested) {
   // Each takes up to seven descriptors, and the limit may be as low as 256.
   constexpr unsigned kMost = 32;
   if (requested > 0) return requested;
-  return std::clamp(std::thread::hardware_concurrency(), 1U, kMost);
+  return std::min(AvailableProcessors(), kMost);
+}
+
+// Each model may use up its own memory limit, and all of them must fit.
+unsigned ModelsAtOnce(const OpenOptions& options) {
+  if (options.threads > 0) return options.threads;
+  const uint64_t fitting =
+      AvailableMemory() /
+      std::max<uint64_t>(options.limits.max_memory_bytes, 1);
+  return static_cast<unsigned>(
+      std::clamp<uint64_t>(fitting, 1, FilesAtOnce(0)));
 }
 
 FileReport ReportOf(const std::string& path, const absl::Status& fault) {
@@ -45,17 +56,19 @@ class Run {
  public:
   Run(std::span<const std::string> paths, const CheckOptions& options)
       : options_(options),
-        threads_(FilesAtOnce(options.open.threads)),
+        threads_(ModelsAtOnce(options.open)),
         meter_(options.progress, options.cancel),
         listing_(ListEntries(paths, options, meter_)),
         expected_(options, listing_) {}
 
   Report Finish() && {
+    AddListedFilesOfExcludedFolders();
     PlanProgress();
     CheckModelsWithParts();
     CheckTheRest();
-    VerifyDigests(listing_.entries, expected_, options_, threads_,
-                  hash_shares_);
+    HashWhatWasExcluded();
+    VerifyDigests(listing_.entries, expected_, options_,
+                  FilesAtOnce(options_.open.threads), hash_shares_);
     WarnOfIncompleteSets(listing_.entries);
     return Assemble();
   }
@@ -66,6 +79,35 @@ class Run {
       task(i);
       return absl::OkStatus();
     }).IgnoreError();
+  }
+
+  // The walk did not enter those folders.
+  void AddListedFilesOfExcludedFolders() {
+    if (expected_.present().empty()) return;
+    absl::flat_hash_set<std::string> known;
+    for (const Entry& entry : listing_.entries)
+      known.insert(entry.file.location);
+    for (const auto& [folder, path, location] : expected_.present()) {
+      if (!known.insert(location).second || IsFolder(location)) continue;
+      Entry& entry = listing_.entries.emplace_back(
+          Entry{.file = FindInFolder(folder, options_.open.roots, path),
+                .state = State::kSkipped,
+                .report = {.path = path}});
+      entry.file.selected = false;
+    }
+  }
+
+  // A model's part is hashed with that model, excluded or not.
+  void HashWhatWasExcluded() {
+    absl::flat_hash_set<std::string_view> listed;
+    for (const ExpectedDigests::Present& file : expected_.present())
+      listed.insert(file.location);
+    for (Entry& entry : listing_.entries) {
+      entry.only_hashed = !entry.file.selected &&
+                          listed.contains(entry.file.location) &&
+                          !owner_of_.contains(entry.file.location) &&
+                          !IsFolder(entry.file.location);
+    }
   }
 
   // Next to hashing a file, loading it takes no time unless values are read.
@@ -188,8 +230,9 @@ class Run {
   const CheckOptions& options_;
   const unsigned threads_;
   Meter meter_;
-  FileShares load_shares_{meter_};
-  FileShares hash_shares_{meter_};
+  FileHistory history_;
+  FileShares load_shares_{meter_, history_};
+  FileShares hash_shares_{meter_, history_};
   Listing listing_;
   const ExpectedDigests expected_;
   const EntryChecker checker_{options_, load_shares_};

@@ -29,6 +29,8 @@ struct Entry {
   // The files that its loader opened.
   std::vector<FoundFile> parts;
   bool names_files = false;
+  // It is kept out of the check, but the checksums list it.
+  bool only_hashed = false;
 
   void Add(const Findings& findings);
   void Add(const absl::Status& fault);

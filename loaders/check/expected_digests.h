@@ -33,6 +33,15 @@ class ExpectedDigests {
   // The paths of the files that the checksums name and the folders lack.
   const std::vector<std::string>& missing() const { return missing_; }
 
+  // A file that the checksums name, and that lies in a folder of the check.
+  struct Present {
+    std::string folder;
+    std::string path;
+    std::string location;
+  };
+  // Those that `exclude` keeps out are among them.
+  const std::vector<Present>& present() const { return present_; }
+
  private:
   // The lines that name one location, from the likeliest folder that any does.
   struct Lines {
@@ -47,6 +56,7 @@ class ExpectedDigests {
   const CheckOptions& options_;
   absl::flat_hash_map<std::string, Lines> by_location_;
   std::vector<std::string> missing_;
+  std::vector<Present> present_;
 };
 
 }  // namespace tensorgate

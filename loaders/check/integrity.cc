@@ -65,6 +65,7 @@ struct Claim {
 
 // Its own file comes first.
 std::vector<const FoundFile*> FilesOf(const Entry& entry) {
+  if (entry.only_hashed) return {&entry.file};
   if (!entry.file.selected ||
       (entry.state == Entry::State::kCovered && !entry.file.named))
     return {};
@@ -93,7 +94,8 @@ bool Compare(const Claim& claim, Findings& findings) {
 void NoteWhatWasVerified(const Entry& entry, std::span<const Claim> claims,
                          size_t intact, const CheckOptions& options,
                          Findings& findings) {
-  if (intact > 0 && !findings.Has(rules::kSha256Mismatch)) {
+  if (intact > 0 && !findings.Has(rules::kSha256Mismatch) &&
+      !findings.Has(rules::kFileChanged)) {
     findings.Add(rules::kSha256Verified,
                  claims.size() == 1
                      ? "SHA-256 verified"
@@ -117,7 +119,8 @@ void NoteWhatWasVerified(const Entry& entry, std::span<const Claim> claims,
 }
 
 void Judge(Entry& entry, std::span<const Claim> claims,
-           const ExpectedDigests& expected, const CheckOptions& options) {
+           const ExpectedDigests& expected, const CheckOptions& options,
+           FileHistory& history) {
   const bool is_model = entry.state == Entry::State::kChecked;
   Findings findings;
   size_t intact = 0;
@@ -127,6 +130,12 @@ void Judge(Entry& entry, std::span<const Claim> claims,
         is_own ? ""
                : std::string(absl::StripPrefix(claim.file->path,
                                                FolderPrefix(entry.file.path))));
+    // A log that grows beside the models is of no concern.
+    if ((is_model || claim.hashing != nullptr) &&
+        history.HasChanged(*claim.file)) {
+      findings.Add(rules::kFileChanged,
+                   "the file changed while it was being checked");
+    }
     if (claim.hashing != nullptr) {
       // An entry that could not be opened has said so.
       const bool said = is_own && !claim.hashing->digest.ok() &&
@@ -176,7 +185,7 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
     return absl::OkStatus();
   }).IgnoreError();
   for (size_t i = 0; i < entries.size(); ++i)
-    Judge(entries[i], claims[i], expected, options);
+    Judge(entries[i], claims[i], expected, options, shares.history());
 }
 
 }  // namespace tensorgate

@@ -11,7 +11,8 @@
 namespace tensorgate {
 
 // Hashes each file that has an expected digest once, on `threads` threads, and
-// adds to the entries what that showed and what was left unverified.
+// adds to the entries what that showed, what was left unverified, and which
+// files have changed since the check first opened them.
 void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
                    const CheckOptions& options, unsigned threads,
                    FileShares& shares);

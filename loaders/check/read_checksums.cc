@@ -27,7 +27,8 @@ absl::StatusOr<std::vector<Checksum>> ReadChecksums(const std::string& path) {
   std::vector<Checksum> checksums;
   for (ChecksumLine& line : *lines) {
     checksums.push_back({std::move(line.name), std::move(line.sha256),
-                         std::string(FolderPrefix(path))});
+                         std::string(FolderPrefix(path)),
+                         std::move(line.exact_name)});
   }
   return checksums;
 }

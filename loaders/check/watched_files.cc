@@ -49,6 +49,7 @@ absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file) {
 }
 
 OpenedFile Metered(OpenedFile file, FileShares& shares) {
+  shares.history().NoteOpened(file);
   Meter::Share& share = shares.Of(file.real_path, file.source->size());
   file.source = std::make_shared<MeteredSource>(std::move(file.source),
                                                 shares.meter(), share);
@@ -106,6 +107,7 @@ absl::StatusOr<std::shared_ptr<const Source>> WatchedResolver::Pin(
 }
 
 void WatchedResolver::Keep(OpenedFile file) const {
+  shares_.history().NoteOpened(file);
   if (pool_.size() == kPooledFiles) pool_.pop_front();
   pool_.push_back(std::move(file));
 }

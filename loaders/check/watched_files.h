@@ -17,6 +17,7 @@
 #include "base/resolver.h"
 #include "io/folder_resolver.h"
 #include "io/folder_walk.h"
+#include "loaders/check/file_history.h"
 #include "loaders/check/meter.h"
 
 namespace tensorgate {
@@ -24,14 +25,17 @@ namespace tensorgate {
 // The share of the progress that each file stands for, by its real path.
 class FileShares {
  public:
-  explicit FileShares(Meter& meter) : meter_(meter) {}
+  FileShares(Meter& meter, FileHistory& history)
+      : meter_(meter), history_(history) {}
 
   Meter& meter() { return meter_; }
+  FileHistory& history() { return history_; }
   // The first call for a file sets the size of its share.
   Meter::Share& Of(const std::string& real_path, uint64_t bytes);
 
  private:
   Meter& meter_;
+  FileHistory& history_;
   std::mutex mutex_;
   std::map<std::string, Meter::Share> shares_;
 };
@@ -39,7 +43,8 @@ class FileShares {
 // Opens a file by the real path that it was found at.
 absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file);
 
-// The same file, with its reads counted. `shares` must outlive it.
+// The same file, with its reads counted and its opening noted in the history.
+// `shares` must outlive it.
 OpenedFile Metered(OpenedFile file, FileShares& shares);
 
 // Opens the files beside a model and lists them. It keeps only the last few

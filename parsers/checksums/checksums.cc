@@ -51,18 +51,25 @@ std::optional<ChecksumLine> ParseTagged(std::string_view line) {
     return std::nullopt;
   std::string_view digest = absl::StripAsciiWhitespace(line.substr(close + 1));
   if (!absl::ConsumePrefix(&digest, "=")) return std::nullopt;
-  return ChecksumLine{std::string(line.substr(1, close - 1)),
-                      std::string(absl::StripAsciiWhitespace(digest))};
+  const std::string name(line.substr(1, close - 1));
+  return ChecksumLine{name, std::string(absl::StripAsciiWhitespace(digest)),
+                      name};
 }
 
 std::optional<ChecksumLine> ParsePlain(std::string_view line) {
   Cursor in(AsBytes(line));
   const std::string_view digest = in.TakeWhile(absl::ascii_isxdigit);
+  // sha256sum writes one space, one character for the mode, and then the name.
+  Cursor exact = in;
+  const std::string_view exact_name = exact.Consume("  ") || exact.Consume(" *")
+                                          ? AsText(exact.PeekRest())
+                                          : "";
   if (in.TakeWhile(absl::ascii_isblank).empty()) return std::nullopt;
   in.Consume('*');
-  return ChecksumLine{
-      std::string(absl::StripTrailingAsciiWhitespace(AsText(in.PeekRest()))),
-      std::string(digest)};
+  const std::string_view name =
+      absl::StripTrailingAsciiWhitespace(AsText(in.PeekRest()));
+  return ChecksumLine{std::string(name.empty() ? exact_name : name),
+                      std::string(digest), std::string(exact_name)};
 }
 
 std::optional<ChecksumLine> ParseLine(std::string_view line) {
@@ -77,28 +84,39 @@ std::optional<ChecksumLine> ParseLine(std::string_view line) {
     return std::nullopt;
   absl::AsciiStrToLower(&parsed->sha256);
   if (escaped) {
-    absl::StrReplaceAll({{"\\\\", "\\"}, {"\\n", "\n"}, {"\\r", "\r"}},
-                        &parsed->name);
+    for (std::string* name : {&parsed->name, &parsed->exact_name})
+      absl::StrReplaceAll({{"\\\\", "\\"}, {"\\n", "\n"}, {"\\r", "\r"}}, name);
   } else {
-    // sha256sum escapes a backslash in a name, so a bare one is from Windows.
+    // Only `sha256sum --zero` leaves a backslash bare, so most are Windows'.
     std::ranges::replace(parsed->name, '\\', '/');
   }
+  if (parsed->exact_name == parsed->name) parsed->exact_name.clear();
   return parsed;
+}
+
+// `sha256sum --zero` ends its lines with NUL, and leaves line breaks in names.
+// Ordinary lines that are followed by zeros do not count.
+bool IsZeroTerminated(std::string_view text) {
+  if (!text.ends_with('\0')) return false;
+  const std::string_view first = text.substr(0, text.find('\0'));
+  return !first.ends_with('\n') && !first.ends_with('\r');
 }
 
 absl::StatusOr<std::vector<ChecksumLine>> ParseLines(Cursor in,
                                                      Budget& budget) {
   std::vector<ChecksumLine> lines;
+  const bool zero_terminated = IsZeroTerminated(AsText(in.PeekRest()));
+  const auto is_in_line = [zero_terminated](uint8_t c) {
+    return c != '\0' && (zero_terminated || (c != '\n' && c != '\r'));
+  };
   for (uint64_t number = 1; !in.at_end(); ++number) {
     in.Consume("\xEF\xBB\xBF");  // On any line, since files get concatenated.
-    // `sha256sum --zero` ends its lines with NUL.
     const std::string_view text =
-        absl::StripLeadingAsciiWhitespace(in.TakeWhile(
-            [](uint8_t c) { return c != '\n' && c != '\r' && c != '\0'; }));
+        absl::StripLeadingAsciiWhitespace(in.TakeWhile(is_in_line));
     if (!in.Consume("\r\n") && !in.at_end())
       RETURN_IF_ERROR(in.Skip(1, "a line end"));
     if (text.empty() || text.starts_with('#')) continue;
-    RETURN_IF_ERROR(budget.Charge(text.size(), kMemory));
+    RETURN_IF_ERROR(budget.Charge(CheckedU64(text.size()) * 2, kMemory));
     std::optional<ChecksumLine> line = ParseLine(text);
     if (!line) {
       return Fault(

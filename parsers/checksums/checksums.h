@@ -14,6 +14,9 @@ namespace tensorgate {
 struct ChecksumLine {
   std::string name;
   std::string sha256;  // In lower case.
+  // As `sha256sum -c` reads the name. Empty if that is `name`, or if sha256sum
+  // could not have written the line.
+  std::string exact_name;
 
   bool operator==(const ChecksumLine&) const = default;
 };

@@ -177,6 +177,7 @@ def test_blobs_in_the_store_that_repositories_share(tmp_path, argument):
     layout = cached(
         REPOSITORY, "abc", {"m.index.json": index(w="a.safetensors"), "a.safetensors": MODEL}
     )
+    layout["blobs/.huggingface-shared-blobs"] = b"1\n"
     write(tmp_path, layout | {stored: MODEL, f"{REPOSITORY}/blobs/{DIGEST}": f"../../{stored}"})
     assert Checked(tmp_path, argument).rules == {f"{SNAPSHOT}/m.index.json": VERIFIED}
     write(tmp_path, {stored: flipped(MODEL)})
