@@ -122,7 +122,9 @@ bool IsIncomplete(const Model& model) {
 int ExitCodeOf(const DiffReport& report, const Model& a, const Model& b) {
   const bool unreadable = std::ranges::any_of(
       report.tensors, [](const TensorDiff& diff) { return !diff.error.ok(); });
-  if (unreadable || IsIncomplete(a) || IsIncomplete(b)) return kTrouble;
+  if (unreadable || !report.uncompared.ok() || IsIncomplete(a) ||
+      IsIncomplete(b))
+    return kTrouble;
   return report.equal() ? kSuccess : kDifferent;
 }
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
+#include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 #include "validators/layout.h"
@@ -98,6 +99,7 @@ bool LoadContext::WithOpenedSibling(std::string_view relative_path,
                                     OpenedFile file, Loader load) {
   state_->report.parts.push_back(file.path);
   const Input input = Adopt(std::move(file));
+  input.file->MarkAsPart();
   std::string outer_file = findings_.SetFile(std::string(relative_path));
   std::string outer_path = std::exchange(current_path_, input.path);
   const bool loaded = Run(load, input);
@@ -224,7 +226,25 @@ absl::StatusOr<Tensor> LoadContext::Keep(TensorClaim&& claim, bool listed) {
   return Tensor({state_->store, record});
 }
 
+absl::Status LoadContext::CheckOptionsApplied() const {
+  for (const std::string& name : options_.allow_globals) {
+    if (name.find_first_of("*?[") == std::string::npos) continue;
+    return Fault(rules::kWildcardGlobal,
+                 absl::StrCat("cannot admit ", Quote(name),
+                              ": --allow-global takes exact names only"));
+  }
+  if (!options_.key || key_applied_) return absl::OkStatus();
+  return Fault(rules::kKeyUnsupported,
+               absl::StrCat("cannot select ", Quote(*options_.key),
+                            ": --key is for PyTorch checkpoints and pickles, "
+                            "and the format is ",
+                            state_->report.format));
+}
+
 LoadContext::Result LoadContext::Finish() && {
+  // A file that is no model, or is refused anyway, has more to say than this.
+  if (failure_.ok() && findings_.refusal() == nullptr)
+    Fail(CheckOptionsApplied());
   FileReport& report = state_->report;
   report.findings = findings_.list();
   report.verdict = findings_.verdict();

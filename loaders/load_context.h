@@ -112,6 +112,10 @@ class LoadContext {
   }
   void set_format(std::string_view name) { state_->report.format = name; }
 
+  // A loader calls this when it selects the subtree that options().key names.
+  // If none does, the model is refused.
+  void NoteKeyApplied() { key_applied_ = true; }
+
   // The report, and the model unless a finding forbids reading it.
   struct Result {
     FileReport report;
@@ -123,6 +127,8 @@ class LoadContext {
   Input Adopt(OpenedFile file);
   // Reports the loader's failure, or that of a read which it passed over.
   bool Run(Loader load, const Input& input);
+  // Fails for an option that would otherwise be ignored in silence.
+  absl::Status CheckOptionsApplied() const;
   absl::Status Validate(const TensorRecord& record);
   // Takes the layout and the fault out of `claim`.
   absl::StatusOr<const TensorRecord*> MakeRecord(TensorClaim& claim);
@@ -140,6 +146,7 @@ class LoadContext {
   absl::Status failure_;
   CheckedU64 decoded_bytes_;
   uint64_t siblings_ = 0;
+  bool key_applied_ = false;
   absl::flat_hash_map<std::string_view, uint64_t> last_suffix_;
 };
 

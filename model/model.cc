@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
+#include "base/rules/torch.h"
 #include "model/model_state.h"
 #include "tensorgate/text.h"
 
@@ -43,6 +44,14 @@ Value::Map Model::metadata(size_t max_list_items) const {
     }
   }
   return merged;
+}
+
+absl::Status CheckListsEveryArray(const Model& model) {
+  for (const Finding& finding : model.report().findings) {
+    if (finding.rule == &rules::kUnnamedArray)
+      return Located(model.path(), finding);
+  }
+  return absl::OkStatus();
 }
 
 void Model::Close() {

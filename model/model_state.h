@@ -27,6 +27,10 @@ class FormatDetails {
 
   // Keys that a conversion to safetensors sets on top of those, like `format`.
   virtual Value::Map ConversionMetadata() const { return {}; }
+
+  // Whether Metadata() puts this text in the place of a value that it cannot
+  // give.
+  virtual bool IsPlaceholder(std::string_view /*text*/) const { return false; }
 };
 
 // The part of a model that its tensors keep alive.
@@ -54,6 +58,9 @@ struct ModelState {
     return nullptr;
   }
 };
+
+// Fails with `unnamed-array` if the model holds an array that it does not list.
+absl::Status CheckListsEveryArray(const Model& model);
 
 }  // namespace tensorgate
 

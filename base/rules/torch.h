@@ -75,9 +75,21 @@ inline constexpr Rule kByteOrderAssumed =
          "2.1. It is read as little-endian, as torch.load reads it.");
 inline constexpr Rule kTensorLeftOut =
     Note("tensor-left-out",
-         "A tensor is in the file and has no name: it is in a module but not "
-         "in its state_dict(), or nothing in the saved object leads to it. It "
-         "is not listed or converted.");
+         "A tensor is in the file, but is no part of the model's state: a "
+         "module holds it outside its state_dict(), or it is a parameter's "
+         "gradient. It is not listed or converted.");
+inline constexpr Rule kUnnamedArray = Warning(
+    "unnamed-array",
+    "The file holds an array or a storage that is not among the listed "
+    "tensors: no name leads to it, or it is pickled in a form that tensorgate "
+    "does not read, as JAX and dill do. `convert`, `diff` and `load_file` fail "
+    "rather than lose it. `convert --skip-unreadable` writes the rest.");
+inline constexpr Rule kByteOrderDiffers = Warning(
+    "byte-order-differs",
+    "A big-endian checkpoint keeps a tensor in a storage of another element "
+    "size. tensorgate swaps the bytes of each of the tensor's elements, which "
+    "gives the values that a big-endian machine saved. torch.load swaps by the "
+    "storage's type, and gives other values.");
 inline constexpr Rule kStoredDType =
     Warning("stored-dtype",
             "A tensor from an accelerator was saved in another element type "
@@ -93,12 +105,33 @@ inline constexpr Rule kMissingKey = {
         "The checkpoint has no subtree of the name given with --key. The "
         "message lists the keys that it has."};
 
+inline constexpr Rule kKeyUnsupported = {
+    .id = "key-unsupported",
+    .severity = Severity::kError,
+    .verdict = Verdict::kUnchecked,
+    .code = Code::kInvalidArgument,
+    .refuses_model = true,
+    .explanation =
+        "--key selects a subtree of a PyTorch checkpoint or a pickle. This "
+        "format has a flat list of tensors, so leave the flag out."};
+inline constexpr Rule kWildcardGlobal = {
+    .id = "wildcard-global",
+    .severity = Severity::kError,
+    .verdict = Verdict::kUnchecked,
+    .code = Code::kInvalidArgument,
+    .refuses_model = true,
+    .explanation =
+        "An admitted global has a wildcard. Only exact names can be admitted, "
+        "because nearly every module holds something that runs code. Name "
+        "each class or function that you trust."};
+
 inline constexpr const Rule* kTorchRules[] = {
     &kTorchStructure, &kTorchTensor,    &kMissingStorage,   &kShortStorage,
     &kLongStorage,    &kIndexBounds,    &kTorchFeature,     &kTorchScript,
     &kTorchExport,    &kUnknownArchive, &kNestedArchive,    &kExtraMember,
     &kNoRootFolder,   &kUnscannedBytes, &kByteOrderAssumed, &kTensorLeftOut,
-    &kStoredDType,    &kMissingKey};
+    &kStoredDType,    &kMissingKey,     &kUnnamedArray,     &kByteOrderDiffers,
+    &kKeyUnsupported, &kWildcardGlobal};
 
 }  // namespace tensorgate::rules
 

@@ -46,8 +46,11 @@ struct DiffReport {
   // In the first model's order, then the names that only the second has.
   std::vector<TensorDiff> tensors;
   uint64_t identical_count = 0;
+  // Set if a model holds an array that it does not list, and which so was not
+  // compared (the rule `unnamed-array`).
+  absl::Status uncompared;
 
-  // Whether every tensor is identical or tolerated.
+  // Whether every array was compared, and is identical or tolerated.
   bool equal() const;
 };
 

@@ -13,6 +13,7 @@
 #include "base/parallel.h"
 #include "base/status_macros.h"
 #include "loaders/check/meter.h"
+#include "model/model_state.h"
 #include "model/read.h"
 
 namespace tensorgate {
@@ -217,7 +218,8 @@ std::optional<TensorDiff> Compare(const Tensor& a, const Model& other,
 }  // namespace
 
 bool DiffReport::equal() const {
-  return std::ranges::all_of(tensors, &TensorDiff::tolerated);
+  return uncompared.ok() &&
+         std::ranges::all_of(tensors, &TensorDiff::tolerated);
 }
 
 absl::StatusOr<DiffReport> Diff(const Model& a, const Model& b,
@@ -236,7 +238,8 @@ absl::StatusOr<DiffReport> Diff(const Model& a, const Model& b,
     meter.Complete(shares[i]);
     return meter.CheckNotCancelled();
   }));
-  DiffReport report;
+  DiffReport report{.uncompared = CheckListsEveryArray(a)};
+  report.uncompared.Update(CheckListsEveryArray(b));
   for (std::optional<TensorDiff>& diff : diffs) {
     if (diff) report.tensors.push_back(*std::move(diff));
   }

@@ -169,4 +169,10 @@ Value::Map Metadata(const Checkpoint& checkpoint, size_t max_list_items) {
   return map;
 }
 
+bool IsPlaceholder(std::string_view text) {
+  return text == "<omitted>" || text == "<bytes>" ||
+         text == "<numpy.ndarray>" || text == "<unknown>" ||
+         text.starts_with("<an integer of ");
+}
+
 }  // namespace tensorgate::torch

@@ -2,6 +2,7 @@
 #define TENSORGATE_LOADERS_TORCH_METADATA_H_
 
 #include <cstddef>
+#include <string_view>
 
 #include "loaders/torch/checkpoint.h"
 #include "tensorgate/value.h"
@@ -11,6 +12,9 @@ namespace tensorgate::torch {
 // The saved object without its tensors. A root that is not a dict stands under
 // "value", and a foreign object is a map that begins with "__class__".
 Value::Map Metadata(const Checkpoint& checkpoint, size_t max_list_items);
+
+// Whether `text` is what Metadata() gives for a value that it leaves out.
+bool IsPlaceholder(std::string_view text);
 
 }  // namespace tensorgate::torch
 

@@ -3,24 +3,25 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "loaders/torch/children.h"
 #include "loaders/torch/contents.h"
+#include "loaders/torch/left_out.h"
 #include "loaders/torch/metadata.h"
 #include "loaders/torch/tensor_maker.h"
 #include "loaders/torch/walk.h"
-#include "tensorgate/text.h"
 
 namespace tensorgate::torch {
 namespace {
 
 absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
-                      TensorMaker& maker,
+                      TensorMaker& maker, LeftOutArrays& left_out,
                       const std::optional<std::string>& root_name) {
   Walker walker(checkpoint, context.budget());
   const auto list = [&](std::string_view name, Ref ref) {
-    return maker.Add(name, ref, /*listed=*/true);
+    if (IsTensor(checkpoint, ref)) return maker.Add(name, ref, /*listed=*/true);
+    left_out.AddForeign(name, ref);
+    return absl::OkStatus();
   };
   RETURN_IF_ERROR(walker.Walk(checkpoint.root, root_name, list));
   // As TorchScript's code refers to them.
@@ -31,39 +32,17 @@ absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
                                 absl::StrCat("CONSTANTS.c", i), list));
   }
   return walker.WalkLeftOut([&](std::string_view name, Ref ref) {
-    if (maker.WasMade(ref)) return absl::OkStatus();
-    context.findings().Add(
-        rules::kTensorLeftOut,
-        "is in a module but not in its state_dict(), and is left out",
-        {.tensor = name});
-    return maker.Add(name, ref, /*listed=*/false);
+    return left_out.AddOutsideState(name, ref);
   });
-}
-
-absl::Status AddUnnamed(Checkpoint& checkpoint, LoadContext& context,
-                        TensorMaker& maker) {
-  uint64_t count = 0;
-  // Backwards, so that a wrapper comes before what it wraps.
-  for (size_t index = checkpoint.graph().calls.size(); index-- > 0;) {
-    const Ref call(Kind::kCall, index);
-    if (maker.WasMade(call) || !IsTensor(checkpoint, call)) continue;
-    RETURN_IF_ERROR(maker.Add("<unnamed>", call, /*listed=*/false));
-    ++count;
-  }
-  if (count > 0 && !context.options().key) {
-    context.findings().Add(rules::kTensorLeftOut,
-                           absl::StrCat("no name in the saved object leads to ",
-                                        Count(count, "tensor")));
-  }
-  return absl::OkStatus();
 }
 
 absl::Status AddTensors(LoadContext& context, const Input& input,
                         Checkpoint& checkpoint,
                         const std::optional<std::string>& root_name) {
   TensorMaker maker(context, input, checkpoint);
-  RETURN_IF_ERROR(AddNamed(checkpoint, context, maker, root_name));
-  RETURN_IF_ERROR(AddUnnamed(checkpoint, context, maker));
+  LeftOutArrays left_out(context, checkpoint, maker);
+  RETURN_IF_ERROR(AddNamed(checkpoint, context, maker, left_out, root_name));
+  RETURN_IF_ERROR(left_out.AddTheRest());
   maker.ReportIdleStorages();
   return absl::OkStatus();
 }
@@ -74,11 +53,16 @@ Value::Map CheckpointDetails::Metadata(size_t max_list_items) const {
   return torch::Metadata(*checkpoint_, max_list_items);
 }
 
+bool CheckpointDetails::IsPlaceholder(std::string_view text) const {
+  return torch::IsPlaceholder(text);
+}
+
 absl::Status Publish(LoadContext& context, const Input& input,
                      const std::shared_ptr<Checkpoint>& checkpoint) {
   // Pickles that failed after the first have left their ids unbound.
   checkpoint->referents.resize(checkpoint->graph().persistent_ids.size());
   if (context.options().key) {
+    context.NoteKeyApplied();
     ASSIGN_OR_RETURN(checkpoint->root,
                      SelectSubtree(*checkpoint, checkpoint->root,
                                    *context.options().key, context.budget()));

@@ -20,6 +20,7 @@ class CheckpointDetails final : public FormatDetails {
   const ModelFile& file() const { return file_; }
 
   Value::Map Metadata(size_t max_list_items) const override;
+  bool IsPlaceholder(std::string_view text) const override;
   // transformers refuses a file that does not say which framework wrote it.
   Value::Map ConversionMetadata() const override { return {{"format", "pt"}}; }
 
@@ -29,7 +30,7 @@ class CheckpointDetails final : public FormatDetails {
 };
 
 // Gives the model the tensors and the metadata of a checkpoint that has been
-// read. Tensors that get no name are validated too, and noted.
+// read. Tensors that get no name are validated too, and reported.
 absl::Status Publish(LoadContext& context, const Input& input,
                      const std::shared_ptr<Checkpoint>& checkpoint);
 

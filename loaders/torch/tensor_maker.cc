@@ -26,6 +26,12 @@ absl::Status UnpackPairs(Layout& layout) {
                      "a strided view of packed F4 values cannot be read");
 }
 
+// The size of the units whose bytes a change of byte order reverses.
+int SwappedBytes(const pickle::ElementType& element) {
+  const bool is_pair = Info(element.dtype).kind == DTypeKind::kComplex;
+  return is_pair ? element.bytes / 2 : element.bytes;
+}
+
 }  // namespace
 
 absl::Status TensorMaker::Add(std::string_view name, Ref ref, bool listed) {
@@ -43,6 +49,7 @@ absl::Status TensorMaker::Describe(Ref ref, bool may_be_composite,
   Claim claim;
   absl::Status read = ReadClaim(checkpoint_, ref, context_.budget(), claim);
   for (const Ref layer : claim.layers) made_[PlaceOf(layer)] = true;
+  if (claim.view) used_storages_[claim.view->storage] = true;
   out.layout = {.dtype = claim.dtype,
                 .big_endian = claim.big_endian,
                 .negated = claim.negated,
@@ -56,6 +63,15 @@ absl::Status TensorMaker::Describe(Ref ref, bool may_be_composite,
         absl::StrCat("is stored as ", claim.dtype,
                      ", and torch.load would convert it to ",
                      claim.converted_to->name),
+        {.tensor = out.name});
+  }
+  if (claim.view && claim.big_endian &&
+      SwappedBytes(*claim.view->element) != SwappedBytes(*claim.element)) {
+    context_.findings().Add(
+        rules::kByteOrderDiffers,
+        absl::StrCat("is big-endian ", claim.element->name, " in a storage of ",
+                     claim.view->element->name,
+                     ", so torch.load would give other values"),
         {.tensor = out.name});
   }
   if (claim.form == Claim::Form::kDense)
@@ -141,6 +157,14 @@ absl::StatusOr<const Storage*> TensorMaker::StorageOf(StorageRecord& record) {
   if (record.source == nullptr)
     storage->fault = Fault(rules::kMissingStorage, "missing from the file");
   return record.storage = storage;
+}
+
+bool TensorMaker::TakeIdleStorage(uint32_t index) {
+  if (used_storages_[index]) return false;
+  used_storages_[index] = true;
+  const StorageRecord& record = checkpoint_.storages[index];
+  const bool is_missing = record.source == nullptr && record.storage == nullptr;
+  return record.bytes > 0 && !is_missing;
 }
 
 void TensorMaker::ReportIdleStorages() {

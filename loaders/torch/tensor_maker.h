@@ -22,7 +22,8 @@ class TensorMaker {
       : context_(context),
         input_(input),
         checkpoint_(checkpoint),
-        made_(checkpoint.graph().calls.size() + checkpoint.referents.size()) {}
+        made_(checkpoint.graph().calls.size() + checkpoint.referents.size()),
+        used_storages_(checkpoint.storages.size()) {}
 
   // `ref` passes IsTensor(). Only a tensor that is `listed` is one of the
   // model's. Fails only over a limit: a bad tensor is a finding.
@@ -31,6 +32,9 @@ class TensorMaker {
   // Whether a call or a persistent id has gone into a tensor, if only as a part
   // or an inner layer.
   bool WasMade(Ref ref) const { return made_[PlaceOf(ref)]; }
+
+  // Whether a storage has bytes and no tensor has claimed it. True only once.
+  bool TakeIdleStorage(uint32_t index);
 
   // Reports the storages that are damaged and that no tensor has spoken of.
   void ReportIdleStorages();
@@ -61,6 +65,7 @@ class TensorMaker {
   const Input& input_;
   Checkpoint& checkpoint_;
   std::vector<bool> made_;
+  std::vector<bool> used_storages_;
   absl::flat_hash_map<Ref, const Storage*> arrays_;
 };
 

@@ -13,6 +13,7 @@
 #include "base/budget.h"
 #include "loaders/torch/checkpoint.h"
 #include "loaders/torch/children.h"
+#include "loaders/torch/foreign_arrays.h"
 
 namespace tensorgate::torch {
 
@@ -23,11 +24,14 @@ namespace tensorgate::torch {
 // paths through a cycle can be exponentially many.
 class Walker {
  public:
+  // Is given tensors, and arrays in the forms of foreign_arrays.h.
   using Visitor =
-      absl::FunctionRef<absl::Status(std::string_view name, Ref tensor)>;
+      absl::FunctionRef<absl::Status(std::string_view name, Ref array)>;
 
   Walker(const Checkpoint& checkpoint, Budget& budget)
-      : checkpoint_(checkpoint), budget_(budget) {}
+      : checkpoint_(checkpoint),
+        budget_(budget),
+        seeks_foreign_(MayHaveForeignArrays(checkpoint)) {}
 
   // Names begin with `root_name`, if there is one.
   absl::Status Walk(Ref root, const std::optional<std::string>& root_name,
@@ -67,6 +71,7 @@ class Walker {
 
   const Checkpoint& checkpoint_;
   Budget& budget_;
+  const bool seeks_foreign_;
   std::vector<uint32_t> marks_;
   std::vector<Frame> path_;
   std::string name_;

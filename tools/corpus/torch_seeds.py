@@ -200,7 +200,7 @@ def checkpoints() -> dict[str, bytes]:
     return {
         "ok.views.pt": save(views()),
         "ok.training.ckpt": save(training()),
-        "ok.rare_values.pt": save(rare_values()),
+        "unnamed-array.rare_values.pt": save(rare_values()),
         "ok.protocol4.pt": save(training(), pickle_protocol=4),
         "ok.legacy.pth.tar": legacy(views()),
         "ok.legacy_protocol1.pt": legacy(small, pickle_protocol=1),
@@ -210,6 +210,10 @@ def checkpoints() -> dict[str, bytes]:
         ),
         "ok.big_endian.pt": rezip(
             plain | {"byteorder": b"big", "data/0": struct.pack(">2f", 0, 1)}
+        ),
+        "byte-order-differs.uint16.pt": rezip(
+            unzip(save(torch.tensor([1, 2]).to(torch.uint16)))
+            | {"byteorder": b"big", "data/0": struct.pack(">2H", 1, 2)}
         ),
         "unreadable-tensor.composites.pt": save(composites()),
         "unsupported-dtype.complex32.pt": save(torch.zeros(2, dtype=torch.complex32)),
@@ -284,7 +288,9 @@ def pickles() -> dict[str, bytes]:
     seeds = {f"ok.protocol{n}.pkl": pickle.dumps(training() | tensors, n) for n in range(6)}
     seeds |= long_values()
     return seeds | {
-        "ok.rare_values.pkl": pickle.dumps(rare_values(), 2),
+        "unnamed-array.rare_values.pkl": pickle.dumps(rare_values(), 2),
+        "unnamed-array.second_pickle.pkl": pickle.dumps(1) + pickle.dumps(np.ones(2)),
+        "pickle-global.masked_array.pkl": pickle.dumps({"w": np.ma.array([1.0, 2.0])}),
         "ok.python2_forms.pkl": b"(S'\\101\\n'\nc__builtin__\nbytearray\n(Vab\nVlatin-1\ntR"
         b"ccollections\ndefaultdict\n(ccollections\nOrderedDict\ntRt.",
         "pickle-global.admitted.pkl": b"cmy\nAdmitted\n2)R}Va\nK\x01sb\x86.",
