@@ -76,6 +76,17 @@ CLI::Option* AddList(CLI::App& app, const std::string& flag,
   return app.add_option(flag, target, help)->allow_extra_args(false);
 }
 
+// Why `name` could never match a global. Empty if it could.
+std::string ProblemWithGlobal(std::string_view name) {
+  if (name.find_first_of("*?[") != std::string_view::npos) {
+    return absl::StrCat(Quote(name),
+                        " has a wildcard; only exact names can be admitted");
+  }
+  if (name.find('.') == std::string_view::npos || name.ends_with('.'))
+    return absl::StrCat("expected MODULE.NAME, found ", Quote(name));
+  return "";
+}
+
 // One name on each line; `#` starts a comment.
 void ReadGlobals(const std::string& path, std::vector<std::string>& globals) {
   std::ifstream file(path);
@@ -89,12 +100,13 @@ void ReadGlobals(const std::string& path, std::vector<std::string>& globals) {
     const auto is_foreign = [](char c) {
       return c == ' ' || absl::ascii_iscntrl(c);
     };
-    if (name.find('.') == std::string_view::npos ||
-        std::ranges::any_of(name, is_foreign)) {
-      throw CLI::ValidationError(
-          Escape(path),
-          absl::StrCat("line ", number, ": expected MODULE.NAME, found ",
-                       Quote(name)));
+    const std::string problem =
+        std::ranges::any_of(name, is_foreign)
+            ? absl::StrCat("expected MODULE.NAME, found ", Quote(name))
+            : ProblemWithGlobal(name);
+    if (!problem.empty()) {
+      throw CLI::ValidationError(Escape(path),
+                                 absl::StrCat("line ", number, ": ", problem));
     }
     globals.emplace_back(name);
   }
@@ -106,6 +118,7 @@ void ReadGlobals(const std::string& path, std::vector<std::string>& globals) {
 void AddOpenOptions(CLI::App& app, OpenOptions& open) {
   const std::string group = "Trust";
   AddList(app, "--allow-global", open.allow_globals, "Admit this pickle global")
+      ->check([](const std::string& name) { return ProblemWithGlobal(name); })
       ->type_name("MODULE.NAME")
       ->group(group);
   // Options are stored in the order of their definition, so this adds to the
@@ -270,6 +283,8 @@ void Define(CLI::App& app, ConvertArguments& convert) {
           "ONNX: smaller tensors stay in the model (256)");
   app.add_flag("--convert-attributes", options.convert_attributes,
                "ONNX: move attribute tensors out too");
+  app.add_flag("--force", convert.force,
+               "ONNX: replace an unrelated file that has the data file's name");
   AddOpenOptions(app, convert.open);
 }
 

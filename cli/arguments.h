@@ -48,6 +48,7 @@ struct ConvertArguments {
   std::string destination;
   OpenOptions open;
   ConvertOptions options;
+  bool force = false;
 };
 
 struct DiffArguments {

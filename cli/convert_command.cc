@@ -33,6 +33,10 @@ int Run(const ConvertArguments& arguments) {
                                   why.message()),
                      2);
   };
+  options.replace_unrelated_data = arguments.force;
+  options.on_warning = [&](const Finding& finding) {
+    PrintFinding(err, Escape(arguments.source) + ": ", finding);
+  };
   const absl::Status converted =
       Convert(*model, arguments.destination, options);
   bar.Clear();

@@ -33,10 +33,18 @@ absl::Status Extract(const ExtractArguments& arguments) {
   const absl::StatusOr<Tensor> tensor = model->Find(arguments.tensor);
   if (!tensor.ok()) return tensor.status();
   const DType dtype = arguments.dtype.value_or(tensor->dtype());
+  const bool as_npy = absl::EndsWithIgnoreCase(arguments.output, ".npy");
+  // An .npy file's one array, written as .npy, is still the whole model.
+  const bool is_whole =
+      as_npy && model->format() == "npy" && model->tensors().size() == 1;
+  if (to_file && !is_whole) {
+    if (absl::Status outside = CheckOutsideModel(*model, arguments.output);
+        !outside.ok())
+      return outside;
+  }
   const auto write = [&](Sink& sink) {
-    return absl::EndsWithIgnoreCase(arguments.output, ".npy")
-               ? WriteNpy(*tensor, dtype, sink)
-               : tensor->WriteTo(sink, dtype);
+    return as_npy ? WriteNpy(*tensor, dtype, sink)
+                  : tensor->WriteTo(sink, dtype);
   };
   if (to_file)
     return WriteAtomically(arguments.output, write,

@@ -88,6 +88,13 @@ class RulesTest : public testing::Test {
     Note(Open("corpus/torch/ok.views.pt", {.key = "absent"}).status());
     Note(CheckString("cmy\nConfig\n.", {.allow_globals = {"my.Config"}},
                      "a.pkl"));
+    Note(CheckString(model, {.allow_globals = {"my.*"}}));
+    Note(CheckString(model, {.key = "w"}));
+    Note(Convert(Must(Open("corpus/torch/ok.training.ckpt")),
+                 folder / "training.safetensors",
+                 {.on_warning = [this](const Finding& finding) {
+                   triggered.emplace(finding.rule->id);
+                 }}));
   }
 
   void UseOnnxFiles() {
@@ -98,6 +105,7 @@ class RulesTest : public testing::Test {
     Note(SaveSafetensors(Must(Open(path)), folder / "out.onnx",
                          {.size_threshold_bytes = 0}));
     Note(SaveSafetensors(Must(Open(path)), folder / "out.safetensors"));
+    Note(CheckOutsideModel(Must(Open(path)), folder / "onnx/w"));
     std::filesystem::create_hard_link(folder / "onnx/w", folder / "twin");
     Note(Check(path));
   }
@@ -106,6 +114,12 @@ class RulesTest : public testing::Test {
     Note(Buffer::Allocate(uint64_t{1} << 60).status());
     Note(Load({"model", std::make_shared<BuggySource>()}, MemoryResolver(), {})
              .report);
+    std::string growing = model;
+    Note(Check(folder.Write("growing", growing),
+               {.progress = [&](uint64_t, uint64_t) {
+                 folder.Write("growing", growing += ' ');
+                 return true;
+               }}));
     const auto working = std::exchange(
         System().pread,
         [](int, void*, size_t, off_t) -> ssize_t { return errno = EIO, -1; });

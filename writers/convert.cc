@@ -3,19 +3,19 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
 #include "base/resolver.h"
 #include "base/status_macros.h"
-#include "base/utf8.h"
 #include "model/model_state.h"
 #include "tensorgate/onnx.h"
 #include "tensorgate/text.h"
 #include "writers/onnx/save_plan.h"
 #include "writers/safetensors_plan.h"
+#include "writers/source_guard.h"
+#include "writers/text_metadata.h"
 #include "writers/torchlean_writer.h"
 
 namespace tensorgate {
@@ -37,7 +37,7 @@ absl::Status CheckUnderstood(const Model& model) {
         finding.rule->verdict != Verdict::kUnsafe)
       return Located(model.path(), finding);
   }
-  return absl::OkStatus();
+  return CheckListsEveryArray(model);
 }
 
 absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
@@ -77,49 +77,22 @@ absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
   return chosen;
 }
 
-// safetensors holds only UTF-8 strings, so other values go as JSON or escaped.
-std::vector<std::pair<std::string, std::string>> TextMetadata(
-    const Model& model) {
-  const auto utf8 = [](std::string text) {
-    return IsUtf8(text) ? std::move(text) : Escape(text);
-  };
-  std::vector<std::pair<std::string, std::string>> metadata;
-  absl::flat_hash_map<std::string, size_t> index_of;
-  const auto add = [&](std::string key, std::string text) {
-    const std::string wanted = key;
-    for (size_t copy = metadata.size(); index_of.contains(key); ++copy)
-      key = absl::StrCat(wanted, "#", copy);
-    index_of[key] = metadata.size();
-    metadata.emplace_back(std::move(key), std::move(text));
-  };
-  // These come first, so that they keep their keys.
-  for (const auto& details : model.state().details) {
-    for (const auto& [key, value] : details->ConversionMetadata()) {
-      if (!index_of.contains(key)) add(key, ToText(value));
-    }
-  }
-  for (const auto& [key, value] : model.metadata()) {
-    std::string text = utf8(ToText(value));
-    const auto earlier = index_of.find(key);
-    if (earlier == index_of.end() || metadata[earlier->second].second != text)
-      add(utf8(key), std::move(text));
-  }
-  return metadata;
-}
-
 absl::Status ToSafetensors(const Model& model, const std::string& destination,
                            const ConvertOptions& options) {
   ASSIGN_OR_RETURN(const std::vector<Tensor> tensors,
                    ChooseTensors(model, options, [&](const Tensor& tensor) {
                      return PlanTensor(tensor, options.dtype).status();
                    }));
+  // Shards replace nothing.
+  if (!options.max_shard_size_bytes)
+    RETURN_IF_ERROR(CheckNotPartOf(model, destination));
   // Naming the index asks for the set that it would belong to.
   const std::string_view path =
       options.max_shard_size_bytes
           ? absl::StripSuffix(destination, ".index.json")
           : destination;
   return WriteSafetensors(tensors, std::string(path),
-                          {.metadata = TextMetadata(model),
+                          {.metadata = TextMetadata(model, options.on_warning),
                            .float_dtype = options.dtype,
                            .max_shard_size_bytes = options.max_shard_size_bytes,
                            .progress = options.progress,
@@ -131,6 +104,7 @@ absl::Status ToTorchLean(const Model& model, const std::string& destination,
   if (options.max_shard_size_bytes)
     return absl::InvalidArgumentError(
         "a TorchLean checkpoint cannot be sharded");
+  RETURN_IF_ERROR(CheckNotPartOf(model, destination));
   ASSIGN_OR_RETURN(const std::vector<Tensor> tensors,
                    ChooseTensors(model, options, [&](const Tensor& tensor) {
                      return CheckTorchLeanCarries(tensor, options.dtype);
@@ -156,7 +130,9 @@ absl::Status ToOnnx(const Model& model, const std::string& destination,
       .max_shard_size_bytes = options.max_shard_size_bytes,
       .convert_attributes = options.convert_attributes,
       .callback = options.progress,
-      .write = options.write};
+      .write = options.write,
+      .keep_source = true,
+      .replace_unrelated_data = options.replace_unrelated_data};
   save.size_threshold_bytes =
       options.size_threshold_bytes.value_or(save.size_threshold_bytes);
   return SaveSafetensors(model, destination, save);

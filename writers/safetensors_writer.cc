@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "io/staged_file.h"
 #include "writers/safetensors_plan.h"
+#include "writers/source_guard.h"
 
 namespace tensorgate {
 namespace {
@@ -33,6 +34,7 @@ absl::Status WriteFiles(std::span<const Tensor> tensors,
   WriteOptions write = options.write;
   if (options.max_shard_size_bytes) write.overwrite = false;
   RETURN_IF_ERROR(CheckDestination(path, {}));
+  if (write.overwrite) RETURN_IF_ERROR(CheckNotPartOf(tensors, path));
   ASSIGN_OR_RETURN(const std::vector<Shard> shards,
                    Plan(tensors, BaseName(path), options));
   const auto path_of = [&](const Shard& shard) {

@@ -31,12 +31,21 @@ struct ConvertOptions {
   bool convert_attributes = false;
   ProgressCallback progress;
   WriteOptions write;
+  // For ONNX output: as in SaveSafetensorsOptions.
+  bool replace_unrelated_data = true;
+  // Told of each metadata value that the output holds only in part.
+  std::function<void(const Finding&)> on_warning;
 };
 
 // Writes a model in another format, with its metadata, verifying checksums on
-// the way. The destination may be the source. A failure leaves no file behind.
+// the way. A failure leaves no file behind. The destination may be the source,
+// but not one of its shards or data files (the rule `destination-in-source`).
 absl::Status Convert(const Model& model, const std::string& destination,
                      const ConvertOptions& options = {});
+
+// Fails with `destination-in-source` if `path` is, or links to, any file of the
+// model. Call it before writing something there that is not the whole model.
+absl::Status CheckOutsideModel(const Model& model, const std::string& path);
 
 // Writes one tensor, as `dtype`, in NumPy's .npy format.
 absl::Status WriteNpy(const Tensor& tensor, DType dtype, Sink& sink);

@@ -28,6 +28,12 @@ struct SaveSafetensorsOptions {
   // Called before each tensor is written to a data file.
   ProgressCallback callback;
   WriteOptions write;
+  // Refuse a save under another name that would replace a file which the source
+  // needs. By default it goes ahead, as in onnx_ir. Convert() always refuses.
+  bool keep_source = false;
+  // If false, an existing data file is replaced only if the source, or the
+  // model that is being replaced, names it.
+  bool replace_unrelated_data = true;
 };
 
 // Saves an ONNX model with its weights as external data in safetensors files:
@@ -40,8 +46,11 @@ struct SaveSafetensorsOptions {
 //   PermissionDenied    a data file's path breaks the containment policy
 //   FailedPrecondition  an initializer's name is missing, repeated or reserved
 //   InvalidArgument     the shard size is zero, or the model would be its own
-//                       data file (the rule `onnx-same-path`)
-//   AlreadyExists       with a shard size, a shard or the index exists
+//                       data file (the rule `onnx-same-path`), or with
+//                       keep_source the source would break
+//                       (`destination-in-source`)
+//   AlreadyExists       with a shard size, a shard or the index exists; without
+//                       replace_unrelated_data, an unrelated data file does
 //   Unimplemented       another format, or text that would lose a field
 absl::Status SaveSafetensors(const Model& model, const std::string& path,
                              const SaveSafetensorsOptions& options = {});

@@ -54,7 +54,8 @@ struct SafetensorsOptions {
 // Writes tensors, from models or from Tensor::FromBytes, atomically and in
 // bounded memory. The same input always gives the same bytes. For the path
 // "model.safetensors", shards are "model-00001-of-00003.safetensors" and so on,
-// beside "model.safetensors.index.json".
+// beside "model.safetensors.index.json". A shard or data file that one of the
+// tensors is read from is not replaced (the rule `destination-in-source`).
 absl::Status WriteSafetensors(std::span<const Tensor> tensors,
                               const std::string& path,
                               const SafetensorsOptions& options = {});

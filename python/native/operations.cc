@@ -107,10 +107,12 @@ nb::object DiffModels(const Model& a, const Model& b,
                         ToList(report.tensors, DiffTuple));
 }
 
-// Returns the name of each tensor that was left out, with the reason.
-nb::list ConvertModel(const Model& model, nb::handle path,
-                      const nb::dict& arguments) {
+// Returns the name of each tensor that was left out, with the reason, and the
+// text of each warning.
+nb::object ConvertModel(const Model& model, nb::handle path,
+                        const nb::dict& arguments) {
   std::vector<std::pair<std::string, absl::Status>> skipped;
+  std::vector<std::string> warnings;
   ConvertOptions options{
       .to = ToString(arguments["to"]),
       .dtype = ToOptionalDType(arguments["dtype"]),
@@ -122,7 +124,11 @@ nb::list ConvertModel(const Model& model, nb::handle path,
           },
       .size_threshold_bytes = ToOptional<uint64_t>(arguments["size_threshold"]),
       .convert_attributes = nb::cast<bool>(arguments["convert_attributes"]),
-      .write = ToWriteOptions(arguments)};
+      .write = ToWriteOptions(arguments),
+      .on_warning =
+          [&](const Finding& finding) {
+            warnings.push_back(Describe(finding));
+          }};
   const std::string destination = ToString(path);
   const nb::handle callback = Callback(arguments, "progress");
   RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
@@ -130,9 +136,10 @@ nb::list ConvertModel(const Model& model, nb::handle path,
     options.write.cancel = job.cancelled();
     return Convert(model, destination, options);
   }));
-  return ToList(skipped, [](const auto& entry) {
+  const auto skip_tuple = [](const auto& entry) {
     return nb::make_tuple(ToStr(entry.first), ToException(entry.second));
-  });
+  };
+  return nb::make_tuple(ToList(skipped, skip_tuple), ToList(warnings, ToStr));
 }
 
 void Save(const nb::list& listed, nb::handle path, const nb::dict& arguments) {

@@ -105,11 +105,15 @@ def file_report(fields: tuple[Any, ...]) -> FileReport:
     return FileReport(path, format_name, verdict, findings, tuple(parts), tensor_count)
 
 
+def error_for(report: FileReport, finding: Finding) -> Error:
+    message = f"{_native.escape(report.path)}: {finding._line}"
+    return from_status("", message, finding.rule, finding._verdict)
+
+
 def first_error(report: FileReport, verdict: Verdict) -> Error | None:
     for finding in report.findings:
         if finding.severity == "error" and finding._verdict == verdict:
-            message = f"{_native.escape(report.path)}: {finding._line}"
-            return from_status("", message, finding.rule, verdict)
+            return error_for(report, finding)
     return None
 
 

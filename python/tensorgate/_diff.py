@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from tensorgate import _native
+from tensorgate._errors import Error
 from tensorgate._model import Model, opened
 from tensorgate._options import (
     OpenOptions,
@@ -49,6 +51,25 @@ class DiffReport:
     tensors: tuple[TensorDiff, ...]
 
 
+def _open_both(
+    stack: ExitStack, sources: tuple[Path | Model, Path | Model], options: OpenOptions
+) -> list[Model]:
+    """A checkpoint's subtree is often compared with its conversion, which has no keys."""
+    models = []
+    refusals = []
+    for source in sources:
+        try:
+            models.append(stack.enter_context(opened(source, options)))
+        except Error as error:
+            if error.rule != "key-unsupported" and not isinstance(source, Model):
+                raise
+            refusals.append(error)
+            models.append(stack.enter_context(opened(source, options | {"key": None})))
+    if len(refusals) == len(sources):
+        raise refusals[0]
+    return models
+
+
 def diff(
     a: Path | Model,
     b: Path | Model,
@@ -60,15 +81,17 @@ def diff(
     """Compares tensors by name, in bounded memory and across formats.
 
     Equal tensors have the same dtype and bytes or, with `atol`, values at most that far apart.
+    `key` selects a subtree of each path that is a checkpoint, and at least one must be.
     """
     arguments = {
         "atol": None if atol is None else float(atol),
         "threads": native_options(options).get("threads", 0),
         "progress": forward_progress(progress),
     }
-    with opened(a, options) as first, opened(b, options) as second:
-        first._require_understood()
-        second._require_understood()
+    with ExitStack() as stack:
+        first, second = _open_both(stack, (a, b), options)
+        first._require_complete()
+        second._require_complete()
         equal, identical_count, rows = _native.diff(first._native, second._native, arguments)
     tensors = tuple(
         TensorDiff(name, left and TensorType(*left), right and TensorType(*right), *rest)

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from tensorgate import _arrays, _native
-from tensorgate._check import FileReport, file_report, first_error
-from tensorgate._errors import warn
+from tensorgate._check import FileReport, error_for, file_report, first_error
+from tensorgate._errors import Error, UsageError, warn
 from tensorgate._options import OpenOptions, Path, encode_path, native_options
 from tensorgate._tensor import Tensor
 
@@ -62,13 +62,27 @@ class Model(Mapping[str, Tensor]):
         if error := first_error(self.report, "unchecked"):
             raise error
 
+    def _unnamed_arrays(self) -> dict[str, Error]:
+        """The arrays that the file holds and the model does not list, by where they lie."""
+        return {
+            finding.tensor or "<unnamed>": error_for(self.report, finding)
+            for finding in self.report.findings
+            if finding.rule == "unnamed-array"
+        }
+
+    def _require_complete(self) -> None:
+        """For the functions that promise every array of the file."""
+        self._require_understood()
+        for error in self._unnamed_arrays().values():
+            raise error
+
     def _warn_if_unsafe(self) -> None:
         """For the functions that never show their caller a report."""
         if error := first_error(self.report, "unsafe"):
             warn(f"nothing was run, but the file is unsafe for other loaders: {error}")
 
     def _all_tensors(self) -> list[_native.Tensor]:
-        self._require_understood()
+        self._require_complete()
         return self._native.tensors()
 
     def __getitem__(self, name: str) -> Tensor:
@@ -112,4 +126,8 @@ def open_bytes(data: Buffer, **options: Unpack[OpenOptions]) -> Model:
 
 def opened(source: Path | Model, options: OpenOptions) -> AbstractContextManager[Model]:
     """Closes the model afterwards only if it was opened here."""
-    return nullcontext(source) if isinstance(source, Model) else open(source, **options)
+    if not isinstance(source, Model):
+        return open(source, **options)
+    if options.get("key") is not None:
+        raise UsageError("key= cannot narrow a model that is open already; pass it to open()")
+    return nullcontext(source)

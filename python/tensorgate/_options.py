@@ -84,11 +84,22 @@ def optional_size(keyword: str, size: Size | None) -> int | None:
     return None if size is None else parse_size(keyword, size)
 
 
+def _exact_global(name: str | bytes) -> str:
+    text = os.fsdecode(name)
+    if re.search(r"[*?[]", text):
+        raise UsageError(
+            f"allow_globals: {text!r} has a wildcard; only exact names can be admitted"
+        )
+    if "." not in text or text.endswith("."):
+        raise UsageError(f"allow_globals: expected MODULE.NAME, found {text!r}")
+    return text
+
+
 def _native_option(keyword: str, value: Any) -> Any:
     if keyword == "roots":
         return [encode_path(root) for root in one_or_many(value)]
     if keyword == "allow_globals":
-        return one_or_many(value)
+        return [_exact_global(name) for name in one_or_many(value)]
     if keyword == "key":
         return str(value)
     if keyword == "threads":

@@ -117,7 +117,7 @@ class safe_open:
         self._device = device
         self._mmap = maps(backend, mmap)
         self._model = _model.open(filename, **options)
-        self._model._require_understood()
+        self._model._require_complete()
         self._model._warn_if_unsafe()
 
     def keys(self) -> list[str]:

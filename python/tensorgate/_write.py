@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tensorgate import _dtypes, _native
-from tensorgate._errors import Error, UsageError
+from tensorgate._errors import Error, UsageError, warn
 from tensorgate._model import Model, opened
 from tensorgate._options import (
     OpenOptions,
@@ -105,7 +105,7 @@ def save_safetensors(
         if not isinstance(key, str) or not isinstance(text, str):
             raise TypeError(f"metadata maps str to str, unlike the entry {key!r}")
     if isinstance(tensors, Model):
-        tensors._require_understood()
+        tensors._require_complete()
     arguments = {
         "metadata": dict(metadata or {}),
         "dtype": _dtypes.parse_optional(dtype),
@@ -153,4 +153,7 @@ def convert(
     with opened(source, options) as model:
         if model is not source:
             model._warn_if_unsafe()
-        return dict(_native.convert(model._native, encode_path(destination), arguments))
+        skipped, warnings = _native.convert(model._native, encode_path(destination), arguments)
+        for text in warnings:
+            warn(f"{_native.escape(model.path)}: {text}")
+        return model._unnamed_arrays() | dict(skipped)

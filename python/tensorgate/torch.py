@@ -10,6 +10,7 @@ from tensorgate import _model
 from tensorgate._checkpoint import Node, rebuild
 from tensorgate._checkpoint_tensors import read_tensors
 from tensorgate._checkpoint_values import Placeholder
+from tensorgate._errors import warn
 from tensorgate._options import OpenOptions, Path
 from tensorgate._safe_open import Backend, safe_open
 from tensorgate._write import save_safetensors
@@ -74,6 +75,9 @@ def load(
         graph = model._native.torch_graph()
         if graph is None:
             return model.torch(device=_device(map_location), mmap=bool(mmap))
+        # The saved object can be rebuilt without them, with placeholders where it holds one.
+        for error in model._unnamed_arrays().values():
+            warn(str(error))
         nodes, saved, storages = graph
         tensors = read_tensors(saved, storages, _device(map_location), bool(mmap))
         return rebuild([Node(*node) for node in nodes], tensors, model.path)

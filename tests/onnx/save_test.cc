@@ -197,6 +197,28 @@ TEST_F(OnnxSaveTest, SavesOverItsOwnDataFileAgainAndAgain) {
   EXPECT_THAT(in_.List(), ElementsAre("in.onnx", "in.safetensors"));
 }
 
+TEST_F(OnnxSaveTest, OnlyThePlainSaveMayBreakItsSourceAsOnnxIrDoes) {
+  const std::string data = in_.Write("m.safetensors", std::string(300, 'x'));
+  const Model model =
+      Source(Initializer(ExternalBytes("w", "m.safetensors", 0, 300)));
+  for (const absl::Status& status :
+       {SaveSafetensors(model, in_ / "m.onnx", {.keep_source = true}),
+        Convert(model, in_ / "m.onnx"), Convert(model, data),
+        WriteSafetensors(model.tensors(), data)})
+    EXPECT_EQ(test::RuleId(status), "destination-in-source");
+  EXPECT_EQ(ReadFile(data), std::string(300, 'x'));
+  Save(model, in_ / "m.onnx");
+}
+
+TEST_F(OnnxSaveTest, ReplacesAnUnrelatedDataFileUnlessToldNotTo) {
+  const Model model = Source(Initializer(Weights("w", 256)));
+  out_.Write("m.safetensors", "unrelated");
+  ExpectRefusal(model, "m.onnx", {.replace_unrelated_data = false},
+                StatusCode::kAlreadyExists, "no rule");
+  Must(Convert(model, out_ / "m.onnx"));
+  EXPECT_THAT(Keys(out_ / "m.safetensors"), ElementsAre("w"));
+}
+
 TEST_F(OnnxSaveTest, RefusesPathsThatBreakContainment) {
   const Model model = Source(Initializer(Weights("w", 256)));
   ExpectRefusal(model, ".hidden.onnx", {}, StatusCode::kPermissionDenied,

@@ -197,7 +197,7 @@ TEST(LegacyTest, TakesOffsetsFromDeclaredSizes) {
        "unsupported-version"},
       {"trailing bytes", Legacy(whole) + "\xff\xff", "ok: unaccounted-bytes",
        "tensor=1"},
-      {"a second save", Legacy(whole) + Legacy(whole), "ok: tensor-left-out",
+      {"a second save", Legacy(whole) + Legacy(whole), "ok: unnamed-array",
        "tensor=1"},
   });
 }

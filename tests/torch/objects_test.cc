@@ -95,7 +95,7 @@ TEST(NamesTest, NoTensorIsLeftOutInSilence) {
   EXPECT_THAT(Said(module), ::testing::AllOf(HasSubstr("tensor \"cache\""),
                                              HasSubstr("tensor \"loose.0\"")));
   EXPECT_EQ(Outcome(Zip(Dict({Text("a"), Element(1), Text("a"), Element(2)}))),
-            "ok: tensor-left-out");
+            "ok: unnamed-array");
   EXPECT_EQ(Outcome(Zip(Dict({Int(1), Element(1), Text("1"), Element(2)}))),
             "ok: name-collision");
 }

@@ -11,6 +11,7 @@
 #include "io/staged_file.h"
 #include "tensorgate/onnx.h"
 #include "writers/onnx/destination.h"
+#include "writers/onnx/replaced_files.h"
 #include "writers/onnx/save_plan.h"
 
 namespace tensorgate {
@@ -191,6 +192,8 @@ absl::Status Save(const Model& model, const std::string& path,
   if (!plan.ok()) return Located(model.path(), plan.status());
   Saver saver(*plan, destination, path, options);
   RETURN_IF_ERROR(saver.CheckPaths());
+  RETURN_IF_ERROR(
+      onnx::CheckReplacedFiles(model, path, destination, *plan, options));
   RETURN_IF_ERROR(Located(model.path(), details->VerifyChecksums()));
   return saver.Save();
 }
