@@ -147,7 +147,7 @@ def test_every_field_of_the_schema_survives(tensorgate, tmp_path, choice):
     model.graph.initializer.extend(every_type())
     onnx.save(model, tmp_path / "in.onnx")
     for extension in ("onnx", "textproto", "json"):
-        saved = save(tensorgate, tmp_path / "in.onnx", tmp_path / f"out/m.{extension}")
+        saved = save(tensorgate, tmp_path / "in.onnx", tmp_path / f"out/m.{extension}", "--force")
         assert onnx.load(saved).SerializeToString() == model.SerializeToString(), extension
     assert (tmp_path / "out/m.onnx").read_bytes() == model.SerializeToString()
 
@@ -247,7 +247,7 @@ def test_onnxruntime_output_is_ok(tensorgate, minilm, tmp_path):
 
 def test_minilm_loads_the_same_from_every_format(tensorgate, minilm, tmp_path):
     binary, text, as_json = (
-        onnx.load(save(tensorgate, minilm, tmp_path / f"model.{extension}"))
+        onnx.load(save(tensorgate, minilm, tmp_path / f"model.{extension}", "--force"))
         for extension in ("onnx", "textproto", "json")
     )
     assert binary == text == as_json
