@@ -30,9 +30,9 @@ inline constexpr Rule kIncompleteShards = Warning(
 inline constexpr Rule kResemblesPickle =
     Warning("resembles-pickle",
             "The file is not named like a model and is no pickle, but an "
-            "unpickler would take its first lines for an import before it "
-            "fails, without calling anything. Word lists that start with \"c\" "
-            "or \"i\" do that by chance. Do not unpickle it.");
+            "unpickler would take its first lines for an import, without "
+            "calling anything. Word lists that start with \"c\" or \"i\" do "
+            "that by chance. Do not unpickle it.");
 
 inline constexpr Rule kSha256Mismatch =
     Damaged("sha256-mismatch", Code::kDataLoss,

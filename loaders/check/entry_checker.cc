@@ -170,9 +170,15 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) const {
 void EntryChecker::CheckCompanion(Entry& entry) const {
   const std::string_view format = CompanionFormat(entry.file.path);
   if (format.empty()) return;
-  // A failure to open has been met and judged before.
-  const absl::StatusOr<OpenedFile> file = OpenFound(entry.file);
-  if (!file.ok() || IsAppleDouble(*file, options_.open)) return;
+  const absl::StatusOr<OpenedFile> file = Open(entry);
+  if (!file.ok()) {
+    // Most failures to open have been met and judged before.
+    if (entry.file.fault.ok() && entry.report.verdict == Verdict::kOk &&
+        !absl::IsNotFound(file.status()))
+      entry.Add(file.status());
+    return;
+  }
+  if (IsAppleDouble(*file, options_.open)) return;
   Findings findings;
   tensorgate::CheckCompanion(*file, options_.open.limits, findings);
   entry.Add(findings);
