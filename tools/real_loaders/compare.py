@@ -55,7 +55,7 @@ def difference(ours: Sequence[Tensor], theirs: Sequence[Tensor], whole: bool) ->
     for tensor in theirs:
         candidates = counterparts(tensor, ours)
         if tensor.dtype and not any(agree(tensor, our) for our in candidates):
-            listed = "; ".join(map(str, candidates[:3])) or "none"
+            listed = "; ".join(map(str, (candidates or ours)[:3])) or "none"
             return f"returns {tensor}, and tensorgate has {listed}"
     for our in ours if whole else ():
         if our.dtype and not any(agree(our, tensor) for tensor in counterparts(our, theirs)):

@@ -3,9 +3,9 @@
 import struct
 from collections.abc import Callable
 
-from real_loaders.inputs import checkpoints, codecs, zips
+from real_loaders.inputs import checkpoints, codecs, trees, zips
 from real_loaders.inputs.choices import Choices
-from real_loaders.inputs.opcodes import Assembler, Code
+from real_loaders.inputs.opcodes import Assembler, Code, counted
 from real_loaders.inputs.payload import Payload, Weight
 
 JOBLIB_WRAPPER = ("joblib.numpy_pickle", "NumpyArrayWrapper")
@@ -30,13 +30,11 @@ def inline_array(a: Assembler, weight: Weight) -> Code:
     kind = dtype(a, weight.dtype.numpy)
     if c.flag("objects", 0.4):
         kind, data = dtype(a, "O8", 63), Assembler(c).dump(None, c.flag("marker", 0.3))
-    state: dict[str, object] = {
-        "subclass": a.name("numpy", "ndarray"),
-        "shape": weight.shape,
-        "order": "C",
-    }
-    state |= {"dtype": kind, "allow_mmap": False}
-    return Code(a.name(*JOBLIB_WRAPPER) + b")\x81" + a.value(state) + b"b" + data)
+    subclass = None if c.flag("no_subclass", 0.7) else a.name("numpy", "ndarray")
+    state = {"subclass": subclass, "shape": weight.shape, "order": "C", "dtype": kind}
+    return Code(
+        a.name(*JOBLIB_WRAPPER) + b")\x81" + a.value(state | {"allow_mmap": False}) + b"b" + data
+    )
 
 
 def array(a: Assembler, weight: Weight) -> Code:
@@ -53,10 +51,25 @@ def array(a: Assembler, weight: Weight) -> Code:
         arguments = (weight.data, kind, weight.shape, c.any("order", ["C", "F"]))
         return a.call("numpy._core.numeric", "_frombuffer", *arguments)
 
+    def changed_later() -> Code:
+        """The array shares its dtype and its buffer with the memo, where opcodes can reach them."""
+        start = a.call("numpy", "dtype", weight.dtype.numpy, False, True)
+        shared_kind = Code((kind if c.flag("dtype_built", 0.5) else start) + b"q\xe1")
+        buffer = Code(counted(b"\x96", 8, weight.data) + b"q\xe2")
+        made = a.call("numpy._core.numeric", "_frombuffer", buffer, shared_kind, weight.shape, "C")
+        changes = {
+            "dtype": b"h\xe1" + a.value((3, ">", None, None, None, -1, -1, 0)) + b"b0",
+            "buffer": b"h\xe2K\0K\1s0",
+            "state": a.value((1, weight.shape, kind, False, weight.data[::-1])) + b"b",
+            "element": a.value(0) + a.value(1) + b"s",
+        }
+        return Code(made + changes[c.trait("change", list(changes))])
+
     forms: dict[str, Callable[[], Code]] = {
         "reconstruct": lambda: reconstruct(a, weight.shape, kind, weight.data),
         "from_buffer": from_buffer,
         "nested_save": nested_save,
+        "changed_later": changed_later,
         "joblib": lambda: inline_array(a, weight),
     }
     return c.variant("array", forms, 0.45)()
@@ -65,7 +78,7 @@ def array(a: Assembler, weight: Weight) -> Code:
 def arrays_tree(a: Assembler, payload: Payload) -> Code | None:
     if a.c.flag("no_arrays", 0.3):
         return None
-    return checkpoints.tree(a, [(weight.name, array(a, weight)) for weight in payload.weights])
+    return trees.tree(a, [(weight.name, array(a, weight)) for weight in payload.weights])
 
 
 def bare_pickle(c: Choices, payload: Payload) -> bytes:

@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,22 @@ from real_loaders.inputs import codecs, tars, zips
 from real_loaders.inputs.choices import Choices
 from real_loaders.inputs.opcodes import Assembler, Code
 from real_loaders.inputs.payload import Payload, Weight, make_payload
+from real_loaders.inputs.trees import tree
 
 LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
 # Keys that are equal to Python, or in some spelling, but not in every way.
 KEY_PAIRS: list[tuple[Any, Any]] = [
     *((0, 1), (1, "1"), ("1", 1), (False, True), ("0", True), (1, True), (1, 1.0), ("0", "0")),
-    *(("a", "A"), ("0", "00"), ("0", "0\0"), ("0", b"0"), ("0", None), ("0", "../data/0")),
+    *(
+        ("a", "A"),
+        ("0", "0"),
+        ("0", "0"),
+        ("0", "00"),
+        ("0", "0\0"),
+        ("0", b"0"),
+        ("0", None),
+        ("0", "../data/0"),
+    ),
     *((-1, (1 << 64) - 1), (0, 1 << 64), ("a/b", "a\\b"), ("k" * 600, "k" * 601)),
 ]
 
@@ -66,51 +77,39 @@ def tensor(a: Assembler, storage: Storage, *view: Any) -> Code:
 
 
 def wrap(a: Assembler, made: Code, data: Code, start: tuple[Any, ...]) -> Code:
+    """Passes a tensor through another of the listed functions, some of which can change it."""
     utils, hooks = "torch._utils", a.call("collections", "OrderedDict")
-    wrappers = {
+
+    def state() -> object:
+        other = a.call(utils, "_rebuild_tensor", data, 1, (1,), (1,))
+        key = a.c.any("attribute", ["extra", "data", "grad", "real", "_grad", "volatile"])
+        forms = {"dict": {key: other}, "slots": (None, {key: other}), "set": (data, 1, (1,), (1,))}
+        return a.c.variant("state", forms, 0.4)
+
+    def from_type() -> Code:
+        rebuild = a.c.any("from_type", ["_rebuild_from_type", "_rebuild_from_type_v2"])
+        inner, kind = a.name(utils, "_rebuild_tensor"), a.name("torch", "Tensor")
+        return a.call("torch._tensor", rebuild, inner, kind, start, state())
+
+    def from_device() -> Code:
+        dtype = a.name("torch", a.c.any("device_dtype", ["half", "float", "int64"]))
+        return a.call(utils, "_rebuild_device_tensor_from_cpu_tensor", made, dtype, "cpu", False)
+
+    wrappers: dict[str, Callable[[], Code]] = {
         "none": lambda: made,
         "storage": lambda: data,
         "version_1": lambda: a.call(utils, "_rebuild_tensor", *start),
         "parameter": lambda: a.call(utils, "_rebuild_parameter", made, False, hooks),
+        "hooked": lambda: a.call(utils, "_rebuild_parameter", made, False, state()),
         "with_state": lambda: a.call(
-            utils, "_rebuild_parameter_with_state", made, False, hooks, {state_key(a.c): made}
+            utils, "_rebuild_parameter_with_state", made, False, hooks, state()
         ),
         "constructed": lambda: a.call("torch.nn.parameter", "Parameter", made, False),
-        "set_state": lambda: Code(made + a.value((data, 0, (1,), (1,))) + b"b"),
-        "device": lambda: a.call(
-            utils, "_rebuild_device_tensor_from_cpu_tensor", made, a.name("torch", "half"), "cpu", 0
-        ),
+        "built": lambda: Code(made + a.value(state()) + b"b"),
+        "from_type": from_type,
+        "from_device": from_device,
     }
-    return a.c.variant("wrapper", wrappers, 0.08)()
-
-
-def state_key(c: Choices) -> str:
-    return c.any("attribute", ["extra", "data", "grad", "real"])
-
-
-def tree(a: Assembler, pairs: list[tuple[str, Code]]) -> Code:
-    """The saved object, with the tensors in some place that a walk must reach."""
-    first, second = (value for _, value in pairs)
-    namespace = a.name("argparse", "Namespace") + b")\x81"
-    shapes = {
-        "dict": lambda: a.mapping(pairs),
-        "ordered": lambda: a.mapping(pairs, a.call("collections", "OrderedDict")),
-        "lone": lambda: first,
-        "list": lambda: a.value([first, second]),
-        "nested": lambda: a.value({"a": a.mapping(pairs), "a.w": second}),
-        "equal_keys": lambda: a.mapping([(1, first), (a.c.any("key", [1.0, True, "1"]), second)]),
-        "replaced": lambda: a.mapping([*pairs, (pairs[0][0], None)]),
-        "item_set": lambda: Code(a.value([first]) + a.value(0) + second + b"s"),
-        "as_key": lambda: a.mapping([(first, second)]),
-        "set": lambda: a.call("builtins", "set", [first, second]),
-        "slice": lambda: a.call("builtins", "slice", first, second, None),
-        "bounded_deque": lambda: a.call("collections", "deque", [first, second], 1),
-        "from_pairs": lambda: a.call("collections", "OrderedDict", [list(p) for p in pairs]),
-        "attributes": lambda: Code(namespace + a.mapping(pairs) + b"b"),
-        "slots": lambda: Code(namespace + a.value(({"w": first}, {"w": second})) + b"b"),
-        "left_on_stack": lambda: Code(first + a.mapping(pairs[1:])),
-    }
-    return a.c.variant("tree", shapes, 0.12)()
+    return a.c.variant("wrapper", wrappers, 0.15)()
 
 
 def zip_members(c: Choices, payload: Payload) -> dict[str, bytes]:
@@ -133,7 +132,16 @@ def zip_members(c: Choices, payload: Payload) -> dict[str, bytes]:
 
 EXTRA_MEMBERS = (
     *("constants.pkl", "constants.pkl", "CONSTANTS.PKL", "code/constants.pkl", "extra.pkl"),
-    *("notes", ".data/version", ".format_version", ".storage_alignment", "DATA.PKL", "arr_0.npy"),
+    *(
+        "notes",
+        ".data/version",
+        ".format_version",
+        ".storage_alignment",
+        "DATA.PKL",
+        "constants.pkl~",
+        "constants.pkl\0",
+        "arr_0.npy",
+    ),
 )
 
 
@@ -143,8 +151,11 @@ def rival_of(c: Choices) -> tuple[Choices, Payload]:
 
 
 def zip_checkpoint(c: Choices, payload: Payload) -> bytes:
-    roots = [b"a\\b", b"a\\b", b"a\\b", b"a/b", b"", b".", "é".encode(), b"\xff", b"r" * 500]
+    roots = [b"a\\b", b"a\\b", b"a\\b", b"a/b", b"", b".", "é".encode(), b"\xff"]
     root = c.odd("zip.folder", b"archive", roots, 0.2)
+    if c.flag("zip.long_folder", 0.04):
+        # miniz cuts a name at 511 bytes, which this puts within the members' own names.
+        root = root.ljust(c.any("zip.folder_length", range(495, 513)), b"r")
     files = zip_members(c, payload)
     return zips.archive(c.within("zip"), root, files, lambda: zip_members(*rival_of(c)))
 
@@ -159,12 +170,14 @@ def legacy_checkpoint(c: Choices, payload: Payload) -> bytes:
         pairs.append((storage.weight.name, tensor(a, storage, view)))
     orders = {"same": storages, "reversed": storages[::-1], "twice": storages * 2, "none": []}
     written = c.variant("key_list", orders, 0.06)
+    if c.flag("no_tensors", 0.5 if payload.marker else 0.03):
+        pairs, written = [], []
     system = {"protocol_version": 1001, "little_endian": not c.flag("big_endian", 0.02)}
     values = {
         "magic": LEGACY_MAGIC,
         "version": 1001,
         "system": system,
-        "object": tree(a, pairs),
+        "object": tree(a, pairs) if pairs else {},
         "key_list": [storage.key for storage in written],
     }
     marked = payload.marker and c.odd("marker_in", "object", list(values), 0.4)

@@ -78,11 +78,14 @@ def onnx_tensor(c: Choices, weight: Weight, location: str | None) -> bytes:
         forms = {
             "raw": raw,
             "floats": field(4, weight.data),
+            "integers": field(5, b"".join(varint(0x10100 + n) for n in range(weight.count))),
+            "longs": b"".join(field(7, (1 << 64) - 1 - n) for n in range(weight.count)),
+            "doubles": field(10, weight.data),
             "raw_twice": field(9, other) + raw,
             "raw_and_floats": raw + field(4, other),
             "unused_location": raw + external([("location", "../outside.bin")]),
         }
-        return head + c.variant("data", forms)
+        return head + c.variant("data", forms, 0.25)
     offset = c.odd("offset", "0", ["1", "+1", " 1", "01", "0x1", "1_0", ""], 0.05)
     pairs = [("location", location), ("offset", offset), ("length", str(len(weight.data)))]
     pairs += c.odd("more_keys", [], [[("location", "../outside.bin")], [("basepath", "..")]], 0.04)
@@ -99,7 +102,10 @@ def onnx(
     for index, weight in enumerate(payload.weights):
         output = field(1, weight.name) + field(2, field(1, field(1, weight.dtype.onnx)))
         tensor = onnx_tensor(c, weight, location if index == 0 else None)
-        graphs.append(field(2, "g") + field(5, tensor) + field(12, output))
+        value = field(1, "value") + field(5, tensor) + field(20, 4)
+        constant = field(1, field(2, weight.name) + field(4, "Constant") + field(5, value))
+        holder = constant if index and c.flag("constant") else field(5, tensor)
+        graphs.append(field(2, "g") + holder + field(12, output))
     # A message that is given twice is merged.
     graphs = graphs if c.flag("split_graph", 0.05) else [b"".join(graphs)]
     start = field(1, 9) + (field(6, note + cargo) if note or cargo else b"")

@@ -155,10 +155,13 @@ class Assembler:
             "copied": code + b"20",
             "uncovered": code + self.value("torch") + b"0",
             "built": code + b"Nb",
-            "persistent": self.value(("module", code, None, None)) + b"Q",
-            "persistent_tar": self.value((code, None, None)) + b"Q",
         }
-        return c.variant("operand", routes, 0.7)
+        if c.flag("by_persistent_id", 0.25):
+            # torch's loaders give back a part of such an id, whatever it is.
+            return (
+                self.value(c.any("id", [("module", code, None, None)] * 3 + [(code, None)])) + b"Q"
+            )
+        return c.variant("operand", routes, 0.5)
 
     def name(self, module: str, name: str, c: Choices | None = None) -> Code:
         c = c or self.c

@@ -27,6 +27,7 @@ DTYPES = {
     "U16": DType("U16", 2, "uint16", None, "u2", 4, 25),
     "C64": DType("C64", 8, "complex64", "ComplexFloatStorage", "c8", 14, 28),
 }
+SHAPES: list[tuple[int, ...]] = [(2, 2), (), (0,), (4,), (1, 3, 2), (2, 0)]
 NAME_PAIRS = [("w", "w"), ("w", "W"), ("w", "w\0"), ("w", "w.npy"), ("w", "w#2"), ("", "é")]
 
 
@@ -52,9 +53,14 @@ def make_payload(c: Choices, marker_odds: float) -> Payload:
     """Two payloads mostly have the same names and shapes, and never the same values."""
     names = c.odd("tensor_names", ("w", "b"), NAME_PAIRS, 0.04)
     dtype = c.variant("dtype", DTYPES, 0.12)
-    shape: tuple[int, ...] = c.odd("shape", (2, 2), [(), (0,), (4,), (1, 3, 2), (2, 0)], 0.06)
+    shape = c.odd("shape", SHAPES[0], SHAPES[1:], 0.06)
+    dtypes = (dtype, DTYPES[c.odd("second_dtype", dtype.name, list(DTYPES), 0.08)])
+    shapes = (shape, c.odd("second_shape", shape, SHAPES, 0.08))
     chance = random.Random(c.prefix)  # Inputs that differ only in their values teach nothing.
-    size = math.prod(shape) * dtype.size
-    # No byte is large enough to make a NaN, whose bits a loader may change.
-    weights = [Weight(n, dtype, shape, bytes(chance.choices(range(16, 80), k=size))) for n in names]
-    return Payload(tuple(weights), c.flag("marker", marker_odds))
+
+    def weight(name: str, dtype: DType, shape: tuple[int, ...]) -> Weight:
+        # No byte is large enough to make a NaN, whose bits a loader may change.
+        data = chance.choices(range(16, 80), k=math.prod(shape) * dtype.size)
+        return Weight(name, dtype, shape, bytes(data))
+
+    return Payload(tuple(map(weight, names, dtypes, shapes)), c.flag("marker", marker_odds))

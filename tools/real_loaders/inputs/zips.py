@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 from real_loaders.inputs.choices import Choices
 
 STORED, DEFLATED, BZIP2 = 0, 8, 12
+SURPLUS = b"cos\ngetcwd\n)R."
 SPELLINGS: dict[str, Callable[[bytes], bytes]] = {
     "same": lambda name: name,
     "upper": bytes.upper,
@@ -40,6 +41,8 @@ class Member:
     attributes: int = 0
     padding: int = 0
     wide: bool = False  # Whether the sizes are in a ZIP64 field.
+    surplus: bool = False  # Whether more follows than the size and the checksum cover.
+    local_method: int | None = None
 
 
 def compress(member: Member) -> bytes:
@@ -58,6 +61,9 @@ def lay_out(members: Sequence[Member], start: int, comment: bytes = b"") -> tupl
     for index, member in enumerate(members, 1):
         data, crc, extra = compress(member), zlib.crc32(member.data), b""
         sizes = (len(data), len(member.data))
+        if member.surplus:
+            data = compress(replace(member, data=member.data + SURPLUS))
+            sizes = (len(data), sizes[1])
         descriptor = struct.pack("<4sIII", b"PK\7\x08", crc, *sizes) if member.flags & 8 else b""
         if member.wide:
             extra, sizes = extra_field(1, struct.pack("<QQ", *sizes[::-1])), (0xFFFFFFFF,) * 2
@@ -71,6 +77,8 @@ def lay_out(members: Sequence[Member], start: int, comment: bytes = b"") -> tupl
         directory += b"PK\1\2\x14\3" + shared + place + member.name + extra + remark
         name = member.local_name or member.name
         extra += extra_field(0x4246, b"Z" * member.padding) if member.padding else b""
+        if member.local_method is not None:
+            shared = shared[:4] + struct.pack("<H", member.local_method) + shared[6:]
         body += b"PK\3\4" + shared + struct.pack("<HH", len(name), len(extra)) + name + extra
         body += data + descriptor
     return body, directory
@@ -117,6 +125,8 @@ def with_oddities(c: Choices, members: Sequence[Member]) -> list[Member]:
             flags=c.odd("flags", 0, [8, 8, 0x800, 0x808, 1, 0x20, 0x2000], 0.06),
             attributes=c.odd("attributes", 0, [0x10, 0o120777 << 16, 0o40755 << 16], 0.03),
             padding=c.odd("padding", 0, [1, 28, 500, 8192], 0.04),
+            surplus=c.flag("surplus", 0.02),
+            local_method=c.odd("local_method", None, [STORED, DEFLATED], 0.02),
             wide=c.flag("wide_sizes", 0.04),
         )
         if chosen in (None, index)

@@ -34,15 +34,20 @@ def load_torch(path: str, weights_only: bool = False, mmap: bool = False) -> lis
     return describe.tensors_in(torch.load(path, "cpu", weights_only=weights_only, mmap=mmap))
 
 
+def numpy_tensors(loaded: Any, name: str | None) -> list[Tensor]:
+    # An object array's pickle can hold anything, and tensorgate names that in its own way.
+    return describe.tensors_in(loaded, name if isinstance(loaded, np.ndarray) else None)
+
+
 def load_numpy(path: str) -> list[Tensor]:
     with open(path, "rb") as file:
         loaded = np.load(file, allow_pickle=True)
         if not isinstance(loaded, np.lib.npyio.NpzFile):
-            return describe.tensors_in(loaded)
+            return numpy_tensors(loaded, "")
         found = []
         for key in loaded.files:
             try:
-                found += describe.tensors_in(loaded[key], key or None)
+                found += numpy_tensors(loaded[key], key or None)
             except Exception:
                 found.append(Tensor(key))  # The other members can still be read.
         return found
