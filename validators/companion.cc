@@ -33,9 +33,9 @@ absl::Status CheckText(const OpenedFile& file, std::string_view format,
   return absl::OkStatus();
 }
 
-auto LinesOf(std::string_view text) {
+auto LinesOf(std::string_view text, std::string_view ends) {
   return absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"),
-                        absl::ByAnyChar("\n\r\v\f"), absl::SkipWhitespace());
+                        absl::ByAnyChar(ends), absl::SkipWhitespace());
 }
 
 bool IsImport(std::string_view line) {
@@ -84,11 +84,12 @@ bool IsPythonPathFile(std::string_view path, std::string_view text) {
   if (!absl::EndsWithIgnoreCase(path, ".pth") || !IsText(text)) return false;
   return FolderPrefix(path).ends_with("-packages/") ||
          (!absl::StripAsciiWhitespace(text).empty() &&
-          absl::c_all_of(LinesOf(text), IsPathLine));
+          absl::c_all_of(LinesOf(text, "\n\r"), IsPathLine));
 }
 
 void CheckPythonPathFile(std::string_view text, Findings& findings) {
-  if (!absl::c_any_of(LinesOf(text), IsImport)) return;
+  // Python also ends a line at U+0085, U+2028 and U+2029, which end in these.
+  if (!absl::c_any_of(LinesOf(text, "\n\r\v\f\x85\xA8\xA9"), IsImport)) return;
   findings.Add(rules::kRemoteCode,
                "a path file with an import line, which Python runs at every "
                "start if the file lies in site-packages");

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/resolver.h"
@@ -25,18 +26,24 @@ std::string_view PackageOf(std::string_view module) {
   return module.substr(0, module.find('.'));
 }
 
+// sentence-transformers calls any name under "torch." to make an activation.
+bool IsTorchLayer(std::string_view name) {
+  const std::string_view module = name.substr(0, name.rfind('.'));
+  return IsOneOf(
+      module, {"torch.nn", "torch.nn.functional", "torch.nn.modules.activation",
+               "torch.nn.modules.linear"});
+}
+
 class ConfigurationCheck {
  public:
   ConfigurationCheck(std::string_view name, Findings& findings)
-      : lists_modules_(absl::EqualsIgnoreCase(name, "modules.json")),
-        lists_components_(absl::EqualsIgnoreCase(name, "model_index.json")),
-        findings_(findings) {}
+      : name_(absl::AsciiStrToLower(name)), findings_(findings) {}
 
   void Visit(const JsonString& string) {
+    if (IsPath(string)) Contain(string);
     if (string.is_key) return VisitKey(string);
     if (IsUnder(string, "chat_template")) VisitTemplate(string);
-    if (IsPath(string)) Contain(string, string.outer_key);
-    if (string.outer_key == "base_model_name_or_path") VisitBase(string);
+    if (NamesModel(string)) VisitBase(string);
     if (NamesCode(string)) {
       findings_.Add(
           rules::kRemoteCode,
@@ -69,27 +76,57 @@ class ConfigurationCheck {
     LintChatTemplate(string.text, kHolder, {string.offset}, findings_);
   }
 
-  // Keys such as "tokenizer_file" often keep a path from the machine that
-  // saved them, but transformers replaces those with the folder's own files.
+  // A loader that expects a list of paths takes a map's keys just as well.
   bool IsPath(const JsonString& string) const {
     return IsOneOf(string.outer_key,
                    {"fast_tokenizer_files", "configuration_files",
                     "transformers_weights", "init_inputs"}) ||
-           (lists_modules_ && string.outer_key == "path");
+           (name_ == "modules.json" && string.outer_key == "path") ||
+           (string.is_value && IsFileArgument(string.last_key));
   }
 
-  bool Contain(const JsonString& path, std::string_view key) {
+  // These configurations hold the arguments of a tokenizer's constructor.
+  bool IsFileArgument(std::string_view key) const {
+    if (key == "gguf_file") return true;
+    // Saving leaves stale paths under these, and loading replaces them.
+    const bool is_replaced =
+        IsOneOf(key, {"tokenizer_file", "special_tokens_map_file",
+                      "added_tokens_file", "tokenizer_config_file",
+                      "chat_template_file", "full_tokenizer_file"});
+    const bool is_file =
+        key.ends_with("_file") || key == "vocab" || key == "merges";
+    if (name_ == "tokenizer_config.json") return is_file && !is_replaced;
+    return is_file && (name_ == "special_tokens_map.json" ||
+                       name_.starts_with("sentence_"));
+  }
+
+  void Contain(const JsonString& path) {
     const absl::Status contained = CheckRelativePath(path.text);
-    return contained.ok() ||
-           findings_.Add(At(Within(absl::StrCat("key ", Quote(key)), contained),
-                            {path.offset}));
+    if (contained.ok()) return;
+    findings_.Add(
+        At(Within(absl::StrCat("key ", Quote(path.outer_key)), contained),
+           {path.offset}));
   }
 
-  // from_pretrained() loads an adapter's base without being asked to.
+  bool NamesModel(const JsonString& string) const {
+    return IsOneOf(string.outer_key,
+                   {"base_model_name_or_path", "tokenizer_name_or_path"}) ||
+           (name_ == "adapter_config.json" && string.outer_key == "adapters") ||
+           (name_ == "modular_model_index.json" &&
+            IsOneOf(string.last_key,
+                    {"pretrained_model_name_or_path", "repo"}));
+  }
+
+  // peft writes the name or the absolute path that the base was loaded by, so
+  // neither is a fault. A path that climbs out aims at the user's other
+  // folders.
   void VisitBase(const JsonString& base) {
-    if (base.text.empty() || !Contain(base, base.outer_key)) return;
+    if (base.text.empty()) return;
+    if (absl::StrContains(absl::StrCat("/", base.text, "/"), "/../") &&
+        !base.text.starts_with('/'))
+      return Contain(base);
     findings_.Add(rules::kBaseModel,
-                  absl::StrCat("loading this adapter also loads ",
+                  absl::StrCat("loading this folder also loads ",
                                Quote(base.text), ", which was not checked"),
                   {base.offset});
   }
@@ -99,21 +136,23 @@ class ConfigurationCheck {
     if (string.last_key == "parent_library")
       return !IsOneOf(PackageOf(text), {"transformers", "diffusers", "peft"});
     if (string.outer_key == "megatron_core") return text != "megatron.core";
+    if (string.last_key.ends_with("activation_fn") ||
+        string.last_key.ends_with("activation_function"))
+      return absl::StrContains(text, '.') && !IsTorchLayer(text);
     // A name with a slash is a repository of kernels.
     if (string.last_key.ends_with("attn_implementation") ||
         string.outer_key.ends_with("attn_implementation"))
       return absl::StrContains(text, '/');
-    if (lists_modules_ && string.outer_key == "type")
+    if (name_ == "modules.json" && string.outer_key == "type")
       return PackageOf(text) != "sentence_transformers";
     // A component is [library, class], and the library may be any of the
     // pipelines of diffusers, which have no dot in their names.
-    return lists_components_ && !string.outer_key.starts_with('_') &&
+    return name_ == "model_index.json" && !string.outer_key.starts_with('_') &&
            (absl::StrContains(text, '.') ||
             !KnownDanger(pickle::Global{.module = text}).empty());
   }
 
-  bool lists_modules_;
-  bool lists_components_;
+  std::string name_;
   Findings& findings_;
 };
 

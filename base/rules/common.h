@@ -47,7 +47,8 @@ inline constexpr Rule kUnsupportedDType = Unchecked(
 inline constexpr Rule kExtensionMismatch = Warning(
     "extension-mismatch",
     "The file's extension claims one format and its content is another. "
-    "tensorgate goes by content; other loaders may not. Rename the file.");
+    "It was checked as both, unless the loader of the extension refuses it. "
+    "Rename the file.");
 
 inline constexpr Rule kEmptyFile =
     Invalid("empty-file", Code::kDataLoss,

@@ -20,8 +20,8 @@ inline constexpr Rule kRemoteCode =
             "your rights. tensorgate does not judge code: read it first.");
 inline constexpr Rule kBaseModel =
     Warning("base-model",
-            "The folder holds an adapter, and loading it also loads the base "
-            "model that its configuration names. Check that model too.");
+            "A configuration names another model, such as an adapter's base, "
+            "which is loaded along with this folder. Check that model too.");
 inline constexpr Rule kIncompleteShards = Warning(
     "incomplete-shards",
     "The file is named as one of several shards, but the folder has fewer of "

@@ -9,6 +9,8 @@
 #include "absl/strings/match.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
+#include "base/rules/pickle.h"
+#include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "io/real_path.h"
 #include "loaders/check/not_models.h"
@@ -51,9 +53,17 @@ bool IsDownloadRecord(std::string_view location) {
          location.ends_with(".metadata");
 }
 
+// What a part may do to a loader that is handed it alone.
+bool IsOfAnotherLoader(const Rule& rule) {
+  return rule.verdict == Verdict::kUnsafe ||
+         IsOneOf(&rule, {&rules::kTwoModels, &rules::kOtherReading,
+                         &rules::kUnscannedBytes, &rules::kNestedArchive,
+                         &rules::kUnsupportedFormat, &rules::kOverLimit});
+}
+
 bool HasDangerBeyond(const Entry& shard, const Entry& owner) {
   return std::ranges::any_of(shard.report.findings, [&](const Finding& own) {
-    return own.rule->verdict == Verdict::kUnsafe &&
+    return IsOfAnotherLoader(*own.rule) &&
            std::ranges::none_of(
                owner.report.findings, [&](const Finding& known) {
                  return known.rule == own.rule &&

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "base/rules/common.h"
 #include "base/utf8.h"
+#include "loaders/archive/zip_directory.h"
 #include "loaders/format_table.h"
 #include "loaders/readings.h"
 #include "loaders/torch/trial.h"
@@ -89,7 +90,7 @@ bool IsAppleDouble(const OpenedFile& file, const OpenOptions& options) {
   if (!head || !head->starts_with(std::string_view("\0\5\26\7", 4)))
     return false;
   const Probe probe{AsBytes(*head), *file.source};
-  return DetectFormat(probe, "") == nullptr &&
+  return DetectFormat(probe, "") == nullptr && !MayEndInZip(*file.source) &&
          HasNoReading(file, probe, options);
 }
 

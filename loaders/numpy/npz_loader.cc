@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -131,13 +132,8 @@ class NpzLoader {
 
     ASSIGN_OR_RETURN(const std::string_view name, ArrayName(member, context_));
     tensor_of_[archive_.IndexOf(member)] = name;
-    if (const ZipMember* rival = archive_.Find(name);
-        rival != nullptr && rival != &member) {
-      context_.findings().Add(
-          rules::kDuplicateName,
-          absl::StrCat("np.load gives ", rival->label(), " for this name"),
-          {member.header_offset, name});
-    }
+    CheckKey(member, name, name);
+    CheckDosKey(member, name);
     const auto read_head = [&](MutableByteSpan out) {
       return archive_.ReadHead(member, out).status();
     };
@@ -147,6 +143,27 @@ class NpzLoader {
     if (array.ok()) return AddArray(member, *array, name);
     return context_.AddTensor(
         {.name = name, .unreadable = Placed(member, array.status())});
+  }
+
+  // np.load takes a member's whole name before another's without its ".npy".
+  void CheckKey(const ZipMember& member, std::string_view name,
+                std::string_view rival_name) {
+    const ZipMember* rival = archive_.Find(rival_name);
+    if (rival == nullptr || rival == &member) return;
+    context_.findings().Add(
+        rules::kDuplicateName,
+        absl::StrCat("np.load gives this name to ", rival->label(), " too"),
+        {member.header_offset, name});
+  }
+
+  // Python decodes an unmarked name as code page 437, even if it is UTF-8.
+  void CheckDosKey(const ZipMember& member, std::string_view name) {
+    if ((member.flags & kZipUtf8Flag) != 0 ||
+        std::ranges::all_of(member.name, absl::ascii_isascii))
+      return;
+    const std::string key = FromDosText(absl::StripSuffix(member.name, ".npy"));
+    for (const char* suffix : {"", ".npy", ".npy.npy"})
+      CheckKey(member, name, key + suffix);
   }
 
   // An offset in inflated bytes is no offset in the file.

@@ -56,9 +56,15 @@ bool MayHoldCompressedPickle(ByteSpan head) {
     return codec != nullptr && codec->kind == Codec::Kind::kJoblib;
   InflateBuffer buffer;
   const InflatedStart inflated = InflateStart(head, buffer);
-  const PickleStart start = RunStart(inflated.content, inflated.is_all);
-  return !start.is_no_pickle() &&
-         !(start.is_word_list && IsText(AsText(inflated.content)));
+  if (!IsText(AsText(inflated.content)))
+    return !RunStart(inflated.content, inflated.is_all).is_no_pickle();
+  // Prose can reach a full stop as an unpickler does.
+  for (ByteSpan rest = inflated.content;;) {
+    const PickleStart start = RunStart(rest, inflated.is_all);
+    if (!start.is_word_list || (start.stopped && start.builds)) return true;
+    if (!start.stopped) return false;
+    rest = rest.subspan(start.end);
+  }
 }
 
 absl::Status ScanSave(const Environment& environment, const Region& region) {

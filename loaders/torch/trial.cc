@@ -36,8 +36,8 @@ PickleStart RunStart(ByteSpan head, bool is_all) {
   const absl::Status status = reader.Next().status();
   const bool is_unclear = IsOurFailure(status) || !reader.ambiguity().ok();
   return {.reach = FindReach(graph),
-          .is_word_list = !is_unclear && !reader.stopped() &&
-                          (is_all || !reader.ran_out()) && IsWordList(graph),
+          .is_word_list =
+              !is_unclear && (is_all || !reader.ran_out()) && IsWordList(graph),
           .builds = !graph.containers.empty(),
           .stopped = reader.stopped(),
           .is_legacy_magic =

@@ -61,7 +61,10 @@ void ForEachJsonString(Cursor in,
   std::string outer_key;
   std::string last_key;
   uint64_t open_objects = 0;
+  bool is_key = false;
   while (true) {
+    in.TakeWhile(absl::ascii_isspace);
+    const bool is_value = is_key && in.Peek() == '"';
     for (const char c : in.TakeWhile([](uint8_t c) { return c != '"'; })) {
       if (c == '{') ++open_objects;
       if (c == '}' && open_objects > 0 && --open_objects == 0)
@@ -71,10 +74,10 @@ void ForEachJsonString(Cursor in,
     if (!in.Consume('"')) return;
     ReadString(in, text);
     in.TakeWhile(absl::ascii_isspace);
-    const bool is_key = in.Consume(':');
+    is_key = in.Consume(':');
     if (is_key) last_key = text;
     if (is_key && open_objects == 1) outer_key = text;
-    visit({text, offset, is_key, outer_key, last_key});
+    visit({text, offset, is_key, is_value, outer_key, last_key});
   }
 }
 

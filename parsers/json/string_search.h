@@ -13,6 +13,8 @@ struct JsonString {
   std::string_view text;  // With its escapes decoded.
   uint64_t offset = 0;
   bool is_key = false;
+  // It is the whole value of `last_key`, and not an item of a list.
+  bool is_value = false;
   // The key of the outermost member that it lies in, and the last key before
   // it. A key counts as its own.
   std::string_view outer_key;

@@ -132,7 +132,7 @@ struct PersistentId {
 struct Change {
   Opcode opcode;
   Ref target;
-  Ref state;
+  Ref state;  // Or the item, if there is just one.
   // The graph's clock just before it.
   uint32_t at = 0;
   uint64_t offset = 0;

@@ -24,9 +24,9 @@ absl::Status EndlessLine(const Cursor& in, std::string_view what) {
 // Whether an import could begin with these bytes of a long line. Unpicklers
 // decode a line first, and a package is a file with a short name.
 bool MayBeName(std::string_view start, bool is_module) {
-  constexpr size_t kLongestFileName = 255;
+  constexpr size_t kLongestFileName = 256;
   constexpr size_t kLongestCodePoint = 4;
-  const std::string_view package = start.substr(0, start.find('.'));
+  const std::string_view package = start.substr(0, start.find('.', 1));
   return (!is_module || package.size() <= kLongestFileName) &&
          ValidUtf8Prefix(start) + kLongestCodePoint > start.size();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
@@ -129,6 +130,15 @@ std::optional<int64_t> BinaryToInt(std::string_view bytes) {
   std::ranges::copy(low, reinterpret_cast<char*>(&value));
   if ((value < 0) != negative) return std::nullopt;
   return value;
+}
+
+bool MayBeNumber(std::string_view line) {
+  // Any base, "infinity" and "nan". The C unpickler stops at a NUL.
+  constexpr std::string_view kOtherCharacters = "+-._ilnotxy";
+  return std::ranges::all_of(line.substr(0, line.find('\0')), [&](char c) {
+    return absl::ascii_isxdigit(c) || absl::ascii_isspace(c) ||
+           absl::StrContains(kOtherCharacters, absl::ascii_tolower(c));
+  });
 }
 
 std::optional<uint64_t> ParseMemoIndex(std::string_view line) {

@@ -20,6 +20,9 @@ std::optional<std::string> BinaryToDecimal(std::string_view bytes);
 // Empty if the number does not fit.
 std::optional<int64_t> BinaryToInt(std::string_view bytes);
 
+// False if no unpickler reads this argument of INT, LONG or FLOAT.
+bool MayBeNumber(std::string_view line);
+
 // The argument of GET or PUT, in every spelling that an unpickler takes.
 std::optional<uint64_t> ParseMemoIndex(std::string_view line);
 // Whether it could spell, or begin to spell, an index that is too large for

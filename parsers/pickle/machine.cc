@@ -318,8 +318,10 @@ absl::Status Machine::AddTo(Kind kind, size_t count) {
     }
     holder = items;
   }
-  RETURN_IF_ERROR(holder.is(kind) ? Extend(holder, Top(count))
-                                  : RecordChange(target, Ref()));
+  RETURN_IF_ERROR(
+      holder.is(kind)
+          ? Extend(holder, Top(count))
+          : RecordChange(target, count == 1 ? stack_.back() : Ref()));
   stack_.resize(stack_.size() - count);
   return absl::OkStatus();
 }

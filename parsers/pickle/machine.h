@@ -78,6 +78,7 @@ class Machine {
   absl::Status PushDecimalInt();
   absl::Status PushDecimalFloat();
   absl::Status PushEscapedText();
+  absl::Status PushOddNumber(std::string_view flaw);
   absl::Status PushUnknown(std::string_view flaw);
   absl::Status PushGlobal(std::string_view module, std::string_view name,
                           bool computed);

@@ -50,7 +50,7 @@ absl::Status Machine::PushDecimalInt() {
     return Push(Ref(Kind::kBool, text == "01" ? 1 : 0));
   }
   const std::optional<std::string> bytes = DecimalToBinary(text);
-  if (!bytes) return PushUnknown("has no plain decimal number");
+  if (!bytes) return PushOddNumber("has no plain decimal number");
   if (const std::optional<int64_t> value = BinaryToInt(*bytes))
     return PushInt(*value);
   ASSIGN_OR_RETURN(const std::string_view held, arena_.Copy(*bytes, budget_));
@@ -62,18 +62,24 @@ absl::Status Machine::PushDecimalFloat() {
   double value = 0;
   return !op_.cut && absl::SimpleAtod(op_.text, &value)
              ? PushFloat(value)
-             : PushUnknown("has no number");
+             : PushOddNumber("has no number");
 }
 
 absl::Status Machine::PushEscapedText() {
-  if (op_.cut) return Push(Ref(Kind::kUnknown, 0));
   const bool unicode = op_.opcode == Opcode::kUnicode;
+  if (!unicode && op_.text.find_first_of("'\"") != 0)
+    return Malformed("has a malformed string");
+  if (op_.cut) return Push(Ref(Kind::kUnknown, 0));
   const std::optional<std::string> text = unicode
                                               ? DecodeRawUnicodeEscape(op_.text)
                                               : DecodeStringLiteral(op_.text);
   if (!text) return PushUnknown("has a malformed string");
   ASSIGN_OR_RETURN(const std::string_view held, arena_.Copy(*text, budget_));
   return PushNew(unicode ? Kind::kText : Kind::kString, graph_.texts, held);
+}
+
+absl::Status Machine::PushOddNumber(std::string_view flaw) {
+  return MayBeNumber(op_.text) ? PushUnknown(flaw) : Malformed(flaw);
 }
 
 absl::Status Machine::PushUnknown(std::string_view flaw) {

@@ -4,7 +4,7 @@ import gzip
 import json
 
 import pytest
-from gate import RUNS_CODE, RUNS_CODE_AS_TEXT, Checked, safetensors, sha256, write
+from gate import ONES, RUNS_CODE, RUNS_CODE_AS_TEXT, Checked, npz, safetensors, sha256, write
 
 MODEL = {"model.safetensors": safetensors()}
 APPLE_DOUBLE = b"\0\5\26\7\0\2\0\0Mac OS X        " + bytes(4000)
@@ -32,6 +32,8 @@ def rules_of(folder, name, content):
         ("modules.json", [{"path": "", "type": "mine.Module"}]),
         ("model_index.json", {"unet": ["os", "getcwd"]}),
         (SITE + "precedence.pth", b"import os; os.getcwd()\n"),
+        ("hook.pth", "#\u2028import os\n".encode()),
+        ("config.json", {"sentence_transformers": {"activation_fn": "torch.get_num_threads"}}),
         ("hook.pth", b"# Starts the hook.\r\nimport\tos\r\n"),
     ],
 )
@@ -59,6 +61,10 @@ def test_remote_code_is_a_warning(tmp_path, name, content):
         (SITE + "easy-install.pth", b""),
         ("paths.pth", b"/srv/src\n../lib\nC:\\lib\n"),
         (".gitignore", b"checkpoints\n*.pyc\n.env\n"),
+        ("config.json", {"activation_function": "torch.nn.modules.activation.Tanh"}),
+        ("tokenizer_config.json", {"vocab": ["..", "/"], "merges_file": "merges.txt"}),
+        ("LICENSE", b"Format: free text\ncopy\nit\nNow and then\n"),
+        ("changelog.gz", gzip.compress(b"Version 2\n. Fixed a bug.\n")),
         ("device.txt", b"cuda\n"),
         ("labels.txt.gz", gzip.compress(b"cat\ndog\nfish\n")),
         (".cache/huggingface/download/a.metadata", b"c" + b"0" * 39 + b"\nabc\n1.5\n"),
@@ -74,6 +80,8 @@ def test_an_ordinary_companion_is_skipped(tmp_path, name, content):
     [
         ("._model.pt", RUNS_CODE, "pickle-dangerous-global"),
         ("._model.h5", APPLE_DOUBLE[:512] + b"\x89HDF\r\n\x1a\n", "unsupported-format"),
+        ("._model.keras", APPLE_DOUBLE + npz(w=ONES), "unknown-format"),
+        ("words.gz", gzip.compress(b"N." + RUNS_CODE_AS_TEXT), "unsupported-format"),
         ("model.pt", APPLE_DOUBLE, "unknown-format"),
         ("model.pth", b"Entry not found\n", "error-text"),
         ("model.pth", b"", "empty-file"),
@@ -99,7 +107,13 @@ def test_a_name_clears_nothing(tmp_path, name, content, rule):
         ("tokenizer_config.json", '{"fast_tokenizer_files": [{"a": 1}, "PATH"]}'),
         ("config.json", '{"configuration_files": ["PATH"]}'),
         ("config.json", '{"transformers_weights": "PATH"}'),
-        ("adapter_config.json", '{"base_model_name_or_path": "PATH"}'),
+        ("tokenizer_config.json", '{"fast_tokenizer_files": {"PATH": 0}}'),
+        ("tokenizer_config.json", '{"init_inputs": ["PATH"]}'),
+        ("tokenizer_config.json", '{"vocab" : "PATH"}'),
+        ("tokenizer_config.json", '{"merges_file": "PATH"}'),
+        ("tokenizer_config.json", '{"gguf_file": "PATH"}'),
+        ("special_tokens_map.json", '{"tokenizer_file": "PATH"}'),
+        ("sentence_bert_config.json", '{"tokenizer_args": {"vocab_file": "PATH"}}'),
         ("modules.json", '[{"path": ""}, {"path": "PATH"}]'),
     ],
 )
@@ -108,9 +122,21 @@ def test_a_path_in_a_configuration_must_stay_in_the_folder(tmp_path, name, conte
     assert rules_of(tmp_path, name, content.replace("PATH", escaped).encode()) == ["unsafe-path"]
 
 
-def test_an_adapters_base_is_a_warning(tmp_path):
-    config = {"base_model_name_or_path": "owner/base"}
-    assert rules_of(tmp_path, "adapter_config.json", config) == ["base-model"]
+@pytest.mark.parametrize(
+    ("base", "rule"),
+    [("owner/base", "base-model"), ("/data/base", "base-model"), ("../base", "unsafe-path")],
+)
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("adapter_config.json", '{"base_model_name_or_path": "BASE"}'),
+        ("adapter_config.json", '{"adapters": {"first": "BASE"}}'),
+        ("sentence_bert_config.json", '{"tokenizer_name_or_path": "BASE"}'),
+        ("modular_model_index.json", '{"a": [{"pretrained_model_name_or_path": "BASE"}]}'),
+    ],
+)
+def test_another_model_that_is_loaded_too_is_reported(tmp_path, name, content, base, rule):
+    assert rules_of(tmp_path, name, content.replace("BASE", base).encode()) == [rule]
 
 
 @pytest.mark.parametrize(

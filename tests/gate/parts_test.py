@@ -105,6 +105,15 @@ def test_an_index_cannot_hide_a_file_that_is_no_shard(tmp_path):
     assert result.verdicts == {"a.gguf": "unsafe", INDEX: "invalid"}
 
 
+def test_a_split_cannot_hide_another_reading(tmp_path):
+    first, second = (f"m-0000{i}-of-00002.gguf" for i in (1, 2))
+    also_tar = bytearray(gguf("w1", split=(1, 2), template=" " * 500))
+    also_tar[148:155] = b"%07o" % sum(also_tar[:512])
+    result = Checked(write(tmp_path, {first: gguf("w0", split=(0, 2)), second: also_tar}))
+    assert "polyglot" in result.rules[second]
+    assert result.exit != 0
+
+
 def test_an_index_cannot_hide_a_shard_behind_a_limit(tmp_path):
     files = {INDEX: index(a="a.bin", z="z.bin"), "a.bin": safetensors(a=ONES), "z.bin": RUNS_CODE}
     assert Checked(write(tmp_path, files), ".", "--max-files", 1).verdicts["z.bin"] == "unsafe"

@@ -75,6 +75,9 @@ TEST(TrialTest, NoStopOfOursMeansNoPickle) {
       {"later protocol", "\x80\x09" + kCall},
       {"name that is none", "cthis\n \n."},
       {"package of a module that is none", "cthis.\0 \nx\n."s},
+      {"leading dot", "c.this\nx\n."},
+      {"long module with a leading dot", "c.os." + path + "\nx\n."},
+      {"odd numbers", "I0x_1f\nL 0o7L\nF-Infinity\nI1\0?\n"s + kCall},
       {"module with a space", "cmy module\nf\n)R."},
       {"no last newline", "(ios\ngetcwd!"},
       {"joblib's array",
@@ -98,6 +101,8 @@ TEST(TrialTest, WhereEveryUnpicklerStopsThereIsNoPickle) {
       {"not UTF-8, late", "cos." + Repeated("a", 70'000) + "\xff\nf\n."},
       {"no file's name", "c" + Repeated("a", 70'000) + "\nf\n."},
       {"a path", "cache/\nf\n."},
+      {"no number", "Format: text\n" + kCall},
+      {"no quotes", "Some text\n" + kCall},
       {"no memo index", "Np1x\n" + kCall},
   };
   for (const auto& [name, opcodes] : cases)
@@ -215,6 +220,10 @@ TEST(ZipNamesTest, HaveOnePolicyInEveryArchive) {
   // np.load takes a whole name before one without its ".npy".
   EXPECT_EQ(Outcome(npz("w", "text")), "invalid: duplicate-name");
   EXPECT_EQ(Outcome(npz("w.npy.npy", array)), "invalid: duplicate-name");
+  // Python reads the first name's bytes as the second.
+  const std::vector<ZipEntry> twins = {
+      {"é.npy", array}, {.name = "├⌐.npy", .data = array, .flags = 1 << 11}};
+  EXPECT_EQ(Outcome(test::BuildZip(twins).bytes), "invalid: duplicate-name");
 }
 
 TEST(ZipEndTest, IsNotReadWithoutWhatPrecedesIt) {

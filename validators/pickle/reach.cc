@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "base/utf8.h"
 #include "validators/pickle/danger.h"
 
@@ -15,6 +16,8 @@ namespace {
 constexpr size_t kEnoughOfName = 256;
 
 Global StartOf(Global global) {
+  // Python runs "a.py" for ".a" too, and only then fails.
+  absl::ConsumePrefix(&global.module, ".");
   global.module = global.module.substr(0, kEnoughOfName);
   global.name = global.name.substr(0, kEnoughOfName);
   return global;
@@ -64,6 +67,17 @@ Reach ReachOf(const Graph& graph, const Global& global) {
   return IsDottedName(package) ? Reach::kModule : Reach::kNothing;
 }
 
+// After two imports, a line such as "bus" or "apple" reads as BUILD or APPEND.
+// Once, and with no value that the text itself supplies, that builds nothing.
+bool JoinsTwoWords(const Graph& graph, const Change& change) {
+  const auto is_word = [&](Ref value) {
+    if (!value.is(Kind::kGlobal)) return false;
+    const std::string_view name = graph.globals[value.index()].name;
+    return !name.starts_with('_') && !absl::StrContains(name, '.');
+  };
+  return is_word(change.target) && is_word(change.state);
+}
+
 }  // namespace
 
 Reach FindReach(const Graph& graph) {
@@ -74,19 +88,18 @@ Reach FindReach(const Graph& graph) {
 }
 
 bool IsWordList(const Graph& graph) {
-  // After two imports, a line such as "bus" reads as BUILD.
-  const bool changes = !graph.changes.empty();
-  const bool has_data =
-      !graph.texts.empty() || !graph.blobs.empty() || !graph.containers.empty();
   const auto is_word = [&](const Global& global) {
     const Global start = StartOf(global);
     return ReachOf(graph, global) == Reach::kNothing ||
            (!global.computed && global.module.size() < kEnoughOfName &&
             KnownDanger(start).empty() &&
-            !absl::StrContains(start.module, "__main__") &&
-            !(changes && start.name.starts_with('_')));
+            !absl::StrContains(start.module, "__main__"));
   };
-  return graph.calls.empty() && !(changes && has_data) &&
+  return graph.calls.empty() && graph.changes.size() <= 1 &&
+         std::ranges::all_of(graph.changes,
+                             [&](const Change& change) {
+                               return JoinsTwoWords(graph, change);
+                             }) &&
          std::ranges::all_of(graph.globals, is_word);
 }
 
