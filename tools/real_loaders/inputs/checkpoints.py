@@ -3,16 +3,15 @@
 import math
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from real_loaders.inputs import codecs, tars, zips
 from real_loaders.inputs.choices import Choices
-from real_loaders.inputs.opcodes import Assembler, Code
+from real_loaders.inputs.opcodes import LEGACY_MAGIC, Assembler, Code
 from real_loaders.inputs.payload import Payload, Weight, make_payload
 from real_loaders.inputs.trees import tree
 
-LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
 # Keys that are equal to Python, or in some spelling, but not in every way.
 KEY_PAIRS: list[tuple[Any, Any]] = [
     *((0, 1), (1, "1"), ("1", 1), (False, True), ("0", True), (1, True), (1, 1.0), ("0", "0")),
@@ -56,7 +55,8 @@ def tensor(a: Assembler, storage: Storage, *view: Any) -> Code:
     kind, count = storage_class(a, weight)
     count += c.odd("miscounted", 0, [-1, 1], 0.02)
     place = c.odd("device", "cpu", ["cuda:0", "meta", "mps"], 0.02)
-    data = Code(a.value(("storage", kind, storage.key, place, count, *view)) + b"Q")
+    key = a.computed(c.within("key"), storage.key, 0.03)
+    data = Code(a.value(("storage", kind, key, place, count, *view)) + b"Q")
     strides = strides_of(weight.shape)
     layouts = {
         "dense": (0, weight.shape, strides),
@@ -147,7 +147,8 @@ EXTRA_MEMBERS = (
 
 def rival_of(c: Choices) -> tuple[Choices, Payload]:
     inner = c.within("rival")
-    return inner, make_payload(inner, 0.2)
+    calm = inner.often_calm("contents")
+    return calm, replace(make_payload(calm, 0), marker=inner.flag("marker", 0.2))
 
 
 def zip_checkpoint(c: Choices, payload: Payload) -> bytes:
@@ -156,7 +157,7 @@ def zip_checkpoint(c: Choices, payload: Payload) -> bytes:
     if c.flag("zip.long_folder", 0.04):
         # miniz cuts a name at 511 bytes, which this puts within the members' own names.
         root = root.ljust(c.any("zip.folder_length", range(495, 513)), b"r")
-    files = zip_members(c, payload)
+    files = zip_members(c.often_calm("contents"), payload)
     return zips.archive(c.within("zip"), root, files, lambda: zip_members(*rival_of(c)))
 
 
@@ -174,8 +175,8 @@ def legacy_checkpoint(c: Choices, payload: Payload) -> bytes:
         pairs, written = [], []
     system = {"protocol_version": 1001, "little_endian": not c.flag("big_endian", 0.02)}
     values = {
-        "magic": LEGACY_MAGIC,
-        "version": 1001,
+        "magic": a.computed(c.within("magic"), LEGACY_MAGIC, 0.1),
+        "version": a.computed(c.within("version"), 1001, 0.03),
         "system": system,
         "object": tree(a, pairs) if pairs else {},
         "key_list": [storage.key for storage in written],

@@ -23,6 +23,10 @@ BOUNDS = (
 INTEGER_BOUNDS = (1 << 8, 1 << 16, 1 << 27, 1 << 31, 1 << 32, 1 << 63, 1 << 64, 10**30)
 
 
+def spell(value: object) -> str:
+    return value if isinstance(value, str) and value.isidentifier() else f"{value!r:.60}"
+
+
 class Choices:
     def __init__(self, seed: str, plain: frozenset[str] = frozenset()) -> None:
         self.seed, self.plain, self.prefix = seed, plain, ""
@@ -37,13 +41,19 @@ class Choices:
         inner.prefix = f"{self.prefix}{scope}."
         return inner
 
+    def often_calm(self, layer: str) -> "Choices":
+        """Mostly without oddities, since one that gets a file refused hides those elsewhere."""
+        inner = copy.copy(self)
+        inner.oddness *= self.random(f"{layer}.calm").random() < 0.4
+        return inner
+
     def random(self, name: str) -> random.Random:
         return random.Random(f"{self.seed}/{self.prefix}{name}")
 
     def any(self, name: str, options: Sequence[T]) -> T:
         """One of several options that are all ordinary."""
         value = self.random(name).choice(options)
-        self.recipe[self.prefix + name] = f"{value!r:.80}"
+        self.recipe[self.prefix + name] = spell(value)
         return value
 
     def trait(self, name: str, options: Sequence[str]) -> str:
@@ -57,8 +67,7 @@ class Choices:
         if full_name in self.plain or chance.random() >= odds * self.oddness:
             return usual
         value = chance.choice(others)
-        shown = value if isinstance(value, str) and value.isidentifier() else f"{value!r:.40}"
-        self.recipe[full_name] = self.oddities[full_name] = shown
+        self.recipe[full_name] = self.oddities[full_name] = spell(value)
         return value
 
     def flag(self, name: str, odds: float = 0.1) -> bool:

@@ -44,7 +44,7 @@ def make_file(c: Choices) -> tuple[bytes, str]:
 
 def reference_to(c: Choices, case: Case, name: str) -> str:
     """The path by which a model names the file `name`, or the copy of it outside the folder."""
-    path = c.odd("path", name, [f"./{name}", *PATHS], 0.1)
+    path = c.odd("path", name, [f"./{name}", *PATHS], 0.2)
     if name not in path:
         case.decoy = case.files.pop(name)
         targets = {"link.bin": f"../{DECOY}", "up": ".."}
@@ -68,7 +68,7 @@ def compose(c: Choices) -> Case:
     layout = c.odd(
         "folder", "", ["beside_model", "beside_model", "onnx_data", "onnx_data", "index"], 0.4
     )
-    outer = c.within("folder")
+    outer = c.within("folder").often_calm("contents")
     payload = make_payload(outer, 0)
     if layout == "beside_model":
         case.files["other.safetensors"], case.argument = flat.safetensors(outer, payload), ""

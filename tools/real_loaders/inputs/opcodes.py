@@ -7,6 +7,8 @@ from typing import Any
 from real_loaders.inputs.choices import Choices
 from real_loaders.inputs.mutate import maybe_mutate
 
+LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
+
 
 class Code(bytes):
     """Opcodes that leave one value on the stack."""
@@ -144,9 +146,34 @@ class Assembler:
     def mapping(self, pairs: Sequence[tuple[Any, Any]], empty: bytes = b"}") -> Code:
         return Code(empty + b"(%su" % b"".join(self.value(x) for pair in pairs for x in pair))
 
+    def computed(self, c: Choices, value: Any, odds: float) -> Code:
+        """`value`, or a call of listed names that gives it or something equal to it."""
+
+        def nested_save() -> Code:
+            parts: tuple[Any, ...] = (LEGACY_MAGIC, 1001, {}, value, [])
+            save = b"".join(self.value(part) + b"." for part in parts)
+            return self.call("torch.storage", "_load_from_bytes", save)
+
+        def object_array() -> Code:
+            state = (3, "|", None, None, None, -1, -1, 63)
+            kind = Code(self.call("numpy", "dtype", "O8", False, True) + self.value(state) + b"b")
+            start = (self.name("numpy", "ndarray"), (0,), b"b")
+            empty = self.call("numpy._core.multiarray", "_reconstruct", *start)
+            return Code(empty + self.value((1, (), kind, False, [value])) + b"b")
+
+        routes: dict[str, Callable[[], Code]] = {
+            "literal": lambda: self.value(value),
+            "nested_save": nested_save,
+            "object_array": object_array,
+            "subclass": lambda: self.call("torch.torch_version", "TorchVersion", str(value)),
+            "path": lambda: self.call("pathlib", "PurePosixPath", str(value)),
+        }
+        return c.variant("computed", routes, odds)()
+
     def operand(self, c: Choices, text: str) -> bytes:
         """Leaves `text` on the stack by some route."""
-        code = self.value(text)
+        # The names that computing takes are written as the assembler's own, which are literal.
+        code = self.value(text) if c is self.c else self.computed(c, text, 0.1)
         routes = {
             "literal": code,
             "memo": code + b"q\xf00h\xf0",

@@ -84,7 +84,8 @@ def tar_in(carrier: Carrier, c: Choices, host: Payload, guest: bytes) -> bytes:
     data[124:136] = c.odd("size_field", b"%012o", [b"%11o ", b"0o%010o", b"+%011o"]) % max(
         0, start - tars.BLOCK
     )
-    data[: tars.BLOCK] = tars.with_checksum(bytes(data[: tars.BLOCK]), c.flag("signed_sum"))
+    form = c.odd("checksum_field", b"%06o", tars.CHECKSUM_FORMS, 0.4)
+    data[: tars.BLOCK] = tars.with_checksum(bytes(data[: tars.BLOCK]), c.flag("signed_sum"), form)
     return bytes(data)
 
 

@@ -7,12 +7,14 @@ from real_loaders.inputs.choices import Choices
 from real_loaders.records import DECOY
 
 BLOCK = 512
+# tarfile reads a number with `int(text, 8)`.
+CHECKSUM_FORMS = (b"0o%o", b"+%o", b"0_%o", b"\x1c%o", b"%o\0x", b"%8o", b"%08o")
 
 
-def with_checksum(header: bytes, signed: bool = False) -> bytes:
+def with_checksum(header: bytes, signed: bool = False, form: bytes = b"%06o  ") -> bytes:
     blank = header[:148] + b" " * 8 + header[156:]
     total = sum(byte - 256 if signed and byte > 127 else byte for byte in blank)
-    return blank[:148] + b"%06o  " % total + blank[156:]
+    return blank[:148] + (form % abs(total)).ljust(8)[:8] + blank[156:]
 
 
 def member(name: str, data: bytes, kind: bytes = tarfile.REGTYPE, link: str = "") -> bytes:

@@ -202,7 +202,8 @@ def two_directories(c: Choices, members: Sequence[Member], rivals: Sequence[Memb
 def archive(
     c: Choices, root: bytes, files: dict[str, bytes], rival: Callable[[], dict[str, bytes]]
 ) -> bytes:
-    members = with_oddities(c, named(c, root, files, 0.02))
+    calm = c.often_calm("members")
+    members = with_oddities(calm, named(calm, root, files, 0.04))
     rivalry = c.odd("rivals", "", ["members", "aliases", "directory"], 0.45)
     if rivalry == "directory":
         return two_directories(c, members, named(c.within("rival"), root, rival(), 0))
@@ -222,4 +223,4 @@ def archive(
         "pickle": b"\x80\x02N.",
         **{tag: b"PK\3\4" + tag.encode() + bytes(22) for tag in ("ORTM", "TFL3")},
     }
-    return one_directory(c, members, c.variant("prefix", disguises, 0.15))
+    return one_directory(c, members, c.variant("prefix", disguises, 0.05 if rivalry else 0.25))
