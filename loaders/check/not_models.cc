@@ -45,18 +45,20 @@ bool HasNoReading(const OpenedFile& file, const Probe& probe,
 
 // The ".bin" files that transformers, diffusers, peft and accelerate unpickle.
 bool HasLoadersName(std::string_view path) {
-  constexpr std::string_view kWords[] = {
-      "pytorch_model", "adapter_model", "lora_weights", "learned_embeds",
-      "training_args", "optimizer",     "scheduler"};
-  const std::string_view name = BaseName(path);
-  return FormatClaimedBy(path) != nullptr ||
-         (absl::EndsWithIgnoreCase(name, ".bin") &&
-          std::ranges::any_of(kWords, [name](std::string_view word) {
-            return absl::StrContainsIgnoreCase(name, word);
-          }));
+  return FormatClaimedBy(path) != nullptr || HasPicklesName(path) ||
+         HasExtension(path,
+                      "pytorch_model*.bin adapter_model*.bin lora_weights*.bin "
+                      "learned_embeds*.bin training_args.bin optimizer*.bin "
+                      "scheduler*.bin");
 }
 
 }  // namespace
+
+bool HasPicklesName(std::string_view path) {
+  const bool is_packed = HasExtension(path, ".z .gz .bz2 .xz .lzma .lz4 .tar");
+  if (is_packed) path = path.substr(0, path.rfind('.'));
+  return HasExtension(path, ".sav .pt .pth .ckpt .pkl .pickle .joblib .dill");
+}
 
 bool FoundNoModel(const FileReport& report) {
   return report.format == "unknown" &&

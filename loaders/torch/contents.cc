@@ -114,6 +114,21 @@ class Gatherer {
     AddState(call.state);
   }
 
+  // A deque with a length drops its oldest items.
+  void KeepLast(Ref length) {
+    const size_t kept = std::min<uint64_t>(
+        graph_.Size(length).value_or(UINT64_MAX), out_.items.size());
+    out_.items.erase(out_.items.begin(), out_.items.end() - kept);
+  }
+
+  // The older _rebuild_from_type gives a plain Tensor no attributes.
+  bool IgnoresState(Ref ref) const {
+    return graph_.globals[graph_.calls[ref.index()].callee.index()].name ==
+               "_rebuild_from_type" &&
+           meanings_.SymbolOf(meanings_.Arguments(ref)[1]).role ==
+               Role::kTensorClass;
+  }
+
   void AddCall(Ref ref) {
     const pickle::Call& call = graph_.calls[ref.index()];
     const std::span<const Ref> args = meanings_.Arguments(ref);
@@ -124,8 +139,9 @@ class Gatherer {
     } else if (pickle::MakesContainer(role)) {
       if (!args.empty()) AddContainer(args[0]);
       AddContainer(call.list_items);
+      if (role == Role::kDeque && args.size() == 2) KeepLast(args[1]);
     } else if ((role == Role::kParameter || role == Role::kFromType) &&
-               args.size() == 4) {
+               args.size() == 4 && !IgnoresState(ref)) {
       AddState(args[3]);
     } else if (role == Role::kArray && graph_.Items(call.state).size() == 5) {
       AddContainer(graph_.Items(call.state)[4]);

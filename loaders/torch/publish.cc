@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/rules/pickle.h"
 #include "base/status_macros.h"
 #include "loaders/torch/children.h"
 #include "loaders/torch/contents.h"
@@ -10,6 +11,7 @@
 #include "loaders/torch/metadata.h"
 #include "loaders/torch/tensor_maker.h"
 #include "loaders/torch/walk.h"
+#include "tensorgate/text.h"
 
 namespace tensorgate::torch {
 namespace {
@@ -30,6 +32,13 @@ absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
   for (size_t i = 0; i < constants.size(); ++i) {
     RETURN_IF_ERROR(walker.Walk(checkpoint.Resolve(constants[i]),
                                 absl::StrCat("CONSTANTS.c", i), list));
+  }
+  if (const std::optional<std::string>& dict = walker.with_equal_keys()) {
+    context.findings().Add(
+        rules::kOtherReading,
+        absl::StrCat(dict->empty() ? "the saved dict" : Quote(*dict),
+                     " has keys that Python may find equal, and then it keeps "
+                     "only the later value"));
   }
   return walker.WalkLeftOut([&](std::string_view name, Ref ref) {
     return left_out.AddOutsideState(name, ref);

@@ -4,6 +4,7 @@
 
 #include "base/status_macros.h"
 #include "loaders/torch/contents.h"
+#include "loaders/torch/equal_keys.h"
 
 namespace tensorgate::torch {
 namespace {
@@ -109,6 +110,9 @@ absl::Status Walker::Defer(std::vector<Child> children, bool has_name) {
 void Walker::Leave() {
   const Frame frame = std::move(path_.back());
   path_.pop_back();
+  if (frame.has_tensors && !with_equal_keys_ &&
+      MayHaveEqualKeys(checkpoint_, frame.children, key_steps_left_))
+    with_equal_keys_ = name_.substr(0, frame.name_length);
   if (!frame.ref.is(Kind::kNone))
     Mark(frame.ref) = frame.has_tensors && frame.reaches >= path_.size()
                           ? kRepeatable

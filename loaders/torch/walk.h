@@ -31,7 +31,8 @@ class Walker {
   Walker(const Checkpoint& checkpoint, Budget& budget)
       : checkpoint_(checkpoint),
         budget_(budget),
-        seeks_foreign_(MayHaveForeignArrays(checkpoint)) {}
+        seeks_foreign_(MayHaveForeignArrays(checkpoint)),
+        key_steps_left_(checkpoint.max_steps()) {}
 
   // Names begin with `root_name`, if there is one.
   absl::Status Walk(Ref root, const std::optional<std::string>& root_name,
@@ -39,6 +40,12 @@ class Walker {
 
   // Walks, once each, what the modules met so far hold besides their state.
   absl::Status WalkLeftOut(Visitor visit);
+
+  // The name of the first dict that has tensors, and keys that Python may find
+  // equal.
+  const std::optional<std::string>& with_equal_keys() const {
+    return with_equal_keys_;
+  }
 
  private:
   struct Frame {
@@ -72,6 +79,8 @@ class Walker {
   const Checkpoint& checkpoint_;
   Budget& budget_;
   const bool seeks_foreign_;
+  uint64_t key_steps_left_;
+  std::optional<std::string> with_equal_keys_;
   std::vector<uint32_t> marks_;
   std::vector<Frame> path_;
   std::string name_;

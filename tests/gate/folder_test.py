@@ -82,6 +82,8 @@ def test_a_file_named_like_a_model_is_never_skipped(tmp_path, name, content, rul
         ("labels.txt", b"cat\ndog\nfish\n", "ok"),
         ("labels.txt", b"cat\ndog\n", "ok"),
         ("top_level.txt", b"isympy\nsympy\n", "ok"),
+        ("model.sav", b"cat\ndog\nfish\n", "unsafe"),
+        ("model.pkl.xz", b"cat\ndog\nfish\n", "unsafe"),
         ("labels.bin", b"cat\ndog\nfish\n", "unsafe"),
         ("labels.txt", b"car\ntruck\ncyclist\npedestrian\nbus\n", "ok"),
         (".gitignore", b"checkpoints\n__pycache__\n.env\n", "ok"),

@@ -75,6 +75,7 @@ TEST(TrialTest, NoStopOfOursMeansNoPickle) {
       {"later protocol", "\x80\x09" + kCall},
       {"name that is none", "cthis\n \n."},
       {"package of a module that is none", "cthis.\0 \nx\n."s},
+      {"after a storage class of no module", "c\nFloatStorage\n" + kCall},
       {"leading dot", "c.this\nx\n."},
       {"long module with a leading dot", "c.os." + path + "\nx\n."},
       {"odd numbers", "I0x_1f\nL 0o7L\nF-Infinity\nI1\0?\n"s + kCall},
@@ -101,6 +102,7 @@ TEST(TrialTest, WhereEveryUnpicklerStopsThereIsNoPickle) {
       {"not UTF-8, late", "cos." + Repeated("a", 70'000) + "\xff\nf\n."},
       {"no file's name", "c" + Repeated("a", 70'000) + "\nf\n."},
       {"a path", "cache/\nf\n."},
+      {"after an import that fails", "cos\n\xff\n" + kCall},
       {"no number", "Format: text\n" + kCall},
       {"no quotes", "Some text\n" + kCall},
       {"no memo index", "Np1x\n" + kCall},
@@ -297,6 +299,63 @@ TEST(JoblibTest, ArraysLeaveTheFileUncheckedEvenIfAdmitted) {
     EXPECT_THAT(Said(file), Not(HasSubstr("--allow-global")));
   }
   EXPECT_THAT(Outcome(Pickle(Call("os.getcwd") + array)), StartsWith("unsafe"));
+}
+
+TEST(DictKeysTest, ThatPythonMayFindEqualAreNotOk) {
+  const auto outcome = [](const std::string& first, const std::string& second) {
+    return Outcome(Zip(Dict({first, Element(1), second, Element(2)})));
+  };
+  const auto path = [](const char* text) {
+    return Call("pathlib.PosixPath", {Text(text)});
+  };
+  const auto scalar = [](int64_t value) {
+    return Call("numpy._core.multiarray.scalar",
+                {NumpyDType("i8"), Bytes(Raw(value))});
+  };
+  const std::string wide = "L1180591620717411303424\n";
+  using Keys = std::pair<std::string, std::string>;
+  for (const auto& [first, second] : {
+           Keys{Int(1), Call("builtins.complex", {Float(1), Float(0)})},
+           Keys{wide, "F1180591620717411303424\n"},
+           Keys{Int(-3), scalar(-3)},
+           Keys{Text("w"),
+                Call("torch.torch_version.TorchVersion", {Text("w")})},
+           Keys{Bytes("w"),
+                Call("_codecs.encode", {Text("w"), Text("latin1")})},
+           Keys{Tuple({Int(1), Text("a")}), Tuple({kTrue, Text("a")})},
+           Keys{Ints({1}), Call("torch.Size", {Ints({1})})},
+           Keys{path("w"), path("./w/")},
+           Keys{Global("torch.float"), Global("torch.float32")},
+           Keys{"(K\1K\2\x91", "(K\2K\1K\1\x91"},
+       })
+    EXPECT_THAT(outcome(first, second), HasSubstr("other-reading")) << first;
+  for (const auto& [first, second] : {
+           Keys{Ints({1, 2}), Ints({2, 1})},
+           Keys{scalar(1), scalar(2)},
+           Keys{wide, "L1180591620717411303425\n"},
+           Keys{Bytes("a"), Bytes("b")},
+           Keys{path("a"), path("b")},
+           Keys{Global("torch.float16"), Global("torch.float32")},
+       })
+    EXPECT_EQ(outcome(first, second), "ok") << first;
+  EXPECT_EQ(Outcome(Zip(Dict({Ints({1}), Int(1), Ints({1}), Int(2)}))),
+            "ok: extra-member");
+}
+
+TEST(ObjectsTest, HoldWhatPythonKeeps) {
+  EXPECT_EQ(Listing(Zip(Call("collections.deque",
+                             {List({Element(1), Element(2)}), Int(1)}))),
+            "0=2");
+  const auto from_type = [](const char* function) {
+    return Listing(
+        Zip(Call(function, {Global("torch._utils._rebuild_tensor_v2"),
+                            Global("torch.Tensor"),
+                            Tuple(ViewArguments(Storage("0", 6), 1, {1}, {1})),
+                            Dict({Text("extra"), Element(2)})})));
+  };
+  EXPECT_EQ(from_type("torch._tensor._rebuild_from_type"), "tensor=1");
+  EXPECT_EQ(from_type("torch._tensor._rebuild_from_type_v2"),
+            "tensor=1 tensor.extra=2");
 }
 
 TEST(AttributeTest, ThatIsRefusedIsNamed) {

@@ -47,24 +47,33 @@ bool CanBeDecoded(const Global& global) {
          (decodes(global.module) && decodes(global.name));
 }
 
-Reach ReachOf(const Graph& graph, const Global& global) {
-  // No library fills the registry that the EXT opcodes look in.
-  if (global.computed) {
-    return global.opcode == Opcode::kStackGlobal && !global.fails
-               ? Reach::kName
-               : Reach::kNothing;
-  }
+bool NamesNoPackage(const Global& global) {
   const std::string_view package = PackageOf(global);
-  if (package.empty() || absl::StrContains(package, '/') ||
-      absl::StrContains(package, '\0') || !CanBeDecoded(global))
-    return Reach::kNothing;
+  return package.empty() || absl::StrContains(package, '/') ||
+         absl::StrContains(package, '\0');
+}
+
+bool StopsEveryUnpickler(const Global& global) {
+  if (global.computed) return global.fails;
+  // torch.load finds a storage class without looking at its module.
+  return !CanBeDecoded(global) ||
+         (NamesNoPackage(global) && !global.name.ends_with("Storage"));
+}
+
+Reach ReachOf(const Graph& graph, const Global& global) {
+  if (StopsEveryUnpickler(global)) return Reach::kNothing;
+  // No library fills the registry that the EXT opcodes look in.
+  if (global.computed)
+    return global.opcode == Opcode::kStackGlobal ? Reach::kName
+                                                 : Reach::kNothing;
+  if (NamesNoPackage(global)) return Reach::kName;
   // Even a name with spaces finds a file that is called so.
   const bool may_be_called =
       !graph.calls.empty() && graph.calls.back().offset >= global.offset;
   const Global start = StartOf(global);
   if (may_be_called || (IsDottedName(start.module) && IsDottedName(start.name)))
     return Reach::kName;
-  return IsDottedName(package) ? Reach::kModule : Reach::kNothing;
+  return IsDottedName(PackageOf(global)) ? Reach::kModule : Reach::kNothing;
 }
 
 // After two imports, a line such as "bus" or "apple" reads as BUILD or APPEND.
@@ -82,8 +91,10 @@ bool JoinsTwoWords(const Graph& graph, const Change& change) {
 
 Reach FindReach(const Graph& graph) {
   Reach reach = Reach::kNothing;
-  for (const Global& global : graph.globals)
+  for (const Global& global : graph.globals) {
+    if (StopsEveryUnpickler(global)) break;
     reach = std::max(reach, ReachOf(graph, global));
+  }
   return reach;
 }
 
