@@ -174,6 +174,16 @@ def test_the_excuse_for_a_deflated_storage(verdict_on, folder):
     assert disagreeing([1, 3], ["deflated-storage"]) == TORCH_LOADERS - mapping
 
 
+def test_the_excuse_for_an_unnamed_array(verdict_on, folder):
+    def disagreeing(value, rules):
+        path = write(folder / "m.pkl", pickle.dumps(value))
+        return failing(verdict_on(path, format="pickle", rules=rules), "other-tensors")
+
+    assert disagreeing(slice(W), []) == PICKLE_LOADERS
+    assert disagreeing(slice(W), ["unnamed-array"]) == set()
+    assert disagreeing({"w": W}, ["unnamed-array"]) == PICKLE_LOADERS
+
+
 def test_no_warning_excuses_an_import(verdict_on, folder):
     rules = ["deflated-storage", "byte-order-differs", "stored-dtype"]
     assert failing(verdict_on(write(folder / "m.pkl", MARKER), rules=rules), "import")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from real_loaders.records import Tensor
+from real_loaders.records import REFUSED, Tensor
 
 # The formats that each loader is the reference for. There it must return all that we list.
 OWN_FORMATS = {
@@ -43,9 +43,15 @@ def is_plain(name: str | None) -> bool:
     return bool(name and name.isascii() and name.isprintable())
 
 
+def is_refused_above(tensor: Tensor, other: Tensor) -> bool:
+    above, _, last = (other.name or "").rpartition(".")
+    return last == REFUSED and (tensor.name or "").startswith(f"{above}.")
+
+
 def counterparts(tensor: Tensor, others: Sequence[Tensor]) -> Sequence[Tensor]:
     """Those that could be the same tensor, going by their names."""
     same = [other for other in others if other.name and stem(other.name) == stem(tensor.name)]
+    same += [other for other in others if is_refused_above(tensor, other)]
     unnamed = [other for other in others if not is_plain(other.name)]
     return same + unnamed if is_plain(tensor.name) else others
 

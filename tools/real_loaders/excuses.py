@@ -1,9 +1,9 @@
 """The only disagreements that are by design. docs/real-loaders.md has the same table."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from real_loaders import handing, records
+from real_loaders import compare, handing, records
 
 # A warning by which tensorgate itself says that a loader returns other tensors, and those loaders.
 WARNED_OF: dict[str, Callable[[str], bool]] = {
@@ -19,6 +19,19 @@ def is_plain_text(path: Path) -> bool:
         return "".join(path.read_bytes().decode().split()).isprintable()
     except UnicodeDecodeError:
         return False
+
+
+def to_be_listed(
+    theirs: Sequence[records.Tensor], ours: Sequence[records.Tensor], rules: Collection[str]
+) -> Sequence[records.Tensor]:
+    """`unnamed-array` owns up to tensors that no name reaches, and to no others."""
+    if "unnamed-array" not in rules:
+        return theirs
+    return [
+        tensor
+        for tensor in theirs
+        if tensor.name is not None or any(compare.agree(tensor, our) for our in ours)
+    ]
 
 
 def excuse(failure: records.Failure, path: Path, rules: Collection[str]) -> str | None:

@@ -67,7 +67,8 @@ def other_tensors(
         # np.load stops after a file's first array, and tensorgate reads on.
         ours = [tensor for tensor in ours if not (tensor.name or "").startswith("tensor#")]
     is_shard = entry is not None and entry.format != "onnx" and bool(entry.parts)
-    return compare.difference(ours, reading.tensors, not is_shard and loader != "onnxruntime")
+    theirs = excuses.to_be_listed(reading.tensors, ours, entry.rules if entry else ())
+    return compare.difference(ours, theirs, not is_shard and loader != "onnxruntime")
 
 
 class Judge:

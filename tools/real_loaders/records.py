@@ -22,6 +22,10 @@ def digest(data: bytes, dtype: str) -> str:
     return hashlib.sha256(bytes(map(bool, data)) if dtype == "BOOL" else data).hexdigest()
 
 
+# As the last step of a name, it stands for all that lies in a member which a loader refused.
+REFUSED = "<refused>"
+
+
 @dataclass
 class Tensor:
     """A field is None where its side cannot say, and is then not compared."""

@@ -14,7 +14,7 @@ import onnxruntime
 import safetensors
 import torch
 
-from real_loaders.records import Tensor
+from real_loaders.records import REFUSED, Tensor
 from real_loaders.worker import describe, ggml
 
 
@@ -49,7 +49,8 @@ def load_numpy(path: str) -> list[Tensor]:
             try:
                 found += numpy_tensors(loaded[key], key or None)
             except Exception:
-                found.append(Tensor(key))  # The other members can still be read.
+                # The other members can still be read.
+                found += [Tensor(key), Tensor(f"{key}.{REFUSED}")]
         return found
 
 
