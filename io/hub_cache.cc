@@ -93,8 +93,8 @@ bool IsCacheBlob(std::string_view path) {
          (IsHex(name, kGitDigits) || IsHex(name, kSha256Digits));
 }
 
-std::optional<std::string> BlobSha256(const std::string& path) {
-  for (const std::string& step : LinkChain(path)) {
+std::optional<std::string> BlobSha256(const std::string& location) {
+  for (const std::string& step : LinkChain(location)) {
     if (IsSha256Blob(step)) return absl::AsciiStrToLower(BaseName(step));
   }
   return std::nullopt;

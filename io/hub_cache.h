@@ -25,9 +25,9 @@ bool IsCacheLink(std::string_view link, std::string_view target);
 // store.
 bool IsCacheBlob(std::string_view path);
 
-// The SHA-256 that names the blob which `path` is or links to. Empty for small
-// files, whose blobs are named by a Git hash.
-std::optional<std::string> BlobSha256(const std::string& path);
+// The SHA-256 that names the blob which `location` is or links to. Empty for
+// small files, whose blobs are named by a Git hash.
+std::optional<std::string> BlobSha256(const std::string& location);
 
 }  // namespace tensorgate
 

@@ -55,8 +55,8 @@ std::string LocationOf(std::string_view path) {
   return folder.ok() ? JoinPath(*folder, BaseName(path)) : std::string(path);
 }
 
-std::vector<std::string> LinkChain(std::string_view path) {
-  std::vector<std::string> chain = {LocationOf(path)};
+std::vector<std::string> LinkChain(const std::string& location) {
+  std::vector<std::string> chain = {location};
   char buffer[PATH_MAX];
   while (chain.size() <= kMostLinks) {
     const ssize_t length =

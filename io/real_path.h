@@ -17,8 +17,8 @@ absl::StatusOr<std::string> RealPath(std::string_view path);
 // Every spelling of one name gives the same.
 std::string LocationOf(std::string_view path);
 
-// The location of `path`, and then that of each name that its links lead to.
-std::vector<std::string> LinkChain(std::string_view path);
+// A location, and then that of each name that its links lead to.
+std::vector<std::string> LinkChain(const std::string& location);
 
 // With one slash between them, unless `folder` is empty.
 std::string JoinPath(std::string_view folder, std::string_view name);

@@ -41,7 +41,8 @@ const ModelFile* FindModelFile(const Model& model, const std::string& path) {
 
 bool ReplacesModel(const Model& model, const std::string& path) {
   // By name: replacing another link to the model's file leaves the model there.
-  return std::ranges::count(LinkChain(model.path()), LocationOf(path)) > 0;
+  return std::ranges::count(LinkChain(LocationOf(model.path())),
+                            LocationOf(path)) > 0;
 }
 
 absl::Status WouldBreakSource(const std::string& path, const ModelFile& file) {

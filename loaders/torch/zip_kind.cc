@@ -34,8 +34,8 @@ std::optional<std::string_view> FindAnyRoot(const ZipArchive& archive) {
 // any.
 bool HasAnywhere(const ZipArchive& archive, std::string_view name) {
   return std::ranges::any_of(archive.members(), [&](const ZipMember& member) {
-    return absl::EndsWithIgnoreCase(member.name, name) &&
-           BaseName(member.name).size() == name.size();
+    const std::string_view base = BaseName(member.name);
+    return base.size() == name.size() && absl::EqualsIgnoreCase(base, name);
   });
 }
 
