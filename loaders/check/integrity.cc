@@ -184,8 +184,11 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
     queue[i]->digest = Sha256(*queue[i]->file, shares);
     return absl::OkStatus();
   }).IgnoreError();
-  for (size_t i = 0; i < entries.size(); ++i)
+  // Each asks the file system whether its files have changed.
+  ParallelFor(entries.size(), threads, [&](size_t i) {
     Judge(entries[i], claims[i], expected, options, shares.history());
+    return absl::OkStatus();
+  }).IgnoreError();
 }
 
 }  // namespace tensorgate
