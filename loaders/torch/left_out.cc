@@ -81,10 +81,20 @@ absl::Status LeftOutArrays::AddTheRest() {
     }
     RETURN_IF_ERROR(count(call));
   }
+  // The tensors in a TAR checkpoint's table, which may share a storage with one
+  // that has a name.
+  for (size_t index = 0; index < checkpoint_.referents.size(); ++index) {
+    const Ref id(Kind::kPersistent, index);
+    if (checkpoint_.referents[index].geometry == nullptr ||
+        checkpoint_.Resolve(id) != id || maker_.WasMade(id))
+      continue;
+    RETURN_IF_ERROR(maker_.Add("<unnamed>", id, /*listed=*/false));
+    RETURN_IF_ERROR(count(id));
+  }
   // A damaged tensor does not say which storage is its own.
   if (context_.findings().refusal() != nullptr) return absl::OkStatus();
 
-  // Bare storages, and the tensors in a TAR checkpoint's table.
+  // Bare storages.
   for (size_t index = 0; index < checkpoint_.referents.size(); ++index) {
     const std::optional<StorageView>& view = checkpoint_.referents[index].view;
     if (view && maker_.TakeIdleStorage(view->storage))

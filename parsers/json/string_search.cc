@@ -67,8 +67,8 @@ void ForEachJsonString(Cursor in,
     const bool is_value = is_key && in.Peek() == '"';
     for (const char c : in.TakeWhile([](uint8_t c) { return c != '"'; })) {
       if (c == '{') ++open_objects;
-      if (c == '}' && open_objects > 0 && --open_objects == 0)
-        outer_key.clear();
+      if (c == '}' && open_objects > 0) --open_objects;
+      if (open_objects == 0) outer_key.clear();
     }
     const uint64_t offset = in.offset();
     if (!in.Consume('"')) return;

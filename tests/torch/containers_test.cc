@@ -209,6 +209,9 @@ TEST(TarTest, ReadsTablesAndViewsInPlace) {
   };
   Expect({
       {"plain", tar, "ok", "w=0,1,2,3,4,5,6,7 v=4,6,5,7"},
+      {"a view that is dropped from the stack",
+       changed("U\1vU\00211Qu", "uU\00211Q0N0"), "ok: unnamed-array",
+       "w=0,1,2,3,4,5,6,7"},
       {"unknown key", changed("\00211Q", "\00212Q"), "invalid: torch-structure",
        "torch-structure"},
       {"view past its root", changed("K\3K\5t", "K\4K\5t"),

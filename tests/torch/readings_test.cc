@@ -136,7 +136,7 @@ TEST(LegacyMagicTest, IsKnownByItsValue) {
     EXPECT_EQ(CheckString(file).format, "pytorch-legacy");
     EXPECT_EQ(Outcome(file), "ok");
     EXPECT_EQ(Listing(file), "tensor=2");
-    EXPECT_THAT(Outcome(AlsoPickle(magic + "." + rest)),
+    EXPECT_THAT(Outcome(AlsoPickle(absl::StrCat(magic, ".", rest))),
                 HasSubstr("two-models"));
   }
 }
