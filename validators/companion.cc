@@ -25,7 +25,7 @@ absl::Status CheckText(const OpenedFile& file, std::string_view format,
       const ByteSpan text,
       source.Fetch(0, source.size(), arena, budget, "the configuration"));
   if (format == "config") {
-    CheckConfiguration(BaseName(file.path), text, findings);
+    CheckConfiguration(file.path, text, findings);
   } else {
     NoteChatTemplate(AsText(text), "the file", {}, findings);
     LintChatTemplate(AsText(text), "the file", {}, findings);
@@ -61,7 +61,7 @@ std::string_view CompanionFormat(std::string_view path) {
   if (has(".py") || has(".pyc")) return "python";
   if (has(".so") || has(".pyd")) return "native";
   if (has(".jinja")) return "template";
-  return IsConfigurationName(name) ? "config" : "";
+  return IsConfiguration(path) ? "config" : "";
 }
 
 void CheckCompanion(const OpenedFile& file, const Limits& limits,

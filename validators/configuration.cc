@@ -13,6 +13,7 @@
 #include "tensorgate/text.h"
 #include "validators/chat_template.h"
 #include "validators/pickle/danger.h"
+#include "validators/tokenizer_arguments.h"
 
 namespace tensorgate {
 namespace {
@@ -34,16 +35,44 @@ bool IsTorchLayer(std::string_view name) {
                "torch.nn.modules.linear"});
 }
 
+// AutoPipeline turns these decoders into their combined pipelines.
+bool LoadsPrior(std::string_view pipeline) {
+  return pipeline.ends_with("CombinedPipeline") ||
+         IsOneOf(pipeline,
+                 {"KandinskyPipeline", "KandinskyImg2ImgPipeline",
+                  "KandinskyInpaintPipeline", "KandinskyV22Pipeline",
+                  "KandinskyV22Img2ImgPipeline", "KandinskyV22InpaintPipeline",
+                  "WuerstchenDecoderPipeline", "StableCascadeDecoderPipeline"});
+}
+
+bool HoldsSettings(std::string_view lower_name) {
+  const auto has = [lower_name](std::string_view word) {
+    return absl::StrContains(lower_name, word);
+  };
+  return lower_name.ends_with(".json") &&
+         (has("config") || has("chat_template") || has("special_tokens_map") ||
+          has("model_index") || lower_name == "modules.json");
+}
+
 class ConfigurationCheck {
  public:
-  ConfigurationCheck(std::string_view name, Findings& findings)
-      : name_(absl::AsciiStrToLower(name)), findings_(findings) {}
+  ConfigurationCheck(std::string_view lower_name, Findings& findings)
+      : name_(lower_name), findings_(findings) {}
 
   void Visit(const JsonString& string) {
+    CheckTokenizerArgument(name_, string, findings_);
     if (IsPath(string)) Contain(string);
     if (string.is_key) return VisitKey(string);
     if (IsUnder(string, "chat_template")) VisitTemplate(string);
     if (NamesModel(string)) VisitBase(string);
+    if (NamesPipelineClass(string) && LoadsPrior(string.text)) {
+      findings_.Add(
+          rules::kBaseModel,
+          absl::StrCat(Quote(string.text),
+                       " may also load the prior that README.md names, "
+                       "which was not checked"),
+          {string.offset});
+    }
     if (NamesCode(string)) {
       findings_.Add(
           rules::kRemoteCode,
@@ -80,24 +109,17 @@ class ConfigurationCheck {
   bool IsPath(const JsonString& string) const {
     return IsOneOf(string.outer_key,
                    {"fast_tokenizer_files", "configuration_files",
-                    "transformers_weights", "init_inputs"}) ||
+                    "transformers_weights"}) ||
            (name_ == "modules.json" && string.outer_key == "path") ||
-           (string.is_value && IsFileArgument(string.last_key));
+           (string.is_value && string.last_key == "gguf_file") ||
+           // diffusers tries the name of a class's library as a Python file.
+           NamesPipelineClass(string);
   }
 
-  // These configurations hold the arguments of a tokenizer's constructor.
-  bool IsFileArgument(std::string_view key) const {
-    if (key == "gguf_file") return true;
-    // Saving leaves stale paths under these, and loading replaces them.
-    const bool is_replaced =
-        IsOneOf(key, {"tokenizer_file", "special_tokens_map_file",
-                      "added_tokens_file", "tokenizer_config_file",
-                      "chat_template_file", "full_tokenizer_file"});
-    const bool is_file =
-        key.ends_with("_file") || key == "vocab" || key == "merges";
-    if (name_ == "tokenizer_config.json") return is_file && !is_replaced;
-    return is_file && (name_ == "special_tokens_map.json" ||
-                       name_.starts_with("sentence_"));
+  bool NamesPipelineClass(const JsonString& string) const {
+    return name_ == "model_index.json" && !string.is_key &&
+           (string.outer_key == "_class_name" ||
+            !string.outer_key.starts_with('_'));
   }
 
   void Contain(const JsonString& path) {
@@ -110,7 +132,14 @@ class ConfigurationCheck {
 
   bool NamesModel(const JsonString& string) const {
     return IsOneOf(string.outer_key,
-                   {"base_model_name_or_path", "tokenizer_name_or_path"}) ||
+                   {"base_model_name_or_path", "tokenizer_name_or_path",
+                    "prompt_tuning_init_state_dict_path"}) ||
+           string.last_key == "audio_tokenizer_name_or_path" ||
+           (name_.ends_with("processor_config.json") &&
+            IsOneOf(string.last_key, {"repo_path", "class_info_file"})) ||
+           // A backbone without a slash is one of timm's architectures.
+           (string.last_key == "backbone" &&
+            absl::StrContains(string.text, '/')) ||
            (name_ == "adapter_config.json" && string.outer_key == "adapters") ||
            (name_ == "modular_model_index.json" &&
             IsOneOf(string.last_key,
@@ -143,33 +172,35 @@ class ConfigurationCheck {
     if (string.last_key.ends_with("attn_implementation") ||
         string.outer_key.ends_with("attn_implementation"))
       return absl::StrContains(text, '/');
-    if (name_ == "modules.json" && string.outer_key == "type")
+    if ((name_ == "modules.json" && string.outer_key == "type") ||
+        (name_ == "router_config.json" && string.outer_key == "types") ||
+        (name_ == "wordembedding_config.json" &&
+         string.outer_key == "tokenizer_class"))
       return PackageOf(text) != "sentence_transformers";
     // A component is [library, class], and the library may be any of the
     // pipelines of diffusers, which have no dot in their names.
-    return name_ == "model_index.json" && !string.outer_key.starts_with('_') &&
+    return NamesPipelineClass(string) &&
            (absl::StrContains(text, '.') ||
             !KnownDanger(pickle::Global{.module = text}).empty());
   }
 
-  std::string name_;
+  std::string_view name_;
   Findings& findings_;
 };
 
 }  // namespace
 
-bool IsConfigurationName(std::string_view name) {
-  const auto has = [name](std::string_view word) {
-    return absl::StrContainsIgnoreCase(name, word);
-  };
-  return absl::EndsWithIgnoreCase(name, ".json") &&
-         (has("config") || has("chat_template") || has("special_tokens_map") ||
-          has("model_index") || absl::EqualsIgnoreCase(name, "modules.json"));
+bool IsConfiguration(std::string_view path) {
+  const std::string lower = absl::AsciiStrToLower(path);
+  return HoldsSettings(BaseName(lower)) || IsSavedTokenizer(lower);
 }
 
-void CheckConfiguration(std::string_view name, ByteSpan json,
+void CheckConfiguration(std::string_view path, ByteSpan json,
                         Findings& findings) {
-  ConfigurationCheck check(name, findings);
+  const std::string lower = absl::AsciiStrToLower(path);
+  if (IsSavedTokenizer(lower)) CheckSavedTokenizer(json, findings);
+  if (!HoldsSettings(BaseName(lower))) return;
+  ConfigurationCheck check(BaseName(lower), findings);
   ForEachJsonString(Cursor(json),
                     [&](const JsonString& string) { check.Visit(string); });
 }

@@ -11,10 +11,10 @@
 namespace tensorgate {
 
 // Loaders go by a file's name.
-bool IsConfigurationName(std::string_view name);
+bool IsConfiguration(std::string_view path);
 
 // Reports the code, paths and chat templates that it names.
-void CheckConfiguration(std::string_view name, ByteSpan json,
+void CheckConfiguration(std::string_view path, ByteSpan json,
                         Findings& findings);
 
 }  // namespace tensorgate

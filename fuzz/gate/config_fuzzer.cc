@@ -1,5 +1,6 @@
 // Oracles: in valid JSON, the search finds the strings and the keys above them
-// that a full parse does; and what is reported of any text is printable.
+// that a full parse does, and a saved tokenizer's shortcut misses none of them;
+// what is reported of any text is printable.
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -41,20 +42,28 @@ absl::Status Parse(JsonReader& json, std::optional<std::string_view> outer,
 
 void Compare(ByteSpan text) {
   Strings found;
+  bool names_vocab = false;
   ForEachJsonString(Cursor(text), [&](const JsonString& string) {
     found.emplace_back(string.text, string.offset, string.is_key,
                        string.outer_key);
+    names_vocab |=
+        string.is_value && string.last_key == "vocab" && !string.text.empty();
   });
   Arena arena;
   Budget budget(kLimits);
   JsonReader json(Cursor(text), arena, budget);
   Strings parsed;
-  if (Parse(json, std::nullopt, parsed).ok() && json.ExpectEnd().ok())
-    FUZZ_CHECK(found == parsed, AsText(text));
+  if (!Parse(json, std::nullopt, parsed).ok() || !json.ExpectEnd().ok()) return;
+  FUZZ_CHECK(found == parsed, AsText(text));
+  Findings findings;
+  CheckConfiguration("tokenizer.json", text, findings);
+  FUZZ_CHECK(findings.list().empty() != names_vocab, AsText(text));
 }
 
 void CheckUnderEachName(ByteSpan text) {
-  for (const char* name : {"config.json", "modules.json", "model_index.json"}) {
+  for (const char* name :
+       {"config.json", "modules.json", "model_index.json", "tokenizer.json",
+        "tokenizer_config.json", "special_tokens_map.json"}) {
     Findings findings;
     CheckConfiguration(name, text, findings);
     CheckReport({.verdict = findings.verdict(), .findings = findings.list()});

@@ -31,6 +31,8 @@ def rules_of(folder, name, content):
         ("adapter_config.json", {"megatron_core": "mine"}),
         ("modules.json", [{"path": "", "type": "mine.Module"}]),
         ("model_index.json", {"unet": ["os", "getcwd"]}),
+        ("router_config.json", {"types": {"query_0": "mine.Module"}}),
+        ("wordembedding_config.json", {"tokenizer_class": "mine.Tokenizer"}),
         (SITE + "precedence.pth", b"import os; os.getcwd()\n"),
         ("hook.pth", "#\u2028import os\n".encode()),
         ("config.json", {"sentence_transformers": {"activation_fn": "torch.get_num_threads"}}),
@@ -62,7 +64,15 @@ def test_remote_code_is_a_warning(tmp_path, name, content):
         ("paths.pth", b"/srv/src\n../lib\nC:\\lib\n"),
         (".gitignore", b"checkpoints\n*.pyc\n.env\n"),
         ("config.json", {"activation_function": "torch.nn.modules.activation.Tanh"}),
-        ("tokenizer_config.json", {"vocab": ["..", "/"], "merges_file": "merges.txt"}),
+        ("tokenizer_config.json", {"vocab": ["..", "/"], "merges_file": None, "vocab_file": ""}),
+        ("tokenizer_config.json", {"mecab_kwargs": {"mecab_option": "-Owakati"}}),
+        ("tokenizer_config.json", {"gguf_file": "model.gguf", "name_or_path": "/data/run"}),
+        ("tokenizer.json", {"model": {"vocab": {"vocab": 0, "auto_map": 1, "init_inputs": 2}}}),
+        ("tokenizer.json", {"model": {"vocab": [["vocab", 0], ["../", 1]]}}),
+        ("router_config.json", {"types": {"query_0": "sentence_transformers.models.Dense"}}),
+        ("model_index.json", {"_class_name": "DDPMPipeline", "_name_or_path": "/data/run"}),
+        ("tokenizer.jsonl", {"vocab": "words"}),
+        ("config.json", {"backbone": "resnet50", "vocab": "words"}),
         ("LICENSE", b"Format: free text\ncopy\nit\nNow and then\n"),
         ("changelog.gz", gzip.compress(b"Version 2\n. Fixed a bug.\n")),
         ("device.txt", b"cuda\n"),
@@ -108,18 +118,48 @@ def test_a_name_clears_nothing(tmp_path, name, content, rule):
         ("config.json", '{"configuration_files": ["PATH"]}'),
         ("config.json", '{"transformers_weights": "PATH"}'),
         ("tokenizer_config.json", '{"fast_tokenizer_files": {"PATH": 0}}'),
-        ("tokenizer_config.json", '{"init_inputs": ["PATH"]}'),
-        ("tokenizer_config.json", '{"vocab" : "PATH"}'),
-        ("tokenizer_config.json", '{"merges_file": "PATH"}'),
         ("tokenizer_config.json", '{"gguf_file": "PATH"}'),
-        ("special_tokens_map.json", '{"tokenizer_file": "PATH"}'),
-        ("sentence_bert_config.json", '{"tokenizer_args": {"vocab_file": "PATH"}}'),
         ("modules.json", '[{"path": ""}, {"path": "PATH"}]'),
     ],
 )
 def test_a_path_in_a_configuration_must_stay_in_the_folder(tmp_path, name, content, path):
     escaped = path.replace(".", "\\u002e").replace("/", "\\/")
     assert rules_of(tmp_path, name, content.replace("PATH", escaped).encode()) == ["unsafe-path"]
+
+
+@pytest.mark.parametrize("key", ["_class_name", "unet"])
+def test_a_pipeline_may_not_name_code_outside_the_folder(tmp_path, key):
+    assert rules_of(tmp_path, "model_index.json", {key: ["/outside/a", "A"]}) == ["unsafe-path"]
+
+
+@pytest.mark.parametrize("name", ["KandinskyCombinedPipeline", "StableCascadeDecoderPipeline"])
+def test_a_pipeline_that_loads_a_prior_is_reported(tmp_path, name):
+    assert rules_of(tmp_path, "model_index.json", {"_class_name": name}) == ["base-model"]
+
+
+@pytest.mark.parametrize("path", ["../outside/a.txt", "/outside/a.txt", "in_working_folder.txt"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tokenizer_config.json", '{"init_inputs": ["PATH"]}'),
+        ("tokenizer_config.json", '{"init_inputs": {"PATH": 0}}'),
+        ("tokenizer_config.json", '{"vocab" : "PATH"}'),
+        ("tokenizer_config.json", '{"merges_file": "PATH"}'),
+        ("tokenizer_config.json", '{"mecab_kwargs": {"mecab_option": "--dicdir PATH"}}'),
+        ("tokenizer_config.json", '{"sudachi_kwargs": {"sudachi_config_path": "PATH"}}'),
+        ("special_tokens_map.json", '{"tokenizer_file": "PATH"}'),
+        ("special_tokens_map.json", '{"source_spm": "PATH"}'),
+        ("special_tokens_map.json", '{"name_or_path": "PATH"}'),
+        ("sentence_bert_config.json", '{"tokenizer_args": {"vocab_file": "PATH"}}'),
+        ("tokenizer.json", '{"model": {"vocab": {}, "voc\\u0061b":\n"PATH"}}'),
+        ("sentence_bert_config.json", '{"model_args": {"gguf_file": "PATH"}}'),
+        ("tokenizer.json", '{"model": {"vocab": {}, "vocab"\t: "PATH"}}'),
+        ("tokenizer.4.0.json.txt", '{"model": {"vocab": "PATH"}}'),
+        ("tokenizer.4.0.json/words", '{"model": {"vocab": "PATH"}}'),
+    ],
+)
+def test_a_tokenizer_may_be_given_no_file(tmp_path, name, content, path):
+    assert set(rules_of(tmp_path, name, content.replace("PATH", path).encode())) == {"unsafe-path"}
 
 
 @pytest.mark.parametrize(
@@ -132,6 +172,11 @@ def test_a_path_in_a_configuration_must_stay_in_the_folder(tmp_path, name, conte
         ("adapter_config.json", '{"base_model_name_or_path": "BASE"}'),
         ("adapter_config.json", '{"adapters": {"first": "BASE"}}'),
         ("sentence_bert_config.json", '{"tokenizer_name_or_path": "BASE"}'),
+        ("processor_config.json", '{"audio_tokenizer": {"audio_tokenizer_name_or_path": "BASE"}}'),
+        ("preprocessor_config.json", '{"repo_path": "BASE"}'),
+        ("preprocessor_config.json", '{"class_info_file": "BASE"}'),
+        ("config.json", '{"backbone": "BASE"}'),
+        ("adapter_config.json", '{"prompt_tuning_init_state_dict_path": "BASE"}'),
         ("modular_model_index.json", '{"a": [{"pretrained_model_name_or_path": "BASE"}]}'),
     ],
 )

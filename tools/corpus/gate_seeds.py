@@ -29,6 +29,8 @@ CONFIGS = {
     "only_values": b'{"a\\\\": "auto_map", "b": "\\"auto_map\\": 1"}',
     "templates": b'{"chat_template": [{"name": "a", "template": "{{ \\ud83e\\udd17\\n }}"}]}',
     "paths": b'{"fast_tokenizer_files": ["../a"], "base_model_name_or_path": "a/b"}',
+    "tokenizer": b'{"model": {"vocab": {"vocab": 0}, "vocab" : "a.txt"}}',
+    "arguments": b'{"init_inputs": ["a"], "a": {"mecab_option": "-d a", "voc\\u0061b": "a"}}',
     "modules": b'[{"path": "", "type": "a.B"}]',
     "python_numbers": b'{"limit": [0, Infinity], "auto_map": {}}',
 }
