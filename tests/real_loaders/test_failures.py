@@ -194,7 +194,8 @@ def test_no_warning_excuses_an_import(verdict_on, folder):
     [
         ("labels.txt", b"car\ntruck\n", set()),
         ("labels.pkl", b"car\ntruck\n", {"absent-import"}),
-        ("labels.txt", b"car\ntruck\n\x85", {"absent-import"}),
+        ("labels.txt", b"car\ntruck\nv\xe9lo\n", set()),
+        ("labels.txt", b"car\ntruck\n\x80\x02", {"absent-import"}),
         ("labels.txt", b"cos\nsin\n", {"import"}),
         ("m.safetensors", struct.pack("<Q", ord("c")) + b"{}\nx\n", set()),
     ],

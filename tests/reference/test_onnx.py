@@ -334,16 +334,21 @@ def test_agrees_with_onnx_ir(tensorgate, tmp_path, source, threshold, shard_size
             destination if source in ("beside", "overwritten") else destination.with_suffix(".in")
         )
         folder.mkdir(exist_ok=True)
-        location = "m.fp32.safetensors" if source == "overwritten" else "in.data"
+        # Only a save in place may replace the source's data.
+        name, location = (
+            ("m.fp32.onnx", "m.fp32.safetensors")
+            if source == "overwritten"
+            else ("in.onnx", "in.data")
+        )
         onnx.save(
             mixed_model(),
-            folder / "in.onnx",
+            folder / name,
             save_as_external_data=source != "inline",
             location=location,
             size_threshold=100,
             convert_attribute=True,
         )
-        return folder / "in.onnx"
+        return folder / name
 
     expect_same_files(tensorgate, source_of, tmp_path, threshold, shard_size, attributes)
 

@@ -15,10 +15,8 @@ WARNED_OF: dict[str, Callable[[str], bool]] = {
 
 
 def is_plain_text(path: Path) -> bool:
-    try:
-        return "".join(path.read_bytes().decode().split()).isprintable()
-    except UnicodeDecodeError:
-        return False
+    """Label files come in Latin-1 and other old encodings too."""
+    return "".join(path.read_text("utf-8", errors="replace").split()).isprintable()
 
 
 def to_be_listed(
