@@ -90,6 +90,11 @@ inline constexpr Rule kByteOrderDiffers = Warning(
     "size. tensorgate swaps the bytes of each of the tensor's elements, which "
     "gives the values that a big-endian machine saved. torch.load swaps by the "
     "storage's type, and gives other values.");
+inline constexpr Rule kSharedEmptyStorage = Warning(
+    "shared-empty-storage",
+    "Empty tensors of different element types share one storage. tensorgate "
+    "gives each the type that it was saved with, as torch.load does. With "
+    "mmap=True, torch.load can give them all the type of the first.");
 inline constexpr Rule kStoredDType =
     Warning("stored-dtype",
             "A tensor from an accelerator was saved in another element type "
@@ -126,12 +131,12 @@ inline constexpr Rule kWildcardGlobal = {
         "each class or function that you trust."};
 
 inline constexpr const Rule* kTorchRules[] = {
-    &kTorchStructure, &kTorchTensor,    &kMissingStorage,   &kShortStorage,
-    &kLongStorage,    &kIndexBounds,    &kTorchFeature,     &kTorchScript,
-    &kTorchExport,    &kUnknownArchive, &kNestedArchive,    &kExtraMember,
-    &kNoRootFolder,   &kUnscannedBytes, &kByteOrderAssumed, &kTensorLeftOut,
-    &kStoredDType,    &kMissingKey,     &kUnnamedArray,     &kByteOrderDiffers,
-    &kKeyUnsupported, &kWildcardGlobal};
+    &kTorchStructure, &kTorchTensor,    &kMissingStorage,    &kShortStorage,
+    &kLongStorage,    &kIndexBounds,    &kTorchFeature,      &kTorchScript,
+    &kTorchExport,    &kUnknownArchive, &kNestedArchive,     &kExtraMember,
+    &kNoRootFolder,   &kUnscannedBytes, &kByteOrderAssumed,  &kTensorLeftOut,
+    &kStoredDType,    &kMissingKey,     &kUnnamedArray,      &kByteOrderDiffers,
+    &kKeyUnsupported, &kWildcardGlobal, &kSharedEmptyStorage};
 
 }  // namespace tensorgate::rules
 

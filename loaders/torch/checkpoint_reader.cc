@@ -75,6 +75,7 @@ absl::Status StorageTable::AddView(std::string_view key,
                                    const StorageView& view) {
   const StorageView& first = views_.try_emplace(key, view).first->second;
   const bool is_same = first.storage == view.storage &&
+                       first.element == view.element &&
                        first.byte_offset == view.byte_offset &&
                        first.byte_length == view.byte_length;
   return is_same && !Find(key) ? absl::OkStatus() : KeyReused(key);
@@ -212,6 +213,15 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
       (record.element != type.element && *bytes != 0)) {
     return BadId(absl::StrCat("declares storage ", Quote(key),
                               " again with another size or type"));
+  }
+  // torch.load keeps the first type unless the storage's address is null,
+  // which it never is in a mapping. Only ZIP checkpoints can be mapped.
+  if (record.element != type.element && !table.is_legacy()) {
+    environment_.findings.Add(
+        rules::kSharedEmptyStorage,
+        absl::StrCat("the empty storage ", Quote(key), " is both ",
+                     record.element->name, " and ", type.element->name,
+                     ", and torch.load(mmap=True) would keep the first type"));
   }
   StorageView view{*index, type.element, 0, *bytes};
   if (items.size() == 6 && !items[5].is(Kind::kNone)) {

@@ -185,7 +185,7 @@ def test_the_excuse_for_an_unnamed_array(verdict_on, folder):
 
 
 def test_no_warning_excuses_an_import(verdict_on, folder):
-    rules = ["deflated-storage", "byte-order-differs", "stored-dtype"]
+    rules = ["deflated-storage", "shared-empty-storage", "byte-order-differs", "stored-dtype"]
     assert failing(verdict_on(write(folder / "m.pkl", MARKER), rules=rules), "import")
 
 

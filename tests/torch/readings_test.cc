@@ -182,6 +182,29 @@ TEST(StorageKeyTest, IsRefusedWhereTorchWouldFindAnotherStorage) {
     EXPECT_EQ(Outcome(file), "invalid: torch-structure") << Said(file);
 }
 
+TEST(StorageKeyTest, AnEmptyStorageOfTwoTypes) {
+  const auto pair = [](const Values& more) {
+    Values storages;
+    for (const char* type : {"torch.FloatStorage", "torch.IntStorage"}) {
+      Values id = {Text("storage"), Global(type), Text("0"), Text("cpu"),
+                   Int(0)};
+      id.insert(id.end(), more.begin(), more.end());
+      storages.push_back(Persistent(Tuple(id)));
+    }
+    return List(storages);
+  };
+  const auto legacy = [&](const std::string& view) {
+    return Legacy(pair({view}), {Text("0")}, Raw<int64_t>(0));
+  };
+  const std::string mappable = Zip(pair({}), {{"data/0", ""}});
+  EXPECT_EQ(Outcome(mappable), "ok: shared-empty-storage");
+  EXPECT_EQ(Must(OpenString(mappable)).tensors().back().dtype(), DType::kI32);
+  EXPECT_EQ(Outcome(legacy(kNone)), "ok");
+  // torch.load keeps a view's first type, whatever its address.
+  EXPECT_EQ(Outcome(legacy(Tuple({Text("v"), Int(0), Int(0)}))),
+            "invalid: torch-structure");
+}
+
 TEST(ZipNamesTest, AreThoseThatTorchFinds) {
   const auto rooted = [](const std::string& root,
                          const std::string& alias = "") {

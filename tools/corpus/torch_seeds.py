@@ -196,6 +196,7 @@ def checkpoints() -> dict[str, bytes]:
         + unzip(save(torch.ones(2)))["data.pkl"][2:-1]
         + b"ctorch\nfloat16\nVxla\n\x89tR."
     )
+    empty = torch.empty(0)
     header = b'{"w":{"dtype":"U8","shape":[15],"data_offsets":[0,15]}}'.ljust(ord("V"))
     return {
         "ok.views.pt": save(views()),
@@ -215,6 +216,7 @@ def checkpoints() -> dict[str, bytes]:
             unzip(save(torch.tensor([1, 2]).to(torch.uint16)))
             | {"byteorder": b"big", "data/0": struct.pack(">2H", 1, 2)}
         ),
+        "shared-empty-storage.two_types.pt": save([empty, empty.view(torch.int32)]),
         "unreadable-tensor.composites.pt": save(composites()),
         "unsupported-dtype.complex32.pt": save(torch.zeros(2, dtype=torch.complex32)),
         "pickle-global.module.pt": save(module()),

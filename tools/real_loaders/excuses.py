@@ -8,6 +8,7 @@ from real_loaders import compare, handing, records
 # A warning by which tensorgate itself says that a loader returns other tensors, and those loaders.
 WARNED_OF: dict[str, Callable[[str], bool]] = {
     "deflated-storage": lambda loader: "mmap" in loader,
+    "shared-empty-storage": lambda loader: "mmap" in loader,
     "byte-order-differs": lambda loader: loader.startswith("torch.load"),
     # A nested save brings such a tensor to every unpickler.
     "stored-dtype": lambda loader: True,
