@@ -43,10 +43,11 @@ def save_torch(path):
     return path
 
 
-def save_onnx(path):
-    output = onnx.helper.make_tensor_value_info("w", onnx.TensorProto.FLOAT, [2])
-    graph = onnx.helper.make_graph([], "g", [], [output], [onnx.numpy_helper.from_array(W, "w")])
-    opsets = [onnx.helper.make_opsetid("", 17)]
+def save_onnx(path, array=W):
+    weight = onnx.numpy_helper.from_array(array, "w")
+    output = onnx.helper.make_tensor_value_info("w", weight.data_type, [2])
+    graph = onnx.helper.make_graph([], "g", [], [output], [weight])
+    opsets = [onnx.helper.make_opsetid("", 19)]
     onnx.save(onnx.helper.make_model(graph, ir_version=9, opset_imports=opsets), path)
 
 
@@ -142,6 +143,17 @@ def test_a_skipped_file_is_handed_by_its_name(verdict_on, folder, name, handed):
     write(folder / name, zlib.compress(MARKER))
     result = verdict_on(folder, listed="m.onnx", format="onnx", parts=[name])
     assert failing(result, "import") == ({"joblib.load"} if handed else set())
+
+
+@pytest.mark.parametrize(
+    ("code", "loaders"),
+    [(onnx.TensorProto.UINT8, {"onnx", "onnxruntime"}), (onnx.TensorProto.FLOAT8E4M3FN, {"onnx"})],
+)
+def test_onnxruntime_is_not_compared_where_it_gives_raw_bytes(verdict_on, folder, code, loaders):
+    save_onnx(folder / "m.onnx", W.astype(onnx.helper.tensor_dtype_to_np_dtype(code)))
+    result = verdict_on(folder / "m.onnx", format="onnx", tensors={"w": [1, 2]})
+    assert result.counts["compared", "onnxruntime"] == 1
+    assert failing(result, "other-tensors") == loaders
 
 
 def test_a_shard_is_handed_with_its_index(verdict_on, folder):

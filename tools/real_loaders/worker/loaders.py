@@ -88,10 +88,17 @@ def load_onnxruntime(path: str) -> list[Tensor]:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     stored = {each.name for each in onnx.load(path, load_external_data=False).graph.initializer}
-    names = [output.name for output in session.get_outputs() if output.name in stored]
-    if not names or session.get_inputs():
+    outputs = [output for output in session.get_outputs() if output.name in stored]
+    if not outputs or session.get_inputs():
         return []
-    return list(map(describe.of_array, names, session.run(names, {})))
+    arrays = session.run([output.name for output in outputs], {})
+    return [
+        # Small floats, which NumPy lacks, come back as raw bytes.
+        Tensor(output.name)
+        if array.dtype == np.uint8 and output.type != "tensor(uint8)"
+        else describe.of_array(output.name, array)
+        for output, array in zip(outputs, arrays, strict=True)
+    ]
 
 
 LOADERS: dict[str, Callable[[str], list[Tensor]]] = {
