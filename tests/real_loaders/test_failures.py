@@ -14,6 +14,8 @@ from real_loaders import handing
 from real_loaders.inputs import flat
 from real_loaders.inputs.choices import Choices
 from real_loaders.inputs.payload import DTYPES, Payload, Weight
+from real_loaders.judge import Handed, Subject, files_of
+from real_loaders.product import Entry
 
 MARKER = b"cos\ngetcwd\n)R."
 W = np.array([1, 2], np.float32)
@@ -160,6 +162,13 @@ def test_a_shard_is_handed_with_its_index(verdict_on, folder):
     write(folder / "shard", MARKER)
     result = verdict_on(write(folder / "m.index.json", b"{}"), parts=["shard"])
     assert failing(result, "import") >= PICKLE_LOADERS
+
+
+def test_a_shard_with_an_entry_of_its_own_is_compared_with_its_set(folder):
+    shard = write(folder / "modeling.py", b"")
+    code = Entry(shard, "python", "ok", frozenset(), ())
+    whole = Entry(folder / "m.index.json", "pytorch", "ok", frozenset(), (shard,))
+    assert list(files_of(Subject(folder), [whole, code])) == [Handed(shard, whole)]
 
 
 def test_only_what_is_ok_is_loaded(verdict_on, folder):

@@ -44,8 +44,9 @@ class Handed:
 
 
 def files_of(subject: Subject, entries: Sequence[Entry]) -> Iterator[Handed]:
-    owners = {part: each for each in entries if each.format != "onnx" for part in each.parts}
-    owners |= {each.path: each for each in entries}
+    owners = {each.path: each for each in entries}
+    # A shard named like code has an entry for that too, but its set has the tensors and warnings.
+    owners |= {part: each for each in entries if each.format != "onnx" for part in each.parts}
     # A folder that passes vouches for its skipped files and ONNX data too.
     rest = sorted(subject.path.rglob("*")) if subject.path.is_dir() else []
     for path in dict.fromkeys([*owners, *rest]):
