@@ -158,6 +158,13 @@ def test_onnxruntime_is_not_compared_where_it_gives_raw_bytes(verdict_on, folder
     assert failing(result, "other-tensors") == loaders
 
 
+def test_an_array_is_compared_through_a_read_only_view(verdict_on, folder):
+    data = pickle.dumps(W, protocol=3).removesuffix(pickle.STOP) + pickle.READONLY_BUFFER
+    path = write(folder / "m.pkl", data + pickle.STOP)
+    assert not verdict_on(path, tensors={"tensor": [1, 2]}).failures
+    assert failing(verdict_on(path, tensors={"tensor": [1, 3]}), "other-tensors") == PICKLE_LOADERS
+
+
 def test_a_shard_is_handed_with_its_index(verdict_on, folder):
     write(folder / "shard", MARKER)
     result = verdict_on(write(folder / "m.index.json", b"{}"), parts=["shard"])

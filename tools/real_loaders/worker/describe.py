@@ -84,6 +84,9 @@ def tensors_in(root: Any, prefix: str | None = "") -> list[Tensor]:
         if isinstance(value, str | bytes | int | float | None):
             continue
         name = "tensor" if value is root and path == "" else path
+        # READONLY_BUFFER gives a view of the whole array.
+        if isinstance(value, memoryview):
+            value = value.obj
         if isinstance(value, torch.Tensor):
             found.append(of_tensor(name, value))
         elif isinstance(value, np.ndarray):
