@@ -79,6 +79,12 @@ bool HasModelExtension(std::string_view path) {
          FormatClaimedBy(path) != nullptr;
 }
 
+bool HasPicklesName(std::string_view path) {
+  const bool is_packed = HasExtension(path, ".z .gz .bz2 .xz .lzma .lz4 .tar");
+  if (is_packed) path = path.substr(0, path.rfind('.'));
+  return HasExtension(path, ".sav .pt .pth .ckpt .pkl .pickle .joblib .dill");
+}
+
 const Format* DetectFormat(const Probe& probe, std::string_view path) {
   const Format* named = nullptr;
   for (const Format* format : kFormats) {

@@ -25,6 +25,9 @@ const Format* FormatClaimedBy(std::string_view path);
 // Whether the name promises a model: a format's extension, or ".bin".
 bool HasModelExtension(std::string_view path);
 
+// Whether users unpickle a file of this name, such as "a.sav" or "a.pkl.xz".
+bool HasPicklesName(std::string_view path);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_LOADERS_FORMAT_TABLE_H_

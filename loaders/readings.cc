@@ -72,7 +72,12 @@ bool Matches(const Reading& reading, const Subject& subject) {
 }
 
 bool IsCompressedPickle(const Reading& /*reading*/, const Subject& subject) {
-  return torch::MayHoldCompressedPickle(subject.probe.head);
+  const bool may_be_loaded = subject.content != nullptr ||
+                             HasModelExtension(subject.file.path) ||
+                             HasPicklesName(subject.file.path);
+  return torch::MayHoldCompressedPickle(
+      subject.probe.head,
+      may_be_loaded ? torch::WordLists::kCount : torch::WordLists::kOverlook);
 }
 
 bool IsZipOfArrays(const Reading& /*reading*/, const Subject& subject) {

@@ -54,12 +54,6 @@ bool HasLoadersName(std::string_view path) {
 
 }  // namespace
 
-bool HasPicklesName(std::string_view path) {
-  const bool is_packed = HasExtension(path, ".z .gz .bz2 .xz .lzma .lz4 .tar");
-  if (is_packed) path = path.substr(0, path.rfind('.'));
-  return HasExtension(path, ".sav .pt .pth .ckpt .pkl .pickle .joblib .dill");
-}
-
 bool FoundNoModel(const FileReport& report) {
   return report.format == "unknown" &&
          HasOnly(report, {&rules::kUnknownFormat, &rules::kEmptyFile,

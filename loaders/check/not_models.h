@@ -5,7 +5,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "base/resolver.h"
 #include "tensorgate/options.h"
@@ -13,9 +12,6 @@
 #include "validators/pickle/reach.h"
 
 namespace tensorgate {
-
-// Whether users unpickle a file of this name, such as "a.sav" or "a.pkl.xz".
-bool HasPicklesName(std::string_view path);
 
 // Whether the report says no more than that there is no model here.
 bool FoundNoModel(const FileReport& report);

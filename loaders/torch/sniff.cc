@@ -26,7 +26,7 @@ bool IsCompressed(ByteSpan head) {
   InflateBuffer buffer;
   return codec != nullptr && (codec->kind != Codec::Kind::kDeflate ||
                               !InflateStart(head, buffer).is_broken ||
-                              MayHoldCompressedPickle(head));
+                              MayHoldCompressedPickle(head, WordLists::kCount));
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ absl::StatusOr<Content> Sniff(const Region& region) {
   return Sniff(head);
 }
 
-bool MayHoldCompressedPickle(ByteSpan head) {
+bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists) {
   const Codec* codec = FindCodec(head);
   if (codec == nullptr || codec->kind != Codec::Kind::kDeflate)
     return codec != nullptr && codec->kind == Codec::Kind::kJoblib;
@@ -62,6 +62,9 @@ bool MayHoldCompressedPickle(ByteSpan head) {
   for (ByteSpan rest = inflated.content;;) {
     const PickleStart start = RunStart(rest, inflated.is_all);
     if (!start.is_word_list || (start.stopped && start.builds)) return true;
+    if (word_lists == WordLists::kCount &&
+        start.reach != pickle::Reach::kNothing)
+      return true;
     if (!start.stopped) return false;
     rest = rest.subspan(start.end);
   }

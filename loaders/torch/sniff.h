@@ -25,9 +25,13 @@ inline constexpr size_t kSniffBytes = 512;
 Content Sniff(ByteSpan head);
 absl::StatusOr<Content> Sniff(const Region& region);
 
+// Labels such as "cat\ndog\n" read as an import. That may be overlooked only in
+// a file that is no model and is not named like one.
+enum class WordLists : uint8_t { kCount, kOverlook };
+
 // Whether joblib.load could decompress a file that starts so, and import
 // something from what it gets.
-bool MayHoldCompressedPickle(ByteSpan head);
+bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists);
 
 // Scans bytes that should be a pickle or a legacy checkpoint, and keeps
 // nothing.

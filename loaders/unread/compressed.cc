@@ -20,7 +20,7 @@ Match MatchCompressed(const Probe& probe) {
   const Codec* codec = FindCodec(probe.head);
   if (codec == nullptr) return Match::kNo;
   if (codec->kind != Codec::Kind::kDeflate ||
-      torch::MayHoldCompressedPickle(probe.head))
+      torch::MayHoldCompressedPickle(probe.head, torch::WordLists::kOverlook))
     return Match::kYes;
   if (codec->name != "gzip") return Match::kIfNamedSo;
   std::array<uint8_t, Probe::kHeadBytes> buffer;

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 
 import pytest
 from gate import ONES, RUNS_CODE, RUNS_CODE_AS_TEXT, Checked, npz, safetensors, sha256, write
@@ -107,6 +108,16 @@ def test_an_ordinary_companion_is_skipped(tmp_path, name, content):
 def test_a_name_clears_nothing(tmp_path, name, content, rule):
     assert rule in rules_of(tmp_path, name, content)
     assert Checked(tmp_path).exit != 0
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, zlib.compress])
+@pytest.mark.parametrize(
+    "words", [b"ccolorsys\nONE_THIRD\n.", b"ccolorsys.no such part\nx\n0N.", b"N.cthis\ns\n"]
+)
+@pytest.mark.parametrize("name", ["model.pkl.lzma", "model.sav", "model.pt.gz", "model.bin"])
+def test_compressed_words_count_under_a_name_that_is_unpickled(tmp_path, name, words, compress):
+    assert rules_of(tmp_path, "words.gz", compress(words)) is None
+    assert "unsupported-format" in rules_of(tmp_path, name, compress(words))
 
 
 @pytest.mark.parametrize("path", ["../outside/a.json", "/outside/a.json", "a/../../b"])

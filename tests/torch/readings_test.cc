@@ -277,6 +277,19 @@ TEST(CodecTest, IsNotSeenInAnOrdinaryHeaderLength) {
     EXPECT_EQ(Outcome(Safetensors("a", length)), "ok") << length;
 }
 
+TEST(CodecTest, AWordListCountsInAModel) {
+  // Unknown fields to protobuf, and a stored block of text to zlib.
+  const auto model = [](std::string text) {
+    text.resize(124, ' ');
+    return "x\x9c\0z~\x85\x81"s + text +
+           Repeated("z~" + std::string(126, ' '), 5000) +
+           "\x08\x07\x3a\3\x12\1g";
+  };
+  EXPECT_THAT(OutcomeAs(model("hello"), "a.onnx"), StartsWith("ok"));
+  EXPECT_THAT(OutcomeAs(model("cthis\ns\n."), "a.onnx"),
+              HasSubstr("unsupported-format"));
+}
+
 TEST(NamedReadingTest, CountsUnlessThatLoaderRefusesTheFile) {
   const std::string checkpoint = Zip(Element(1));
   for (const char* name : {"a.safetensors", "a.gguf", "a.onnx", "a.npz",
