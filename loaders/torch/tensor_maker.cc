@@ -163,8 +163,7 @@ bool TensorMaker::TakeIdleStorage(uint32_t index) {
   if (used_storages_[index]) return false;
   used_storages_[index] = true;
   const StorageRecord& record = checkpoint_.storages[index];
-  const bool is_missing = record.source == nullptr && record.storage == nullptr;
-  return record.bytes > 0 && !is_missing;
+  return record.source != nullptr || record.storage != nullptr;
 }
 
 void TensorMaker::ReportIdleStorages() {

@@ -33,7 +33,7 @@ class TensorMaker {
   // or an inner layer.
   bool WasMade(Ref ref) const { return made_[PlaceOf(ref)]; }
 
-  // Whether a storage has bytes and no tensor has claimed it. True only once.
+  // Whether the file has a storage that no tensor has claimed. True only once.
   bool TakeIdleStorage(uint32_t index);
 
   // Reports the storages that are damaged and that no tensor has spoken of.

@@ -93,6 +93,15 @@ TEST(UnnamedArrayTest, IsFoundWhereNoNameLeads) {
     EXPECT_THAT(Lost(value), ElementsAre("?")) << name;
 }
 
+TEST(UnnamedArrayTest, CanBeAnEmptyStorage) {
+  const auto outcome = [](const std::string& value) {
+    return Outcome(Zip(value, {{"data/0", ""}}));
+  };
+  EXPECT_EQ(outcome(Dict({Storage("0", 0), Int(0)})), "ok: unnamed-array");
+  EXPECT_EQ(outcome(Dict({Text("w"), Storage("0", 0)})), "ok");
+  EXPECT_EQ(outcome(View(Storage("0", 0), 0, {0}, {1})), "ok");
+}
+
 TEST(UnnamedArrayTest, OrdinaryValuesAreNone) {
   const std::string array = NumpyArray(NumpyDType("f4"), {6}, Bytes(Floats()));
   const std::pair<std::string_view, std::string> cases[] = {
