@@ -158,6 +158,14 @@ def test_onnxruntime_is_not_compared_where_it_gives_raw_bytes(verdict_on, folder
     assert failing(result, "other-tensors") == loaders
 
 
+def test_members_that_np_load_refuses_are_no_other_tensors(verdict_on, folder):
+    path = save_torch(folder / "m.npz")
+    with zipfile.ZipFile(path) as archive:
+        crc = struct.pack("<I", archive.getinfo("m/data.pkl").CRC)
+    write(path, path.read_bytes().replace(crc, bytes(4)))
+    assert not verdict_on(path, format="pytorch", tensors={"w": [1, 2]}).failures
+
+
 def test_an_array_is_compared_through_a_read_only_view(verdict_on, folder):
     data = pickle.dumps(W, protocol=3).removesuffix(pickle.STOP) + pickle.READONLY_BUFFER
     path = write(folder / "m.pkl", data + pickle.STOP)

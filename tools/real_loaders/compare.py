@@ -48,6 +48,12 @@ def is_refused_above(tensor: Tensor, other: Tensor) -> bool:
     return last == REFUSED and (tensor.name or "").startswith(f"{above}.")
 
 
+def are_all_refused(tensors: Sequence[Tensor]) -> bool:
+    """Whether the loader returned nothing but the marks of members that it refused."""
+    names = {tensor.name or "" for tensor in tensors}
+    return all(name.endswith(f".{REFUSED}") or f"{name}.{REFUSED}" in names for name in names)
+
+
 def counterparts(tensor: Tensor, others: Sequence[Tensor]) -> Sequence[Tensor]:
     """Those that could be the same tensor, going by their names."""
     same = [other for other in others if other.name and stem(other.name) == stem(tensor.name)]

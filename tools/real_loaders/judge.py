@@ -59,7 +59,7 @@ def other_tensors(
 ) -> str | None:
     entry = file.entry
     is_reference = entry is not None and compare.is_reference(loader, entry.format)
-    if not reading.tensors and not is_reference:
+    if not is_reference and compare.are_all_refused(reading.tensors):
         return None
     ours = tensors_of(entry.path, entry.format != "gguf") if entry else tensors_of(file.path, False)
     if loader == "ggml":
