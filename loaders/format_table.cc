@@ -85,6 +85,10 @@ bool HasPicklesName(std::string_view path) {
   return HasExtension(path, ".sav .pt .pth .ckpt .pkl .pickle .joblib .dill");
 }
 
+bool IsNamedLikeModel(std::string_view path) {
+  return HasModelExtension(path) || HasPicklesName(path);
+}
+
 const Format* DetectFormat(const Probe& probe, std::string_view path) {
   const Format* named = nullptr;
   for (const Format* format : kFormats) {

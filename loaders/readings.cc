@@ -72,9 +72,8 @@ bool Matches(const Reading& reading, const Subject& subject) {
 }
 
 bool IsCompressedPickle(const Reading& /*reading*/, const Subject& subject) {
-  const bool may_be_loaded = subject.content != nullptr ||
-                             HasModelExtension(subject.file.path) ||
-                             HasPicklesName(subject.file.path);
+  const bool may_be_loaded =
+      subject.content != nullptr || IsNamedLikeModel(subject.file.path);
   return torch::MayHoldCompressedPickle(
       subject.probe.head,
       may_be_loaded ? torch::WordLists::kCount : torch::WordLists::kOverlook);

@@ -138,7 +138,7 @@ void EntryChecker::DismissIfNoModel(Entry& entry) const {
           AsPythonPathFile(*file, entry.report, options_.open)) {
     CheckPythonPathFile(*text, findings);
   } else if (!IsAppleDouble(*file, options_.open)) {
-    if (HasModelExtension(file->path) || HasPicklesName(file->path)) return;
+    if (IsNamedLikeModel(file->path)) return;
     const std::optional<pickle::Reach> reach =
         AsPlainText(*file, entry.report, options_.open);
     if (!reach) return;
