@@ -5,10 +5,11 @@
 
 #include <string_view>
 
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "loaders/load_context.h"
 #include "tensorgate/buffer.h"
 #include "tensorgate/options.h"
+#include "validators/resolver.h"
 
 namespace tensorgate::fuzz {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "base/status_macros.h"
 #include "io/staged_file.h"
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 
 namespace tensorgate {
 

@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "io/descriptor.h"
@@ -71,28 +71,17 @@ absl::StatusOr<std::vector<std::string>> ListNames(
   return names;
 }
 
-absl::Status Escapes(std::string_view target) {
-  return Fault(rules::kLinkEscapes,
-               absl::StrCat("this symbolic link leads out of the folder, to ",
-                            Quote(target), "; if you made it, pass --root"));
-}
-
 class Walk {
  public:
-  Walk(const std::string& folder, std::span<const std::string> roots,
+  Walk(const std::string& folder, const LinkCheck& check_link,
        const Globs& globs)
-      : prefix_(JoinPath(folder, "")), globs_(globs) {
-    for (const std::string& root : roots) {
-      if (const absl::StatusOr<std::string> real = RealPath(root); real.ok())
-        allowed_.push_back(*real);
-    }
+      : prefix_(JoinPath(folder, "")), globs_(globs), check_link_(check_link) {
     const absl::StatusOr<std::string> real = RealPath(folder);
     if (!real.ok()) {
       found_.push_back(
           {.path = folder, .location = folder, .fault = real.status()});
       return;
     }
-    allowed_.push_back(*real);
     pending_.push_back({.path = folder, .location = *real, .real_path = *real});
   }
 
@@ -113,7 +102,8 @@ class Walk {
     FoundFile file{.path = path, .location = location, .real_path = location};
     struct stat facts = {};
     // A folder on the way may be a link.
-    file.fault = IsAllowed(location) ? Examine(file, facts) : Escapes(location);
+    file.fault = check_link_(location);
+    if (file.fault.ok()) file.fault = Examine(file, facts);
     if (file.fault.ok() && S_ISREG(facts.st_mode)) file.size = facts.st_size;
     return file;
   }
@@ -162,8 +152,8 @@ class Walk {
       return Fault(rules::kNotRegularFile,
                    absl::StrCat("is a link that leads nowhere (",
                                 target.status().message(), ")"));
-    if (!IsCacheLink(file.location, *target) && !IsAllowed(*target))
-      return Escapes(*target);
+    if (!IsCacheLink(file.location, *target))
+      RETURN_IF_ERROR(check_link_(*target));
     file.real_path = *target;
     if (lstat(target->c_str(), &facts) == 0) return absl::OkStatus();
     if (errno != ENOENT && errno != ENOTDIR)
@@ -173,15 +163,9 @@ class Walk {
                               ", which is missing"));
   }
 
-  bool IsAllowed(std::string_view target) const {
-    return std::ranges::any_of(allowed_, [target](const std::string& folder) {
-      return IsBeneath(target, folder);
-    });
-  }
-
   std::string prefix_;
   const Globs& globs_;
-  std::vector<std::string> allowed_;
+  const LinkCheck& check_link_;
   std::deque<FoundFile> pending_;
   absl::flat_hash_set<std::string> listed_;
   std::vector<FoundFile> found_;
@@ -219,18 +203,17 @@ FoundFile FindFile(const std::string& path) {
           .named = true};
 }
 
-FoundFile FindInFolder(const std::string& folder,
-                       std::span<const std::string> roots,
+FoundFile FindInFolder(const std::string& folder, const LinkCheck& check_link,
                        const std::string& path) {
   const Globs everything;
-  return Walk(folder, roots, everything).Find(path, LocationOf(path));
+  return Walk(folder, check_link, everything).Find(path, LocationOf(path));
 }
 
 std::vector<FoundFile> WalkFolder(const std::string& folder,
-                                  std::span<const std::string> roots,
+                                  const LinkCheck& check_link,
                                   const Globs& globs,
                                   absl::FunctionRef<absl::Status()> proceed) {
-  return Walk(folder, roots, globs).Run(proceed);
+  return Walk(folder, check_link, globs).Run(proceed);
 }
 
 }  // namespace tensorgate

@@ -2,6 +2,7 @@
 #define TENSORGATE_IO_FOLDER_WALK_H_
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,6 +42,9 @@ struct Globs {
   bool Selects(std::string_view relative_path) const;
 };
 
+// Fails if a link must not lead to this real path.
+using LinkCheck = std::function<absl::Status(std::string_view target)>;
+
 bool IsFolder(const std::string& path);
 
 // Whether anything has this name, be it a dangling link.
@@ -50,17 +54,16 @@ bool Exists(const std::string& path);
 FoundFile FindFile(const std::string& path);
 
 // One file beneath `folder`, as WalkFolder() would find it.
-FoundFile FindInFolder(const std::string& folder,
-                       std::span<const std::string> roots,
+FoundFile FindInFolder(const std::string& folder, const LinkCheck& check_link,
                        const std::string& path);
 
 // Everything but folders beneath `folder`, sorted by path, with one descriptor
-// open at a time and no file opened. A link must lead beneath `folder`, one of
-// `roots` or the blobs of its cache repository, or it has the fault
-// `link-escapes`. No folder is listed twice. Once `proceed` fails, the folders
+// open at a time and no file opened. A link that fails `check_link` has that
+// fault, unless it leads to the blobs of its cache repository.
+// No folder is listed twice. Once `proceed` fails, the folders
 // that are left have its fault.
 std::vector<FoundFile> WalkFolder(const std::string& folder,
-                                  std::span<const std::string> roots,
+                                  const LinkCheck& check_link,
                                   const Globs& globs,
                                   absl::FunctionRef<absl::Status()> proceed);
 

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "io/real_path.h"
 
 namespace tensorgate {

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 
 namespace tensorgate {
 namespace {
@@ -72,12 +72,6 @@ std::vector<std::string> LinkChain(const std::string& location) {
 std::string JoinPath(std::string_view folder, std::string_view name) {
   return absl::StrCat(folder,
                       folder.empty() || folder.ends_with('/') ? "" : "/", name);
-}
-
-bool IsBeneath(std::string_view path, std::string_view folder) {
-  folder = absl::StripSuffix(folder, "/");
-  return absl::ConsumePrefix(&path, folder) &&
-         (path.empty() || path.front() == '/');
 }
 
 }  // namespace tensorgate

@@ -23,9 +23,6 @@ std::vector<std::string> LinkChain(const std::string& location);
 // With one slash between them, unless `folder` is empty.
 std::string JoinPath(std::string_view folder, std::string_view name);
 
-// Whether `path` is `folder` or lies below it. Both are real paths.
-bool IsBeneath(std::string_view path, std::string_view folder);
-
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_IO_REAL_PATH_H_

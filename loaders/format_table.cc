@@ -2,7 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "loaders/gguf/gguf_loader.h"
 #include "loaders/index_loader.h"
 #include "loaders/numpy/npy_loader.h"

@@ -2,8 +2,9 @@
 #define TENSORGATE_LOADERS_LOAD_H_
 
 #include "absl/status/status.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "loaders/load_context.h"
+#include "validators/resolver.h"
 
 namespace tensorgate {
 

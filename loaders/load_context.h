@@ -16,9 +16,10 @@
 #include "base/budget.h"
 #include "base/findings.h"
 #include "base/layout.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "model/model_state.h"
 #include "tensorgate/options.h"
+#include "validators/resolver.h"
 
 namespace tensorgate {
 

@@ -8,18 +8,18 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
-#include "loaders/archive/zip_directory.h"
 #include "loaders/format_table.h"
 #include "loaders/index_loader.h"
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/torch/formats.h"
-#include "loaders/torch/members.h"
-#include "loaders/torch/sniff.h"
-#include "loaders/torch/trial.h"
 #include "loaders/unread/formats.h"
+#include "objects/members.h"
+#include "objects/sniff.h"
+#include "objects/trial.h"
 #include "parsers/onnx/detect.h"
 #include "parsers/tar/header.h"
+#include "parsers/zip/directory.h"
 
 namespace tensorgate {
 namespace {

@@ -4,7 +4,7 @@
 #define TENSORGATE_LOADERS_READINGS_H_
 
 #include "base/findings.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "loaders/format.h"
 #include "tensorgate/options.h"
 

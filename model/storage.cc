@@ -4,13 +4,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "base/fault.h"
 #include "base/parallel.h"
-#include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "kernels/crc32.h"
 #include "tensorgate/text.h"
+#include "validators/checksum.h"
 
 namespace tensorgate {
 namespace {
@@ -108,13 +107,9 @@ absl::StatusOr<std::unique_ptr<ByteStream>> OpenStream(const Storage& storage,
 }
 
 absl::Status CheckCrc(const Storage& storage, uint32_t actual) {
-  if (storage.crc32 && *storage.crc32 != actual) {
-    return Fault(
-        rules::kBadCrc,
-        absl::StrFormat("corrupt: the CRC-32 checksum is %08x, expected %08x",
-                        actual, *storage.crc32),
-        {storage.offset});
-  }
+  if (storage.crc32)
+    RETURN_IF_ERROR(
+        CheckCrc("its data", *storage.crc32, actual, storage.offset));
   storage.verified = true;
   return absl::OkStatus();
 }

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "containers/folder.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "io/file_source.h"
-#include "io/folder_resolver.h"
 #include "io/system_calls.h"
 #include "loaders/load.h"
 #include "tests/support/support.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/findings.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "tensorgate/options.h"
 
 namespace tensorgate {

@@ -7,11 +7,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "base/rules/folder.h"
 #include "parsers/json/string_search.h"
 #include "tensorgate/text.h"
 #include "validators/chat_template.h"
+#include "validators/containment.h"
 #include "validators/pickle/danger.h"
 #include "validators/tokenizer_arguments.h"
 

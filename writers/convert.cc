@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "base/status_macros.h"
 #include "model/model_state.h"
 #include "tensorgate/onnx.h"

@@ -4,10 +4,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "io/staged_file.h"
+#include "validators/containment.h"
 #include "writers/safetensors_plan.h"
 #include "writers/source_guard.h"
 

@@ -11,7 +11,7 @@
 #include "base/rules/common.h"
 #include "fuzz/oracle.h"
 #include "fuzz/torch/stretch.h"
-#include "loaders/pickle/scanner.h"
+#include "objects/scanner.h"
 
 namespace tensorgate::fuzz {
 namespace {

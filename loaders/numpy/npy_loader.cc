@@ -11,7 +11,7 @@
 #include "base/status_macros.h"
 #include "loaders/numpy/array.h"
 #include "loaders/numpy/objects.h"
-#include "loaders/torch/members.h"
+#include "objects/members.h"
 #include "parsers/pickle/reader.h"
 #include "tensorgate/text.h"
 

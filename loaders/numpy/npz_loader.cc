@@ -13,18 +13,19 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "base/rules/common.h"
 #include "base/rules/numpy.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
-#include "loaders/archive/storage.h"
-#include "loaders/archive/zip_archive.h"
-#include "loaders/archive/zip_directory.h"
+#include "containers/zip_archive.h"
+#include "containers/zip_storage.h"
 #include "loaders/numpy/array.h"
 #include "loaders/numpy/objects.h"
-#include "loaders/torch/members.h"
+#include "objects/members.h"
+#include "parsers/zip/directory.h"
 #include "tensorgate/text.h"
+#include "validators/zip/directory.h"
 
 namespace tensorgate {
 namespace {
@@ -44,7 +45,7 @@ bool ListsOnlyArrays(const Source& source) {
   Budget budget({.max_memory_bytes = 16 << 20});
   Arena arena;
   Findings ignored;
-  const auto members = ReadZipDirectory(source, arena, budget, ignored);
+  const auto members = CheckZipDirectory(source, arena, budget, ignored);
   return members.ok() &&
          std::ranges::any_of(*members, NamesArray, &ZipMember::name) &&
          std::ranges::none_of(*members, NamesCheckpoint, &ZipMember::name);

@@ -1,7 +1,7 @@
 #include "loaders/numpy/objects.h"
 
-#include "loaders/torch/publish.h"
-#include "loaders/torch/streams.h"
+#include "objects/publish.h"
+#include "objects/streams.h"
 
 namespace tensorgate {
 

@@ -7,7 +7,7 @@
 #include "absl/status/status.h"
 #include "base/source.h"
 #include "loaders/load_context.h"
-#include "loaders/torch/checkpoint_reader.h"
+#include "objects/checkpoint_reader.h"
 
 namespace tensorgate {
 

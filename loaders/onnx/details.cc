@@ -3,6 +3,7 @@
 #include "base/status_macros.h"
 #include "loaders/onnx/metadata.h"
 #include "parsers/onnx/schema.h"
+#include "validators/checksum.h"
 #include "validators/onnx/external_data.h"
 
 namespace tensorgate::onnx {
@@ -32,7 +33,7 @@ absl::Status Details::VerifyChecksums() const {
       if (digest.empty()) {
         ASSIGN_OR_RETURN(const std::shared_ptr<const Source> source,
                          FileOf(*part.file).Pin());
-        ASSIGN_OR_RETURN(digest, Sha1(*source));
+        ASSIGN_OR_RETURN(digest, DigestOf(*source, Hash::kSha1));
       }
       RETURN_IF_ERROR(At(CompareChecksum(*part.file, part.checksum, digest),
                          {part.proto->offset, tensor.claim->name}));

@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
 #include "base/rules/torch.h"
 #include "tensorgate/text.h"
 

@@ -5,7 +5,7 @@
 
 #include "absl/status/status.h"
 #include "base/findings.h"
-#include "loaders/archive/zip_archive.h"
+#include "containers/zip_archive.h"
 
 namespace tensorgate::torch {
 

@@ -7,8 +7,8 @@
 #include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
-#include "loaders/torch/sniff.h"
 #include "loaders/unread/formats.h"
+#include "objects/sniff.h"
 #include "parsers/codecs/codecs.h"
 
 namespace tensorgate {

@@ -8,8 +8,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/rules/common.h"
+#include "containers/tar_archive.h"
 #include "libdeflate.h"
-#include "loaders/archive/tar_archive.h"
 #include "tests/archive/zip_builder.h"
 
 namespace tensorgate::test {

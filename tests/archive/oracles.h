@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/findings.h"
-#include "loaders/archive/zip_archive.h"
+#include "containers/zip_archive.h"
 #include "tensorgate/options.h"
 
 namespace tensorgate::test {

@@ -5,10 +5,10 @@
 
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
+#include "containers/zip_archive.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "loaders/archive/inflate.h"
-#include "loaders/archive/zip_archive.h"
+#include "parsers/codecs/inflate.h"
 #include "rapidcheck/gtest.h"
 #include "tests/archive/oracles.h"
 #include "tests/archive/zip_builder.h"

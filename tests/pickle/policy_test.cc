@@ -5,7 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "loaders/pickle/scanner.h"
+#include "objects/scanner.h"
 #include "rapidcheck/gtest.h"
 #include "tensorgate/text.h"
 #include "tests/pickle/opcodes.h"

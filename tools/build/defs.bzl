@@ -20,9 +20,10 @@ TEST_COPTS = select({
 # Opening a checkpoint is millions of short calls. Each returns a Status, which makes it look too
 # large to inline.
 _INLINED_PACKAGES = [
+    "containers",
     "loaders",
-    "loaders/archive",
     "loaders/torch",
+    "objects",
     "parsers/pickle",
     "parsers/zip",
     "validators/pickle",

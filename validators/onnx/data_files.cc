@@ -1,18 +1,15 @@
 #include "validators/onnx/data_files.h"
 
-#include <openssl/evp.h>
-
-#include <algorithm>
-#include <array>
 #include <utility>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/onnx.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
+#include "validators/checksum.h"
+#include "validators/containment.h"
 
 namespace tensorgate::onnx {
 namespace {
@@ -30,30 +27,6 @@ bool NamesMemory(std::string_view location) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::string> Sha1(const Source& source) {
-  constexpr uint64_t kChunkBytes = 256 << 10;
-  ASSIGN_OR_RETURN(Buffer buffer,
-                   Buffer::Allocate(std::min(source.size(), kChunkBytes)));
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state(
-      EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  bool working = state != nullptr &&
-                 EVP_DigestInit_ex(state.get(), EVP_sha1(), nullptr) == 1;
-  for (uint64_t offset = 0; working && offset < source.size();
-       offset += kChunkBytes) {
-    const MutableByteSpan chunk =
-        buffer.bytes().first(std::min(kChunkBytes, source.size() - offset));
-    RETURN_IF_ERROR(source.ReadAt(offset, chunk));
-    working = EVP_DigestUpdate(state.get(), chunk.data(), chunk.size()) == 1;
-  }
-  std::array<uint8_t, EVP_MAX_MD_SIZE> digest;
-  unsigned length = 0;
-  if (!working ||
-      EVP_DigestFinal_ex(state.get(), digest.data(), &length) != 1) {
-    return absl::InternalError("OpenSSL cannot compute SHA-1");
-  }
-  return absl::BytesToHexString(AsText(ByteSpan(digest).first(length)));
-}
 
 absl::Status CheckLocation(std::string_view location) {
   const bool address = NamesMemory(location);
@@ -128,7 +101,7 @@ absl::StatusOr<std::string_view> DataFiles::Sha1Of(DataFile& file) {
   if (file.sha1.empty()) {
     ASSIGN_OR_RETURN(const std::shared_ptr<const Source> source,
                      SourceOf(file));
-    ASSIGN_OR_RETURN(file.sha1, Sha1(*source));
+    ASSIGN_OR_RETURN(file.sha1, DigestOf(*source, Hash::kSha1));
   }
   return file.sha1;
 }

@@ -12,7 +12,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "base/budget.h"
-#include "base/resolver.h"
+#include "base/opened_file.h"
+#include "validators/resolver.h"
 
 namespace tensorgate::onnx {
 
@@ -24,9 +25,6 @@ absl::Status CheckLocation(std::string_view location);
 absl::StatusOr<OpenedFile> OpenLocation(const Resolver& resolver,
                                         std::string_view location,
                                         bool allow_hard_links);
-
-// In lower-case hexadecimal.
-absl::StatusOr<std::string> Sha1(const Source& source);
 
 struct DataFile {
   // Files count from zero in the order of opening.

@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "io/folder_resolver.h"
+#include "containers/folder.h"
 #include "loaders/onnx/details.h"
 #include "writers/onnx/selection.h"
 

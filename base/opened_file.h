@@ -1,0 +1,32 @@
+#ifndef TENSORGATE_BASE_OPENED_FILE_H_
+#define TENSORGATE_BASE_OPENED_FILE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/source.h"
+
+namespace tensorgate {
+
+// An open regular file, and the facts about it that validators may use.
+struct OpenedFile {
+  // As the user would name it: the model's folder as given, then the name.
+  std::string path;
+  std::shared_ptr<const Source> source;
+  // Absolute and free of links. Empty in memory.
+  std::string real_path;
+  uint64_t hard_links = 1;
+};
+
+// The last step of a path, and everything before it, with the slash.
+std::string_view BaseName(std::string_view path);
+std::string_view FolderPrefix(std::string_view path);
+
+// Whether `path` is `folder` or lies below it. Both are real paths.
+bool IsBeneath(std::string_view path, std::string_view folder);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_BASE_OPENED_FILE_H_

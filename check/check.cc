@@ -1,0 +1,257 @@
+#include "tensorgate/check.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "base/parallel.h"
+#include "base/resources.h"
+#include "base/rules/common.h"
+#include "base/rules/folder.h"
+#include "check/entry.h"
+#include "check/entry_checker.h"
+#include "check/expected_digests.h"
+#include "check/file_history.h"
+#include "check/integrity.h"
+#include "check/shard_names.h"
+#include "check/watched_files.h"
+#include "containers/folder.h"
+
+namespace tensorgate {
+namespace {
+
+using State = Entry::State;
+
+unsigned FilesAtOnce(unsigned requested) {
+  // Each takes up to seven descriptors, and the limit may be as low as 256.
+  constexpr unsigned kMost = 32;
+  if (requested > 0) return requested;
+  return std::min(AvailableProcessors(), kMost);
+}
+
+// Each model may use up its own memory limit, and all of them must fit.
+unsigned ModelsAtOnce(const OpenOptions& options) {
+  if (options.threads > 0) return options.threads;
+  const uint64_t fitting =
+      AvailableMemory() /
+      std::max<uint64_t>(options.limits.max_memory_bytes, 1);
+  return static_cast<unsigned>(
+      std::clamp<uint64_t>(fitting, 1, FilesAtOnce(0)));
+}
+
+FileReport ReportOf(const std::string& path, const absl::Status& fault) {
+  Entry entry{.report = {.path = path}};
+  entry.Add(fault);
+  return std::move(entry.report);
+}
+
+// Models that name other files go first, so that each file is known to be a
+// part or not whatever the order of the walk. Hashing goes last, over all files
+// at once, so that one model's shards are spread over the threads too.
+class Run {
+ public:
+  Run(std::span<const std::string> paths, const CheckOptions& options)
+      : options_(options),
+        threads_(ModelsAtOnce(options.open)),
+        meter_(options.progress, options.cancel),
+        listing_(ListEntries(paths, options, meter_)),
+        expected_(options, listing_) {}
+
+  Report Finish() && {
+    AddListedFilesOfExcludedFolders();
+    PlanProgress();
+    CheckModelsWithParts();
+    CheckTheRest();
+    HashWhatWasExcluded();
+    VerifyDigests(listing_.entries, expected_, options_,
+                  FilesAtOnce(options_.open.threads), hash_shares_);
+    WarnOfIncompleteSets(listing_.entries);
+    return Assemble();
+  }
+
+ private:
+  void ForEach(size_t count, absl::FunctionRef<void(size_t)> task) const {
+    ParallelFor(count, threads_, [task](size_t i) {
+      task(i);
+      return absl::OkStatus();
+    }).IgnoreError();
+  }
+
+  // The walk did not enter those folders.
+  void AddListedFilesOfExcludedFolders() {
+    if (expected_.present().empty()) return;
+    absl::flat_hash_set<std::string> known;
+    for (const Entry& entry : listing_.entries)
+      known.insert(entry.file.location);
+    for (const auto& [folder, path, location] : expected_.present()) {
+      if (!known.insert(location).second || IsFolder(location)) continue;
+      Entry& entry = listing_.entries.emplace_back(
+          Entry{.file = FindInFolder(
+                    folder, LinksBeneath(folder, options_.open.roots), path),
+                .state = State::kSkipped,
+                .report = {.path = path}});
+      entry.file.selected = false;
+    }
+  }
+
+  // A model's part is hashed with that model, excluded or not.
+  void HashWhatWasExcluded() {
+    absl::flat_hash_set<std::string_view> listed;
+    for (const ExpectedDigests::Present& file : expected_.present())
+      listed.insert(file.location);
+    for (Entry& entry : listing_.entries) {
+      entry.only_hashed = !entry.file.selected &&
+                          listed.contains(entry.file.location) &&
+                          !owner_of_.contains(entry.file.location) &&
+                          !IsFolder(entry.file.location);
+    }
+  }
+
+  // Next to hashing a file, loading it takes no time unless values are read.
+  void PlanProgress() {
+    if (!options_.progress) return;
+    for (const Entry& entry : listing_.entries) {
+      if (entry.state != State::kPending) continue;
+      const FoundFile& file = entry.file;
+      const bool hashed = !expected_.Of(file).empty();
+      if (hashed) hash_shares_.Of(file.real_path, file.size);
+      load_shares_.Of(file.real_path,
+                      hashed && !options_.values ? 0 : file.size);
+    }
+  }
+
+  // Entries that could repeat each other's work share a group, and a thread.
+  void CheckModelsWithParts() {
+    absl::flat_hash_map<std::string, size_t> group_of;
+    std::vector<std::vector<Entry*>> groups;
+    for (Entry& entry : listing_.entries) {
+      if (entry.state != State::kPending || !entry.file.fault.ok()) continue;
+      const std::optional<ShardName> split =
+          entry.file.location.ends_with(".gguf")
+              ? ParseShardName(entry.file.location)
+              : std::nullopt;
+      const auto [group, is_new] = group_of.try_emplace(
+          split ? split->set : entry.file.real_path, groups.size());
+      if (is_new) groups.emplace_back();
+      groups[group->second].push_back(&entry);
+    }
+    ForEach(groups.size(), [&](size_t i) { CheckGroup(groups[i]); });
+  }
+
+  void CheckGroup(std::span<Entry* const> group) const {
+    absl::flat_hash_set<std::string_view> parts;
+    // A blob has the same verdict in every snapshot, unless it names other
+    // files.
+    absl::flat_hash_set<std::pair<std::string_view, std::string_view>>
+        self_contained;
+    for (Entry* entry : group) {
+      const FoundFile& file = entry->file;
+      if (parts.contains(file.location)) continue;
+      const std::pair<std::string_view, std::string_view> identity = {
+          file.real_path, BaseName(file.location)};
+      if (self_contained.contains(identity) && !file.named &&
+          !expected_.Lists(file)) {
+        entry->state = State::kCovered;
+        continue;
+      }
+      checker_.CheckIfItMayHaveParts(*entry);
+      if (!entry->names_files) self_contained.insert(identity);
+      for (const FoundFile& part : entry->parts) parts.insert(part.location);
+    }
+  }
+
+  void CheckTheRest() {
+    for (const Entry& entry : listing_.entries) {
+      for (const FoundFile& part : entry.parts) {
+        const Entry*& owner = owner_of_[part.location];
+        if (owner == nullptr || HasRawParts(entry)) owner = &entry;
+      }
+    }
+    // An owner is settled, and from here on only read.
+    ForEach(listing_.entries.size(), [this](size_t i) {
+      Entry& entry = listing_.entries[i];
+      if (entry.state != State::kPending && entry.state != State::kChecked)
+        return;
+      if (!entry.names_files) {
+        const auto owner = owner_of_.find(entry.file.location);
+        owner == owner_of_.end() ? checker_.CheckAlone(entry)
+                                 : checker_.CheckPart(entry, *owner->second);
+        checker_.CheckCompanion(entry);
+      }
+      meter_.Complete(load_shares_.Of(entry.file.real_path, 0));
+    });
+    for (Entry& entry : listing_.entries) {
+      if (entry.names_files) checker_.CheckCompanion(entry);
+    }
+  }
+
+  bool HoldsModel(const Listing::Folder& folder) const {
+    return std::ranges::any_of(folder.entries, [this](size_t i) {
+      const Entry& entry = listing_.entries[i];
+      return entry.state == State::kChecked ||
+             owner_of_.contains(entry.file.location) ||
+             (entry.state == State::kCovered &&
+              checked_.contains(entry.file.real_path));
+    });
+  }
+
+  Report Assemble() {
+    Report report;
+    for (Entry& entry : listing_.entries) {
+      if (entry.state == State::kChecked) checked_.insert(entry.file.real_path);
+      if (entry.state == State::kChecked || !entry.report.findings.empty()) {
+        report.files.push_back(std::move(entry.report));
+      } else if (entry.state == State::kSkipped &&
+                 !owner_of_.contains(entry.file.location)) {
+        report.skipped.push_back(entry.file.path);
+      }
+    }
+    for (const std::string& path : expected_.missing()) {
+      report.files.push_back(ReportOf(
+          path,
+          Fault(rules::kMissingFile,
+                "the checksums file lists this file, but it is missing")));
+    }
+    // An empty report is `unchecked` already. Any other must not pass on the
+    // strength of a Python file or of another folder.
+    if (report.files.empty()) return report;
+    for (const Listing::Folder& folder : listing_.folders) {
+      if (!HoldsModel(folder))
+        report.files.push_back(
+            ReportOf(folder.path, Fault(rules::kNothingToCheck,
+                                        "no model was found in this folder")));
+    }
+    return report;
+  }
+
+  const CheckOptions& options_;
+  const unsigned threads_;
+  Meter meter_;
+  FileHistory history_;
+  FileShares load_shares_{meter_, history_};
+  FileShares hash_shares_{meter_, history_};
+  Listing listing_;
+  const ExpectedDigests expected_;
+  const EntryChecker checker_{options_, load_shares_};
+  // By the part's location.
+  absl::flat_hash_map<std::string_view, const Entry*> owner_of_;
+  absl::flat_hash_set<std::string_view> checked_;
+};
+
+}  // namespace
+
+Report Check(const std::string& path, const CheckOptions& options) {
+  return CheckAll({&path, 1}, options);
+}
+
+Report CheckAll(std::span<const std::string> paths,
+                const CheckOptions& options) {
+  return Run(paths, options).Finish();
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,103 @@
+#include "check/entry.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "base/opened_file.h"
+#include "containers/folder.h"
+#include "io/hub_cache.h"
+
+namespace tensorgate {
+namespace {
+
+// `relative_path` starts with a slash.
+bool IsBookkeeping(const FoundFile& file, std::string_view relative_path) {
+  constexpr size_t kShortestGitName = 38;
+  if (!file.fault.ok()) return false;
+  // The cache marks a file that a repository lacks with an empty one.
+  if (file.size == 0 && absl::StrContains(file.location, "/.no_exist/"))
+    return true;
+  // Git LFS keeps a nameless copy of every version, away from its data files.
+  const std::string_view name = BaseName(relative_path);
+  return absl::StrContains(relative_path, "/.git/") &&
+         name.size() >= kShortestGitName &&
+         std::ranges::all_of(name, absl::ascii_isxdigit);
+}
+
+// Of the names that lead to one blob, the highest says most about it.
+int Rank(const FoundFile& file) {
+  if (file.location == file.real_path) return 0;
+  return IsCacheBlob(file.location) ? 1 : 2;
+}
+
+void CoverLinkedBlobs(std::vector<Entry>& entries) {
+  absl::flat_hash_map<std::string_view, int> best_rank;
+  for (const Entry& entry : entries) {
+    if (!entry.file.fault.ok() || Rank(entry.file) == 0) continue;
+    int& best = best_rank[entry.file.real_path];
+    best = std::max(best, Rank(entry.file));
+  }
+  for (Entry& entry : entries) {
+    if (entry.file.named || !IsCacheBlob(entry.file.location)) continue;
+    const auto best = best_rank.find(entry.file.real_path);
+    if (best != best_rank.end() && best->second > Rank(entry.file))
+      entry.state = Entry::State::kCovered;
+  }
+}
+
+}  // namespace
+
+void Entry::Add(const Findings& findings) {
+  report.findings.insert(report.findings.end(), findings.list().begin(),
+                         findings.list().end());
+  report.verdict = std::max(report.verdict, findings.verdict());
+}
+
+void Entry::Add(const absl::Status& fault) {
+  Findings findings;
+  findings.Add(fault);
+  Add(findings);
+}
+
+Listing ListEntries(std::span<const std::string> paths,
+                    const CheckOptions& options, const Meter& meter) {
+  Listing listing;
+  absl::flat_hash_map<std::string, size_t> by_location;
+  const auto add = [&](FoundFile file) {
+    const auto [known, is_new] =
+        by_location.try_emplace(file.location, listing.entries.size());
+    if (is_new) listing.entries.emplace_back();
+    FoundFile& kept = listing.entries[known->second].file;
+    if (is_new || (!kept.named && (file.named || !kept.selected)))
+      kept = std::move(file);
+    return known->second;
+  };
+  for (const std::string& path : paths) {
+    if (!options.sha256.empty() || !IsFolder(path)) {
+      add(FindFile(path));
+      continue;
+    }
+    Listing::Folder& folder =
+        listing.folders.emplace_back(Listing::Folder{path});
+    for (FoundFile& file :
+         WalkFolder(path, LinksBeneath(path, options.open.roots),
+                    {options.include, options.exclude},
+                    [&meter] { return meter.CheckNotCancelled(); })) {
+      if (IsBookkeeping(file, "/" + file.path.substr(path.size())))
+        file.selected = false;
+      folder.entries.push_back(add(std::move(file)));
+    }
+  }
+  for (Entry& entry : listing.entries) {
+    entry.report.path = entry.file.path;
+    if (!entry.file.selected) entry.state = Entry::State::kSkipped;
+  }
+  CoverLinkedBlobs(listing.entries);
+  return listing;
+}
+
+}  // namespace tensorgate

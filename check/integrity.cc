@@ -1,0 +1,170 @@
+#include "check/integrity.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/parallel.h"
+#include "base/rules/folder.h"
+#include "base/status_macros.h"
+#include "io/hub_cache.h"
+#include "tensorgate/text.h"
+#include "validators/checksum.h"
+
+namespace tensorgate {
+namespace {
+
+absl::StatusOr<std::string> Sha256(const FoundFile& found, FileShares& shares) {
+  RETURN_IF_ERROR(shares.meter().CheckNotCancelled());
+  ASSIGN_OR_RETURN(OpenedFile opened, OpenFound(found));
+  return DigestOf(*Metered(std::move(opened), shares).source, Hash::kSha256);
+}
+
+struct Hashing {
+  const FoundFile* file;
+  absl::StatusOr<std::string> digest = std::string();
+};
+
+// One file of an entry. `hashing` is null if no digest is expected.
+struct Claim {
+  const FoundFile* file;
+  std::vector<ExpectedDigest> expected;
+  const Hashing* hashing = nullptr;
+};
+
+// Its own file comes first.
+std::vector<const FoundFile*> FilesOf(const Entry& entry) {
+  if (entry.only_hashed) return {&entry.file};
+  if (!entry.file.selected ||
+      (entry.state == Entry::State::kCovered && !entry.file.named))
+    return {};
+  std::vector<const FoundFile*> files = {&entry.file};
+  for (const FoundFile& part : entry.parts) files.push_back(&part);
+  return files;
+}
+
+// Whether the file has the digests that are expected of it.
+bool Compare(const Claim& claim, Findings& findings) {
+  const absl::StatusOr<std::string>& actual = claim.hashing->digest;
+  if (!findings.Add(actual.status())) return false;
+  bool intact = true;
+  for (const ExpectedDigest& expected : claim.expected) {
+    if (expected.sha256 == *actual) continue;
+    intact = false;
+    findings.Add(
+        rules::kSha256Mismatch,
+        absl::StrCat("the file is damaged or was replaced: its SHA-256 is ",
+                     *actual, " but ", expected.witness, " says ",
+                     Escape(expected.sha256)));
+  }
+  return intact;
+}
+
+void NoteWhatWasVerified(const Entry& entry, std::span<const Claim> claims,
+                         size_t intact, const CheckOptions& options,
+                         Findings& findings) {
+  if (intact > 0 && !findings.Has(rules::kSha256Mismatch) &&
+      !findings.Has(rules::kFileChanged)) {
+    findings.Add(rules::kSha256Verified,
+                 claims.size() == 1
+                     ? "SHA-256 verified"
+                     : absl::StrCat("SHA-256 of ", Count(intact, ""), " of ",
+                                    Count(claims.size(), "file"), " verified"));
+  }
+  const auto unread = [](const Claim& claim) {
+    return claim.hashing == nullptr;
+  };
+  if (!options.quick || entry.report.format == "unknown" ||
+      std::ranges::none_of(claims, unread))
+    return;
+  const bool in_cache = std::ranges::any_of(claims, [&](const Claim& claim) {
+    return unread(claim) && BlobSha256(claim.file->location);
+  });
+  findings.Add(
+      rules::kNotVerified,
+      absl::StrCat("--quick: tensor payloads were not verified against ",
+                   in_cache ? "the cache's SHA-256 or " : "",
+                   "any checksum in the file"));
+}
+
+void Judge(Entry& entry, std::span<const Claim> claims,
+           const ExpectedDigests& expected, const CheckOptions& options,
+           FileHistory& history) {
+  const bool is_model = entry.state == Entry::State::kChecked;
+  Findings findings;
+  size_t intact = 0;
+  for (const Claim& claim : claims) {
+    const bool is_own = claim.file == &entry.file;
+    findings.SetFile(
+        is_own ? ""
+               : std::string(absl::StripPrefix(claim.file->path,
+                                               FolderPrefix(entry.file.path))));
+    // A log that grows beside the models is of no concern.
+    if ((is_model || claim.hashing != nullptr) &&
+        history.HasChanged(*claim.file)) {
+      findings.Add(rules::kFileChanged,
+                   "the file changed while it was being checked");
+    }
+    if (claim.hashing != nullptr) {
+      // An entry that could not be opened has said so.
+      const bool said = is_own && !claim.hashing->digest.ok() &&
+                        entry.report.verdict != Verdict::kOk;
+      if (!said && Compare(claim, findings)) ++intact;
+    }
+    // Publishers list their large files, and often leave the index out.
+    const bool is_index = is_own && entry.names_files &&
+                          absl::EndsWithIgnoreCase(entry.file.path, ".json");
+    if (is_model && !options.checksums.empty() && !is_index &&
+        !expected.Lists(*claim.file)) {
+      findings.Add(rules::kSha256Unlisted,
+                   "the checksums file has no line for this file");
+    }
+  }
+  findings.SetFile("");
+  if (is_model) NoteWhatWasVerified(entry, claims, intact, options, findings);
+  entry.Add(findings);
+}
+
+}  // namespace
+
+void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
+                   const CheckOptions& options, unsigned threads,
+                   FileShares& shares) {
+  std::map<std::string_view, Hashing> by_real_path;
+  std::vector<Hashing*> queue;
+  std::vector<std::vector<Claim>> claims(entries.size());
+  for (size_t i = 0; i < entries.size(); ++i) {
+    for (const FoundFile* file : FilesOf(entries[i])) {
+      Claim& claim = claims[i].emplace_back(Claim{file, expected.Of(*file)});
+      if (claim.expected.empty()) continue;
+      // A link that was refused shares nothing with the file that it leads to.
+      const auto [hashing, is_new] = by_real_path.try_emplace(
+          file->fault.ok() ? file->real_path : file->location, Hashing{file});
+      claim.hashing = &hashing->second;
+      if (is_new) queue.push_back(&hashing->second);
+      if (is_new) shares.Of(file->real_path, file->size);
+    }
+  }
+  // The largest first, so that no thread is left alone with one at the end.
+  std::ranges::stable_sort(queue, std::greater(), [](const Hashing* hashing) {
+    return hashing->file->size;
+  });
+  ParallelFor(queue.size(), threads, [&](size_t i) {
+    queue[i]->digest = Sha256(*queue[i]->file, shares);
+    return absl::OkStatus();
+  }).IgnoreError();
+  // Each asks the file system whether its files have changed.
+  ParallelFor(entries.size(), threads, [&](size_t i) {
+    Judge(entries[i], claims[i], expected, options, shares.history());
+    return absl::OkStatus();
+  }).IgnoreError();
+}
+
+}  // namespace tensorgate

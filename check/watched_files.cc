@@ -1,0 +1,115 @@
+#include "check/watched_files.h"
+
+#include <algorithm>
+
+#include "base/status_macros.h"
+#include "io/file_source.h"
+#include "io/real_path.h"
+
+namespace tensorgate {
+namespace {
+
+constexpr size_t kPooledFiles = 3;
+
+class MeteredSource final : public Source {
+ public:
+  MeteredSource(std::shared_ptr<const Source> source, Meter& meter,
+                Meter::Share& share)
+      : source_(std::move(source)), meter_(meter), share_(share) {}
+
+  uint64_t size() const override { return source_->size(); }
+
+ private:
+  absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
+    RETURN_IF_ERROR(source_->ReadAt(offset, out));
+    return meter_.Advance(share_, out.size());
+  }
+
+  std::shared_ptr<const Source> source_;
+  Meter& meter_;
+  Meter::Share& share_;
+};
+
+}  // namespace
+
+Meter::Share& FileShares::Of(const std::string& real_path, uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  const auto [share, is_new] = shares_.try_emplace(real_path);
+  if (is_new) share->second = meter_.Expect(bytes);
+  return share->second;
+}
+
+absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file) {
+  RETURN_IF_ERROR(file.fault);
+  ASSIGN_OR_RETURN(OpenedFile opened, file.named
+                                          ? OpenFile(file.path)
+                                          : OpenRealPath(file.real_path));
+  opened.path = file.path;
+  return opened;
+}
+
+OpenedFile Metered(OpenedFile file, FileShares& shares) {
+  shares.history().NoteOpened(file);
+  Meter::Share& share = shares.Of(file.real_path, file.source->size());
+  file.source = std::make_shared<MeteredSource>(std::move(file.source),
+                                                shares.meter(), share);
+  return file;
+}
+
+class WatchedResolver::PooledSource final : public Source {
+ public:
+  PooledSource(const WatchedResolver& pool, const OpenedFile& file)
+      : pool_(pool), real_path_(file.real_path), size_(file.source->size()) {}
+
+  uint64_t size() const override { return size_; }
+
+ private:
+  absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
+    ASSIGN_OR_RETURN(const std::shared_ptr<const Source> source,
+                     pool_.Pin(real_path_));
+    return source->ReadAt(offset, out);
+  }
+
+  const WatchedResolver& pool_;
+  std::string real_path_;
+  uint64_t size_;
+};
+
+std::vector<FoundFile> WatchedResolver::opened() const {
+  std::vector<FoundFile> files;
+  files.reserve(by_location_.size());
+  for (const auto& [location, file] : by_location_) files.push_back(file);
+  return files;
+}
+
+absl::StatusOr<OpenedFile> WatchedResolver::OpenChecked(
+    std::string_view relative_path) const {
+  const std::scoped_lock lock(mutex_);
+  was_asked_ = true;
+  ASSIGN_OR_RETURN(OpenedFile file, folder_.Open(relative_path));
+  const std::string location = LocationOf(file.path);
+  by_location_.try_emplace(
+      location,
+      FoundFile{file.path, location, file.real_path, file.source->size()});
+  Keep(file);
+  file.source = std::make_shared<PooledSource>(*this, file);
+  return Metered(std::move(file), shares_);
+}
+
+absl::StatusOr<std::shared_ptr<const Source>> WatchedResolver::Pin(
+    const std::string& real_path) const {
+  const std::scoped_lock lock(mutex_);
+  const auto kept = std::ranges::find(pool_, real_path, &OpenedFile::real_path);
+  if (kept != pool_.end()) return kept->source;
+  ASSIGN_OR_RETURN(OpenedFile file, OpenRealPath(real_path));
+  Keep(std::move(file));
+  return pool_.back().source;
+}
+
+void WatchedResolver::Keep(OpenedFile file) const {
+  shares_.history().NoteOpened(file);
+  if (pool_.size() == kPooledFiles) pool_.pop_front();
+  pool_.push_back(std::move(file));
+}
+
+}  // namespace tensorgate

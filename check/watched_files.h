@@ -1,0 +1,82 @@
+// How a check reads: every read is metered and can be cancelled, and a model of
+// any number of files holds only a few descriptors.
+#ifndef TENSORGATE_CHECK_WATCHED_FILES_H_
+#define TENSORGATE_CHECK_WATCHED_FILES_H_
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/opened_file.h"
+#include "check/file_history.h"
+#include "check/meter.h"
+#include "containers/folder.h"
+#include "io/folder_walk.h"
+#include "validators/resolver.h"
+
+namespace tensorgate {
+
+// The share of the progress that each file stands for, by its real path.
+class FileShares {
+ public:
+  FileShares(Meter& meter, FileHistory& history)
+      : meter_(meter), history_(history) {}
+
+  Meter& meter() { return meter_; }
+  FileHistory& history() { return history_; }
+  // The first call for a file sets the size of its share.
+  Meter::Share& Of(const std::string& real_path, uint64_t bytes);
+
+ private:
+  Meter& meter_;
+  FileHistory& history_;
+  std::mutex mutex_;
+  std::map<std::string, Meter::Share> shares_;
+};
+
+// Opens a file by the real path that it was found at.
+absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file);
+
+// The same file, with its reads counted and its opening noted in the history.
+// `shares` must outlive it.
+OpenedFile Metered(OpenedFile file, FileShares& shares);
+
+// Opens the files beside a model and lists them. It keeps only the last few
+// open, and opens the others again when they are read; it must outlive them.
+class WatchedResolver final : public Resolver {
+ public:
+  WatchedResolver(const OpenedFile& model, std::span<const std::string> roots,
+                  FileShares& shares)
+      : folder_(model, roots), shares_(shares) {}
+
+  // Whether the model named any file, be it one that could not be opened.
+  bool was_asked() const { return was_asked_; }
+  std::vector<FoundFile> opened() const;
+
+ private:
+  class PooledSource;
+
+  absl::StatusOr<OpenedFile> OpenChecked(
+      std::string_view relative_path) const override;
+  absl::StatusOr<std::shared_ptr<const Source>> Pin(
+      const std::string& real_path) const;
+  void Keep(OpenedFile file) const;
+
+  FolderResolver folder_;
+  FileShares& shares_;
+  mutable std::mutex mutex_;
+  mutable bool was_asked_ = false;
+  mutable std::map<std::string, FoundFile> by_location_;
+  mutable std::deque<OpenedFile> pool_;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_CHECK_WATCHED_FILES_H_

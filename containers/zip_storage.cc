@@ -1,0 +1,53 @@
+#include "containers/zip_storage.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "base/status_macros.h"
+#include "kernels/crc32.h"
+#include "parsers/codecs/inflate.h"
+#include "validators/zip/directory.h"
+
+namespace tensorgate {
+namespace {
+
+Decoder Inflater(const ZipMember& member, uint64_t skipped) {
+  return
+      [offset = member.data_offset, length = member.compressed_size, skipped](
+          const Source& source) -> absl::StatusOr<std::unique_ptr<ByteStream>> {
+        ASSIGN_OR_RETURN(std::unique_ptr<ByteStream> stream,
+                         Inflate(source, offset, length));
+        std::array<uint8_t, 512> unused;
+        for (uint64_t done = 0; done < skipped; done += unused.size()) {
+          RETURN_IF_ERROR(stream->Read(MutableByteSpan(unused).first(
+              std::min(unused.size(), skipped - done))));
+        }
+        return stream;
+      };
+}
+
+// A CRC is linear, so the header's share can be taken out of it.
+uint32_t CrcOfRest(const ZipMember& member, ByteSpan header) {
+  if (header.empty()) return member.crc;
+  return member.crc ^ JoinCrc32(Crc32(header), 0, member.size - header.size());
+}
+
+}  // namespace
+
+absl::StatusOr<Storage*> AddZipStorage(LoadContext& context, const Input& input,
+                                       const ZipMember& member,
+                                       ByteSpan header) {
+  const uint64_t offset =
+      member.data_offset + (member.deflated() ? 0 : header.size());
+  ASSIGN_OR_RETURN(
+      Storage* const storage,
+      context.AddStorage(input, offset, member.size - header.size()));
+  storage->name = member.name;
+  storage->fault = CheckZipReadable(member);
+  if (member.has_crc) storage->crc32 = CrcOfRest(member, header);
+  if (member.deflated()) storage->decoder = Inflater(member, header.size());
+  return storage;
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,95 @@
+// What has been read of a checkpoint, whatever its container.
+#ifndef TENSORGATE_OBJECTS_CHECKPOINT_H_
+#define TENSORGATE_OBJECTS_CHECKPOINT_H_
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/huge_pages.h"
+#include "base/source.h"
+#include "model/storage.h"
+#include "objects/scanner.h"
+#include "parsers/torch/records.h"
+#include "tensorgate/tensor.h"
+
+namespace tensorgate::torch {
+
+using pickle::Kind;
+using pickle::Ref;
+using pickle::Role;
+
+// The budget's price for looking at one item of a container.
+inline constexpr uint64_t kChargePerStep = 16;
+
+// A storage as the pickle declares it.
+struct StorageRecord {
+  std::string_view key;
+  const pickle::ElementType* element = nullptr;
+  uint64_t bytes = 0;
+  // Where its bytes lie as they are. Null in a ZIP, and if they are missing.
+  const Source* source = nullptr;
+  uint64_t offset = 0;
+  // The model's own, once it has been made.
+  const Storage* storage = nullptr;
+  // The first tensor in it, for findings.
+  std::optional<std::string_view> tensor;
+  bool big_endian = false;
+};
+
+// Part or all of a storage. Old formats can name a part.
+struct StorageView {
+  uint32_t storage = 0;
+  const pickle::ElementType* element = nullptr;
+  uint64_t byte_offset = 0;
+  uint64_t byte_length = 0;
+};
+
+// What a persistent id stands for.
+struct Referent {
+  std::optional<StorageView> view;
+  // Set if it is a tensor from a TAR checkpoint's table.
+  const Geometry* geometry = nullptr;
+};
+
+struct Checkpoint {
+  explicit Checkpoint(const Limits& open_limits) : limits(open_limits) {}
+
+  const pickle::Graph& graph() const { return pickles.graph; }
+  const pickle::Meanings& meanings() const { return pickles.meanings; }
+
+  // The object that a value stands for once loaded.
+  Ref Resolve(Ref ref) const {
+    if (aliases.empty()) return ref;
+    const auto found = aliases.find(ref);
+    return found == aliases.end() ? ref : found->second;
+  }
+
+  // More steps than this are more than the budget could pay for.
+  uint64_t max_steps() const {
+    return limits.max_memory_bytes / kChargePerStep;
+  }
+
+  Limits limits;
+  pickle::Pickles pickles;
+  Ref root;
+  // TorchScript's tuple of constants.
+  Ref constants;
+  LargeVector<Referent> referents;  // One for each persistent id.
+  LargeVector<StorageRecord> storages;
+  std::deque<Geometry> geometries;
+  // Nested saves, module classes and the like. The values are resolved already.
+  absl::flat_hash_map<Ref, Ref> aliases;
+  // The sources of inflated and decoded bytes. Any other one is the file.
+  absl::flat_hash_map<const Source*, std::shared_ptr<const Source>> in_memory;
+  // Every tensor that was made, once for each of its names.
+  LargeVector<std::pair<Ref, Tensor>> tensors;
+};
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_CHECKPOINT_H_

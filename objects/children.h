@@ -1,0 +1,48 @@
+// The steps that a tensor's dotted name can take out of one object.
+#ifndef TENSORGATE_OBJECTS_CHILDREN_H_
+#define TENSORGATE_OBJECTS_CHILDREN_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/budget.h"
+#include "objects/checkpoint.h"
+
+namespace tensorgate::torch {
+
+struct Child {
+  enum class Step : uint8_t { kKey, kIndex, kNone };
+
+  Step step;
+  uint32_t position;
+  Ref key;
+  Ref value;
+};
+
+struct Children {
+  std::vector<Child> named;
+  // What a module holds besides its state_dict().
+  std::vector<Child> others;
+  bool of_module = false;
+};
+
+// Charges for the work, since shared objects are asked about many times.
+absl::StatusOr<Children> ChildrenOf(const Checkpoint& checkpoint, Ref ref,
+                                    Budget& budget);
+
+// Appends the child's key or index, without a dot.
+void AppendStep(const Checkpoint& checkpoint, const Child& child,
+                std::string& name);
+
+// Follows a key, or a dotted path of keys, from `root`. Fails with
+// `missing-key` and lists the keys that there are.
+absl::StatusOr<Ref> SelectSubtree(const Checkpoint& checkpoint, Ref root,
+                                  std::string_view key, Budget& budget);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_CHILDREN_H_

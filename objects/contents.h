@@ -1,0 +1,62 @@
+// One view of what an object holds, however its pickle built it.
+#ifndef TENSORGATE_OBJECTS_CONTENTS_H_
+#define TENSORGATE_OBJECTS_CONTENTS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "objects/checkpoint.h"
+#include "parsers/pickle/graph.h"
+
+namespace tensorgate::torch {
+
+struct Entry {
+  Ref key;
+  Ref value;
+};
+
+// Every Ref is resolved. A repeated key keeps its first place and last value.
+struct Contents {
+  // Of a foreign object, what its class was called with.
+  std::vector<Ref> arguments;
+  std::vector<Ref> items;
+  std::vector<Entry> entries;
+  std::vector<Entry> attributes;
+  // Of a foreign object, a state that is not a dict of attributes.
+  std::optional<Ref> state;
+  // What gathering them cost, in items and in words of their keys.
+  uint64_t steps = 0;
+};
+
+Contents ContentsOf(const Checkpoint& checkpoint, Ref ref);
+
+// A torch tensor, a storage or a numeric NumPy array.
+bool IsTensor(const Checkpoint& checkpoint, Ref ref);
+bool IsDict(const Checkpoint& checkpoint, Ref ref);
+// An instance of an unlisted class, or of whatever a misused call would give.
+bool IsOpaque(const Checkpoint& checkpoint, Ref ref);
+
+// "module.name" of a global or of a call's class. Empty if that is computed.
+std::string ClassName(const Checkpoint& checkpoint, Ref ref);
+
+std::optional<Ref> FindAttribute(const Checkpoint& checkpoint,
+                                 const Contents& contents,
+                                 std::string_view name);
+
+// The attributes that are not also entries, as a dict with dotted access has.
+std::vector<Entry> DistinctAttributes(const Checkpoint& checkpoint,
+                                      const Contents& contents);
+
+// The dicts of an nn.Module that its state_dict() is made from, in its order.
+inline constexpr std::string_view kModuleParts[] = {"_parameters", "_buffers",
+                                                    "_modules"};
+
+// Whether these are the contents of an nn.Module.
+bool IsModule(const Checkpoint& checkpoint, const Contents& contents);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_CONTENTS_H_

@@ -1,0 +1,21 @@
+#ifndef TENSORGATE_OBJECTS_METADATA_H_
+#define TENSORGATE_OBJECTS_METADATA_H_
+
+#include <cstddef>
+#include <string_view>
+
+#include "objects/checkpoint.h"
+#include "tensorgate/value.h"
+
+namespace tensorgate::torch {
+
+// The saved object without its tensors. A root that is not a dict stands under
+// "value", and a foreign object is a map that begins with "__class__".
+Value::Map Metadata(const Checkpoint& checkpoint, size_t max_list_items);
+
+// Whether `text` is what Metadata() gives for a value that it leaves out.
+bool IsPlaceholder(std::string_view text);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_METADATA_H_

@@ -1,0 +1,270 @@
+// The public TorchGraph, built from a checkpoint's values.
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/status_macros.h"
+#include "base/utf8.h"
+#include "objects/claim.h"
+#include "objects/contents.h"
+#include "objects/numpy_values.h"
+#include "objects/publish.h"
+#include "objects/values.h"
+#include "tensorgate/torch.h"
+
+namespace tensorgate {
+namespace torch {
+namespace {
+
+using NodeKind = TorchNode::Kind;
+
+constexpr std::string_view kWhat = "memory for a checkpoint's objects";
+
+// All of a tensor's storage, as a vector of the tensor's type.
+Tensor WholeStorage(const Tensor& member) {
+  const TensorRecord& record = member.record();
+  struct Holder {
+    std::shared_ptr<const void> owner;
+    TensorRecord record;
+  };
+  const auto holder = std::make_shared<Holder>();
+  holder->owner = std::make_shared<Tensor>(member);
+  const uint64_t elements =
+      record.storage->length / Info(member.dtype()).block_bytes;
+  holder->record = {.name = record.name,
+                    .layout = {.dtype = member.dtype(),
+                               .big_endian = record.layout.big_endian,
+                               .shape = {elements}},
+                    .storage = record.storage,
+                    .elements = elements,
+                    .bytes = elements * Info(member.dtype()).block_bytes,
+                    .owner = &holder->owner};
+  return Tensor(std::shared_ptr<const TensorRecord>(holder, &holder->record));
+}
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(const Checkpoint& checkpoint)
+      : checkpoint_(checkpoint),
+        graph_(checkpoint.graph()),
+        budget_(checkpoint.limits) {
+    for (const auto& [ref, tensor] : checkpoint.tensors)
+      tensors_.try_emplace(ref, &tensor);
+  }
+
+  absl::StatusOr<TorchGraph> Build() && {
+    NodeOf(checkpoint_.root);
+    // Filling a node queues the ones that it refers to.
+    while (out_.nodes.size() < queue_.size()) {
+      const size_t next = out_.nodes.size();
+      TorchNode node;
+      if (const auto* text = std::get_if<std::string>(&queue_[next])) {
+        node = {.kind = NodeKind::kString, .text = *text};
+      } else {
+        RETURN_IF_ERROR(Fill(std::get<Ref>(queue_[next]), node));
+      }
+      RETURN_IF_ERROR(budget_.Charge(node.text.size(), kWhat));
+      RETURN_IF_ERROR(budget_.Append(out_.nodes, std::move(node), kWhat));
+    }
+    return std::move(out_);
+  }
+
+ private:
+  size_t NodeOf(Ref ref) {
+    const auto [place, is_new] =
+        node_of_.try_emplace(checkpoint_.Resolve(ref), queue_.size());
+    if (is_new) queue_.emplace_back(place->first);
+    return place->second;
+  }
+
+  std::vector<size_t> NodesOf(std::span<const Ref> refs) {
+    std::vector<size_t> nodes;
+    for (const Ref ref : refs) nodes.push_back(NodeOf(ref));
+    return nodes;
+  }
+
+  TorchNode::Pairs PairsOf(std::span<const Entry> entries) {
+    TorchNode::Pairs pairs;
+    for (const Entry& entry : entries) {
+      const size_t key = NodeOf(entry.key);
+      pairs.emplace_back(key, NodeOf(entry.value));
+    }
+    return pairs;
+  }
+
+  absl::Status Fill(Ref ref, TorchNode& node) {
+    switch (ref.kind()) {
+      case Kind::kNone:
+        break;
+      case Kind::kBool:
+        node = {.kind = NodeKind::kBool, .integer = ref.index()};
+        break;
+      case Kind::kSmallInt:
+      case Kind::kInt:
+        node = {.kind = NodeKind::kInt, .integer = *graph_.Int(ref)};
+        break;
+      case Kind::kFloat:
+        node = {.kind = NodeKind::kFloat, .number = graph_.Float(ref)};
+        break;
+      case Kind::kText:
+      case Kind::kString:
+        node.text = graph_.Text(ref);
+        node.kind = ref.is(Kind::kText) || IsUtf8(node.text) ? NodeKind::kString
+                                                             : NodeKind::kBytes;
+        break;
+      case Kind::kBigInt:
+        return FillBytes(NodeKind::kBigInt,
+                         Bytes(graph_.blobs[ref.index()], false), node);
+      case Kind::kGlobal:
+        node = {.kind = NodeKind::kGlobal, .text = ClassName(checkpoint_, ref)};
+        break;
+      default:
+        return FillObject(ref, node);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status FillBytes(NodeKind kind, const Bytes& bytes, TorchNode& node) {
+    RETURN_IF_ERROR(
+        budget_.Check(&Limits::max_memory_bytes, bytes.blob().length, kWhat));
+    node.kind = kind;
+    ASSIGN_OR_RETURN(node.text, bytes.ToString());
+    return absl::OkStatus();
+  }
+
+  absl::Status FillObject(Ref ref, TorchNode& node) {
+    const Role role = checkpoint_.meanings().RoleOf(ref);
+    if (const std::optional<Bytes> bytes = Bytes::Find(checkpoint_, ref)) {
+      return FillBytes(ref.is(Kind::kByteArray) || role == Role::kByteArray
+                           ? NodeKind::kByteArray
+                           : NodeKind::kBytes,
+                       *bytes, node);
+    }
+    const Contents contents = ContentsOf(checkpoint_, ref);
+    const std::span<const Ref> args = checkpoint_.meanings().Arguments(ref);
+    RETURN_IF_ERROR(budget_.Charge(
+        CheckedU64(contents.steps + args.size()) * kChargePerStep, kWhat));
+    node.kind = KindOf(ref, role);
+    if (node.kind == NodeKind::kValue && role != Role::kNamespace)
+      return FillValue(ref, role, node);
+    if (node.kind == NodeKind::kTensor) {
+      node.integer = static_cast<int64_t>(out_.tensors.size());
+      out_.tensors.push_back(TensorOf(ref));
+    } else if (node.kind != NodeKind::kSet &&
+               node.kind != NodeKind::kFrozenSet) {
+      node.text = ClassName(checkpoint_, ref);
+    }
+    node.arguments = NodesOf(contents.arguments);
+    const size_t option = role == Role::kDefaultDict ? 0
+                          : role == Role::kDeque     ? 1
+                                                     : args.size();
+    if (node.kind != NodeKind::kObject && option < args.size() &&
+        !args[option].is(Kind::kNone))
+      node.arguments = {NodeOf(args[option])};
+    node.items = NodesOf(contents.items);
+    node.entries = PairsOf(contents.entries);
+    node.attributes = PairsOf(contents.attributes);
+    if (contents.state) node.state = NodeOf(*contents.state);
+    return absl::OkStatus();
+  }
+
+  NodeKind KindOf(Ref ref, Role role) const {
+    if (IsTensor(checkpoint_, ref))
+      return tensors_.contains(ref) ? NodeKind::kTensor : NodeKind::kObject;
+    if (IsDict(checkpoint_, ref)) return NodeKind::kDict;
+    if (IsOpaque(checkpoint_, ref)) return NodeKind::kObject;
+    if (ref.is(Kind::kTuple)) return NodeKind::kTuple;
+    if (ref.is(Kind::kList) || role == Role::kDeque) return NodeKind::kList;
+    if (ref.is(Kind::kSet) || role == Role::kSet) return NodeKind::kSet;
+    if (ref.is(Kind::kFrozenSet) || role == Role::kFrozenSet)
+      return NodeKind::kFrozenSet;
+    const bool is_bytes = role == Role::kBytes || role == Role::kByteArray ||
+                          role == Role::kEncode;
+    return ref.is(Kind::kCall) && !is_bytes ? NodeKind::kValue
+                                            : NodeKind::kObject;
+  }
+
+  absl::Status FillValue(Ref ref, Role role, TorchNode& node) {
+    const std::span<const Ref> args = checkpoint_.meanings().Arguments(ref);
+    if (role == Role::kArrayDType) {
+      node.text = "numpy.dtype";
+      std::optional<std::string> text = DTypeText(checkpoint_, ref);
+      if (!text) node.kind = NodeKind::kObject;
+      if (!text) return absl::OkStatus();
+      node.arguments = {queue_.size()};
+      queue_.emplace_back(*std::move(text));
+    } else if (pickle::MakesTensor(role)) {
+      node.text = "numpy.ndarray";
+      const std::optional<ArrayParts> parts = FindArrayParts(checkpoint_, ref);
+      if (!parts || !parts->axis_order.is(Kind::kNone))
+        node.kind = NodeKind::kObject;
+      if (parts)
+        node.arguments = NodesOf(
+            std::array{parts->dtype, parts->shape,
+                       Ref(Kind::kBool, parts->fortran_order), parts->data});
+    } else {
+      node.text =
+          role == Role::kScalar ? "numpy.generic" : ClassName(checkpoint_, ref);
+      if (node.text.starts_with("pathlib._local."))
+        node.text.erase(std::strlen("pathlib"), std::strlen("._local"));
+      node.arguments = NodesOf(args);
+    }
+    return absl::OkStatus();
+  }
+
+  TorchTensor TensorOf(Ref ref) {
+    Claim claim;
+    const Tensor& tensor = *tensors_.at(ref);
+    const bool readable = ReadClaim(checkpoint_, ref, budget_, claim).ok() &&
+                          tensor.readable().ok();
+    TorchTensor out{.tensor = tensor,
+                    .origin = claim.origin,
+                    .requires_grad = claim.requires_grad};
+    const Layout& layout = tensor.record().layout;
+    const DTypeInfo& type = Info(layout.dtype);
+    if (!readable || !claim.view || layout.negated || layout.conjugated ||
+        type.block_elements != 1 || layout.byte_offset % type.block_bytes != 0)
+      return out;
+    const auto [place, is_new] = storage_of_.try_emplace(
+        {claim.view->storage, layout.dtype}, out_.storages.size());
+    if (is_new) out_.storages.push_back(WholeStorage(tensor));
+    out.view = {place->second,
+                layout.byte_offset / type.block_bytes,
+                {claim.geometry.strides.begin(), claim.geometry.strides.end()}};
+    return out;
+  }
+
+  const Checkpoint& checkpoint_;
+  const pickle::Graph& graph_;
+  Budget budget_;
+  TorchGraph out_;
+  // One for each node: a value of the pickle, or a string that is made up.
+  std::vector<std::variant<Ref, std::string>> queue_;
+  absl::flat_hash_map<Ref, size_t> node_of_;
+  absl::flat_hash_map<Ref, const Tensor*> tensors_;
+  absl::flat_hash_map<std::pair<uint32_t, DType>, size_t> storage_of_;
+};
+
+absl::StatusOr<TorchGraph> BuildGraph(const Model& model) {
+  const auto* details = model.state().Find<CheckpointDetails>();
+  if (details == nullptr || !model.report().parts.empty())
+    return absl::InvalidArgumentError("not a single PyTorch checkpoint");
+  // Long bytes are still in the file.
+  ASSIGN_OR_RETURN(const auto pinned, details->file().Pin());
+  return GraphBuilder(details->checkpoint()).Build();
+}
+
+}  // namespace
+}  // namespace torch
+
+absl::StatusOr<TorchGraph> ReadTorchGraph(const Model& model) {
+  absl::StatusOr<TorchGraph> graph = torch::BuildGraph(model);
+  return graph.ok() ? std::move(graph) : Located(model.path(), graph.status());
+}
+
+}  // namespace tensorgate

@@ -1,0 +1,97 @@
+#include "objects/publish.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "base/rules/pickle.h"
+#include "base/status_macros.h"
+#include "objects/children.h"
+#include "objects/contents.h"
+#include "objects/left_out.h"
+#include "objects/metadata.h"
+#include "objects/tensor_maker.h"
+#include "objects/walk.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::torch {
+namespace {
+
+absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
+                      TensorMaker& maker, LeftOutArrays& left_out,
+                      const std::optional<std::string>& root_name) {
+  Walker walker(checkpoint, context.budget());
+  const auto list = [&](std::string_view name, Ref ref) {
+    if (IsTensor(checkpoint, ref)) return maker.Add(name, ref, /*listed=*/true);
+    left_out.AddForeign(name, ref);
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(walker.Walk(checkpoint.root, root_name, list));
+  // As TorchScript's code refers to them.
+  const std::span<const Ref> constants =
+      checkpoint.graph().Items(checkpoint.constants);
+  for (size_t i = 0; i < constants.size(); ++i) {
+    RETURN_IF_ERROR(walker.Walk(checkpoint.Resolve(constants[i]),
+                                absl::StrCat("CONSTANTS.c", i), list));
+  }
+  if (const std::optional<std::string>& dict = walker.with_equal_keys()) {
+    context.findings().Add(
+        rules::kOtherReading,
+        absl::StrCat(dict->empty() ? "the saved dict" : Quote(*dict),
+                     " has keys that Python may find equal, and then it keeps "
+                     "only the later value"));
+  }
+  return walker.WalkLeftOut([&](std::string_view name, Ref ref) {
+    return left_out.AddOutsideState(name, ref);
+  });
+}
+
+absl::Status AddTensors(LoadContext& context, const Input& input,
+                        Checkpoint& checkpoint,
+                        const std::optional<std::string>& root_name) {
+  TensorMaker maker(context, input, checkpoint);
+  LeftOutArrays left_out(context, checkpoint, maker);
+  RETURN_IF_ERROR(AddNamed(checkpoint, context, maker, left_out, root_name));
+  RETURN_IF_ERROR(left_out.AddTheRest());
+  maker.ReportIdleStorages();
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Value::Map CheckpointDetails::Metadata(size_t max_list_items) const {
+  return torch::Metadata(*checkpoint_, max_list_items);
+}
+
+bool CheckpointDetails::IsPlaceholder(std::string_view text) const {
+  return torch::IsPlaceholder(text);
+}
+
+absl::Status Publish(LoadContext& context, const Input& input,
+                     const std::shared_ptr<Checkpoint>& checkpoint) {
+  // Pickles that failed after the first have left their ids unbound.
+  checkpoint->referents.resize(checkpoint->graph().persistent_ids.size());
+  if (context.options().key) {
+    context.NoteKeyApplied();
+    ASSIGN_OR_RETURN(checkpoint->root,
+                     SelectSubtree(*checkpoint, checkpoint->root,
+                                   *context.options().key, context.budget()));
+    checkpoint->constants = Ref();
+  }
+  // Most checkpoints have a tensor for each storage.
+  RETURN_IF_ERROR(context.ReserveTensors(std::min<uint64_t>(
+      checkpoint->storages.size(),
+      context.limits().max_tensors - context.tensors().size())));
+  RETURN_IF_ERROR(AddTensors(context, input, *checkpoint, std::nullopt));
+  context.AddDetails(
+      std::make_unique<CheckpointDetails>(checkpoint, *input.file));
+  return absl::OkStatus();
+}
+
+absl::Status PublishBeneath(LoadContext& context, const Input& input,
+                            Checkpoint& checkpoint,
+                            std::string_view root_name) {
+  checkpoint.referents.resize(checkpoint.graph().persistent_ids.size());
+  return AddTensors(context, input, checkpoint, std::string(root_name));
+}
+
+}  // namespace tensorgate::torch

@@ -1,0 +1,44 @@
+#ifndef TENSORGATE_OBJECTS_PUBLISH_H_
+#define TENSORGATE_OBJECTS_PUBLISH_H_
+
+#include <memory>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "loaders/load_context.h"
+#include "objects/checkpoint.h"
+
+namespace tensorgate::torch {
+
+class CheckpointDetails final : public FormatDetails {
+ public:
+  CheckpointDetails(std::shared_ptr<const Checkpoint> checkpoint,
+                    const ModelFile& file)
+      : checkpoint_(std::move(checkpoint)), file_(file) {}
+
+  const Checkpoint& checkpoint() const { return *checkpoint_; }
+  const ModelFile& file() const { return file_; }
+
+  Value::Map Metadata(size_t max_list_items) const override;
+  bool IsPlaceholder(std::string_view text) const override;
+  // transformers refuses a file that does not say which framework wrote it.
+  Value::Map ConversionMetadata() const override { return {{"format", "pt"}}; }
+
+ private:
+  std::shared_ptr<const Checkpoint> checkpoint_;
+  const ModelFile& file_;
+};
+
+// Gives the model the tensors and the metadata of a checkpoint that has been
+// read. Tensors that get no name are validated too, and reported.
+absl::Status Publish(LoadContext& context, const Input& input,
+                     const std::shared_ptr<Checkpoint>& checkpoint);
+
+// The same for a pickle within another format: no metadata, and every name
+// begins with `root_name`.
+absl::Status PublishBeneath(LoadContext& context, const Input& input,
+                            Checkpoint& checkpoint, std::string_view root_name);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_PUBLISH_H_

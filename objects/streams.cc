@@ -1,0 +1,157 @@
+#include "objects/streams.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/rules/pickle.h"
+#include "base/rules/torch.h"
+#include "base/status_macros.h"
+#include "objects/legacy_magic.h"
+#include "objects/members.h"
+#include "objects/sniff.h"
+#include "objects/trial.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::torch {
+namespace {
+
+// The storages follow in the order of `keys`, each after its element count.
+absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
+                           const Source& source, Ref keys,
+                           StorageTable& table) {
+  if (!keys.is_sequence())
+    return Fault(rules::kTorchStructure, "the storage keys are not a list",
+                 {records.offset()});
+  for (const Ref key_value : reader.graph().Items(keys)) {
+    const uint64_t at = records.offset();
+    ASSIGN_OR_RETURN(const std::string_view key, reader.KeyText(key_value));
+    RETURN_IF_ERROR(At(table.CheckKeyType(key_value), {at}));
+    const std::string name = absl::StrCat("storage ", Quote(key));
+    const std::optional<uint32_t> found = table.Find(key);
+    if (!found)
+      return Fault(rules::kTorchStructure,
+                   name + " is listed and never declared", {at});
+    StorageRecord& record = reader.checkpoint().storages[*found];
+    if (record.source != nullptr)
+      return Fault(rules::kDuplicateName, name + " is listed twice", {at});
+    ASSIGN_OR_RETURN(const uint64_t elements, records.Next(ParseElementCount));
+    if (elements != record.bytes / record.element->bytes) {
+      return Fault(rules::kTorchStructure,
+                   absl::StrCat(name, " has ", Count(elements, "element"),
+                                ", and the pickle declares ",
+                                record.bytes / record.element->bytes),
+                   {at});
+    }
+    record.source = &source;
+    record.offset = records.offset();
+    RETURN_IF_ERROR(records.Skip(record.bytes, name));
+  }
+  if (reader.graph().Items(keys).size() == table.size())
+    return absl::OkStatus();
+  return Fault(rules::kTorchStructure, "a storage is declared and has no data",
+               {records.offset()});
+}
+
+// After the magic come the version, system information, the object and the
+// storages' keys.
+constexpr size_t kLegacyPickles = 5;
+
+absl::StatusOr<Ref> ReadLegacy(CheckpointReader& reader,
+                               pickle::Reader& pickles, const Region& region) {
+  ASSIGN_OR_RETURN(const Ref version, reader.ReadPlain(pickles, region));
+  if (reader.graph().Int(version) != kLegacyVersion) {
+    return region.origin.Locate(Fault(
+        rules::kUnsupportedVersion,
+        absl::StrCat("the legacy format's version is not ", kLegacyVersion)));
+  }
+  // Storages are little-endian whatever this says of the host that wrote them.
+  RETURN_IF_ERROR(reader.ReadPlain(pickles, region).status());
+  StorageTable table(/*is_legacy=*/true);
+  ASSIGN_OR_RETURN(const Ref root, reader.ReadObject(pickles, region, table));
+  ASSIGN_OR_RETURN(const Ref keys, reader.ReadPlain(pickles, region));
+  RETURN_IF_ERROR(region.origin.Locate(
+      PlaceStorages(reader, pickles.records(), *region.source, keys, table)));
+  return root;
+}
+
+absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
+                            const Region& region, bool& is_legacy) {
+  // A data.pkl that was taken out of its archive has ids without storages.
+  StorageTable table(/*is_legacy=*/true);
+  ASSIGN_OR_RETURN(const Ref value, reader.ReadObject(pickles, region, table));
+  is_legacy = IsLegacyMagic(reader.graph(), value);
+  return is_legacy ? ReadLegacy(reader, pickles, region) : value;
+}
+
+// torch.load would then return the fourth pickle's tensors, and not the
+// first's.
+void ReportIfItMayBeLegacy(CheckpointReader& reader, const Region& region,
+                           Ref first) {
+  if (!MayEqualLegacyMagic(reader.checkpoint(), first)) return;
+  const Environment& environment = reader.environment();
+  Findings repeated;
+  const absl::StatusOr<Trial> trial =
+      TryAsPickle({environment.options, environment.budget, repeated}, region);
+  if (trial.ok() && trial->pickles < kLegacyPickles) return;
+  region.origin.Report(
+      rules::kOtherReading,
+      "torch.load may take the first pickle for the magic of a "
+      "legacy checkpoint, and return another",
+      region.begin, environment.findings);
+}
+
+Region Rest(const Region& region, pickle::Reader& pickles) {
+  Region rest = region;
+  rest.begin = pickles.records().offset();
+  return rest;
+}
+
+}  // namespace
+
+absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
+                             bool* is_legacy) {
+  RETURN_IF_ERROR(region.CheckDepth());
+  ASSIGN_OR_RETURN(Content content, Sniff(region));
+  if (region.depth > 0 &&
+      (content == Content::kZip || content == Content::kTar)) {
+    ScanUnexpected(reader.environment(), region);
+    return Ref(Kind::kUnknown, 0);
+  }
+  pickle::Reader pickles = reader.Open(region);
+  bool has_magic = false;
+  absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, has_magic);
+  if (is_legacy != nullptr) *is_legacy = has_magic;
+  if (root.ok() && !has_magic && pickles.records().remaining() > 0)
+    ReportIfItMayBeLegacy(reader, region, *root);
+  // A program may load from one stream again and again.
+  absl::Status later = root.status();
+  while (later.ok() && pickles.records().remaining() > 0) {
+    ASSIGN_OR_RETURN(content, Sniff(Rest(region, pickles)));
+    if (content != Content::kPickle) break;
+    later = ReadOne(reader, pickles, region, has_magic).status();
+  }
+  if (root.ok()) ReportUnscanned(later, reader.environment().findings);
+  ScanRest(reader, pickles, region, /*expected_end=*/later.ok());
+  return root;
+}
+
+void ScanRest(CheckpointReader& reader, pickle::Reader& pickles,
+              const Region& region, bool expected_end) {
+  const Region rest = Rest(region, pickles);
+  // No unpickler gets past a pickle that fails.
+  if (!pickles.stopped() || rest.size() == 0) return;
+  if (expected_end) {
+    region.origin.Report(
+        rules::kUnaccountedBytes,
+        absl::StrCat("the last pickle or storage is followed by ",
+                     Count(rest.size(), "byte")),
+        rest.begin, reader.environment().findings);
+  }
+  reader.environment().findings.Add(
+      TryAsPickle(reader.environment(), rest).status());
+}
+
+}  // namespace tensorgate::torch

@@ -1,0 +1,23 @@
+// Checkpoints that are a run of pickles: the legacy format and bare pickles.
+#ifndef TENSORGATE_OBJECTS_STREAMS_H_
+#define TENSORGATE_OBJECTS_STREAMS_H_
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "objects/checkpoint_reader.h"
+
+namespace tensorgate::torch {
+
+// Whatever torch.load would make of the region: a legacy checkpoint, or else
+// its first pickle. All that follows is scanned, and so is an archive.
+absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
+                             bool* is_legacy = nullptr);
+
+// Scans what `pickles` has left of the region. If nothing was expected there,
+// that is a warning too.
+void ScanRest(CheckpointReader& reader, pickle::Reader& pickles,
+              const Region& region, bool expected_end);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_STREAMS_H_

@@ -1,0 +1,179 @@
+#include "objects/tensor_maker.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/rules/torch.h"
+#include "base/status_macros.h"
+#include "objects/values.h"
+#include "tensorgate/text.h"
+#include "validators/layout.h"
+
+namespace tensorgate::torch {
+namespace {
+
+// torch counts float4_e2m1fn_x2 in pairs, and safetensors in single values.
+absl::Status UnpackPairs(Layout& layout) {
+  const bool contiguous = IsContiguous(layout);
+  if (layout.shape.empty()) layout.shape.push_back(1);
+  layout.shape.back() *= 2;
+  layout.strides.clear();
+  return contiguous
+             ? absl::OkStatus()
+             : Fault(rules::kUnsupportedDType,
+                     "a strided view of packed F4 values cannot be read");
+}
+
+// The size of the units whose bytes a change of byte order reverses.
+int SwappedBytes(const pickle::ElementType& element) {
+  const bool is_pair = Info(element.dtype).kind == DTypeKind::kComplex;
+  return is_pair ? element.bytes / 2 : element.bytes;
+}
+
+}  // namespace
+
+absl::Status TensorMaker::Add(std::string_view name, Ref ref, bool listed) {
+  TensorClaim claim;
+  ASSIGN_OR_RETURN(claim.name, context_.arena().Copy(name, context_.budget()));
+  claim.unreadable = Describe(ref, /*may_be_composite=*/true, claim);
+  ASSIGN_OR_RETURN(Tensor tensor, context_.Keep(std::move(claim), listed));
+  return context_.budget().Append(checkpoint_.tensors,
+                                  std::pair(ref, std::move(tensor)),
+                                  "memory for tensors");
+}
+
+absl::Status TensorMaker::Describe(Ref ref, bool may_be_composite,
+                                   TensorClaim& out) {
+  Claim claim;
+  absl::Status read = ReadClaim(checkpoint_, ref, context_.budget(), claim);
+  for (const Ref layer : claim.layers) made_[PlaceOf(layer)] = true;
+  if (claim.view) used_storages_[claim.view->storage] = true;
+  out.layout = {.dtype = claim.dtype,
+                .big_endian = claim.big_endian,
+                .negated = claim.negated,
+                .conjugated = claim.conjugated,
+                .shape = claim.geometry.shape,
+                .strides = claim.geometry.strides};
+  if (!read.ok()) return read;
+  if (claim.converted_to != nullptr) {
+    context_.findings().Add(
+        rules::kStoredDType,
+        absl::StrCat("is stored as ", claim.dtype,
+                     ", and torch.load would convert it to ",
+                     claim.converted_to->name),
+        {.tensor = out.name});
+  }
+  if (claim.view && claim.big_endian &&
+      SwappedBytes(*claim.view->element) != SwappedBytes(*claim.element)) {
+    context_.findings().Add(
+        rules::kByteOrderDiffers,
+        absl::StrCat("is big-endian ", claim.element->name, " in a storage of ",
+                     claim.view->element->name,
+                     ", so torch.load would give other values"),
+        {.tensor = out.name});
+  }
+  if (claim.form == Claim::Form::kDense)
+    return claim.bytes ? DescribeArray(claim, out) : DescribeDense(claim, out);
+  return may_be_composite ? DescribeComposite(claim, out)
+                          : Fault(rules::kTorchFeature,
+                                  "one of its parts is not a dense tensor");
+}
+
+absl::Status TensorMaker::DescribeDense(const Claim& claim, TensorClaim& out) {
+  Layout& layout = out.layout;
+  if (layout.dtype == DType::kUnknown) {
+    return Fault(rules::kUnsupportedDType,
+                 absl::StrCat("elements of type torch.", claim.element->name,
+                              " cannot be read"));
+  }
+  if (claim.element->quantized_values > 1) layout.dtype = DType::kU8;
+  if (layout.dtype == DType::kF4) RETURN_IF_ERROR(UnpackPairs(layout));
+  // Slicing can leave an empty view's offset past the end of its storage.
+  const bool is_empty = std::ranges::count(layout.shape, 0) > 0;
+  layout.byte_offset =
+      is_empty ? 0
+               : (CheckedU64(claim.geometry.offset) * claim.element->bytes)
+                     .Saturated();
+  return PlaceIn(*claim.view, out);
+}
+
+absl::Status TensorMaker::PlaceIn(const StorageView& view, TensorClaim& out) {
+  StorageRecord& record = checkpoint_.storages[view.storage];
+  ASSIGN_OR_RETURN(out.storage, StorageOf(record));
+  if (!record.tensor) record.tensor = out.name;
+  // The model checks a view against the whole storage.
+  if (view.byte_length == out.storage->length && out.storage->fault.ok())
+    return absl::OkStatus();
+  RETURN_IF_ERROR(
+      InStorage(*out.storage, ValidateLayout(out.layout, view.byte_length)));
+  out.layout.byte_offset += view.byte_offset;
+  return InStorage(*out.storage, out.storage->fault);
+}
+
+absl::Status TensorMaker::DescribeArray(const Claim& claim, TensorClaim& out) {
+  const Storage*& storage = arrays_[*claim.bytes];
+  if (storage == nullptr) {
+    const std::optional<Bytes> bytes = Bytes::Find(checkpoint_, *claim.bytes);
+    if (!bytes)
+      return Fault(rules::kTorchTensor,
+                   "is a NumPy array whose data is not bytes");
+    if (const pickle::Blob& blob = bytes->blob(); blob.source != nullptr) {
+      ASSIGN_OR_RETURN(storage,
+                       StorageAt(*blob.source, blob.offset, blob.length));
+    } else {
+      ASSIGN_OR_RETURN(Buffer buffer, bytes->ToBuffer(context_.budget()));
+      ASSIGN_OR_RETURN(Storage * decoded,
+                       context_.AddStorage(input_, 0, buffer.size()));
+      decoded->in_memory = MemorySource::Owning(std::move(buffer));
+      storage = decoded;
+    }
+  }
+  out.storage = storage;
+  return ValidateByteLength(out.layout.dtype, out.layout.shape,
+                            storage->length);
+}
+
+absl::StatusOr<Storage*> TensorMaker::StorageAt(const Source& source,
+                                                uint64_t offset,
+                                                uint64_t length) {
+  ASSIGN_OR_RETURN(Storage * storage,
+                   context_.AddStorage(input_, offset, length));
+  if (const auto found = checkpoint_.in_memory.find(&source);
+      found != checkpoint_.in_memory.end())
+    storage->in_memory = found->second;
+  return storage;
+}
+
+absl::StatusOr<const Storage*> TensorMaker::StorageOf(StorageRecord& record) {
+  if (record.storage != nullptr) return record.storage;
+  ASSIGN_OR_RETURN(
+      Storage * storage,
+      StorageAt(record.source != nullptr ? *record.source : *input_.source,
+                record.offset, record.bytes));
+  ASSIGN_OR_RETURN(storage->name,
+                   context_.arena().Copy(record.key, context_.budget()));
+  if (record.source == nullptr)
+    storage->fault = Fault(rules::kMissingStorage, "missing from the file");
+  return record.storage = storage;
+}
+
+bool TensorMaker::TakeIdleStorage(uint32_t index) {
+  if (used_storages_[index]) return false;
+  used_storages_[index] = true;
+  const StorageRecord& record = checkpoint_.storages[index];
+  return record.source != nullptr || record.storage != nullptr;
+}
+
+void TensorMaker::ReportIdleStorages() {
+  for (StorageRecord& record : checkpoint_.storages) {
+    if (record.tensor) continue;
+    const absl::StatusOr<const Storage*> storage = StorageOf(record);
+    context_.findings().Add(storage.ok()
+                                ? InStorage(**storage, (*storage)->fault)
+                                : storage.status());
+  }
+}
+
+}  // namespace tensorgate::torch

@@ -1,0 +1,74 @@
+#ifndef TENSORGATE_OBJECTS_TENSOR_MAKER_H_
+#define TENSORGATE_OBJECTS_TENSOR_MAKER_H_
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "loaders/load_context.h"
+#include "objects/checkpoint.h"
+#include "objects/claim.h"
+
+namespace tensorgate::torch {
+
+// Turns a checkpoint's claims into the model's validated tensors.
+class TensorMaker {
+ public:
+  TensorMaker(LoadContext& context, const Input& input, Checkpoint& checkpoint)
+      : context_(context),
+        input_(input),
+        checkpoint_(checkpoint),
+        made_(checkpoint.graph().calls.size() + checkpoint.referents.size()),
+        used_storages_(checkpoint.storages.size()) {}
+
+  // `ref` passes IsTensor(). Only a tensor that is `listed` is one of the
+  // model's. Fails only over a limit: a bad tensor is a finding.
+  absl::Status Add(std::string_view name, Ref ref, bool listed);
+
+  // Whether a call or a persistent id has gone into a tensor, if only as a part
+  // or an inner layer.
+  bool WasMade(Ref ref) const { return made_[PlaceOf(ref)]; }
+
+  // Whether the file has a storage that no tensor has claimed. True only once.
+  bool TakeIdleStorage(uint32_t index);
+
+  // Reports the storages that are damaged and that no tensor has spoken of.
+  void ReportIdleStorages();
+
+ private:
+  size_t PlaceOf(Ref ref) const {
+    return ref.index() +
+           (ref.is(Kind::kCall) ? checkpoint_.referents.size() : 0);
+  }
+  absl::Status Describe(Ref ref, bool may_be_composite, TensorClaim& out);
+  absl::Status DescribeDense(const Claim& claim, TensorClaim& out);
+  absl::Status DescribeArray(const Claim& claim, TensorClaim& out);
+  // Finds the storage, and checks a layout that counts from the view's start.
+  absl::Status PlaceIn(const StorageView& view, TensorClaim& out);
+  absl::StatusOr<const Storage*> StorageOf(StorageRecord& record);
+  absl::StatusOr<Storage*> StorageAt(const Source& source, uint64_t offset,
+                                     uint64_t length);
+
+  // In composite_tensors.cc. These fail with `unreadable-tensor` if all is
+  // well.
+  absl::Status DescribeComposite(const Claim& claim, TensorClaim& out);
+  absl::Status CheckSparse(const Claim& claim, TensorClaim& out);
+  absl::Status CheckNested(const Claim& claim, TensorClaim& out);
+  absl::Status CheckQuantized(const Claim& claim, TensorClaim& out);
+  absl::StatusOr<Tensor> MakePart(std::string_view name, Ref ref);
+
+  LoadContext& context_;
+  const Input& input_;
+  Checkpoint& checkpoint_;
+  std::vector<bool> made_;
+  std::vector<bool> used_storages_;
+  absl::flat_hash_map<Ref, const Storage*> arrays_;
+};
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_TENSOR_MAKER_H_

@@ -1,0 +1,78 @@
+#include "objects/trial.h"
+
+#include <algorithm>
+
+#include "base/fault.h"
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "objects/legacy_magic.h"
+#include "objects/sniff.h"
+
+namespace tensorgate::torch {
+namespace {
+
+// Whether we stopped, rather than every unpickler. The machine goes on after an
+// unknown protocol, so that is no stop.
+bool IsOurFailure(const absl::Status& status) {
+  const Rule* rule = RuleOf(status);
+  return !status.ok() && rule != &rules::kUnsupportedVersion &&
+         (rule == nullptr || rule->verdict == Verdict::kUnchecked);
+}
+
+bool LeadsToTensors(const pickle::Symbol* symbol) {
+  return MakesTensor(symbol->role) || symbol->role == Role::kStorageClass ||
+         symbol->role == Role::kNestedLoad;
+}
+
+}  // namespace
+
+PickleStart RunStart(ByteSpan head, bool is_all) {
+  const MemorySource source(head);
+  Budget budget({});
+  Arena arena;
+  pickle::Graph graph;
+  pickle::Reader reader(source, 0, head.size(), graph, arena, budget);
+  reader.set_skim(is_all);
+  const absl::Status status = reader.Next().status();
+  const bool is_unclear = IsOurFailure(status) || !reader.ambiguity().ok();
+  return {.reach = FindReach(graph),
+          .is_word_list =
+              !is_unclear && (is_all || !reader.ran_out()) && IsWordList(graph),
+          .builds = !graph.containers.empty(),
+          .stopped = reader.stopped(),
+          .is_legacy_magic =
+              reader.stopped() && IsLegacyMagic(graph, graph.roots.back()),
+          .ran_out = reader.ran_out(),
+          .flawed = !status.ok(),
+          .undecided = is_unclear || (reader.ran_out() && !is_all),
+          .end = reader.records().offset()};
+}
+
+absl::StatusOr<Trial> TryAsPickle(const Environment& environment,
+                                  const Region& region) {
+  Checkpoint checkpoint(environment.options.limits);
+  CheckpointReader reader(checkpoint, environment);
+  pickle::Reader pickles = reader.Open(region);
+  pickles.set_skim(true);
+  absl::Status our_failure;
+  do {
+    const absl::Status status = pickles.Next().status();
+    if (IsOurFailure(status)) our_failure.Update(status);
+  } while (pickles.stopped() && pickles.records().remaining() > 0);
+
+  const pickle::Graph& graph = checkpoint.graph();
+  const bool is_ambiguous = !pickles.ambiguity().ok();
+  Trial trial{.reach = is_ambiguous ? pickle::Reach::kName : FindReach(graph),
+              .is_word_list = !is_ambiguous && IsWordList(graph),
+              .pickles = graph.roots.size()};
+  if (trial.reach != pickle::Reach::kNothing) {
+    RETURN_IF_ERROR(reader.scanner().Judge(pickles, region.origin));
+    ReportUnscanned(reader.ReadNested(0, region), environment.findings);
+    trial.has_tensors =
+        std::ranges::any_of(checkpoint.meanings().symbols, LeadsToTensors);
+  }
+  RETURN_IF_ERROR(region.origin.Locate(our_failure));
+  return trial;
+}
+
+}  // namespace tensorgate::torch

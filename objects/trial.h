@@ -1,0 +1,52 @@
+// Tries bytes as a pickle where no format says that they are one. A trial ends
+// in one of three ways: every unpickler stops, the policy is applied, or we
+// stop for a reason of our own, which is never taken for "no pickle".
+#ifndef TENSORGATE_OBJECTS_TRIAL_H_
+#define TENSORGATE_OBJECTS_TRIAL_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "objects/checkpoint_reader.h"
+#include "tensorgate/buffer.h"
+#include "validators/pickle/reach.h"
+
+namespace tensorgate::torch {
+
+// How far an unpickler gets in the first bytes of something.
+struct PickleStart {
+  pickle::Reach reach = pickle::Reach::kNothing;
+  bool is_word_list = false;
+  bool builds = false;  // A container.
+  bool stopped = false;
+  bool is_legacy_magic = false;
+  bool ran_out = false;  // Nothing was wrong so far.
+  bool flawed = false;
+  // An unpickler may go on in a way that these bytes do not show.
+  bool undecided = false;
+  uint64_t end = 0;
+
+  // Whether nothing is imported, however often the stream is unpickled.
+  bool is_no_pickle() const {
+    return reach == pickle::Reach::kNothing && !stopped && !undecided;
+  }
+};
+// `is_all` says that no bytes follow `head`.
+PickleStart RunStart(ByteSpan head, bool is_all);
+
+struct Trial {
+  pickle::Reach reach = pickle::Reach::kNothing;
+  bool is_word_list = false;
+  bool has_tensors = false;
+  size_t pickles = 0;
+};
+
+// Runs the region as an unpickler would, again after each STOP, and applies the
+// policy if that imports anything. That the bytes are no pickle is not a fault.
+absl::StatusOr<Trial> TryAsPickle(const Environment& environment,
+                                  const Region& region);
+
+}  // namespace tensorgate::torch
+
+#endif  // TENSORGATE_OBJECTS_TRIAL_H_

@@ -1,0 +1,281 @@
+#include "objects/values.h"
+
+#include <algorithm>
+#include <charconv>
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "base/fault.h"
+#include "base/rules/pickle.h"
+#include "base/status_macros.h"
+#include "objects/contents.h"
+#include "objects/numpy_values.h"
+#include "parsers/pickle/instruction.h"
+#include "parsers/pickle/literals.h"
+#include "tensorgate/text.h"
+
+namespace tensorgate::torch {
+namespace {
+
+// What is spelled out of a value that is made of others.
+constexpr size_t kMaxParts = 32;
+constexpr size_t kMaxPartBytes = 256;
+
+std::string FloatText(double value) {
+  std::array<char, 32> buffer;
+  std::string text(buffer.data(),
+                   std::to_chars(buffer.begin(), buffer.end(), value).ptr);
+  return text.find_first_not_of("-0123456789") == std::string::npos
+             ? text + ".0"
+             : text;
+}
+
+// Python's repr() of a number, None or a short string.
+std::optional<std::string> Repr(const pickle::Graph& graph, Ref ref) {
+  if (ref.is(Kind::kNone)) return "None";
+  if (ref.is(Kind::kBool)) return ref.index() != 0 ? "True" : "False";
+  if (ref.is(Kind::kFloat)) return FloatText(graph.Float(ref));
+  if (const std::optional<int64_t> value = graph.Int(ref))
+    return absl::StrCat(*value);
+  if (ref.is_text())
+    return absl::StrCat("'", graph.Text(ref).substr(0, kMaxPartBytes), "'");
+  if (!ref.is(Kind::kBigInt)) return std::nullopt;
+  const pickle::Blob& blob = graph.blobs[ref.index()];
+  return blob.length <= kMaxPartBytes ? pickle::BinaryToDecimal(blob.held)
+                                      : std::nullopt;
+}
+
+std::string ListedParts(const pickle::Graph& graph,
+                        std::span<const Ref> parts) {
+  std::string text =
+      absl::StrJoin(parts.first(std::min(parts.size(), kMaxParts)), ", ",
+                    [&](std::string* out, Ref part) {
+                      out->append(Repr(graph, part).value_or("..."));
+                    });
+  return parts.size() > kMaxParts ? text + ", ..." : text;
+}
+
+Value BigIntValue(const pickle::Graph& graph, Ref ref) {
+  const std::optional<std::string> digits = Repr(graph, ref);
+  if (!digits)
+    return absl::StrCat("<an integer of ",
+                        Count(graph.blobs[ref.index()].length, "byte"), ">");
+  uint64_t value = 0;
+  return absl::SimpleAtoi(*digits, &value) ? Value(value) : Value(*digits);
+}
+
+Value BytesValue(const Checkpoint& checkpoint, Ref ref) {
+  std::optional<std::string> bytes = ShortBytes(checkpoint, ref);
+  return bytes ? Value(*std::move(bytes)) : Value("<bytes>");
+}
+
+// datetime's classes pickle their fields as packed bytes.
+std::optional<std::string> TimeText(const Checkpoint& checkpoint, Role role,
+                                    Ref packed) {
+  const std::string state = ShortBytes(checkpoint, packed).value_or("");
+  ByteSpan bytes = AsBytes(state);
+  if (bytes.size() != (role == Role::kDateTime ? 10U
+                       : role == Role::kDate   ? 4U
+                                               : 6U))
+    return std::nullopt;
+  std::string text;
+  if (role != Role::kTime) {
+    text = absl::StrFormat("%04d-%02d-%02d%s", bytes[0] << 8 | bytes[1],
+                           bytes[2] & 0x7f, bytes[3],
+                           role == Role::kDate ? "" : "T");
+    bytes = bytes.subspan(4);
+  }
+  if (bytes.empty()) return text;
+  absl::StrAppendFormat(&text, "%02d:%02d:%02d", bytes[0] & 0x7f, bytes[1],
+                        bytes[2]);
+  if (const int micros = bytes[3] << 16 | bytes[4] << 8 | bytes[5]; micros != 0)
+    absl::StrAppendFormat(&text, ".%06d", micros);
+  return text;
+}
+
+// "+02:00" for a datetime.timezone, and nothing for any other value.
+std::string ZoneText(const pickle::Meanings& meanings, Ref zone) {
+  if (meanings.MadeBy(zone) != Role::kTimeZone ||
+      meanings.misused.contains(zone))
+    return {};
+  const std::span<const Ref> delta =
+      meanings.Arguments(meanings.Arguments(zone)[0]);
+  if (delta.size() != 3) return {};
+  constexpr int64_t kDay = 86'400;
+  const int64_t seconds = (meanings.graph.Int(delta[0]) == -1 ? -kDay : 0) +
+                          meanings.graph.Int(delta[1]).value_or(0) % kDay;
+  return absl::StrFormat("%c%02d:%02d", seconds < 0 ? '-' : '+',
+                         std::abs(seconds) / 3600, std::abs(seconds) / 60 % 60);
+}
+
+std::string PathText(const pickle::Graph& graph, std::span<const Ref> parts) {
+  constexpr size_t kLongestPath = 4096;
+  std::string path;
+  for (const Ref part : parts.first(std::min(parts.size(), kLongestPath))) {
+    if (path.size() > kLongestPath) break;
+    if (!path.empty() && !path.ends_with('/') && !path.ends_with('\\'))
+      path.push_back('/');
+    path.append(graph.Text(part).substr(0, kLongestPath));
+  }
+  return path.empty() ? "." : path;
+}
+
+// For a call whose arguments match the allow-list.
+std::optional<Value> CallValue(const Checkpoint& checkpoint, Ref ref) {
+  const pickle::Graph& graph = checkpoint.graph();
+  const std::span<const Ref> args = checkpoint.meanings().Arguments(ref);
+  switch (const Role role = checkpoint.meanings().MadeBy(ref)) {
+    case Role::kEncode:
+    case Role::kBytes:
+    case Role::kByteArray:
+      return BytesValue(checkpoint, ref);
+    case Role::kVersion:
+    case Role::kLayout:
+      return graph.Text(args[0]);
+    case Role::kDevice:
+      return args.size() == 1
+                 ? Value(graph.Text(args[0]))
+                 : absl::StrCat(graph.Text(args[0]), ":",
+                                ListedParts(graph, args.subspan(1)));
+    case Role::kPath:
+      return PathText(graph, args);
+    case Role::kDateTime:
+    case Role::kDate:
+    case Role::kTime: {
+      const std::optional<std::string> text =
+          TimeText(checkpoint, role, args[0]);
+      if (!text) return std::nullopt;
+      return *text + ZoneText(checkpoint.meanings(), args.back());
+    }
+    case Role::kTimeZone:
+      return "UTC" + ZoneText(checkpoint.meanings(), ref);
+    case Role::kScalar:
+      return ScalarValue(checkpoint, args[0], args[1]);
+    case Role::kArrayDType:
+      return DTypeText(checkpoint, ref);
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::optional<Bytes> Bytes::Find(const Checkpoint& checkpoint, Ref ref) {
+  const pickle::Meanings& meanings = checkpoint.meanings();
+  // At most bytearray(encode(text)).
+  for (int wrappers = 0; wrappers < 2 && ref.is(Kind::kCall); ++wrappers) {
+    const Role role = meanings.MadeBy(ref);
+    if ((role != Role::kEncode && role != Role::kBytes &&
+         role != Role::kByteArray) ||
+        meanings.misused.contains(ref))
+      return std::nullopt;
+    if (meanings.Arguments(ref).empty()) return Bytes({}, false);
+    ref = meanings.Arguments(ref)[0];
+  }
+  if (ref.is_blob()) return Bytes(meanings.graph.blobs[ref.index()], false);
+  if (!ref.is_text()) return std::nullopt;
+  const std::string_view text = meanings.graph.Text(ref);
+  return Bytes({.length = text.size(), .held = text}, ref.is(Kind::kText));
+}
+
+absl::StatusOr<uint64_t> Bytes::Length() const {
+  const std::optional<uint64_t> length =
+      is_text_ ? pickle::Latin1Length(blob_.held) : blob_.length;
+  if (!length)
+    return Fault(rules::kPickleSyntax,
+                 "text that stands for bytes is not Latin-1");
+  return *length;
+}
+
+absl::Status Bytes::CopyTo(MutableByteSpan out) const {
+  if (!blob_.is_held()) return blob_.source->ReadAt(blob_.offset, out);
+  if (is_text_) {
+    pickle::EncodeLatin1(blob_.held, out);
+  } else {
+    std::ranges::copy(AsBytes(blob_.held), out.begin());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Buffer> Bytes::ToBuffer(Budget& budget) const {
+  // Charged first, since measuring text is work too.
+  RETURN_IF_ERROR(budget.Charge(blob_.length, "memory for decoded bytes"));
+  ASSIGN_OR_RETURN(const uint64_t length, Length());
+  budget.Refund(blob_.length - length);
+  ASSIGN_OR_RETURN(Buffer buffer, Buffer::Allocate(length));
+  RETURN_IF_ERROR(CopyTo(buffer.bytes()));
+  return buffer;
+}
+
+absl::StatusOr<std::string> Bytes::ToString() const {
+  ASSIGN_OR_RETURN(const uint64_t length, Length());
+  std::string bytes(length, '\0');
+  RETURN_IF_ERROR(
+      CopyTo({reinterpret_cast<uint8_t*>(bytes.data()), bytes.size()}));
+  return bytes;
+}
+
+std::optional<std::string> ShortBytes(const Checkpoint& checkpoint, Ref ref) {
+  const std::optional<Bytes> bytes = Bytes::Find(checkpoint, ref);
+  if (!bytes || bytes->blob().length > pickle::kMaxInlineBytes)
+    return std::nullopt;
+  absl::StatusOr<std::string> text = bytes->ToString();
+  return text.ok() ? std::optional(*std::move(text)) : std::nullopt;
+}
+
+Value PlainValue(const Checkpoint& checkpoint, Ref ref) {
+  const pickle::Graph& graph = checkpoint.graph();
+  switch (ref.kind()) {
+    case Kind::kNone:
+      return {};
+    case Kind::kBool:
+      return ref.index() != 0;
+    case Kind::kSmallInt:
+    case Kind::kInt:
+      return *graph.Int(ref);
+    case Kind::kBigInt:
+      return BigIntValue(graph, ref);
+    case Kind::kFloat:
+      return graph.Float(ref);
+    case Kind::kText:
+    case Kind::kString:
+      return graph.Text(ref);
+    case Kind::kBytes:
+    case Kind::kByteArray:
+      return BytesValue(checkpoint, ref);
+    case Kind::kGlobal:
+      return ClassName(checkpoint, ref);
+    case Kind::kCall: {
+      std::optional<Value> value =
+          IsOpaque(checkpoint, ref) ? std::nullopt : CallValue(checkpoint, ref);
+      if (value) return *std::move(value);
+      return absl::StrCat(
+          ClassName(checkpoint, ref), "(",
+          ListedParts(graph, checkpoint.meanings().Arguments(ref)), ")");
+    }
+    default:
+      return "<unknown>";
+  }
+}
+
+void AppendKey(const Checkpoint& checkpoint, Ref key, size_t position,
+               std::string& out) {
+  const pickle::Graph& graph = checkpoint.graph();
+  if (key.is_text()) {
+    out.append(graph.Text(key));
+  } else if (const std::optional<std::string> number = Repr(graph, key)) {
+    out.append(*number);
+  } else if (key.is(Kind::kTuple)) {
+    absl::StrAppend(&out, "(", ListedParts(graph, graph.Items(key)),
+                    graph.Items(key).size() == 1 ? ",)" : ")");
+  } else if (key.is_container() || IsOpaque(checkpoint, key) ||
+             IsTensor(checkpoint, key)) {
+    absl::StrAppend(&out, position);
+  } else {
+    out.append(ToText(PlainValue(checkpoint, key)));
+  }
+}
+
+}  // namespace tensorgate::torch

@@ -1,0 +1,72 @@
+// Walks a TAR archive as Python's tarfile does (POSIX ustar and pax, and GNU's
+// long names), in blocks of 512 bytes.
+//
+//   ([extended header, its text]... [header, data])... [zeros]
+//
+// There is no directory: each header's size says where the next one starts.
+#ifndef TENSORGATE_PARSERS_TAR_WALK_H_
+#define TENSORGATE_PARSERS_TAR_WALK_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/record_reader.h"
+#include "base/source.h"
+#include "parsers/tar/header.h"
+
+namespace tensorgate {
+
+// A header, after the extended headers before it were applied.
+struct TarMember {
+  // Without a leading "./".
+  std::string_view name;
+  uint64_t header_offset = 0;
+  uint64_t data_offset = 0;
+  uint64_t size = 0;
+  // Never that of an extended header.
+  TarKind kind = TarKind::kFile;
+  // Whether it is a folder only by the slash in a name that an extended header
+  // may have replaced.
+  bool is_doubtful_folder = false;
+
+  uint64_t end() const { return data_offset + size; }
+};
+
+class TarWalk {
+ public:
+  // Names point into `arena`.
+  TarWalk(const Source& source, Arena& arena, Budget& budget)
+      : source_(source),
+        reader_(source, 0, source.size(), budget),
+        arena_(arena),
+        budget_(budget) {}
+
+  // Empty at a block of zeros or at the file's end.
+  absl::StatusOr<std::optional<TarMember>> Next();
+  // Call it after Next() has given a regular file.
+  absl::Status SkipData(const TarMember& member);
+
+  uint64_t offset() const { return reader_.offset(); }
+  // Reads on to the file's end.
+  absl::StatusOr<bool> OnlyZerosFollow();
+
+ private:
+  absl::StatusOr<bool> NextAreZeros(uint64_t length, bool consume);
+  absl::Status ReadExtension(const TarHeader& header, TarOverrides& pending);
+  absl::StatusOr<std::string_view> NameOf(const TarHeader& header,
+                                          const TarOverrides& pending);
+
+  const Source& source_;
+  RecordReader reader_;
+  Arena& arena_;
+  Budget& budget_;
+  TarOverrides global_;
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_PARSERS_TAR_WALK_H_

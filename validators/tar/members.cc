@@ -1,0 +1,67 @@
+#include "validators/tar/members.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "base/fault.h"
+#include "base/rules/archive.h"
+#include "base/rules/common.h"
+#include "base/status_macros.h"
+#include "tensorgate/text.h"
+#include "validators/containment.h"
+
+namespace tensorgate {
+
+absl::Status TarPolicy::Check(const TarMember& member) {
+  const uint64_t offset = member.header_offset;
+  const auto says = [&](std::string_view predicate) {
+    return absl::StrCat("member ", Quote(member.name), " ", predicate);
+  };
+  // Its map of holes may take further blocks, which we do not parse.
+  if (member.kind == TarKind::kSparse)
+    return Fault(rules::kTarSparse, says("is a sparse file"), {offset});
+  // A folder's size is not skipped, so the next header would differ too.
+  if (member.is_doubtful_folder && member.size != 0) {
+    return Fault(
+        rules::kTarStructure,
+        says("is a folder to some versions of Python and a file to others"),
+        {offset});
+  }
+  findings_.Add(CheckMemberName(member.name, offset));
+  // Once unpacked, these lead a loader to any file or device of the host.
+  if (member.kind == TarKind::kLink)
+    findings_.Add(rules::kTarLink, says("is a link"), {offset});
+  if (member.kind == TarKind::kDevice)
+    findings_.Add(rules::kTarLink, says("is a device or a pipe"), {offset});
+  return CheckIsNew(member);
+}
+
+// tarfile gives the last member of a name, and a reader that streams gives the
+// first. Appending to an archive repeats its folders, which harms nobody.
+absl::Status TarPolicy::CheckIsNew(const TarMember& member) {
+  constexpr uint64_t kBytesPerName = 128;
+  RETURN_IF_ERROR(budget_.Charge(kBytesPerName, "memory for the TAR members"));
+  const auto [earlier, is_new] = kinds_.try_emplace(member.name, member.kind);
+  if (!is_new && (member.kind != TarKind::kFolder ||
+                  earlier->second != TarKind::kFolder)) {
+    findings_.Add(rules::kDuplicateName,
+                  absl::StrCat("duplicate member ", Quote(member.name)),
+                  {member.header_offset});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckTarPadding(TarWalk& walk, uint64_t file_size,
+                             Findings& findings) {
+  const uint64_t end = walk.offset();
+  ASSIGN_OR_RETURN(const bool zeros, walk.OnlyZerosFollow());
+  if (!zeros) {
+    findings.Add(rules::kUnaccountedBytes,
+                 absl::StrCat("the ", Count(file_size - end, "byte"),
+                              " after the last member are not all padding"),
+                 {end});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate
