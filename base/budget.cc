@@ -38,13 +38,35 @@ absl::Status OverLimit(const Limits& limits, LimitField field,
                place);
 }
 
+void Budget::AddInput(uint64_t file_size) {
+  input_ += file_size;
+  if (reserve_ != nullptr) reserve_->AddInput(file_size);
+}
+
 absl::Status Budget::CheckExpansion(CheckedU64 decoded_bytes,
-                                    std::string_view what, Place place) const {
-  if (decoded_bytes.AtMost(
-          (input_ * kFreeExpansion + limits_.max_expanded_bytes).Saturated())) {
-    return absl::OkStatus();
+                                    std::string_view what) const {
+  const uint64_t allowance =
+      (input_ * kFreeExpansion + limits_.max_expanded_bytes).Saturated();
+  if (decoded_bytes.AtMost(allowance)) return absl::OkStatus();
+  return OverLimit(limits_, &Limits::max_expanded_bytes, what);
+}
+
+absl::Status Budget::ChargeExpansion(Expansion kind, CheckedU64 bytes,
+                                     std::string_view what) {
+  CheckedU64& expanded = expanded_[static_cast<size_t>(kind)];
+  absl::Status allowed = CheckExpansion(expanded + bytes, what);
+  if (allowed.ok()) expanded += bytes;
+  return allowed;
+}
+
+Budget& Budget::reserve() {
+  if (is_reserve_) return *this;
+  if (reserve_ == nullptr) {
+    reserve_ = std::make_unique<Budget>(limits_);
+    reserve_->input_ = input_;
+    reserve_->is_reserve_ = true;
   }
-  return OverLimit(limits_, &Limits::max_expanded_bytes, what, place);
+  return *reserve_;
 }
 
 }  // namespace tensorgate

@@ -1,7 +1,10 @@
 #ifndef TENSORGATE_BASE_BUDGET_H_
 #define TENSORGATE_BASE_BUDGET_H_
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -17,13 +20,46 @@ using LimitField = uint64_t Limits::*;
 [[gnu::cold]] absl::Status OverLimit(const Limits& limits, LimitField field,
                                      std::string_view what, Place place = {});
 
-// What one model has cost so far. Charge before allocating.
+// The two ways in which a model outgrows its files. Each has the whole
+// allowance.
+enum class Expansion : uint8_t {
+  kUnpacking,  // Members and compressed streams, at every level of nesting.
+  kTensors,    // What reading every tensor would give.
+};
+
+// What one model has cost so far. Charge before allocating. A copy would double
+// the limits at every level of nesting, so there is none.
 class Budget {
  public:
+  // For memory that is freed at the end of a scope: gives back all that was
+  // charged during its lifetime.
+  class Loan {
+   public:
+    explicit Loan(Budget& budget) : budget_(&budget), before_(budget.used_) {}
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan() {
+      if (budget_ != nullptr)
+        budget_->used_ = std::min(budget_->used_, before_);
+    }
+
+    // Makes the charges stand.
+    void Keep() { budget_ = nullptr; }
+
+   private:
+    Budget* budget_;
+    uint64_t before_;
+  };
+
   explicit Budget(const Limits& limits) : limits_(limits) {}
+  Budget(const Budget&) = delete;
+  Budget& operator=(const Budget&) = delete;
+  Budget(Budget&&) = default;
+  Budget& operator=(Budget&&) = default;
 
   const Limits& limits() const { return limits_; }
   uint64_t used() const { return used_; }
+  uint64_t unspent() const { return limits_.max_memory_bytes - used_; }
 
   // Fails if `value` exceeds a limit: Check(&Limits::max_rank, rank, "rank").
   absl::Status Check(LimitField field, uint64_t value, std::string_view what,
@@ -64,17 +100,28 @@ class Budget {
     return room;
   }
 
-  // Every byte of input allows kFreeExpansion bytes of decoded output.
-  void AddInput(uint64_t file_size) { input_ += file_size; }
+  // Every byte of a real file allows kFreeExpansion bytes of decoded output.
+  // The members of an archive earn nothing more.
+  void AddInput(uint64_t file_size);
 
-  // Fails if `decoded_bytes` in all are more than the input allows.
-  absl::Status CheckExpansion(CheckedU64 decoded_bytes, std::string_view what,
-                              Place place = {}) const;
+  // Fails if `decoded_bytes` are more than the input allows.
+  absl::Status CheckExpansion(CheckedU64 decoded_bytes,
+                              std::string_view what) const;
+  // The same for a running total. A failed charge counts nothing.
+  absl::Status ChargeExpansion(Expansion kind, CheckedU64 bytes,
+                               std::string_view what);
+
+  // The second and last budget of a model. It pays for the other readings of
+  // all its files, which a model must not escape by spending its own.
+  Budget& reserve();
 
  private:
   Limits limits_;
   uint64_t used_ = 0;
   CheckedU64 input_;
+  std::array<CheckedU64, 2> expanded_;
+  bool is_reserve_ = false;
+  std::unique_ptr<Budget> reserve_;
 };
 
 }  // namespace tensorgate

@@ -20,15 +20,14 @@ void Findings::Add(const Rule& rule, std::string_view message, Place place) {
                   .message = std::string(message),
                   .offset = place.offset};
   if (place.tensor) finding.tensor = std::string(*place.tensor);
-  Record(std::move(finding));
+  Add(std::move(finding));
 }
 
-bool Findings::Add(const absl::Status& status) {
-  if (!status.ok()) Record(ToFinding(status));
-  return status.ok();
+void Findings::Add(const absl::Status& status) {
+  if (!status.ok()) Add(ToFinding(status));
 }
 
-void Findings::Record(Finding finding) {
+void Findings::Add(Finding finding) {
   if (std::ranges::count(lowered_, finding.rule) > 0)
     finding.severity = Severity::kWarning;
   if (!file_.empty()) {
@@ -40,14 +39,15 @@ void Findings::Record(Finding finding) {
     if (earlier.rule != finding.rule) continue;
     if (++of_this_rule > kMaxPerRule || (earlier.tensor == finding.tensor &&
                                          earlier.message == finding.message)) {
-      ++earlier.count;
+      earlier.count += finding.count;
       return;
     }
   }
   if (of_this_rule == kMaxPerRule) {
     finding = {.rule = finding.rule,
                .severity = finding.severity,
-               .message = std::string(kOverflowMessage)};
+               .message = std::string(kOverflowMessage),
+               .count = finding.count};
   }
   list_.push_back(std::move(finding));
 }

@@ -20,8 +20,9 @@ class Findings {
   static constexpr size_t kMaxPerRule = 50;
 
   void Add(const Rule& rule, std::string_view message, Place place = {});
-  // Ignores success, and says whether `status` was one.
-  bool Add(const absl::Status& status);
+  // Ignores success.
+  void Add(const absl::Status& status);
+  void Add(Finding finding);
 
   // Reports `rule` as a warning from now on.
   void LowerToWarning(const Rule& rule) { lowered_.push_back(&rule); }
@@ -37,8 +38,6 @@ class Findings {
   const Finding* refusal() const;
 
  private:
-  void Record(Finding finding);
-
   std::vector<Finding> list_;
   std::vector<const Rule*> lowered_;
   std::string file_;

@@ -15,6 +15,18 @@
 
 namespace tensorgate {
 
+// What the file system says of a file. Every write and every rename moves the
+// time of the last change, which no program can set back.
+struct FileStamp {
+  uint64_t device;
+  uint64_t inode;
+  int64_t size;
+  std::pair<int64_t, int64_t> modified;
+  std::pair<int64_t, int64_t> changed;
+
+  bool operator==(const FileStamp&) const = default;
+};
+
 // Bytes that can be read at any offset, from many threads at once.
 class Source {
  public:
@@ -35,6 +47,9 @@ class Source {
                                     uint64_t /*length*/) const {
     return std::nullopt;
   }
+
+  // As it is now. Empty unless the source is all of a file on disk.
+  virtual std::optional<FileStamp> Stamp() const { return std::nullopt; }
 
  private:
   // The range is within size() and not empty.
@@ -58,6 +73,25 @@ class MemorySource final : public Source {
 
   ByteSpan bytes_;
   std::shared_ptr<const void> owner_;
+};
+
+// The base of a source that only watches the reads of another.
+class WrappedSource : public Source {
+ public:
+  explicit WrappedSource(std::shared_ptr<const Source> inner)
+      : inner_(std::move(inner)) {}
+
+  uint64_t size() const final { return inner_->size(); }
+  std::optional<Buffer> Map(uint64_t offset, uint64_t length) const final {
+    return inner_->Map(offset, length);
+  }
+  std::optional<FileStamp> Stamp() const final { return inner_->Stamp(); }
+
+ protected:
+  const Source& inner() const { return *inner_; }
+
+ private:
+  std::shared_ptr<const Source> inner_;
 };
 
 // Bytes that can only be read in order, such as the output of a decompressor.

@@ -5,7 +5,7 @@
 namespace tensorgate {
 
 void FileHistory::NoteOpened(const OpenedFile& file) {
-  const std::optional<FileStamp> stamp = StampOf(*file.source);
+  const std::optional<FileStamp> stamp = file.source->Stamp();
   if (!stamp) return;
   const std::scoped_lock lock(mutex_);
   for (const std::string* name : {&file.path, &file.real_path}) {

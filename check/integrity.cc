@@ -53,7 +53,8 @@ std::vector<const FoundFile*> FilesOf(const Entry& entry) {
 // Whether the file has the digests that are expected of it.
 bool Compare(const Claim& claim, Findings& findings) {
   const absl::StatusOr<std::string>& actual = claim.hashing->digest;
-  if (!findings.Add(actual.status())) return false;
+  findings.Add(actual.status());
+  if (!actual.ok()) return false;
   bool intact = true;
   for (const ExpectedDigest& expected : claim.expected) {
     if (expected.sha256 == *actual) continue;

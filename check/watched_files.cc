@@ -11,21 +11,18 @@ namespace {
 
 constexpr size_t kPooledFiles = 3;
 
-class MeteredSource final : public Source {
+class MeteredSource final : public WrappedSource {
  public:
   MeteredSource(std::shared_ptr<const Source> source, Meter& meter,
                 Meter::Share& share)
-      : source_(std::move(source)), meter_(meter), share_(share) {}
-
-  uint64_t size() const override { return source_->size(); }
+      : WrappedSource(std::move(source)), meter_(meter), share_(share) {}
 
  private:
   absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
-    RETURN_IF_ERROR(source_->ReadAt(offset, out));
+    RETURN_IF_ERROR(inner().ReadAt(offset, out));
     return meter_.Advance(share_, out.size());
   }
 
-  std::shared_ptr<const Source> source_;
   Meter& meter_;
   Meter::Share& share_;
 };

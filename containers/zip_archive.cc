@@ -30,15 +30,15 @@ bool HasCapitals(std::string_view name) {
   return std::ranges::any_of(name, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
 
-absl::Status CheckInflatedSize(std::span<const ZipMember> members,
-                               const Budget& budget) {
+absl::Status ChargeInflatedSize(std::span<const ZipMember> members,
+                                Budget& budget) {
   CheckedU64 total;
   for (const ZipMember& member : members) {
     if (member.deflated() && CheckZipReadable(member).ok())
       total += member.size;
   }
-  return budget.CheckExpansion(
-      total,
+  return budget.ChargeExpansion(
+      Expansion::kUnpacking, total,
       absl::StrCat("inflating the archive to ", HumanBytes(total.Saturated())));
 }
 
@@ -73,7 +73,7 @@ absl::StatusOr<ZipArchive> ZipArchive::Open(const Source& source,
                    CheckZipDirectory(source, arena, budget, findings));
   ZipArchive archive(source, names, std::move(members), budget, findings);
   RETURN_IF_ERROR(archive.IndexNames(arena));
-  RETURN_IF_ERROR(CheckInflatedSize(archive.members_, budget));
+  RETURN_IF_ERROR(ChargeInflatedSize(archive.members_, budget));
   return archive;
 }
 

@@ -35,14 +35,14 @@ uint32_t CrcOfRest(const ZipMember& member, ByteSpan header) {
 
 }  // namespace
 
-absl::StatusOr<Storage*> AddZipStorage(LoadContext& context, const Input& input,
+absl::StatusOr<Storage*> AddZipStorage(ModelBuilder& model, const Input& input,
                                        const ZipMember& member,
                                        ByteSpan header) {
   const uint64_t offset =
       member.data_offset + (member.deflated() ? 0 : header.size());
   ASSIGN_OR_RETURN(
       Storage* const storage,
-      context.AddStorage(input, offset, member.size - header.size()));
+      model.AddStorage(input, offset, member.size - header.size()));
   storage->name = member.name;
   storage->fault = CheckZipReadable(member);
   if (member.has_crc) storage->crc32 = CrcOfRest(member, header);

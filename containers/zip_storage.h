@@ -2,7 +2,7 @@
 #define TENSORGATE_CONTAINERS_ZIP_STORAGE_H_
 
 #include "absl/status/statusor.h"
-#include "loaders/load_context.h"
+#include "model/builder.h"
 #include "model/storage.h"
 #include "parsers/zip/directory.h"
 #include "tensorgate/buffer.h"
@@ -12,7 +12,7 @@ namespace tensorgate {
 // A member as a storage, named like it, that reads inflate and verify. If the
 // member is unreadable, so is the storage. `header` is the member's first
 // bytes, which the storage leaves out; its checksum still covers them.
-absl::StatusOr<Storage*> AddZipStorage(LoadContext& context, const Input& input,
+absl::StatusOr<Storage*> AddZipStorage(ModelBuilder& model, const Input& input,
                                        const ZipMember& member,
                                        ByteSpan header = {});
 

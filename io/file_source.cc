@@ -35,7 +35,7 @@ class FileSource final : public Source {
 
   uint64_t size() const override { return size_; }
 
-  std::optional<FileStamp> Stamp() const {
+  std::optional<FileStamp> Stamp() const override {
     struct stat facts;
     if (fstat(file_.get(), &facts) != 0) return std::nullopt;
     return ToStamp(facts);
@@ -125,15 +125,10 @@ absl::StatusOr<OpenedFile> OpenFile(const std::string& path) {
 }
 
 bool IsSameFile(const Source& a, const Source& b) {
-  const std::optional<FileStamp> first = StampOf(a);
-  const std::optional<FileStamp> second = StampOf(b);
+  const std::optional<FileStamp> first = a.Stamp();
+  const std::optional<FileStamp> second = b.Stamp();
   return first && second && first->device == second->device &&
          first->inode == second->inode;
-}
-
-std::optional<FileStamp> StampOf(const Source& source) {
-  const auto* file = dynamic_cast<const FileSource*>(&source);
-  return file != nullptr ? file->Stamp() : std::nullopt;
 }
 
 std::optional<FileStamp> StampAt(const std::string& path) {

@@ -22,20 +22,6 @@ absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path);
 // Whether both read the same file on disk, whatever became of its names.
 bool IsSameFile(const Source& a, const Source& b);
 
-// What the file system says of a file. Every write and every rename moves the
-// time of the last change, which no program can set back.
-struct FileStamp {
-  uint64_t device;
-  uint64_t inode;
-  int64_t size;
-  std::pair<int64_t, int64_t> modified;
-  std::pair<int64_t, int64_t> changed;
-
-  bool operator==(const FileStamp&) const = default;
-};
-
-// As it is now. Empty for a source that none of the functions above opened.
-std::optional<FileStamp> StampOf(const Source& source);
 // Of the file that `path` leads to. Empty if there is none.
 std::optional<FileStamp> StampAt(const std::string& path);
 

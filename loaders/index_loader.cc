@@ -39,12 +39,13 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
   Budget& budget = context.budget();
   RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, input.source->size(),
                                "the size of the index"));
-  ASSIGN_OR_RETURN(const ByteSpan text,
-                   input.source->Fetch(0, input.source->size(), context.arena(),
-                                       budget, "the index"));
+  ASSIGN_OR_RETURN(
+      const ByteSpan text,
+      input.source->Fetch(0, input.source->size(), context.model().arena(),
+                          budget, "the index"));
   ASSIGN_OR_RETURN(
       safetensors::Index index,
-      safetensors::ParseIndex(Cursor(text), context.arena(), budget));
+      safetensors::ParseIndex(Cursor(text), context.model().arena(), budget));
   context.findings().Add(safetensors::ValidateUtf8(text, 0));
   RETURN_IF_ERROR(
       budget.Charge(CheckedU64(index.weight_map.size()) * kBytesPerEntry,
@@ -59,10 +60,11 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
   for (const std::string_view shard : shards) {
     all_loaded &=
         context.WithSibling(shard, [&](const Input& part) -> absl::Status {
-          const size_t first = context.tensors().size();
+          const size_t first = context.model().tensors().size();
           RETURN_IF_ERROR(LoadFile(context, part, Role::kShard));
           std::vector<std::string_view> names;
-          for (const Tensor& tensor : context.tensors().subspan(first)) {
+          for (const Tensor& tensor :
+               context.model().tensors().subspan(first)) {
             names.push_back(tensor.name());
             tensor_bytes += tensor.byte_length();
           }

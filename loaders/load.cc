@@ -67,7 +67,9 @@ absl::Status LoadFile(LoadContext& context, const Input& input, Role role) {
 
 LoadContext::Result Load(OpenedFile file, const Resolver& resolver,
                          const OpenOptions& options, const LoadMode& mode) {
-  LoadContext context(options, mode, resolver);
+  Budget budget(options.limits);
+  Findings findings;
+  LoadContext context({options, budget, findings}, mode, resolver);
   context.WithMainFile(std::move(file), [&](const Input& input) {
     return LoadFile(context, input, Role::kModel);
   });

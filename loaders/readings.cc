@@ -28,9 +28,9 @@ struct Subject {
   const OpenedFile& file;
   const Probe& probe;
   const Format* content;
-  torch::Environment environment;
+  ScanContext scan;
 
-  torch::Region Whole(std::string_view read_as) const {
+  Region Whole(std::string_view read_as) const {
     return {&probe.source,
             0,
             probe.source.size(),
@@ -80,7 +80,7 @@ bool IsCompressedPickle(const Reading& /*reading*/, const Subject& subject) {
 }
 
 bool IsZipOfArrays(const Reading& /*reading*/, const Subject& subject) {
-  return MayHoldArrays(subject.probe, subject.environment.options.limits);
+  return MayHoldArrays(subject.probe, subject.scan.options.limits);
 }
 
 // Python's zipfile finds an archive behind any other bytes.
@@ -93,7 +93,7 @@ bool IsProtobuf(const Reading& /*reading*/, const Subject& subject) {
 }
 
 void NotFollowed(const Reading& reading, const Subject& subject) {
-  Findings& findings = subject.environment.findings;
+  Findings& findings = subject.scan.findings;
   if (findings.Has(rules::kUnsupportedFormat)) return;
   findings.Add(rules::kOtherReading,
                absl::StrCat(reading.loader,
@@ -103,7 +103,7 @@ void NotFollowed(const Reading& reading, const Subject& subject) {
 
 void ReportSecondModel(const Reading& reading, const Subject& subject) {
   if (subject.content == nullptr) return;
-  subject.environment.findings.Add(
+  subject.scan.findings.Add(
       rules::kTwoModels,
       absl::StrCat(reading.loader,
                    " would get other tensors from the file than "
@@ -113,25 +113,25 @@ void ReportSecondModel(const Reading& reading, const Subject& subject) {
 
 void FollowZip(const Reading& reading, const Subject& subject) {
   torch::ReportUnscanned(
-      torch::ScanZip(subject.environment, subject.Whole("a ZIP archive")),
-      subject.environment.findings);
+      torch::ScanZip(subject.scan, subject.Whole("a ZIP archive")),
+      subject.scan.findings);
   NotFollowed(reading, subject);
 }
 
 void FollowTar(const Reading& reading, const Subject& subject) {
-  subject.environment.findings.Add(
+  subject.scan.findings.Add(
       rules::kPolyglot,
       "the file is also a TAR archive, as torch.load would read it");
-  if (torch::ScanTar(subject.environment, subject.Whole("a TAR archive")))
+  if (torch::ScanTar(subject.scan, subject.Whole("a TAR archive")))
     ReportSecondModel(reading, subject);
 }
 
 void FollowPickle(const Reading& reading, const Subject& subject) {
-  Findings& findings = subject.environment.findings;
+  Findings& findings = subject.scan.findings;
   const absl::StatusOr<torch::Trial> trial =
-      torch::TryAsPickle(subject.environment, subject.Whole("a pickle"));
-  if (!findings.Add(trial.status()) || trial->reach == pickle::Reach::kNothing)
-    return;
+      torch::TryAsPickle(subject.scan, subject.Whole("a pickle"));
+  findings.Add(trial.status());
+  if (!trial.ok() || trial->reach == pickle::Reach::kNothing) return;
   findings.Add(rules::kPolyglot,
                "the file is also a pickle, as torch.load would read it");
   if (trial->has_tensors) ReportSecondModel(reading, subject);
@@ -142,17 +142,19 @@ void FollowFormat(const Reading& reading, const Subject& subject) {
   const Format& format = *reading.formats[0];
   const LoadMode mode;
   const MemoryResolver no_siblings;
-  LoadContext context(subject.environment.options, mode, no_siblings);
+  Budget budget(subject.scan.options.limits);
+  Findings own;
+  LoadContext context({subject.scan.options, budget, own}, mode, no_siblings);
   context.WithMainFile(subject.file, [&](const Input& input) {
     return format.load(context, input);
   });
   const FileReport report = std::move(context).Finish().report;
-  const torch::Region whole = subject.Whole(format.name);
+  const Region whole = subject.Whole(format.name);
   for (const Finding& finding : report.findings) {
     if (finding.rule->verdict == Verdict::kUnsafe ||
         finding.rule == &rules::kUnsupportedFormat) {
       whole.origin.Report(*finding.rule, finding.message, finding.offset,
-                          subject.environment.findings);
+                          subject.scan.findings);
     }
   }
   report.tensor_count > 0 ? ReportSecondModel(reading, subject)

@@ -47,6 +47,8 @@ struct ModelState {
   TensorList tensors;
   // One for each file that has any, in the order of loading.
   std::vector<std::unique_ptr<const FormatDetails>> details;
+  // Whether a loader selected the subtree that the option `key` names.
+  bool key_applied = false;
 
   // The first details of a format's own type; null for another format.
   template <typename Details>

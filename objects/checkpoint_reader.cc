@@ -84,7 +84,7 @@ absl::Status StorageTable::AddView(std::string_view key,
 absl::Status CheckpointReader::Reserve(uint64_t tensors) {
   // What torch.save writes for one entry of a state dict, and a little more.
   const uint64_t count = tensors + 64;
-  Budget& budget = environment_.budget;
+  Budget& budget = scan_.budget;
   pickle::Graph& graph = checkpoint_.pickles.graph;
   RETURN_IF_ERROR(pickle::Reserve(graph.texts, 2 * count, budget));
   RETURN_IF_ERROR(pickle::Reserve(graph.containers, 5 * count, budget));
@@ -93,25 +93,6 @@ absl::Status CheckpointReader::Reserve(uint64_t tensors) {
   RETURN_IF_ERROR(pickle::Reserve(graph.persistent_ids, count, budget));
   RETURN_IF_ERROR(pickle::Reserve(checkpoint_.storages, count, budget));
   return pickle::Reserve(checkpoint_.tensors, count, budget);
-}
-
-Region Region::Inner(const Source& inner, uint64_t offset, uint64_t length,
-                     std::string_view label) const {
-  return {&inner,
-          offset,
-          offset + length,
-          {absl::StrCat(origin.label, origin.label.empty() ? "" : ", ", label),
-           origin.has_file_offsets && &inner == source},
-          depth + 1};
-}
-
-absl::Status Region::CheckDepth() const {
-  constexpr int kMaxNesting = 6;
-  if (depth <= kMaxNesting) return absl::OkStatus();
-  return origin.Locate(
-      Fault(rules::kNestedArchive,
-            absl::StrCat("archives and saves are nested more than ",
-                         kMaxNesting, " deep")));
 }
 
 absl::StatusOr<StorageView> PartOf(const pickle::Graph& graph,
@@ -141,8 +122,8 @@ absl::StatusOr<Ref> CheckpointReader::ReadObject(pickle::Reader& reader,
       scanner_.Read(reader, region.origin, is_table_row);
   const size_t end_id = graph().persistent_ids.size();
   absl::Status status = value.status();
-  status.Update(environment_.budget.Charge(
-      (end_id - first_id) * sizeof(Referent), kWhat));
+  status.Update(
+      scan_.budget.Charge((end_id - first_id) * sizeof(Referent), kWhat));
   if (status.ok()) checkpoint_.referents.resize(end_id);
   for (size_t index = first_id; index < end_id && status.ok(); ++index) {
     const auto [id, offset] = graph().persistent_ids[index];
@@ -217,7 +198,7 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
   // torch.load keeps the first type unless the storage's address is null,
   // which it never is in a mapping. Only ZIP checkpoints can be mapped.
   if (record.element != type.element && !table.is_legacy()) {
-    environment_.findings.Add(
+    scan_.findings.Add(
         rules::kSharedEmptyStorage,
         absl::StrCat("the empty storage ", Quote(key), " is both ",
                      record.element->name, " and ", type.element->name,
@@ -231,7 +212,7 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
     ASSIGN_OR_RETURN(view, PartOf(graph(), view, part[1], part[2]));
     ASSIGN_OR_RETURN(const std::string_view view_key, KeyText(part[0]));
     RETURN_IF_ERROR(table.CheckKeyType(part[0]));
-    RETURN_IF_ERROR(environment_.budget.Charge(2 * kMapEntryBytes, kWhat));
+    RETURN_IF_ERROR(scan_.budget.Charge(2 * kMapEntryBytes, kWhat));
     RETURN_IF_ERROR(table.AddView(view_key, view));
   }
   checkpoint_.referents[self.index()].view = view;
@@ -268,7 +249,7 @@ absl::StatusOr<Ref> CheckpointReader::ReadNestedSave(Ref bytes,
   if (blob.source != nullptr)
     return ReadSave(
         *this, outer.Inner(*blob.source, blob.offset, blob.length, kLabel));
-  ASSIGN_OR_RETURN(Buffer buffer, save->ToBuffer(environment_.budget));
+  ASSIGN_OR_RETURN(Buffer buffer, save->ToBuffer(scan_.budget));
   const Source& source = Keep(std::move(buffer));
   return ReadSave(*this, outer.Inner(source, 0, source.size(), kLabel));
 }
@@ -281,14 +262,13 @@ const Source& CheckpointReader::Keep(Buffer bytes) {
 
 absl::StatusOr<uint32_t> CheckpointReader::AddStorage(
     const StorageRecord& record) {
-  RETURN_IF_ERROR(environment_.budget.Charge(kMapEntryBytes, kWhat));
-  RETURN_IF_ERROR(
-      environment_.budget.Append(checkpoint_.storages, record, kWhat));
+  RETURN_IF_ERROR(scan_.budget.Charge(kMapEntryBytes, kWhat));
+  RETURN_IF_ERROR(scan_.budget.Append(checkpoint_.storages, record, kWhat));
   return static_cast<uint32_t>(checkpoint_.storages.size() - 1);
 }
 
 absl::Status CheckpointReader::AddAlias(Ref ref, Ref target) {
-  RETURN_IF_ERROR(environment_.budget.Charge(kMapEntryBytes, kWhat));
+  RETURN_IF_ERROR(scan_.budget.Charge(kMapEntryBytes, kWhat));
   checkpoint_.aliases.emplace(ref, checkpoint_.Resolve(target));
   return absl::OkStatus();
 }
@@ -300,8 +280,7 @@ absl::StatusOr<std::string_view> CheckpointReader::KeyText(Ref key) {
   // torch.load would spell a bool as "True" or "False".
   if (const std::optional<int64_t> number = graph().Int(key);
       number && !key.is(Kind::kBool))
-    return checkpoint_.pickles.arena.Copy(absl::StrCat(*number),
-                                          environment_.budget);
+    return checkpoint_.pickles.arena.Copy(absl::StrCat(*number), scan_.budget);
   return Fault(rules::kTorchStructure,
                "a storage's key is neither a short string nor an integer");
 }

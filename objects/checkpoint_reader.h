@@ -13,36 +13,12 @@
 #include "absl/status/statusor.h"
 #include "base/budget.h"
 #include "base/findings.h"
+#include "base/region.h"
+#include "base/scan_context.h"
 #include "objects/checkpoint.h"
 #include "tensorgate/options.h"
 
 namespace tensorgate::torch {
-
-// What reading and scanning need of the model that is being loaded.
-struct Environment {
-  const OpenOptions& options;
-  Budget& budget;
-  Findings& findings;
-  // Set inside an archive whose code has been reported.
-  bool in_torchscript = false;
-};
-
-// A range of the file, or of bytes unpacked from it.
-struct Region {
-  const Source* source;
-  uint64_t begin;
-  uint64_t end;
-  pickle::Origin origin;
-  // How many archives and nested saves lie around it.
-  int depth = 0;
-
-  uint64_t size() const { return end - begin; }
-  // A range that this one holds, with `label` added to its origin.
-  Region Inner(const Source& inner, uint64_t offset, uint64_t length,
-               std::string_view label) const;
-  // Fails if it lies deeper than any real file nests.
-  absl::Status CheckDepth() const;
-};
 
 // The storages that one pickle's persistent ids have declared, by key.
 class StorageTable {
@@ -81,17 +57,17 @@ class CheckpointReader {
   // Says what the persistent id `self` stands for.
   using Binder = absl::FunctionRef<absl::Status(Ref self, Ref id)>;
 
-  CheckpointReader(Checkpoint& checkpoint, const Environment& environment)
+  CheckpointReader(Checkpoint& checkpoint, const ScanContext& scan)
       : checkpoint_(checkpoint),
-        environment_(environment),
-        scanner_(checkpoint.pickles, environment.options.allow_globals,
-                 environment.budget, environment.findings) {
-    scanner_.policy().set_torchscript(environment.in_torchscript);
+        scan_(scan),
+        scanner_(checkpoint.pickles, scan.options.allow_globals, scan.budget,
+                 scan.findings) {
+    scanner_.policy().set_torchscript(scan.in_torchscript);
   }
 
   Checkpoint& checkpoint() { return checkpoint_; }
   const pickle::Graph& graph() const { return checkpoint_.graph(); }
-  const Environment& environment() const { return environment_; }
+  const ScanContext& scan() const { return scan_; }
   pickle::Scanner& scanner() { return scanner_; }
 
   pickle::Reader Open(const Region& region) {
@@ -126,7 +102,7 @@ class CheckpointReader {
   absl::StatusOr<Ref> ReadNestedSave(Ref bytes, const Region& outer);
 
   Checkpoint& checkpoint_;
-  Environment environment_;
+  ScanContext scan_;
   pickle::Scanner scanner_;
 };
 

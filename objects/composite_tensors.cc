@@ -76,7 +76,7 @@ absl::StatusOr<Tensor> TensorMaker::MakePart(std::string_view name, Ref ref) {
   TensorClaim claim{.name = name};
   RETURN_IF_ERROR(Describe(ref, /*may_be_composite=*/false, claim));
   ASSIGN_OR_RETURN(Tensor part,
-                   context_.Keep(std::move(claim), /*listed=*/false));
+                   model_.AddHeldTensor(std::move(claim), /*listed=*/false));
   RETURN_IF_ERROR(part.record().unreadable);
   return part;
 }
@@ -99,7 +99,7 @@ absl::Status TensorMaker::CheckSparse(const Claim& claim, TensorClaim& out) {
   if (data.size() <= part_count)
     return Fault(rules::kTorchTensor, "a part of the sparse tensor is missing");
   RETURN_IF_ERROR(ReadShape(checkpoint_, data[part_count], "size",
-                            context_.budget(), out.layout.shape));
+                            model_.budget(), out.layout.shape));
   std::vector<Tensor> parts;
   for (const Ref part : data.first(part_count)) {
     ASSIGN_OR_RETURN(Tensor tensor, MakePart(out.name, part));
@@ -131,8 +131,8 @@ absl::Status TensorMaker::CheckNested(const Claim& claim, TensorClaim& out) {
       return Fault(rules::kTorchTensor,
                    "the tables of a nested tensor are not I64");
     RETURN_IF_ERROR(ReadIndices(table, [&](int64_t value) {
-      return context_.budget().Append(tables[i], value,
-                                      "memory for a nested tensor");
+      return model_.budget().Append(tables[i], value,
+                                    "memory for a nested tensor");
     }));
   }
   return torch::CheckNested(buffer.num_elements(), tables[0], tables[1],

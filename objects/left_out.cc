@@ -32,7 +32,7 @@ bool LeftOutArrays::TakeForeign(Ref ref) {
 
 void LeftOutArrays::AddForeign(std::string_view name, Ref ref) {
   if (!TakeForeign(ref)) return;
-  context_.findings().Add(
+  model_.findings().Add(
       rules::kUnnamedArray,
       DescribeForeign(checkpoint_, ref) + ", so it is not listed or read",
       {.tensor = name});
@@ -42,7 +42,7 @@ absl::Status LeftOutArrays::AddOutsideState(std::string_view name, Ref ref) {
   const bool is_tensor = IsTensor(checkpoint_, ref);
   if (is_tensor ? maker_.WasMade(ref) : !TakeForeign(ref))
     return absl::OkStatus();
-  context_.findings().Add(
+  model_.findings().Add(
       rules::kTensorLeftOut,
       "is in a module but not in its state_dict(), and is left out",
       {.tensor = name});
@@ -56,14 +56,13 @@ absl::Status LeftOutArrays::AddTheRest() {
   const auto count = [&](Ref ref) -> absl::Status {
     // Most checkpoints never get here.
     if (!reach) {
-      ASSIGN_OR_RETURN(Reach found,
-                       Reach::Find(checkpoint_, context_.budget()));
+      ASSIGN_OR_RETURN(Reach found, Reach::Find(checkpoint_, model_.budget()));
       reach.emplace(std::move(found));
     }
     const Reach::Way way = reach->To(ref);
     if (way == Reach::Way::kAside) {
       ++aside;
-    } else if (way == Reach::Way::kDirect || !context_.options().key) {
+    } else if (way == Reach::Way::kDirect || !model_.options().key) {
       ++lost;
     }
     return absl::OkStatus();
@@ -92,7 +91,7 @@ absl::Status LeftOutArrays::AddTheRest() {
     RETURN_IF_ERROR(count(id));
   }
   // A damaged tensor does not say which storage is its own.
-  if (context_.findings().refusal() != nullptr) return absl::OkStatus();
+  if (model_.findings().refusal() != nullptr) return absl::OkStatus();
 
   // Bare storages.
   for (size_t index = 0; index < checkpoint_.referents.size(); ++index) {
@@ -102,20 +101,19 @@ absl::Status LeftOutArrays::AddTheRest() {
   }
   // A TAR checkpoint can hold storages that its pickle never mentions.
   for (uint32_t index = 0; index < checkpoint_.storages.size(); ++index) {
-    if (maker_.TakeIdleStorage(index) && !context_.options().key) ++lost;
+    if (maker_.TakeIdleStorage(index) && !model_.options().key) ++lost;
   }
 
   if (aside > 0) {
-    context_.findings().Add(
+    model_.findings().Add(
         rules::kTensorLeftOut,
         absl::StrCat("left out, as no part of a state_dict(): ",
                      Count(aside, "tensor"), " without a name"));
   }
   if (lost > 0) {
-    context_.findings().Add(
-        rules::kUnnamedArray,
-        absl::StrCat("no name in the saved object leads to ",
-                     Count(lost, "array")));
+    model_.findings().Add(rules::kUnnamedArray,
+                          absl::StrCat("no name in the saved object leads to ",
+                                       Count(lost, "array")));
   }
   return absl::OkStatus();
 }

@@ -11,7 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "loaders/load_context.h"
+#include "model/builder.h"
 #include "objects/checkpoint.h"
 #include "objects/tensor_maker.h"
 
@@ -19,9 +19,9 @@ namespace tensorgate::torch {
 
 class LeftOutArrays {
  public:
-  LeftOutArrays(LoadContext& context, const Checkpoint& checkpoint,
+  LeftOutArrays(ModelBuilder& model, const Checkpoint& checkpoint,
                 TensorMaker& maker)
-      : context_(context), checkpoint_(checkpoint), maker_(maker) {}
+      : model_(model), checkpoint_(checkpoint), maker_(maker) {}
 
   // An array in a foreign form, which the walk met where a tensor would have
   // been listed.
@@ -37,7 +37,7 @@ class LeftOutArrays {
   // Whether `ref` is a foreign array whose data has not been reported yet.
   bool TakeForeign(Ref ref);
 
-  LoadContext& context_;
+  ModelBuilder& model_;
   const Checkpoint& checkpoint_;
   TensorMaker& maker_;
   absl::flat_hash_set<Ref> reported_data_;

@@ -39,10 +39,9 @@ class PartSource final : public Source {
 };
 
 // Members can overlap and nest, so looking at one must never be free.
-absl::Status PayForMember(const Environment& environment) {
+absl::Status PayForMember(const ScanContext& scan) {
   constexpr uint64_t kBytesPerMember = 2048;
-  return environment.budget.Charge(kBytesPerMember,
-                                   "memory for scanning an archive");
+  return scan.budget.Charge(kBytesPerMember, "memory for scanning an archive");
 }
 
 // An archive that is only looked into need not be sound, but must not be
@@ -63,46 +62,41 @@ bool DeservesScan(ByteSpan head, bool is_all) {
          !RunStart(head, is_all).is_no_pickle();
 }
 
-absl::Status ScanArchive(const Environment& environment, const Region& region,
+absl::Status ScanArchive(const ScanContext& scan, const Region& region,
                          Content content) {
   region.origin.Report(rules::kNestedArchive,
                        content == Content::kCompressed
                            ? "is compressed, and was not read"
                            : "is an archive, and only its pickles were scanned",
-                       region.begin, environment.findings);
+                       region.begin, scan.findings);
   const PartSource source(region);
   const Region whole{
       &source, 0, source.size(), {region.origin.label, false}, region.depth};
-  if (content == Content::kTar) ScanTar(environment, whole);
-  return content == Content::kZip ? ScanZip(environment, whole)
-                                  : absl::OkStatus();
+  if (content == Content::kTar) ScanTar(scan, whole);
+  return content == Content::kZip ? ScanZip(scan, whole) : absl::OkStatus();
 }
 
 // An object array is a pickle after a header.
-absl::StatusOr<Region> ArrayPayload(const Environment& environment,
-                                    Region region) {
-  RecordReader records(*region.source, region.begin, region.end,
-                       environment.budget);
+absl::StatusOr<Region> ArrayPayload(const ScanContext& scan, Region region) {
+  RecordReader records(*region.source, region.begin, region.end, scan.budget);
   const absl::StatusOr<uint64_t> length = records.Next(ParseNpyPrefix);
   RETURN_IF_ERROR(region.origin.Locate(length.status()));
   region.begin = records.offset() + *length;
   return region;
 }
 
-absl::Status ScanByContent(const Environment& environment,
-                           const Region& region) {
+absl::Status ScanByContent(const ScanContext& scan, const Region& region) {
   RETURN_IF_ERROR(region.CheckDepth());
   ASSIGN_OR_RETURN(const Content content, Sniff(region));
-  if (content == Content::kPickle) return ScanSave(environment, region);
-  RETURN_IF_ERROR(TryAsPickle(environment, region).status());
+  if (content == Content::kPickle) return ScanSave(scan, region);
+  RETURN_IF_ERROR(TryAsPickle(scan, region).status());
   if (content == Content::kOther) return absl::OkStatus();
-  if (content != Content::kNpy)
-    return ScanArchive(environment, region, content);
-  ASSIGN_OR_RETURN(const Region payload, ArrayPayload(environment, region));
-  return TryAsPickle(environment, payload).status();
+  if (content != Content::kNpy) return ScanArchive(scan, region, content);
+  ASSIGN_OR_RETURN(const Region payload, ArrayPayload(scan, region));
+  return TryAsPickle(scan, payload).status();
 }
 
-absl::Status ScanZipMember(const Environment& environment, const Region& region,
+absl::Status ScanZipMember(const ScanContext& scan, const Region& region,
                            ZipArchive& archive, const ZipMember& member) {
   // Opening the archive has reported a member that cannot be read.
   if (member.size == 0 || !CheckZipReadable(member).ok())
@@ -115,57 +109,58 @@ absl::Status ScanZipMember(const Environment& environment, const Region& region,
   ASSIGN_OR_RETURN(
       const Region bytes,
       RegionOf(region, archive, member, ZipRole::kExtra, arena, inflated));
-  return ScanByContent(environment, bytes);
+  return ScanByContent(scan, bytes);
 }
 
 }  // namespace
 
-void ScanUnexpected(const Environment& environment, const Region& region) {
-  ReportUnscanned(ScanByContent(environment, region), environment.findings);
+void ScanUnexpected(const ScanContext& scan, const Region& region) {
+  ReportUnscanned(ScanByContent(scan, region), scan.findings);
 }
 
-void ScanMember(const Environment& environment, const Region& region,
+void ScanMember(const ScanContext& scan, const Region& region,
                 ZipArchive& archive, const ZipMember& member) {
-  ReportUnscanned(ScanZipMember(environment, region, archive, member),
-                  environment.findings);
+  ReportUnscanned(ScanZipMember(scan, region, archive, member), scan.findings);
 }
 
-absl::Status ScanZip(const Environment& environment, const Region& region) {
+absl::Status ScanZip(const ScanContext& scan, const Region& region) {
   Arena arena;
   Findings inner;
   absl::StatusOr<ZipArchive> archive = ZipArchive::Open(
-      *region.source, ZipNames::kExact, arena, environment.budget, inner);
+      *region.source, ZipNames::kExact, arena, scan.budget, inner);
   RETURN_IF_ERROR(region.origin.Locate(archive.status()));
   for (const ZipMember& member : archive->members()) {
-    RETURN_IF_ERROR(PayForMember(environment));
+    RETURN_IF_ERROR(PayForMember(scan));
     if (absl::EqualsIgnoreCase(BaseName(member.name), "constants.pkl")) {
       region.origin.Report(rules::kTorchScript,
                            "the archive is TorchScript, and holds code", {},
-                           environment.findings);
+                           scan.findings);
     }
-    ScanMember(environment, region, *archive, member);
+    ScanMember(scan, region, *archive, member);
   }
-  Forward(inner, region, environment.findings);
+  Forward(inner, region, scan.findings);
   return absl::OkStatus();
 }
 
-bool ScanTar(const Environment& environment, const Region& region) {
+bool ScanTar(const ScanContext& scan, const Region& region) {
   Arena arena;
   Findings inner;
   const TarArchive archive =
-      TarArchive::Open(*region.source, arena, environment.budget, inner);
-  Forward(inner, region, environment.findings);
+      TarArchive::Open(*region.source, arena, scan.budget, inner);
+  Forward(inner, region, scan.findings);
   // Python may read on where we stop, and would find members that we have not.
-  ReportUnscanned(region.origin.Locate(archive.status()), environment.findings);
-  Checkpoint checkpoint(environment.options.limits);
-  CheckpointReader reader(checkpoint, environment);
+  ReportUnscanned(region.origin.Locate(archive.status()), scan.findings);
+  Checkpoint checkpoint(scan.options.limits);
+  CheckpointReader reader(checkpoint, scan);
   if (IsTarCheckpoint(archive))
     ReportUnscanned(ReadTarCheckpoint(reader, region, archive).status(),
-                    environment.findings);
+                    scan.findings);
   for (const TarMember& member : archive.members()) {
-    if (!environment.findings.Add(PayForMember(environment))) break;
+    const absl::Status paid = PayForMember(scan);
+    scan.findings.Add(paid);
+    if (!paid.ok()) break;
     if (!IsTarTable(archive, member))
-      ScanUnexpected(environment, RegionOf(region, member));
+      ScanUnexpected(scan, RegionOf(region, member));
   }
   return IsTarCheckpoint(archive);
 }

@@ -12,17 +12,17 @@ namespace tensorgate::torch {
 
 // Scans whatever the bytes turn out to be. An archive is scanned member by
 // member, and leaves the verdict `unchecked` at best.
-void ScanUnexpected(const Environment& environment, const Region& region);
+void ScanUnexpected(const ScanContext& scan, const Region& region);
 
 // `archive` covers the whole source of `region`.
-void ScanMember(const Environment& environment, const Region& region,
+void ScanMember(const ScanContext& scan, const Region& region,
                 ZipArchive& archive, const ZipMember& member);
 
 // These scan an archive as torch.load would read it, and its other members too.
 // `region` is a whole source. The archive's own defects count only if unsafe.
-absl::Status ScanZip(const Environment& environment, const Region& region);
+absl::Status ScanZip(const ScanContext& scan, const Region& region);
 // Returns whether it is a checkpoint.
-bool ScanTar(const Environment& environment, const Region& region);
+bool ScanTar(const ScanContext& scan, const Region& region);
 
 // Where a member lies, for an archive that covers the whole source of `region`.
 Region RegionOf(const Region& region, const TarMember& member);

@@ -16,10 +16,10 @@
 namespace tensorgate::torch {
 namespace {
 
-absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
+absl::Status AddNamed(Checkpoint& checkpoint, ModelBuilder& model,
                       TensorMaker& maker, LeftOutArrays& left_out,
                       const std::optional<std::string>& root_name) {
-  Walker walker(checkpoint, context.budget());
+  Walker walker(checkpoint, model.budget());
   const auto list = [&](std::string_view name, Ref ref) {
     if (IsTensor(checkpoint, ref)) return maker.Add(name, ref, /*listed=*/true);
     left_out.AddForeign(name, ref);
@@ -34,7 +34,7 @@ absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
                                 absl::StrCat("CONSTANTS.c", i), list));
   }
   if (const std::optional<std::string>& dict = walker.with_equal_keys()) {
-    context.findings().Add(
+    model.findings().Add(
         rules::kOtherReading,
         absl::StrCat(dict->empty() ? "the saved dict" : Quote(*dict),
                      " has keys that Python may find equal, and then it keeps "
@@ -45,12 +45,12 @@ absl::Status AddNamed(Checkpoint& checkpoint, LoadContext& context,
   });
 }
 
-absl::Status AddTensors(LoadContext& context, const Input& input,
+absl::Status AddTensors(ModelBuilder& model, const Input& input,
                         Checkpoint& checkpoint,
                         const std::optional<std::string>& root_name) {
-  TensorMaker maker(context, input, checkpoint);
-  LeftOutArrays left_out(context, checkpoint, maker);
-  RETURN_IF_ERROR(AddNamed(checkpoint, context, maker, left_out, root_name));
+  TensorMaker maker(model, input, checkpoint);
+  LeftOutArrays left_out(model, checkpoint, maker);
+  RETURN_IF_ERROR(AddNamed(checkpoint, model, maker, left_out, root_name));
   RETURN_IF_ERROR(left_out.AddTheRest());
   maker.ReportIdleStorages();
   return absl::OkStatus();
@@ -66,32 +66,32 @@ bool CheckpointDetails::IsPlaceholder(std::string_view text) const {
   return torch::IsPlaceholder(text);
 }
 
-absl::Status Publish(LoadContext& context, const Input& input,
+absl::Status Publish(ModelBuilder& model, const Input& input,
                      const std::shared_ptr<Checkpoint>& checkpoint) {
   // Pickles that failed after the first have left their ids unbound.
   checkpoint->referents.resize(checkpoint->graph().persistent_ids.size());
-  if (context.options().key) {
-    context.NoteKeyApplied();
+  if (model.options().key) {
+    model.NoteKeyApplied();
     ASSIGN_OR_RETURN(checkpoint->root,
                      SelectSubtree(*checkpoint, checkpoint->root,
-                                   *context.options().key, context.budget()));
+                                   *model.options().key, model.budget()));
     checkpoint->constants = Ref();
   }
   // Most checkpoints have a tensor for each storage.
-  RETURN_IF_ERROR(context.ReserveTensors(std::min<uint64_t>(
-      checkpoint->storages.size(),
-      context.limits().max_tensors - context.tensors().size())));
-  RETURN_IF_ERROR(AddTensors(context, input, *checkpoint, std::nullopt));
-  context.AddDetails(
+  RETURN_IF_ERROR(model.ReserveTensors(
+      std::min<uint64_t>(checkpoint->storages.size(),
+                         model.limits().max_tensors - model.tensors().size())));
+  RETURN_IF_ERROR(AddTensors(model, input, *checkpoint, std::nullopt));
+  model.AddDetails(
       std::make_unique<CheckpointDetails>(checkpoint, *input.file));
   return absl::OkStatus();
 }
 
-absl::Status PublishBeneath(LoadContext& context, const Input& input,
+absl::Status PublishBeneath(ModelBuilder& model, const Input& input,
                             Checkpoint& checkpoint,
                             std::string_view root_name) {
   checkpoint.referents.resize(checkpoint.graph().persistent_ids.size());
-  return AddTensors(context, input, checkpoint, std::string(root_name));
+  return AddTensors(model, input, checkpoint, std::string(root_name));
 }
 
 }  // namespace tensorgate::torch

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "loaders/load_context.h"
+#include "model/builder.h"
 #include "objects/checkpoint.h"
 
 namespace tensorgate::torch {
@@ -31,12 +31,12 @@ class CheckpointDetails final : public FormatDetails {
 
 // Gives the model the tensors and the metadata of a checkpoint that has been
 // read. Tensors that get no name are validated too, and reported.
-absl::Status Publish(LoadContext& context, const Input& input,
+absl::Status Publish(ModelBuilder& model, const Input& input,
                      const std::shared_ptr<Checkpoint>& checkpoint);
 
 // The same for a pickle within another format: no metadata, and every name
 // begins with `root_name`.
-absl::Status PublishBeneath(LoadContext& context, const Input& input,
+absl::Status PublishBeneath(ModelBuilder& model, const Input& input,
                             Checkpoint& checkpoint, std::string_view root_name);
 
 }  // namespace tensorgate::torch

@@ -70,9 +70,9 @@ bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists) {
   }
 }
 
-absl::Status ScanSave(const Environment& environment, const Region& region) {
-  Checkpoint checkpoint(environment.options.limits);
-  CheckpointReader reader(checkpoint, environment);
+absl::Status ScanSave(const ScanContext& scan, const Region& region) {
+  Checkpoint checkpoint(scan.options.limits);
+  CheckpointReader reader(checkpoint, scan);
   return ReadSave(reader, region).status();
 }
 

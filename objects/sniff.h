@@ -35,7 +35,7 @@ bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists);
 
 // Scans bytes that should be a pickle or a legacy checkpoint, and keeps
 // nothing.
-absl::Status ScanSave(const Environment& environment, const Region& region);
+absl::Status ScanSave(const ScanContext& scan, const Region& region);
 
 // Reports a failure to scan bytes that the model does not need. They make the
 // file `unchecked` rather than `invalid`, and its tensors can still be read.

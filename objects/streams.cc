@@ -91,16 +91,15 @@ absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
 void ReportIfItMayBeLegacy(CheckpointReader& reader, const Region& region,
                            Ref first) {
   if (!MayEqualLegacyMagic(reader.checkpoint(), first)) return;
-  const Environment& environment = reader.environment();
+  const ScanContext& scan = reader.scan();
   Findings repeated;
-  const absl::StatusOr<Trial> trial =
-      TryAsPickle({environment.options, environment.budget, repeated}, region);
+  const absl::StatusOr<Trial> trial = TryAsPickle(scan.Into(repeated), region);
   if (trial.ok() && trial->pickles < kLegacyPickles) return;
   region.origin.Report(
       rules::kOtherReading,
       "torch.load may take the first pickle for the magic of a "
       "legacy checkpoint, and return another",
-      region.begin, environment.findings);
+      region.begin, scan.findings);
 }
 
 Region Rest(const Region& region, pickle::Reader& pickles) {
@@ -117,7 +116,7 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
   ASSIGN_OR_RETURN(Content content, Sniff(region));
   if (region.depth > 0 &&
       (content == Content::kZip || content == Content::kTar)) {
-    ScanUnexpected(reader.environment(), region);
+    ScanUnexpected(reader.scan(), region);
     return Ref(Kind::kUnknown, 0);
   }
   pickle::Reader pickles = reader.Open(region);
@@ -133,7 +132,7 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
     if (content != Content::kPickle) break;
     later = ReadOne(reader, pickles, region, has_magic).status();
   }
-  if (root.ok()) ReportUnscanned(later, reader.environment().findings);
+  if (root.ok()) ReportUnscanned(later, reader.scan().findings);
   ScanRest(reader, pickles, region, /*expected_end=*/later.ok());
   return root;
 }
@@ -148,10 +147,9 @@ void ScanRest(CheckpointReader& reader, pickle::Reader& pickles,
         rules::kUnaccountedBytes,
         absl::StrCat("the last pickle or storage is followed by ",
                      Count(rest.size(), "byte")),
-        rest.begin, reader.environment().findings);
+        rest.begin, reader.scan().findings);
   }
-  reader.environment().findings.Add(
-      TryAsPickle(reader.environment(), rest).status());
+  reader.scan().findings.Add(TryAsPickle(reader.scan(), rest).status());
 }
 
 }  // namespace tensorgate::torch

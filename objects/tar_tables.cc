@@ -122,7 +122,7 @@ class TableReader {
   }
 
   absl::Status AddTensor(Row row, RecordReader& records, const Source& source) {
-    Budget& budget = reader_.environment().budget;
+    Budget& budget = reader_.scan().budget;
     ASSIGN_OR_RETURN(Geometry geometry, records.Next([&](Cursor& in) {
       return ParseGeometry(in, budget);
     }));
@@ -157,8 +157,8 @@ class TableReader {
   absl::Status Define(Ref key, const Referent& referent) {
     const std::optional<int64_t> number = graph_.Int(key);
     if (!number) return Malformed("a key is not an integer");
-    RETURN_IF_ERROR(reader_.environment().budget.Charge(2 * sizeof(Object),
-                                                        "memory for tensors"));
+    RETURN_IF_ERROR(
+        reader_.scan().budget.Charge(2 * sizeof(Object), "memory for tensors"));
     if (objects_.try_emplace(*number, Object{referent}).second)
       return absl::OkStatus();
     return Fault(rules::kDuplicateName,

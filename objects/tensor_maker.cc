@@ -36,18 +36,19 @@ int SwappedBytes(const pickle::ElementType& element) {
 
 absl::Status TensorMaker::Add(std::string_view name, Ref ref, bool listed) {
   TensorClaim claim;
-  ASSIGN_OR_RETURN(claim.name, context_.arena().Copy(name, context_.budget()));
+  ASSIGN_OR_RETURN(claim.name, model_.arena().Copy(name, model_.budget()));
   claim.unreadable = Describe(ref, /*may_be_composite=*/true, claim);
-  ASSIGN_OR_RETURN(Tensor tensor, context_.Keep(std::move(claim), listed));
-  return context_.budget().Append(checkpoint_.tensors,
-                                  std::pair(ref, std::move(tensor)),
-                                  "memory for tensors");
+  ASSIGN_OR_RETURN(Tensor tensor,
+                   model_.AddHeldTensor(std::move(claim), listed));
+  return model_.budget().Append(checkpoint_.tensors,
+                                std::pair(ref, std::move(tensor)),
+                                "memory for tensors");
 }
 
 absl::Status TensorMaker::Describe(Ref ref, bool may_be_composite,
                                    TensorClaim& out) {
   Claim claim;
-  absl::Status read = ReadClaim(checkpoint_, ref, context_.budget(), claim);
+  absl::Status read = ReadClaim(checkpoint_, ref, model_.budget(), claim);
   for (const Ref layer : claim.layers) made_[PlaceOf(layer)] = true;
   if (claim.view) used_storages_[claim.view->storage] = true;
   out.layout = {.dtype = claim.dtype,
@@ -58,16 +59,15 @@ absl::Status TensorMaker::Describe(Ref ref, bool may_be_composite,
                 .strides = claim.geometry.strides};
   if (!read.ok()) return read;
   if (claim.converted_to != nullptr) {
-    context_.findings().Add(
-        rules::kStoredDType,
-        absl::StrCat("is stored as ", claim.dtype,
-                     ", and torch.load would convert it to ",
-                     claim.converted_to->name),
-        {.tensor = out.name});
+    model_.findings().Add(rules::kStoredDType,
+                          absl::StrCat("is stored as ", claim.dtype,
+                                       ", and torch.load would convert it to ",
+                                       claim.converted_to->name),
+                          {.tensor = out.name});
   }
   if (claim.view && claim.big_endian &&
       SwappedBytes(*claim.view->element) != SwappedBytes(*claim.element)) {
-    context_.findings().Add(
+    model_.findings().Add(
         rules::kByteOrderDiffers,
         absl::StrCat("is big-endian ", claim.element->name, " in a storage of ",
                      claim.view->element->name,
@@ -123,9 +123,9 @@ absl::Status TensorMaker::DescribeArray(const Claim& claim, TensorClaim& out) {
       ASSIGN_OR_RETURN(storage,
                        StorageAt(*blob.source, blob.offset, blob.length));
     } else {
-      ASSIGN_OR_RETURN(Buffer buffer, bytes->ToBuffer(context_.budget()));
+      ASSIGN_OR_RETURN(Buffer buffer, bytes->ToBuffer(model_.budget()));
       ASSIGN_OR_RETURN(Storage * decoded,
-                       context_.AddStorage(input_, 0, buffer.size()));
+                       model_.AddStorage(input_, 0, buffer.size()));
       decoded->in_memory = MemorySource::Owning(std::move(buffer));
       storage = decoded;
     }
@@ -139,7 +139,7 @@ absl::StatusOr<Storage*> TensorMaker::StorageAt(const Source& source,
                                                 uint64_t offset,
                                                 uint64_t length) {
   ASSIGN_OR_RETURN(Storage * storage,
-                   context_.AddStorage(input_, offset, length));
+                   model_.AddStorage(input_, offset, length));
   if (const auto found = checkpoint_.in_memory.find(&source);
       found != checkpoint_.in_memory.end())
     storage->in_memory = found->second;
@@ -153,7 +153,7 @@ absl::StatusOr<const Storage*> TensorMaker::StorageOf(StorageRecord& record) {
       StorageAt(record.source != nullptr ? *record.source : *input_.source,
                 record.offset, record.bytes));
   ASSIGN_OR_RETURN(storage->name,
-                   context_.arena().Copy(record.key, context_.budget()));
+                   model_.arena().Copy(record.key, model_.budget()));
   if (record.source == nullptr)
     storage->fault = Fault(rules::kMissingStorage, "missing from the file");
   return record.storage = storage;
@@ -170,9 +170,8 @@ void TensorMaker::ReportIdleStorages() {
   for (StorageRecord& record : checkpoint_.storages) {
     if (record.tensor) continue;
     const absl::StatusOr<const Storage*> storage = StorageOf(record);
-    context_.findings().Add(storage.ok()
-                                ? InStorage(**storage, (*storage)->fault)
-                                : storage.status());
+    model_.findings().Add(storage.ok() ? InStorage(**storage, (*storage)->fault)
+                                       : storage.status());
   }
 }
 

@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "loaders/load_context.h"
+#include "model/builder.h"
 #include "objects/checkpoint.h"
 #include "objects/claim.h"
 
@@ -18,8 +18,8 @@ namespace tensorgate::torch {
 // Turns a checkpoint's claims into the model's validated tensors.
 class TensorMaker {
  public:
-  TensorMaker(LoadContext& context, const Input& input, Checkpoint& checkpoint)
-      : context_(context),
+  TensorMaker(ModelBuilder& model, const Input& input, Checkpoint& checkpoint)
+      : model_(model),
         input_(input),
         checkpoint_(checkpoint),
         made_(checkpoint.graph().calls.size() + checkpoint.referents.size()),
@@ -61,7 +61,7 @@ class TensorMaker {
   absl::Status CheckQuantized(const Claim& claim, TensorClaim& out);
   absl::StatusOr<Tensor> MakePart(std::string_view name, Ref ref);
 
-  LoadContext& context_;
+  ModelBuilder& model_;
   const Input& input_;
   Checkpoint& checkpoint_;
   std::vector<bool> made_;

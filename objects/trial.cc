@@ -48,10 +48,10 @@ PickleStart RunStart(ByteSpan head, bool is_all) {
           .end = reader.records().offset()};
 }
 
-absl::StatusOr<Trial> TryAsPickle(const Environment& environment,
+absl::StatusOr<Trial> TryAsPickle(const ScanContext& scan,
                                   const Region& region) {
-  Checkpoint checkpoint(environment.options.limits);
-  CheckpointReader reader(checkpoint, environment);
+  Checkpoint checkpoint(scan.options.limits);
+  CheckpointReader reader(checkpoint, scan);
   pickle::Reader pickles = reader.Open(region);
   pickles.set_skim(true);
   absl::Status our_failure;
@@ -67,7 +67,7 @@ absl::StatusOr<Trial> TryAsPickle(const Environment& environment,
               .pickles = graph.roots.size()};
   if (trial.reach != pickle::Reach::kNothing) {
     RETURN_IF_ERROR(reader.scanner().Judge(pickles, region.origin));
-    ReportUnscanned(reader.ReadNested(0, region), environment.findings);
+    ReportUnscanned(reader.ReadNested(0, region), scan.findings);
     trial.has_tensors =
         std::ranges::any_of(checkpoint.meanings().symbols, LeadsToTensors);
   }

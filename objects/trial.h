@@ -44,7 +44,7 @@ struct Trial {
 
 // Runs the region as an unpickler would, again after each STOP, and applies the
 // policy if that imports anything. That the bytes are no pickle is not a fault.
-absl::StatusOr<Trial> TryAsPickle(const Environment& environment,
+absl::StatusOr<Trial> TryAsPickle(const ScanContext& scan,
                                   const Region& region);
 
 }  // namespace tensorgate::torch

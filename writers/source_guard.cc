@@ -24,7 +24,7 @@ bool Is(const ModelFile& file, const FileStamp& destination) {
            stamp->inode == destination.inode;
   };
   const absl::StatusOr<std::shared_ptr<const Source>> source = file.Pin();
-  return (source.ok() && is_destination(StampOf(**source))) ||
+  return (source.ok() && is_destination((*source)->Stamp())) ||
          is_destination(StampAt(file.path()));
 }
 

@@ -56,7 +56,9 @@ Model Reopen(const Files& files) {
     resolver.Add(name, std::make_shared<MemorySource>(AsBytes(bytes)));
   const OpenOptions options;
   const LoadMode mode;
-  LoadContext context(options, mode, resolver);
+  Budget budget(options.limits);
+  Findings findings;
+  LoadContext context({options, budget, findings}, mode, resolver);
   context.WithMainFile(*resolver.Open(kModelName), [&](const Input& input) {
     return kOnnxFormat.load(context, input);
   });

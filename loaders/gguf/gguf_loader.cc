@@ -30,7 +30,7 @@ absl::StatusOr<GgufFile> ParseAndValidate(LoadContext& context,
   Findings& findings = context.findings();
   GgufFile file;
   const absl::Status parsed =
-      ParseGguf(*input.source, context.arena(), context.budget(), file);
+      ParseGguf(*input.source, context.model().arena(), context.budget(), file);
   // Damage further on must not hide an unsafe template.
   const absl::Status checked =
       CheckGgufMetadata(file, context.budget(), findings);
@@ -50,8 +50,8 @@ absl::Status AddTensors(LoadContext& context, const Input& input,
                         const GgufFile& file) {
   const uint64_t start = std::min(file.header.data_offset, file.size);
   ASSIGN_OR_RETURN(const Storage* data,
-                   context.AddStorage(input, start, file.size - start));
-  RETURN_IF_ERROR(context.ReserveTensors(file.tensors.size()));
+                   context.model().AddStorage(input, start, file.size - start));
+  RETURN_IF_ERROR(context.model().ReserveTensors(file.tensors.size()));
   // A refused model's names are still checked, but a bad range is reported
   // once.
   const bool refused = context.findings().refusal() != nullptr;
@@ -78,7 +78,7 @@ absl::Status AddTensors(LoadContext& context, const Input& input,
                 "its Q8_1 blocks have 40 bytes, as the gguf Python package "
                 "writes them, where ggml reads 36"));
     }
-    RETURN_IF_ERROR(context.AddTensor(std::move(claim)));
+    RETURN_IF_ERROR(context.model().AddTensor(std::move(claim)));
   }
   return absl::OkStatus();
 }
@@ -157,9 +157,8 @@ absl::Status LoadGguf(LoadContext& context, const Input& input) {
   RETURN_IF_ERROR(AddParts(context, input, std::move(file), *model));
   RETURN_IF_ERROR(
       context.budget().Charge(model->MemoryForKeys(), "memory for metadata"));
-  model->memory_for_lists =
-      context.limits().max_memory_bytes - context.budget().used();
-  context.AddDetails(std::move(model));
+  model->memory_for_lists = context.budget().unspent();
+  context.model().AddDetails(std::move(model));
   return absl::OkStatus();
 }
 

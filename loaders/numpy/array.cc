@@ -48,8 +48,9 @@ absl::StatusOr<NpyArray> NpyArray::Read(ReadHead read_head, uint64_t offset,
   const uint64_t prefix_length = in.offset() - offset;
   array.header_length_ = prefix_length + length;
 
-  // A copy, since this memory is freed before the next array is read.
-  Budget budget = context.budget();
+  Budget& budget = context.budget();
+  // This memory is freed before the next array is read.
+  const Budget::Loan loan(budget);
   RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, length,
                                "the array's header", {offset}));
   RETURN_IF_ERROR(budget.Charge(length, "memory for the array's header"));

@@ -25,14 +25,14 @@ Match MatchNpy(const Probe& probe) {
 }
 
 void ScanRest(LoadContext& context, const Source& source, uint64_t offset) {
-  torch::ScanUnexpected(PickleEnvironment(context),
-                        {&source, offset, source.size()});
+  torch::ScanUnexpected(context.scan(), {&source, offset, source.size()});
 }
 
 // For a malformed pickle, all that is left.
 uint64_t PickleLength(LoadContext& context, const Source& source,
                       uint64_t start) {
-  Budget budget = context.budget();
+  Budget& budget = context.budget();
+  const Budget::Loan loan(budget);
   Arena arena;
   pickle::Graph graph;
   pickle::Reader reader(source, start, source.size(), graph, arena, budget);
@@ -61,10 +61,13 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
                               : array->data_bytes().value_or(present);
   if (length > present)
     return Truncated("the array's data", length - present, {start, claim.name});
-  ASSIGN_OR_RETURN(claim.storage, context.AddStorage(input, start, length));
-  RETURN_IF_ERROR(context.AddTensor(std::move(claim), OnDuplicate::kRename));
+  ASSIGN_OR_RETURN(claim.storage,
+                   context.model().AddStorage(input, start, length));
+  RETURN_IF_ERROR(
+      context.model().AddTensor(std::move(claim), OnDuplicate::kRename));
   if (array->pickled())
-    RETURN_IF_ERROR(LoadObjects(context, input, context.tensors().back().name(),
+    RETURN_IF_ERROR(LoadObjects(context, input,
+                                context.model().tensors().back().name(),
                                 {&source, start, start + length}));
   return start + length;
 }

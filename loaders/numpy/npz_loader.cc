@@ -81,7 +81,7 @@ absl::StatusOr<std::string_view> ArrayName(const ZipMember& member,
   const std::string_view name = absl::StripSuffix(
       member.unicode_name.empty() ? member.name : member.unicode_name, ".npy");
   if (IsUtf8(name)) return name;
-  return context.arena().Copy(FromDosText(name), context.budget());
+  return context.model().arena().Copy(FromDosText(name), context.budget());
 }
 
 class NpzLoader {
@@ -93,7 +93,7 @@ class NpzLoader {
         tensor_of_(archive.members().size()) {}
 
   absl::Status Run() {
-    RETURN_IF_ERROR(context_.ReserveTensors(std::ranges::count_if(
+    RETURN_IF_ERROR(context_.model().ReserveTensors(std::ranges::count_if(
         archive_.members(),
         [](const ZipMember& member) { return !member.is_folder(); })));
     for (const ZipMember& member : archive_.members()) {
@@ -106,7 +106,7 @@ class NpzLoader {
                               "archive; its schema.json "
                               "names code to run, and was not checked");
     }
-    if (!context_.verify_payloads()) return absl::OkStatus();
+    if (!context_.mode().verify_payloads) return absl::OkStatus();
     archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
       return tensor_of_[archive_.IndexOf(member)];
     });
@@ -142,7 +142,7 @@ class NpzLoader {
         NpyArray::Read(read_head, member.data_offset, member.size, context_);
     if (has_magic && MayHidePickle(array)) ScanUnknown(member);
     if (array.ok()) return AddArray(member, *array, name);
-    return context_.AddTensor(
+    return context_.model().AddTensor(
         {.name = name, .unreadable = Placed(member, array.status())});
   }
 
@@ -180,7 +180,7 @@ class NpzLoader {
     TensorClaim claim = array.Claim(name);
     ASSIGN_OR_RETURN(
         Storage* const storage,
-        AddZipStorage(context_, input_, member, array.header_bytes()));
+        AddZipStorage(context_.model(), input_, member, array.header_bytes()));
     claim.storage = storage;
     const Place place{member.data_offset, name};
     const uint64_t needed = array.data_bytes().value_or(storage->length);
@@ -197,17 +197,18 @@ class NpzLoader {
                        " after the array"),
           place);
     }
-    RETURN_IF_ERROR(context_.AddTensor(std::move(claim)));
+    RETURN_IF_ERROR(context_.model().AddTensor(std::move(claim)));
     return array.pickled() ? AddObjects(member, array, name) : absl::OkStatus();
   }
 
   absl::Status AddObjects(const ZipMember& member, const NpyArray& array,
                           std::string_view name) {
     std::shared_ptr<const Source> inflated;
-    absl::StatusOr<torch::Region> region =
+    absl::StatusOr<Region> region =
         torch::RegionOf(Whole(), archive_, member, ZipRole::kMetadata,
-                        context_.arena(), inflated);
-    if (!context_.findings().Add(region.status())) return absl::OkStatus();
+                 context_.model().arena(), inflated);
+    context_.findings().Add(region.status());
+    if (!region.ok()) return absl::OkStatus();
     if (inflated == nullptr)
       archive_.VerifyMetadata(member, context_.options().threads);
     region->begin += array.header_bytes().size();
@@ -215,10 +216,10 @@ class NpzLoader {
   }
 
   void ScanUnknown(const ZipMember& member) {
-    torch::ScanMember(PickleEnvironment(context_), Whole(), archive_, member);
+    torch::ScanMember(context_.scan(), Whole(), archive_, member);
   }
 
-  torch::Region Whole() const {
+  Region Whole() const {
     return {input_.source.get(), 0, input_.source->size()};
   }
 
@@ -231,7 +232,7 @@ class NpzLoader {
 absl::Status LoadNpz(LoadContext& context, const Input& input) {
   ASSIGN_OR_RETURN(
       ZipArchive archive,
-      ZipArchive::Open(*input.source, ZipNames::kExact, context.arena(),
+      ZipArchive::Open(*input.source, ZipNames::kExact, context.model().arena(),
                        context.budget(), context.findings()));
   return NpzLoader(context, input, archive).Run();
 }

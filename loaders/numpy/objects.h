@@ -11,15 +11,11 @@
 
 namespace tensorgate {
 
-inline torch::Environment PickleEnvironment(LoadContext& context) {
-  return {context.options(), context.budget(), context.findings()};
-}
-
 // Judges the pickle of an object array, and adds the tensors in it beneath the
 // array's `name`. `inflated` is the region's source, unless that is the file.
 absl::Status LoadObjects(
     LoadContext& context, const Input& input, std::string_view name,
-    const torch::Region& region,
+    const Region& region,
     const std::shared_ptr<const Source>& inflated = nullptr);
 
 }  // namespace tensorgate

@@ -33,16 +33,17 @@ class TensorBuilder {
   absl::Status Add(const ValidTensor& tensor) {
     ASSIGN_OR_RETURN(
         const std::string_view name,
-        context_.arena().Copy(tensor.claim->name, context_.budget()));
+        context_.model().arena().Copy(tensor.claim->name, context_.budget()));
     for (const DenseTensor& part : tensor.parts) {
       ASSIGN_OR_RETURN(TensorClaim claim,
                        Describe(part, name, tensor.claim->proto->offset));
       ASSIGN_OR_RETURN(Tensor added,
-                       context_.Keep(std::move(claim), !tensor.claim->sparse));
+                       context_.model().AddHeldTensor(std::move(claim),
+                                                      !tensor.claim->sparse));
       details_.contents.emplace(part.proto, std::move(added));
     }
     if (!tensor.claim->sparse) return absl::OkStatus();
-    return context_.AddTensor(
+    return context_.model().AddTensor(
         {.name = name,
          .layout = {.dtype = DTypeOf(tensor.parts[0]), .shape = tensor.shape},
          .declared_at = tensor.claim->proto->offset,
@@ -70,7 +71,7 @@ class TensorBuilder {
     if (!claim.unreadable.ok()) return claim;
     ASSIGN_OR_RETURN(
         Storage * storage,
-        context_.AddStorage(
+        context_.model().AddStorage(
             part.file != nullptr ? siblings_[part.file->index] : input_,
             part.offset, part.byte_length));
     if (part.encoded) {
@@ -112,10 +113,10 @@ absl::Status LoadOnnx(LoadContext& context, const Input& input) {
   };
   onnx::DataFiles files(
       context.resolver(),
-      {details->allow_hard_links, !context.closes_siblings(), adopt},
+      {details->allow_hard_links, !context.mode().close_siblings, adopt},
       context.budget());
   onnx::Context checks{*input.source, files, context.budget(),
-                       context.findings(), context.verify_payloads()};
+                       context.findings(), context.mode().verify_payloads};
 
   const absl::Status parsed =
       onnx::ParseModel(*input.source, context.budget(), *claims);
@@ -125,14 +126,14 @@ absl::Status LoadOnnx(LoadContext& context, const Input& input) {
   details->data_files = std::move(files).Finish();
   if (context.findings().refusal() != nullptr) return absl::OkStatus();
 
-  RETURN_IF_ERROR(context.ReserveTensors(details->tensors.size()));
+  RETURN_IF_ERROR(context.model().ReserveTensors(details->tensors.size()));
   RETURN_IF_ERROR(context.budget().Charge(onnx::DescriptionBytes(*claims),
                                           "memory for metadata"));
   details->contents.reserve(details->tensors.size());
   TensorBuilder builder(context, input, siblings, *details);
   for (const ValidTensor& tensor : details->tensors)
     RETURN_IF_ERROR(builder.Add(tensor));
-  context.AddDetails(std::move(details));
+  context.model().AddDetails(std::move(details));
   return absl::OkStatus();
 }
 
@@ -151,7 +152,7 @@ absl::Status RefuseOnnxText(LoadContext& context, const Input& input) {
       const ByteSpan head,
       input.source->Fetch(
           0, std::min<uint64_t>(input.source->size(), Probe::kHeadBytes),
-          context.arena(), context.budget(), "the start of the file"));
+          context.model().arena(), context.budget(), "the start of the file"));
   return Fault(rules::kOnnxTextFormat,
                absl::StrCat("an ONNX model in the ",
                             onnx::TextEncoding(AsText(head)).value_or("text"),

@@ -50,23 +50,24 @@ Match MatchSafetensors(const Probe& probe) {
 absl::StatusOr<ByteSpan> FetchHeader(LoadContext& context,
                                      const Source& source) {
   ASSIGN_OR_RETURN(const ByteSpan prefix,
-                   source.Fetch(0, kHeaderOffset, context.arena(),
+                   source.Fetch(0, kHeaderOffset, context.model().arena(),
                                 context.budget(), "the header length"));
   ASSIGN_OR_RETURN(const uint64_t length,
                    Cursor(prefix).Read<uint64_t>("the header length"));
   RETURN_IF_ERROR(safetensors::ValidateHeaderLength(length, source.size(),
                                                     context.budget()));
-  return source.Fetch(kHeaderOffset, length, context.arena(), context.budget(),
-                      "the header");
+  return source.Fetch(kHeaderOffset, length, context.model().arena(),
+                      context.budget(), "the header");
 }
 
 absl::Status LoadSafetensors(LoadContext& context, const Input& input) {
   Findings& findings = context.findings();
   ASSIGN_OR_RETURN(const ByteSpan text, FetchHeader(context, *input.source));
   findings.Add(safetensors::ValidateUtf8(text, kHeaderOffset));
-  ASSIGN_OR_RETURN(safetensors::Header header,
-                   safetensors::ParseHeader(Cursor(text, kHeaderOffset),
-                                            context.arena(), context.budget()));
+  ASSIGN_OR_RETURN(
+      safetensors::Header header,
+      safetensors::ParseHeader(Cursor(text, kHeaderOffset),
+                               context.model().arena(), context.budget()));
   const uint64_t payload_offset = kHeaderOffset + text.size();
   const uint64_t payload_length = input.source->size() - payload_offset;
   safetensors::ValidatePayload(header, payload_offset, payload_length,
@@ -74,14 +75,15 @@ absl::Status LoadSafetensors(LoadContext& context, const Input& input) {
   safetensors::ReportUnknownFields(header, findings);
   RETURN_IF_ERROR(AddTextMetadata(context, header.metadata));
 
-  ASSIGN_OR_RETURN(const Storage* payload,
-                   context.AddStorage(input, payload_offset, payload_length));
-  RETURN_IF_ERROR(context.ReserveTensors(header.entries.size()));
+  ASSIGN_OR_RETURN(
+      const Storage* payload,
+      context.model().AddStorage(input, payload_offset, payload_length));
+  RETURN_IF_ERROR(context.model().ReserveTensors(header.entries.size()));
   for (safetensors::Entry& entry : header.entries) {
     const absl::StatusOr<DType> dtype = safetensors::ValidateEntry(entry);
     // Tiling has reported the truncation once; it need not come per tensor too.
     const bool cut_off = dtype.ok() && entry.end > payload_length;
-    RETURN_IF_ERROR(context.AddTensor(
+    RETURN_IF_ERROR(context.model().AddTensor(
         {.name = entry.name,
          .layout = {.dtype = dtype.ok() ? *dtype : DType::kUnknown,
                     .byte_offset = entry.begin,
@@ -101,7 +103,7 @@ absl::Status AddTextMetadata(LoadContext& context,
   RETURN_IF_ERROR(context.budget().Charge(
       CheckedU64(fields.size()) * 2 * sizeof(Value::Map::value_type),
       "memory for metadata"));
-  context.AddDetails(std::make_unique<TextMetadata>(
+  context.model().AddDetails(std::make_unique<TextMetadata>(
       safetensors::DistinctMetadata(fields, context.findings())));
   return absl::OkStatus();
 }

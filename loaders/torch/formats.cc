@@ -25,13 +25,7 @@ constexpr std::string_view kExtensions =
     ".pt .pth .ckpt .pkl .pickle .pth.tar .pt.tar .pt2 .ptl .joblib .dill "
     ".keras";
 
-torch::Environment EnvironmentOf(LoadContext& context) {
-  return {context.options(), context.budget(), context.findings()};
-}
-
-torch::Region Whole(const Source& source) {
-  return {&source, 0, source.size()};
-}
+Region Whole(const Source& source) { return {&source, 0, source.size()}; }
 
 Match YesIf(bool matches) { return matches ? Match::kYes : Match::kNo; }
 
@@ -64,20 +58,21 @@ Match MatchPickle(const Probe& probe) {
 
 absl::Status LoadStream(LoadContext& context, const Input& input) {
   const auto checkpoint = std::make_shared<torch::Checkpoint>(context.limits());
-  torch::CheckpointReader reader(*checkpoint, EnvironmentOf(context));
+  torch::CheckpointReader reader(*checkpoint, context.scan());
   // The magic may end beyond what detection saw.
   bool is_legacy = false;
   const absl::StatusOr<torch::Ref> root =
       torch::ReadSave(reader, Whole(*input.source), &is_legacy);
   if (is_legacy) context.set_format(kTorchLegacyFormat.name);
   ASSIGN_OR_RETURN(checkpoint->root, root);
-  return torch::Publish(context, input, checkpoint);
+  return torch::Publish(context.model(), input, checkpoint);
 }
 
 absl::Status LoadTar(LoadContext& context, const Input& input) {
-  const TarArchive archive = TarArchive::Open(
-      *input.source, context.arena(), context.budget(), context.findings());
-  const torch::Region whole = Whole(*input.source);
+  const TarArchive archive =
+      TarArchive::Open(*input.source, context.model().arena(), context.budget(),
+                       context.findings());
+  const Region whole = Whole(*input.source);
   const bool is_checkpoint = torch::IsTarCheckpoint(archive);
   for (const TarMember& member : archive.members()) {
     if (torch::IsTarTable(archive, member)) continue;
@@ -87,8 +82,7 @@ absl::Status LoadTar(LoadContext& context, const Input& input) {
                                           " is not part of the checkpoint"),
                              {member.header_offset});
     }
-    torch::ScanUnexpected(EnvironmentOf(context),
-                          torch::RegionOf(whole, member));
+    torch::ScanUnexpected(context.scan(), torch::RegionOf(whole, member));
   }
   if (!is_checkpoint) {
     context.set_format("tar");
@@ -97,10 +91,10 @@ absl::Status LoadTar(LoadContext& context, const Input& input) {
                  "PyTorch checkpoint; unpack it first");
   }
   const auto checkpoint = std::make_shared<torch::Checkpoint>(context.limits());
-  torch::CheckpointReader reader(*checkpoint, EnvironmentOf(context));
+  torch::CheckpointReader reader(*checkpoint, context.scan());
   ASSIGN_OR_RETURN(checkpoint->root,
                    torch::ReadTarCheckpoint(reader, whole, archive));
-  return torch::Publish(context, input, checkpoint);
+  return torch::Publish(context.model(), input, checkpoint);
 }
 
 }  // namespace

@@ -35,6 +35,11 @@ constexpr std::string_view kSettings[] = {
     ".data/version",   ".data/serialization_id"};
 constexpr uint64_t kNewestVersion = 10;
 
+ScanContext WithCode(ScanContext scan, bool has_code) {
+  scan.in_torchscript |= has_code;
+  return scan;
+}
+
 class ZipLoader {
  public:
   ZipLoader(LoadContext& context, const Input& input, ZipArchive& archive,
@@ -43,18 +48,17 @@ class ZipLoader {
         input_(input),
         archive_(archive),
         kind_(kind),
-        environment_{context.options(), context.budget(), context.findings(),
-                     kind.has_code},
+        scan_(WithCode(context.scan(), kind.has_code)),
         whole_{input.source.get(), 0, input.source->size()},
         checkpoint_(std::make_shared<Checkpoint>(context.limits())),
-        reader_(*checkpoint_, environment_),
+        reader_(*checkpoint_, scan_),
         use_of_(archive.members().size(), kUnused) {}
 
   absl::Status Load() {
     absl::Status status = kind_.refusal.ok() ? ReadCheckpoint() : kind_.refusal;
     AccountForMembers(/*note_extras=*/status.ok());
-    if (status.ok()) status = Publish(context_, input_, checkpoint_);
-    if (context_.verify_payloads()) {
+    if (status.ok()) status = Publish(context_.model(), input_, checkpoint_);
+    if (context_.mode().verify_payloads) {
       archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
         const uint32_t use = use_of_[archive_.IndexOf(member)];
         return use < checkpoint_->storages.size()
@@ -105,7 +109,7 @@ class ZipLoader {
                    {member.header_offset});
     ASSIGN_OR_RETURN(
         const ByteSpan bytes,
-        archive_.Read(member, ZipRole::kMetadata, context_.arena()));
+        archive_.Read(member, ZipRole::kMetadata, context_.model().arena()));
     return absl::StripAsciiWhitespace(AsText(bytes));
   }
 
@@ -144,7 +148,7 @@ class ZipLoader {
     std::shared_ptr<const Source> inflated;
     ASSIGN_OR_RETURN(const Region region,
                      RegionOf(whole_, archive_, member, ZipRole::kMetadata,
-                              context_.arena(), inflated));
+                              context_.model().arena(), inflated));
     if (inflated != nullptr) {
       checkpoint_->in_memory.emplace(inflated.get(), inflated);
     } else {
@@ -185,7 +189,7 @@ class ZipLoader {
       if (uint32_t& use = use_of_[archive_.IndexOf(*member)]; use == kUnused)
         use = static_cast<uint32_t>(index);
       ASSIGN_OR_RETURN(Storage* const storage,
-                       AddZipStorage(context_, input_, *member));
+                       AddZipStorage(context_.model(), input_, *member));
       record.storage = storage;
       if (member->deflated() && member->size > 0) WarnOfDeflated(*member);
       if (member->size == record.bytes) continue;
@@ -226,7 +230,7 @@ class ZipLoader {
             member.label() + " is not part of the checkpoint",
             {member.header_offset});
       }
-      ScanMember(environment_, whole_, archive_, member);
+      ScanMember(scan_, whole_, archive_, member);
     }
   }
 
@@ -234,7 +238,7 @@ class ZipLoader {
   const Input& input_;
   ZipArchive& archive_;
   const ZipKind& kind_;
-  Environment environment_;
+  ScanContext scan_;
   Region whole_;
   std::shared_ptr<Checkpoint> checkpoint_;
   CheckpointReader reader_;
@@ -246,10 +250,10 @@ class ZipLoader {
 }  // namespace
 
 absl::Status LoadZip(LoadContext& context, const Input& input) {
-  ASSIGN_OR_RETURN(
-      ZipArchive archive,
-      ZipArchive::Open(*input.source, ZipNames::kIgnoreCase, context.arena(),
-                       context.budget(), context.findings()));
+  ASSIGN_OR_RETURN(ZipArchive archive,
+                   ZipArchive::Open(*input.source, ZipNames::kIgnoreCase,
+                                    context.model().arena(), context.budget(),
+                                    context.findings()));
   const ZipKind kind = IdentifyZip(archive, context.findings());
   context.set_format(kind.format);
   return ZipLoader(context, input, archive, kind).Load();

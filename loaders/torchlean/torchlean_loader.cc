@@ -94,15 +94,15 @@ absl::Status LoadTensor(LoadContext& context, const Input& input,
     return Fault(rules::kShapeOverflow, "its byte length overflows 64 bits",
                  {head.declared_at});
   RETURN_IF_ERROR(reader.Skip(*length, "its data"));
-  if (context.verify_payloads() && header.tag.ends_with("bits_v1")) {
+  if (context.mode().verify_payloads && header.tag.ends_with("bits_v1")) {
     context.findings().Add(
         At(torchlean::ValidateNans(*input.source, offset, *length,
                                    header.type.dtype),
            {.tensor = name}));
   }
   ASSIGN_OR_RETURN(const Storage* storage,
-                   context.AddStorage(input, offset, *length));
-  return context.AddTensor(
+                   context.model().AddStorage(input, offset, *length));
+  return context.model().AddTensor(
       {.name = name,
        .layout = {.dtype = header.type.dtype, .shape = std::move(head.shape)},
        .storage = storage,
@@ -130,13 +130,13 @@ absl::Status LoadTorchLean(LoadContext& context, const Input& input) {
   for (uint64_t position = 0; position < count; ++position) {
     ASSIGN_OR_RETURN(
         const std::string_view name,
-        context.arena().Copy(absl::StrCat(position), context.budget()));
+        context.model().arena().Copy(absl::StrCat(position), context.budget()));
     RETURN_IF_ERROR(
         At(LoadTensor(context, input, header, reader, name), {.tensor = name}));
   }
   ValidateNothingFollows(reader.offset(), input.source->size(),
                          context.findings());
-  context.AddDetails(std::make_unique<Details>(header));
+  context.model().AddDetails(std::make_unique<Details>(header));
   return absl::OkStatus();
 }
 

@@ -34,7 +34,7 @@ absl::Status RefuseCompressed(LoadContext& context, const Input& input) {
       const ByteSpan head,
       input.source->Fetch(
           0, std::min<uint64_t>(input.source->size(), Probe::kHeadBytes),
-          context.arena(), context.budget(), "the magic"));
+          context.model().arena(), context.budget(), "the magic"));
   const Codec* codec = FindCodec(head);
   if (codec == nullptr)
     return Fault(rules::kUnknownFormat, "the file changed while it was read");

@@ -146,7 +146,7 @@ absl::StatusOr<uint64_t> ParseNpyPrefix(Cursor& in) {
   return length;
 }
 
-absl::StatusOr<NpyHeader> ParseNpyDictionary(Cursor in, Budget budget) {
+absl::StatusOr<NpyHeader> ParseNpyDictionary(Cursor in, Budget& budget) {
   ASSIGN_OR_RETURN(const PyLiteral dictionary, ParsePyLiteral(in, budget));
   ASSIGN_OR_RETURN(const auto values, FindValues(dictionary));
   const auto [descr, fortran_order, extents] = values;

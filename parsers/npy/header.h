@@ -32,7 +32,7 @@ struct NpyHeader {
 };
 
 // `in` covers exactly the dictionary. The budget only bounds the parse.
-absl::StatusOr<NpyHeader> ParseNpyDictionary(Cursor in, Budget budget);
+absl::StatusOr<NpyHeader> ParseNpyDictionary(Cursor in, Budget& budget);
 
 }  // namespace tensorgate
 

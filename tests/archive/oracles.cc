@@ -122,7 +122,8 @@ Unpacked UnpackZip(std::string_view bytes, ZipNames names) {
   budget.AddInput(bytes.size());
   absl::StatusOr<ZipArchive> archive =
       ZipArchive::Open(source, names, arena, budget, result.findings);
-  if (result.findings.Add(archive.status())) {
+  result.findings.Add(archive.status());
+  if (archive.ok()) {
     RequireApart(archive->members(), bytes.size(), result);
     if (result.violation.empty()) ReadMembers(*archive, bytes, result);
   }

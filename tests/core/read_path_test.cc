@@ -48,18 +48,21 @@ absl::StatusOr<Tensor> View(std::string bytes, const Layout& layout,
   const OpenOptions options{.limits = stored.limits, .threads = 2};
   const LoadMode mode;
   const MemoryResolver resolver;
-  LoadContext context(options, mode, resolver);
+  Budget budget(options.limits);
+  Findings findings;
+  LoadContext context({options, budget, findings}, mode, resolver);
   context.WithMainFile(
       {"file", std::make_shared<MemorySource>(AsBytes(*owner), owner)},
       [&](const Input& input) {
-        Storage* storage = Must(context.AddStorage(input, 0, owner->size()));
+        Storage* storage =
+            Must(context.model().AddStorage(input, 0, owner->size()));
         storage->name = "data/0";
         storage->crc32 = stored.crc32;
         if (stored.encoded)
           storage->decoder = [](const Source& source) {
             return std::make_unique<InOrder>(source);
           };
-        return context.AddTensor({"t", layout, storage});
+        return context.model().AddTensor({"t", layout, storage});
       });
   const absl::StatusOr<Model> model = std::move(context).Finish().model;
   if (!model.ok()) return model.status();

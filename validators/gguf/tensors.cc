@@ -175,8 +175,8 @@ bool CheckWithinFile(const GgufFile& file, std::span<const Range> sorted,
                                ? "its data"
                                : absl::StrCat("the data of this and ",
                                               Count(count - 1, "later tensor"));
-  return findings.Add(
-      Truncated(what, end - file.size, PlaceOf(*first->tensor)));
+  findings.Add(Truncated(what, end - file.size, PlaceOf(*first->tensor)));
+  return false;
 }
 
 void CheckOverlaps(std::span<const Range> sorted, Findings& findings) {

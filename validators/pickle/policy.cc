@@ -70,20 +70,6 @@ bool BelongsToTorchScript(const Global& global) {
 
 }  // namespace
 
-void Origin::Report(const Rule& rule, std::string_view message,
-                    std::optional<uint64_t> offset, Findings& findings) const {
-  findings.Add(rule, absl::StrCat(label, label.empty() ? "" : ": ", message),
-               {has_file_offsets ? offset : std::nullopt});
-}
-
-absl::Status Origin::Locate(const absl::Status& status) const {
-  if (status.ok()) return status;
-  const absl::Status placed =
-      has_file_offsets ? status
-                       : Fault(*ToFinding(status).rule, status.message());
-  return label.empty() ? placed : Within(label, placed);
-}
-
 absl::Status Policy::Check(const Origin& origin) {
   origin_ = &origin;
   const size_t new_globals = graph_.globals.size() - admitted_.size();

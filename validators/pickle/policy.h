@@ -13,24 +13,12 @@
 #include "absl/status/status.h"
 #include "base/budget.h"
 #include "base/findings.h"
+#include "base/region.h"
 #include "parsers/pickle/graph.h"
 #include "validators/pickle/meanings.h"
 #include "validators/pickle/signature.h"
 
 namespace tensorgate::pickle {
-
-// Where pickles lie, for their findings.
-struct Origin {
-  // Such as `member "a/data.pkl"`. Empty for the file itself.
-  std::string label;
-  // False once the bytes were inflated or decoded.
-  bool has_file_offsets = true;
-
-  void Report(const Rule& rule, std::string_view message,
-              std::optional<uint64_t> offset, Findings& findings) const;
-  // Puts the label before a fault's message. Ignores success.
-  absl::Status Locate(const absl::Status& status) const;
-};
 
 // Decides whether unpickling would run code: the allow-list, applied to every
 // import, call and change that a graph has recorded.

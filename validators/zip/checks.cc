@@ -147,8 +147,8 @@ absl::Status CheckZipUnencrypted(const ZipCentralHeader& member) {
 }
 
 void CheckZipMember(const ZipCentralHeader& member, Findings& findings) {
-  if (findings.Add(CheckZipUnencrypted(member)))
-    findings.Add(CheckZipDecodable(member));
+  const absl::Status plain = CheckZipUnencrypted(member);
+  findings.Add(plain.ok() ? CheckZipDecodable(member) : plain);
   if (absl::StrContains(member.name, '\0') ||
       absl::StrContains(member.unicode_name, '\0')) {
     findings.Add(

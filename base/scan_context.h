@@ -1,0 +1,36 @@
+#ifndef TENSORGATE_BASE_SCAN_CONTEXT_H_
+#define TENSORGATE_BASE_SCAN_CONTEXT_H_
+
+#include "base/budget.h"
+#include "base/findings.h"
+#include "base/region.h"
+#include "tensorgate/options.h"
+
+namespace tensorgate {
+
+// What all code that looks at a model's bytes shares, at any depth of nesting.
+struct ScanContext {
+  const OpenOptions& options;
+  Budget& budget;
+  Findings& findings;
+  // How many containers lie around the file.
+  int depth = 0;
+  // Set inside an archive whose code has been reported.
+  bool in_torchscript = false;
+
+  // The same, but reporting to `other`.
+  ScanContext Into(Findings& other) const {
+    return {options, budget, other, depth, in_torchscript};
+  }
+  // The same, but paid for by the budget's reserve.
+  ScanContext OnReserve() const {
+    return {options, budget.reserve(), findings, depth, in_torchscript};
+  }
+  Region Whole(const Source& source) const {
+    return {&source, 0, source.size(), {}, depth};
+  }
+};
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_BASE_SCAN_CONTEXT_H_
