@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/rules/gguf.h"
+#include "base/slice.h"
 #include "openssl/sha.h"
 #include "parsers/gguf/jinja.h"
 #include "tensorgate/text.h"
@@ -45,7 +46,7 @@ std::optional<std::string> InternalsInString(std::string_view text) {
   for (size_t at = text.find("__"); at != std::string_view::npos;
        at = text.find("__", at + 1)) {
     for (const std::string_view name : kSpecialNames) {
-      if (text.substr(at).starts_with(name)) return std::string(name);
+      if (DropPrefix(text, at).starts_with(name)) return std::string(name);
     }
   }
   return std::nullopt;

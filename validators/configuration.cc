@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/opened_file.h"
 #include "base/rules/folder.h"
+#include "base/slice.h"
 #include "parsers/json/string_search.h"
 #include "tensorgate/text.h"
 #include "validators/chat_template.h"
@@ -25,12 +26,12 @@ bool IsOneOf(std::string_view text,
 }
 
 std::string_view PackageOf(std::string_view module) {
-  return module.substr(0, module.find('.'));
+  return Before(module, '.');
 }
 
 // sentence-transformers calls any name under "torch." to make an activation.
 bool IsTorchLayer(std::string_view name) {
-  const std::string_view module = name.substr(0, name.rfind('.'));
+  const std::string_view module = Prefix(name, name.rfind('.'));
   return IsOneOf(
       module, {"torch.nn", "torch.nn.functional", "torch.nn.modules.activation",
                "torch.nn.modules.linear"});

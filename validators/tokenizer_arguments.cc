@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -86,7 +87,8 @@ bool IsSavedTokenizer(std::string_view lower_path) {
   const size_t stem = lower_path.find(kStem);
   return lower_path.ends_with("tokenizer.json") ||
          (stem != std::string_view::npos &&
-          absl::StrContains(lower_path.substr(stem + kStem.size()), ".json"));
+          absl::StrContains(DropPrefix(lower_path, stem + kStem.size()),
+                            ".json"));
 }
 
 void CheckSavedTokenizer(ByteSpan json, Findings& findings) {

@@ -13,6 +13,7 @@
 #include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/folder.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "tensorgate/text.h"
@@ -49,9 +50,10 @@ std::optional<ChecksumLine> ParseTagged(std::string_view line) {
   const size_t close = line.rfind(')');
   if (!line.starts_with('(') || close == std::string_view::npos)
     return std::nullopt;
-  std::string_view digest = absl::StripAsciiWhitespace(line.substr(close + 1));
+  std::string_view digest =
+      absl::StripAsciiWhitespace(DropPrefix(line, close + 1));
   if (!absl::ConsumePrefix(&digest, "=")) return std::nullopt;
-  const std::string name(line.substr(1, close - 1));
+  const std::string name(DropPrefix(Prefix(line, close), 1));
   return ChecksumLine{name, std::string(absl::StripAsciiWhitespace(digest)),
                       name};
 }
@@ -98,7 +100,7 @@ std::optional<ChecksumLine> ParseLine(std::string_view line) {
 // Ordinary lines that are followed by zeros do not count.
 bool IsZeroTerminated(std::string_view text) {
   if (!text.ends_with('\0')) return false;
-  const std::string_view first = text.substr(0, text.find('\0'));
+  const std::string_view first = Before(text, '\0');
   return !first.ends_with('\n') && !first.ends_with('\r');
 }
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/rules/gguf.h"
+#include "base/slice.h"
 #include "parsers/gguf/types.h"
 
 namespace tensorgate {
@@ -42,8 +43,7 @@ absl::StatusOr<GgufStringRun> ParseStringRun(Cursor& in, GgufEncoding encoding,
                      encoding.ReadString(in, "a string in the array"));
     length_bits |= text.size();
   }
-  return GgufStringRun{start.first(start.size() - in.available()),
-                       length_bits < 128};
+  return GgufStringRun{DropSuffix(start, in.available()), length_bits < 128};
 }
 
 class ArrayParser {
@@ -110,8 +110,7 @@ class ArrayParser {
     const OpenArray open = open_.back();
     open_.pop_back();
     arrays_.all[open.index].first = arrays_.children.size();
-    for (const size_t child :
-         std::span(finished_).subspan(open.first_finished)) {
+    for (const size_t child : DropPrefix(finished_, open.first_finished)) {
       RETURN_IF_ERROR(budget_.Append(arrays_.children, child, kMemory));
     }
     finished_.resize(open.first_finished);
@@ -129,20 +128,20 @@ class ArrayParser {
 
 std::span<const GgufArray> GgufArrays::Within(const GgufValue& value) const {
   if (value.type() != GgufType::kArray) return {};
-  const auto rest = std::span(all).subspan(value.array_index());
+  const auto rest = DropPrefix(all, value.array_index());
   size_t count = 1;
   for (size_t i = 0; i < count; ++i) {
     if (rest[i].element_type == GgufType::kArray) count += rest[i].count;
   }
-  return rest.first(count);
+  return Prefix(rest, count);
 }
 
 std::span<const GgufStringRun> GgufArrays::RunsOf(
     const GgufArray& array) const {
   if (array.element_type != GgufType::kString) return {};
   constexpr uint64_t kPerRun = GgufStringRun::kStrings;
-  return std::span(runs).subspan(array.first,
-                                 (array.count + kPerRun - 1) / kPerRun);
+  return Prefix(DropPrefix(runs, array.first),
+                (array.count + kPerRun - 1) / kPerRun);
 }
 
 absl::StatusOr<GgufType> ParseGgufType(Cursor& in,

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/record_reader.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "parsers/gguf/types.h"
 #include "tensorgate/text.h"
 
@@ -150,8 +151,8 @@ absl::Status ParseGguf(const Source& source, Arena& arena, Budget& budget,
 const GgufEntry* FindGgufEntry(std::span<const GgufEntry> metadata,
                                std::string_view key) {
   for (const GgufEntry& entry : metadata) {
-    if (entry.key.starts_with(key) &&
-        (entry.key.size() == key.size() || entry.key[key.size()] == '\0'))
+    if (entry.key.starts_with(key) && (entry.key.size() == key.size() ||
+                                       ByteAt(entry.key, key.size()) == '\0'))
       return &entry;
   }
   return nullptr;

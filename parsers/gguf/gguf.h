@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "base/arena.h"
 #include "base/budget.h"
+#include "base/slice.h"
 #include "base/source.h"
 #include "parsers/gguf/arrays.h"
 #include "tensorgate/gguf.h"
@@ -39,7 +40,7 @@ absl::Status ParseGguf(const Source& source, Arena& arena, Budget& budget,
 
 // A key or name as ggml sees it, which compares C strings.
 inline std::string_view BeforeNul(std::string_view text) {
-  return text.substr(0, text.find('\0'));
+  return Before(text, '\0');
 }
 
 // The first entry that ggml would take for `key`; null if there is none.

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "base/slice.h"
 #include "base/utf8.h"
 
 namespace tensorgate {
@@ -55,7 +56,7 @@ bool ConsumeTag(Cursor& in, std::string_view word) {
 }
 
 char TakeCodePoint(Cursor& in, size_t max_digits, int base) {
-  const std::string_view digits = AsText(in.PeekRest()).substr(0, max_digits);
+  const std::string_view digits = Prefix(AsText(in.PeekRest()), max_digits);
   uint32_t value = 0;
   const char* const first = digits.data();
   const char* const end =
@@ -74,7 +75,8 @@ char TakeNamedCharacter(Cursor& in) {
   constexpr std::string_view kLetter = "LATIN SMALL LETTER ";
   const bool letter = name.size() == kLetter.size() + 1 &&
                       absl::StartsWithIgnoreCase(name, kLetter);
-  return letter ? absl::ascii_tolower(name.back()) : '?';
+  if (!letter) return '?';
+  return absl::ascii_tolower(ByteAt(name, kLetter.size()));
 }
 
 // After a backslash.

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
+#include "base/slice.h"
 #include "parsers/gguf/arrays.h"
 #include "parsers/gguf/types.h"
 #include "tensorgate/gguf.h"
@@ -112,7 +113,9 @@ absl::StatusOr<GgufValue> GgufValue::At(uint64_t index) const {
     return GgufValue(*arrays_, type, AsBytes(text));
   }
   const uint64_t size = FixedSize(type);
-  return GgufValue(*arrays_, type, array.bytes.subspan(index * size, size));
+  const std::optional<ByteSpan> bytes = Slice(array.bytes, index * size, size);
+  if (!bytes) return absl::InternalError("an array is shorter than its count");
+  return GgufValue(*arrays_, type, *bytes);
 }
 
 }  // namespace tensorgate

@@ -9,6 +9,7 @@
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/safetensors.h"
+#include "base/slice.h"
 #include "base/utf8.h"
 #include "tensorgate/text.h"
 
@@ -29,12 +30,13 @@ constexpr auto kIsDigit = [](uint8_t c) { return c >= '0' && c <= '9'; };
     return (word - kOnes * bound) & ~word & kOnes * 0x80;
   };
   const ByteSpan rest = in.PeekRest();
-  for (uint64_t word = 0, at = 0; at + sizeof word <= rest.size();
-       at += sizeof word) {
-    std::memcpy(&word, rest.subspan(at, sizeof word).data(), sizeof word);
+  for (uint64_t word = 0, at = 0;
+       const auto bytes = Slice(rest, at, sizeof word); at += sizeof word) {
+    std::memcpy(&word, bytes->data(), sizeof word);
     const uint64_t stops = below(word ^ kOnes * '"', 1) |
                            below(word ^ kOnes * '\\', 1) | below(word, 0x20);
-    if (stops != 0) return *in.ReadString(at + std::countr_zero(stops) / 8, "");
+    if (stops != 0)
+      return in.ReadString(at + std::countr_zero(stops) / 8, "").value_or("");
   }
   return in.TakeWhile(kIsPlain);
 }
@@ -97,16 +99,16 @@ absl::StatusOr<uint64_t> JsonReader::ReadUnsigned(std::string_view what) {
   constexpr size_t kSafeDigits = 19;
   Cursor ahead(in_.PeekRest());
   const std::string_view digits = ahead.TakeWhile(kIsDigit);
-  const std::string_view safe = digits.substr(0, kSafeDigits);
+  const std::string_view safe = Prefix(digits, kSafeDigits);
   uint64_t start = 0;
   for (const char digit : safe) start = start * 10 + (digit - '0');
   CheckedU64 value = start;
-  for (const char digit : digits.substr(safe.size()))
+  for (const char digit : DropPrefix(digits, kSafeDigits))
     value = value * 10 + (digit - '0');
   const int next = ahead.Peek();
   if (digits.empty() || next == '.' || next == 'e' || next == 'E')
     return WrongType(what, "a whole number that is not negative");
-  if (digits.size() > 1 && digits[0] == '0')
+  if (digits.size() > 1 && ByteAt(digits, 0) == '0')
     return Malformed("a number without leading zeros");
   if (!value.ToOptional())
     return WrongType(what, "a number that does not overflow 64 bits");

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "base/slice.h"
 
 namespace tensorgate {
 namespace {
@@ -56,25 +57,27 @@ bool IsTimeCode(std::string_view code) {
 std::optional<uint64_t> OpaqueItemBytes(std::string_view code) {
   if (code.empty()) return std::nullopt;
   if (IsTimeCode(code)) return 8;
-  const std::optional<uint64_t> count = ParseItemCount(code.substr(1));
+  const std::optional<uint64_t> count = ParseItemCount(DropPrefix(code, 1));
   if (!count) return std::nullopt;
-  if (code[0] == 'U') return *count * 4;
+  if (code.starts_with('U')) return *count * 4;
   const bool long_double =
       code == "f12" || code == "f16" || code == "c24" || code == "c32";
-  return long_double || code[0] == 'S' || code[0] == 'V' ? count : std::nullopt;
+  return long_double || code.starts_with('S') || code.starts_with('V')
+             ? count
+             : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<NpyDescr> ParseNpyDescr(std::string_view text) {
   std::string_view code = text;
-  if (code.find_first_of("<>=|") == 0) code.remove_prefix(1);
+  if (code.find_first_of("<>=|") == 0) code = DropPrefix(code, 1);
   for (const NumericType& type : kNumericTypes) {
     if (code != type.sized_code && code != type.letter && text != type.name)
       continue;
     const uint64_t bytes = Info(type.dtype).block_bytes;
     return NpyDescr{.dtype = type.dtype,
-                    .big_endian = bytes > 1 && text[0] == '>',
+                    .big_endian = bytes > 1 && text.starts_with('>'),
                     .item_bytes = bytes};
   }
   if (std::ranges::count(kObjectCodes, code) > 0)

@@ -100,7 +100,7 @@ class LiteralParser {
     const std::string_view digits = in_.TakeWhile(absl::ascii_isdigit);
     // A leading zero means octal to Python 2.
     if (!absl::SimpleAtoi(digits, &literal.number) ||
-        (digits[0] == '0' && literal.number != 0)) {
+        (digits.starts_with('0') && literal.number != 0)) {
       return Expected("a decimal number that fits in 64 bits");
     }
     in_.Consume('L');

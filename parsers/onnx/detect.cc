@@ -36,7 +36,8 @@ int LeadingKnownFields(const MessageSpec& type, ByteSpan sample) {
     const FieldSpec* spec = head.ok() ? type.Find(head->number) : nullptr;
     if (spec == nullptr || !spec->Accepts(*head)) break;
     const ByteSpan body =
-        *in.ReadBytes(std::min(head->body_bytes(), in.remaining()), spec->name);
+        in.ReadBytes(std::min(head->body_bytes(), in.remaining()), spec->name)
+            .value_or(ByteSpan());
     count +=
         1 + (spec->message != nullptr ? LeadingKnownFields(*spec->message, body)
                                       : 0);

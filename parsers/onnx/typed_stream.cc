@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/slice.h"
 #include "base/status_macros.h"
 
 namespace tensorgate::onnx {
@@ -11,9 +12,9 @@ absl::Status TypedStream::Read(MutableByteSpan out) {
   while (!out.empty()) {
     if (pending_.empty()) RETURN_IF_ERROR(Refill());
     const size_t size = std::min(out.size(), pending_.size());
-    std::ranges::copy(pending_.first(size), out.begin());
-    pending_ = pending_.subspan(size);
-    out = out.subspan(size);
+    std::ranges::copy(Prefix(pending_, size), out.begin());
+    pending_ = DropPrefix(pending_, size);
+    out = DropPrefix(out, size);
   }
   return absl::OkStatus();
 }
@@ -22,8 +23,7 @@ absl::Status TypedStream::Refill() {
   if (unread_ == 0)
     return absl::InternalError("read past the last value of a tensor");
   std::array<uint64_t, kBatch> batch;
-  const std::span<uint64_t> values =
-      std::span(batch).first(std::min(unread_, kBatch));
+  const std::span<uint64_t> values = Prefix(batch, unread_);
   RETURN_IF_ERROR(numbers_.Read(values));
   unread_ -= values.size();
 
@@ -36,7 +36,7 @@ absl::Status TypedStream::Refill() {
     std::memcpy(&packed_[bits / 8], &word, sizeof(word));
     bits += value_bits_;
   }
-  pending_ = ByteSpan(packed_).first((bits + 7) / 8);
+  pending_ = Prefix(packed_, (bits + 7) / 8);
   return absl::OkStatus();
 }
 

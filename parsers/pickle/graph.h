@@ -161,6 +161,7 @@ struct Graph {
   [[gnu::always_inline]] std::span<const Ref> Items(Ref ref) const {
     if (!ref.is_container()) return {};
     const Container& container = containers[ref.index()];
+    // Raw slice: this is hot, and only the machine sets a container's range.
     return std::span(pool).subspan(container.first, container.size);
   }
 

@@ -4,6 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "base/fault.h"
 #include "base/rules/pickle.h"
+#include "base/slice.h"
 #include "base/utf8.h"
 
 namespace tensorgate::pickle {
@@ -11,7 +12,7 @@ namespace {
 
 bool LongLineAhead(const Cursor& in) {
   return in.available() >= kMaxInlineBytes &&
-         AsText(in.PeekRest().first(kMaxInlineBytes)).find('\n') ==
+         AsText(Prefix(in.PeekRest(), kMaxInlineBytes)).find('\n') ==
              std::string_view::npos;
 }
 
@@ -26,7 +27,7 @@ absl::Status EndlessLine(const Cursor& in, std::string_view what) {
 bool MayBeName(std::string_view start, bool is_module) {
   constexpr size_t kLongestFileName = 256;
   constexpr size_t kLongestCodePoint = 4;
-  const std::string_view package = start.substr(0, start.find('.', 1));
+  const std::string_view package = Prefix(start, start.find('.', 1));
   return (!is_module || package.size() <= kLongestFileName) &&
          ValidUtf8Prefix(start) + kLongestCodePoint > start.size();
 }
@@ -35,13 +36,13 @@ bool MayBeName(std::string_view start, bool is_module) {
 absl::StatusOr<std::string_view> ReadName(Cursor& in, bool skim, bool is_module,
                                           std::string_view what) {
   const std::string_view rest = AsText(in.PeekRest());
-  const std::string_view line = rest.substr(0, rest.find('\n'));
+  const std::string_view line = Before(rest, '\n');
   if (line.size() >= kMaxInlineBytes && !MayBeName(line, is_module))
     return EndlessLine(in, what);
   if (!skim || line.size() < in.remaining()) return in.ReadUntil('\n', what);
   // Python's own unpickler takes the file's last byte for the newline.
   RETURN_IF_ERROR(in.Skip(line.size(), what));
-  return line.substr(0, line.size() - (line.empty() ? 0 : 1));
+  return DropSuffix(line, 1);
 }
 
 absl::Status ReadLine(Cursor& in, bool skim, Instruction& out) {

@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 
 namespace tensorgate::pickle {
 
@@ -10,7 +11,7 @@ bool IsJoblibArray(const Global& global) {
   // Longer names cannot be admitted, and so are unsafe anyway.
   constexpr size_t kLongestName = 512;
   const auto mentions_joblib = [](std::string_view name) {
-    return absl::StrContains(name.substr(0, kLongestName), "joblib");
+    return absl::StrContains(Prefix(name, kLongestName), "joblib");
   };
   return (global.name.ends_with("NumpyArrayWrapper") ||
           global.name.ends_with("NDArrayWrapper")) &&

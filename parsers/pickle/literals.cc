@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "base/cursor.h"
+#include "base/slice.h"
 #include "base/utf8.h"
 
 namespace tensorgate::pickle {
@@ -20,7 +21,7 @@ constexpr uint64_t kChunk = 1'000'000'000'000'000;
 constexpr size_t kChunkDigits = 15;
 
 bool IsNegative(std::string_view bytes) {
-  return !bytes.empty() && static_cast<uint8_t>(bytes.back()) >= 0x80;
+  return ByteAt(Suffix(bytes, 1), 0) >= 0x80;
 }
 
 void Negate(std::string& bytes) {
@@ -73,19 +74,19 @@ std::optional<std::string> DecimalToBinary(std::string_view text) {
   const bool negative = absl::ConsumePrefix(&text, "-");
   // Unpicklers disagree on whether a leading zero means octal.
   if (text.empty() || text.size() > kMaxDecimalDigits ||
-      (text.size() > 1 && text.front() == '0') ||
+      (text.size() > 1 && text.starts_with('0')) ||
       !std::ranges::all_of(text, absl::ascii_isdigit))
     return std::nullopt;
   std::string bytes;
   while (!text.empty()) {
     uint64_t carry = 0;
     uint64_t scale = 1;
-    const std::string_view chunk = text.substr(0, kChunkDigits);
+    const std::string_view chunk = Prefix(text, kChunkDigits);
     for (const char digit : chunk) {
       carry = carry * 10 + (digit - '0');
       scale *= 10;
     }
-    text.remove_prefix(chunk.size());
+    text = DropPrefix(text, chunk.size());
     for (char& byte : bytes) {
       carry += static_cast<uint8_t>(byte) * scale;
       byte = static_cast<char>(carry);
@@ -122,7 +123,7 @@ std::optional<std::string> BinaryToDecimal(std::string_view bytes) {
 
 std::optional<int64_t> BinaryToInt(std::string_view bytes) {
   const bool negative = IsNegative(bytes);
-  const std::string_view low = bytes.substr(0, sizeof(int64_t));
+  const std::string_view low = Prefix(bytes, sizeof(int64_t));
   if (bytes.find_first_not_of(negative ? '\xff' : '\0', low.size()) !=
       std::string_view::npos)
     return std::nullopt;
@@ -135,7 +136,7 @@ std::optional<int64_t> BinaryToInt(std::string_view bytes) {
 bool MayBeNumber(std::string_view line) {
   // Any base, "infinity" and "nan". The C unpickler stops at a NUL.
   constexpr std::string_view kOtherCharacters = "+-._ilnotxy";
-  return std::ranges::all_of(line.substr(0, line.find('\0')), [&](char c) {
+  return std::ranges::all_of(Before(line, '\0'), [&](char c) {
     return absl::ascii_isxdigit(c) || absl::ascii_isspace(c) ||
            absl::StrContains(kOtherCharacters, absl::ascii_tolower(c));
   });
@@ -143,7 +144,7 @@ bool MayBeNumber(std::string_view line) {
 
 std::optional<uint64_t> ParseMemoIndex(std::string_view line) {
   // Python's C unpickler reads the line as a C string.
-  std::string digits(line.substr(0, line.find('\0')));
+  std::string digits(Before(line, '\0'));
   std::erase(digits, '_');
   int64_t index = 0;
   if (!absl::SimpleAtoi(digits, &index) || index < 0) return std::nullopt;
@@ -157,10 +158,11 @@ bool MayBeLargeIndex(std::string_view line) {
 }
 
 std::optional<std::string> DecodeStringLiteral(std::string_view line) {
-  if (line.size() < 2 || line.front() != line.back() ||
-      (line.front() != '\'' && line.front() != '"'))
+  const std::string_view quote = Prefix(line, 1);
+  if (line.size() < 2 || (quote != "'" && quote != "\"") ||
+      !line.ends_with(quote))
     return std::nullopt;
-  Cursor in(AsBytes(line.substr(1, line.size() - 2)));
+  Cursor in(AsBytes(DropSuffix(DropPrefix(line, 1), 1)));
   std::string out;
   while (!in.at_end()) {
     out.append(in.TakeWhile([](uint8_t c) { return c != '\\'; }));

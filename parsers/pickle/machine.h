@@ -51,6 +51,7 @@ class Machine {
   // The stack above the last mark.
   size_t depth() const { return stack_.size() - fence_; }
   std::span<const Ref> Top(size_t count) const {
+    // Raw slice: this is hot, and every caller has checked depth().
     return std::span(stack_).last(count);
   }
   Ref Pop();

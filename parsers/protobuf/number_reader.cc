@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/slice.h"
 #include "base/status_macros.h"
 
 namespace tensorgate::protobuf {
@@ -30,12 +31,12 @@ absl::StatusOr<uint64_t> ReadTagged(Cursor& in) {
 absl::Status NumberReader::Read(std::span<uint64_t> out) {
   while (!out.empty()) {
     while (left_ == 0) RETURN_IF_ERROR(OpenNextStretch());
-    const std::span<uint64_t> wanted = out.first(std::min(left_, out.size()));
+    const std::span<uint64_t> wanted = Prefix(out, left_);
     ASSIGN_OR_RETURN(const size_t count, in_->Next([&](Cursor& in) {
       return ReadSome(in, wanted);
     }));
     left_ -= count;
-    out = out.subspan(count);
+    out = DropPrefix(out, count);
   }
   return absl::OkStatus();
 }

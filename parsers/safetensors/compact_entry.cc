@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "base/slice.h"
+
 namespace tensorgate::safetensors {
 namespace {
 
@@ -17,7 +19,8 @@ namespace {
   });
   value = sum;
   return digits.size() == 1 ||
-         (!digits.empty() && digits.size() <= kSafeDigits && digits[0] != '0');
+         (!digits.empty() && digits.size() <= kSafeDigits &&
+          ByteAt(digits, 0) != '0');
 }
 
 [[gnu::always_inline]] inline bool ReadFields(Cursor& in, uint64_t max_rank,

@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 
@@ -57,7 +58,7 @@ RealType ParseRealTag(std::string_view tag) {
 
 absl::Status ParseFrameHeader(Cursor& in, const FrameFormat& format) {
   const std::string_view start =
-      AsText(in.PeekRest()).substr(0, format.magic.size());
+      Prefix(AsText(in.PeekRest()), format.magic.size());
   if (!format.magic.starts_with(start)) {
     return Fault(rules::kUnknownFormat,
                  absl::StrCat("not ", format.name, ": expected the magic ",

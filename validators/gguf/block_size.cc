@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/checked.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "validators/gguf/tensors.h"
 
@@ -33,8 +34,7 @@ absl::StatusOr<bool> FillsLongBlocks(const GgufHeader& header,
   if (room > padded(length)) return true;
   // A few blocks take the same room either way, but writers pad with zeros.
   std::array<uint8_t, 256> buffer;
-  const MutableByteSpan padding = MutableByteSpan(buffer).first(
-      std::min<uint64_t>(buffer.size(), long_length - length));
+  const MutableByteSpan padding = Prefix(buffer, long_length - length);
   RETURN_IF_ERROR(
       source.ReadAt(header.data_offset + tensor.offset + length, padding));
   return std::ranges::any_of(padding, [](uint8_t byte) { return byte != 0; });

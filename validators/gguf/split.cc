@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "base/rules/common.h"
 #include "base/rules/gguf.h"
+#include "base/slice.h"
 #include "validators/gguf/report_key.h"
 
 namespace tensorgate {
@@ -38,11 +39,12 @@ struct PartName {
 std::optional<PartName> ParsePartName(std::string_view name) {
   constexpr size_t kSuffix = std::string_view("-00001-of-00002.gguf").size();
   if (name.size() < kSuffix) return std::nullopt;
-  PartName part{.prefix = name.substr(0, name.size() - kSuffix)};
-  const std::string_view suffix = name.substr(part.prefix.size());
+  PartName part{.prefix = DropSuffix(name, kSuffix)};
+  const std::string_view suffix = Suffix(name, kSuffix);
   uint64_t number = 0;
-  if (!absl::SimpleAtoi(suffix.substr(1, 5), &number) ||
-      !absl::SimpleAtoi(suffix.substr(10, 5), &part.count) || number == 0) {
+  if (!absl::SimpleAtoi(Slice(suffix, 1, 5).value_or(""), &number) ||
+      !absl::SimpleAtoi(Slice(suffix, 10, 5).value_or(""), &part.count) ||
+      number == 0) {
     return std::nullopt;
   }
   part.index = number - 1;

@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "base/rules/common.h"
 #include "base/rules/onnx.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "parsers/onnx/schema.h"
 #include "tensorgate/text.h"
@@ -80,8 +81,7 @@ absl::Status ReadEntry(const Field& entry, ExternalRange& range) {
 // Layout: name|offset;length;checksum|offset;length;checksum...
 absl::Status CheckPrepacked(const Field& entry, const DataFile& file) {
   const std::string_view value = ValueOf(entry);
-  const std::string_view blobs =
-      value.substr(std::min(value.find('|'), value.size()));
+  const std::string_view blobs = DropPrefix(value, value.find('|'));
   for (const std::string_view blob :
        absl::StrSplit(blobs, '|', absl::SkipEmpty())) {
     const std::pair<std::string_view, std::string_view> numbers =

@@ -5,7 +5,9 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "base/cursor.h"
 #include "base/rules/onnx.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "parsers/onnx/typed_stream.h"
 #include "tensorgate/text.h"
@@ -47,9 +49,9 @@ class IndexChecker {
 
 // ONNX asks for I64; onnxruntime writes the narrowest signed type that will do.
 int64_t SignedAt(ByteSpan bytes) {
-  int64_t value = bytes.back() >= 0x80 ? -1 : 0;
+  int64_t value = ByteAt(Suffix(bytes, 1), 0) >= 0x80 ? -1 : 0;
   for (size_t index = bytes.size(); index-- > 0;)
-    value = value * 256 + bytes[index];
+    value = value * 256 + ByteAt(bytes, index);
   return value;
 }
 
@@ -64,13 +66,14 @@ absl::Status ScanIndices(const DenseTensor& indices, IndexChecker checker,
   const size_t width = Info(indices.type->dtype).block_bytes;
   std::array<uint8_t, 16 << 10> buffer;
   for (uint64_t done = 0; done < indices.byte_length; done += buffer.size()) {
-    const MutableByteSpan chunk = MutableByteSpan(buffer).first(
-        std::min(buffer.size(), indices.byte_length - done));
+    const MutableByteSpan chunk = Prefix(buffer, indices.byte_length - done);
     RETURN_IF_ERROR(indices.encoded
                         ? decoder.Read(chunk)
                         : source.ReadAt(indices.offset + done, chunk));
-    for (size_t at = 0; at < chunk.size(); at += width)
-      RETURN_IF_ERROR(checker.Add(SignedAt(chunk.subspan(at, width))));
+    for (Cursor in(chunk); in.available() > 0;) {
+      ASSIGN_OR_RETURN(const ByteSpan index, in.ReadBytes(width, "an index"));
+      RETURN_IF_ERROR(checker.Add(SignedAt(index)));
+    }
   }
   return absl::OkStatus();
 }

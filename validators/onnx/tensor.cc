@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/onnx.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "parsers/onnx/schema.h"
 #include "parsers/protobuf/number_reader.h"
@@ -63,8 +64,7 @@ absl::Status WarnOfWideValues(const DenseTensor& tensor, const Field& data,
   protobuf::NumberReader numbers(context.source, &data);
   std::array<uint64_t, 512> batch;
   for (uint64_t left = tensor.proto->CountOf(data.spec->number); left > 0;) {
-    const std::span<uint64_t> values =
-        std::span(batch).first(std::min(left, batch.size()));
+    const std::span<uint64_t> values = Prefix(batch, left);
     RETURN_IF_ERROR(numbers.Read(values));
     left -= values.size();
     const auto wide = std::ranges::find_if(values, [&](int64_t value) {

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "base/checked.h"
+#include "base/slice.h"
 
 namespace tensorgate::pickle {
 namespace {
@@ -118,16 +119,17 @@ bool AcceptMetadata(const Graph& graph, std::span<const Ref> state, char kind) {
 
 std::optional<ArrayDType> ParseTypeCode(std::string_view code) {
   constexpr std::string_view kKinds = "biufcOSUVMm";
+  const auto kind = static_cast<char>(ByteAt(code, 0));
   if (code.size() < 2 || code.size() > 12 ||
-      kKinds.find(code.front()) == std::string_view::npos ||
-      !std::ranges::all_of(code.substr(1), absl::ascii_isdigit))
+      kKinds.find(kind) == std::string_view::npos ||
+      !std::ranges::all_of(DropPrefix(code, 1), absl::ascii_isdigit))
     return std::nullopt;
   if (code == "O4" || code == "O8")
     return ArrayDType{
         'O', {.has_objects = true, .item_bytes = code == "O4" ? 4U : 8U}};
   const std::optional<NpyDescr> descr = ParseNpyDescr(code);
   if (!descr) return std::nullopt;
-  return ArrayDType{code.front(), *descr};
+  return ArrayDType{kind, *descr};
 }
 
 std::optional<ArrayDType> CanonicalDType(const Meanings& meanings,

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/slice.h"
 #include "validators/pickle/allow_list.h"
 
 namespace tensorgate::pickle {
@@ -49,7 +50,7 @@ std::string KnownDanger(const Global& global) {
   for (const auto& [danger, names] : kDangers) {
     for (const std::string_view name : absl::StrSplit(names, ' ')) {
       if (full == name) return absl::StrCat("which can ", danger);
-      if (full.starts_with(name) && full[name.size()] == '.')
+      if (full.starts_with(name) && ByteAt(full, name.size()) == '.')
         return absl::StrCat("from a module that can ", danger);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_split.h"
+#include "base/slice.h"
 
 namespace tensorgate::pickle {
 namespace {
@@ -100,8 +101,7 @@ bool IsReservedAttribute(Role owner, std::string_view name) {
   if (MakesTensor(owner)) {
     static const Names* const tensor = Split(kTensorMembers);
     return tensor->contains(name) ||
-           (name.ends_with('_') &&
-            tensor->contains(name.substr(0, name.size() - 1)));
+           (name.ends_with('_') && tensor->contains(DropSuffix(name, 1)));
   }
   static const Names* const dict = Split(kDictMembers);
   static const Names* const name_space = Split(kNamespaceMembers);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
 #include "base/rules/pickle.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 #include "validators/pickle/array_dtype.h"
@@ -20,8 +21,8 @@ constexpr std::string_view kWhat = "memory for checking a pickle";
 
 // One name can be imported again and again, so a long one must cost no more.
 Global Shortened(Global global) {
-  global.module = global.module.substr(0, kLongestName);
-  global.name = global.name.substr(0, kLongestName);
+  global.module = Prefix(global.module, kLongestName);
+  global.name = Prefix(global.name, kLongestName);
   return global;
 }
 
@@ -267,7 +268,7 @@ void Policy::AllowClassAt(Ref tuple, size_t place) {
 void Policy::CheckPlacement(const Progress& from) {
   for (const Ref row : std::exchange(table_rows_, {})) AllowClassAt(row, 2);
   for (const PersistentId& id :
-       std::span(graph_.persistent_ids).subspan(from.persistent_ids)) {
+       DropPrefix(graph_.persistent_ids, from.persistent_ids)) {
     const std::span<const Ref> items = graph_.Items(id.id);
     if (!items.empty() && graph_.Text(items[0]) == "storage")
       AllowClassAt(id.id, 1);
@@ -290,17 +291,16 @@ void Policy::CheckPlacement(const Progress& from) {
       slots >>= 1;
     }
   }
-  for (const Change& change : std::span(graph_.changes).subspan(from.changes))
+  for (const Change& change : DropPrefix(graph_.changes, from.changes))
     CheckIsData(change.state);
-  for (const Ref root : std::span(graph_.roots).subspan(from.roots)) {
+  for (const Ref root : DropPrefix(graph_.roots, from.roots)) {
     if (root.is(Kind::kGlobal)) CheckIsData(root);
   }
 }
 
 void Policy::CheckIsData(Ref value) {
   if (value.is(Kind::kTuple) && slots_[value.index()] != 0) {
-    for (const Ref item : graph_.Items(value).first(
-             std::min<size_t>(graph_.Items(value).size(), 8))) {
+    for (const Ref item : Prefix(graph_.Items(value), 8)) {
       if (item.is(Kind::kGlobal)) CheckIsData(item);
     }
   }

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "base/slice.h"
 #include "base/utf8.h"
 #include "validators/pickle/danger.h"
 
@@ -18,8 +19,8 @@ constexpr size_t kEnoughOfName = 256;
 Global StartOf(Global global) {
   // Python runs "a.py" for ".a" too, and only then fails.
   absl::ConsumePrefix(&global.module, ".");
-  global.module = global.module.substr(0, kEnoughOfName);
-  global.name = global.name.substr(0, kEnoughOfName);
+  global.module = Prefix(global.module, kEnoughOfName);
+  global.name = Prefix(global.name, kEnoughOfName);
   return global;
 }
 
@@ -33,8 +34,7 @@ bool IsDottedName(std::string_view name) {
 
 // Python imports this before it looks at the rest of a module's name.
 std::string_view PackageOf(const Global& global) {
-  const std::string_view module = StartOf(global).module;
-  return module.substr(0, module.find('.'));
+  return Before(StartOf(global).module, '.');
 }
 
 bool CanBeDecoded(const Global& global) {

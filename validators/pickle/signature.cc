@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/slice.h"
 #include "validators/pickle/array_dtype.h"
 #include "validators/pickle/members.h"
 
@@ -36,7 +37,7 @@ bool SignatureMatcher::MatchesTuple(std::string_view signature, Ref tuple) {
   if (!tuple.is(Kind::kTuple)) return false;
   const std::span<const Ref> items = graph_.Items(tuple);
   while (true) {
-    const std::string_view letters = signature.substr(0, signature.find('|'));
+    const std::string_view letters = Before(signature, '|');
     if (MatchesAlternative(letters, items)) {
       for (size_t i = 0; i < letters.size(); ++i) {
         if (IsSlot(letters[i])) slots_[tuple.index()] |= 1U << i;
@@ -44,7 +45,7 @@ bool SignatureMatcher::MatchesTuple(std::string_view signature, Ref tuple) {
       return true;
     }
     if (letters.size() == signature.size()) return false;
-    signature.remove_prefix(letters.size() + 1);
+    signature = DropPrefix(signature, letters.size() + 1);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "base/checked.h"
 #include "base/rules/common.h"
 #include "base/rules/safetensors.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "tensorgate/text.h"
@@ -32,7 +33,7 @@ absl::Status ValidateUtf8(ByteSpan text, uint64_t offset) {
   if (valid == text.size()) return absl::OkStatus();
   return Fault(rules::kInvalidUtf8,
                absl::StrCat("the JSON is not UTF-8 at ",
-                            Quote(AsText(text.subspan(valid)), 8)),
+                            Quote(AsText(DropPrefix(text, valid)), 8)),
                {offset + valid});
 }
 

@@ -7,13 +7,12 @@
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::torch {
 namespace {
-
-using Extents = std::span<const uint64_t>;
 
 bool IsIndexType(const IndexPart& part) {
   return part.layout.dtype == DType::kI64 || part.layout.dtype == DType::kI32;
@@ -63,8 +62,7 @@ absl::Status CheckCoo(const Shape& shape, const IndexPart& indices,
   const Shape& table = indices.layout.shape;
   if (!IsIndexType(indices) || table.size() != 2 || table[0] > shape.size() ||
       values.empty() || values[0] != table[1] ||
-      !std::ranges::equal(Extents(values).subspan(1),
-                          Extents(shape).subspan(table[0])))
+      !std::ranges::equal(DropPrefix(values, 1), DropPrefix(shape, table[0])))
     return Misfit(shape, table, values);
   uint64_t place = 0;
   return indices.read([&](int64_t index) {
@@ -97,8 +95,8 @@ absl::Status CheckCompressed(const Shape& shape, Compression compression,
   if (compressed.layout.shape != pointers ||
       !std::equal(table.begin(), table.end() - 1, shape.begin()) ||
       !std::equal(table.begin(), table.end(), values.begin()) ||
-      !std::ranges::equal(Extents(values).subspan(table.size() + block_rank),
-                          Extents(shape).subspan(batch_rank + 2)))
+      !std::ranges::equal(DropPrefix(values, table.size() + block_rank),
+                          DropPrefix(shape, batch_rank + 2)))
     return Misfit(shape, table, values);
 
   RETURN_IF_ERROR(CheckPointers(compressed, table.back()));

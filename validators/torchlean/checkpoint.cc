@@ -9,6 +9,7 @@
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/rules/torchlean.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 
@@ -23,8 +24,8 @@ absl::Status ScanWords(const Source& source, uint64_t offset, uint64_t length) {
                    Buffer::Allocate(std::min<uint64_t>(length, 256 << 10)));
   for (const uint64_t end = offset + length; offset < end;) {
     const size_t step = std::min<uint64_t>(chunk.size(), end - offset);
-    RETURN_IF_ERROR(source.ReadAt(offset, chunk.bytes().first(step)));
-    for (const Bits word : chunk.as<Bits>().first(step / sizeof(Bits))) {
+    RETURN_IF_ERROR(source.ReadAt(offset, Prefix(chunk.bytes(), step)));
+    for (const Bits word : Prefix(chunk.as<Bits>(), step / sizeof(Bits))) {
       if (std::isnan(std::bit_cast<Real>(word)) && word != kCanonical) {
         return Fault(
             rules::kTorchLeanNan,
