@@ -185,7 +185,8 @@ std::optional<std::string_view> TextEncoding(std::string_view head) {
   SkipBlanks(in);
   if ((!in.Consume(':') && !in.Consume('{')) || !HasOnnxWord(head))
     return std::nullopt;
-  return json ? "json" : onnxtxt ? "onnxtxt" : "textproto";
+  if (json) return "json";
+  return onnxtxt ? "onnxtxt" : "textproto";
 }
 
 }  // namespace tensorgate::onnx

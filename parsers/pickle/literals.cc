@@ -178,11 +178,8 @@ std::optional<std::string> DecodeRawUnicodeEscape(std::string_view line) {
     for (const char c : in.TakeWhile([](uint8_t c) { return c != '\\'; }))
       AppendUtf8(static_cast<uint8_t>(c), out);
     if (!in.Consume('\\')) break;
-    if (const size_t digits = in.Consume('u')   ? 4
-                              : in.Consume('U') ? 8
-                                                : 0;
-        digits != 0) {
-      const std::optional<uint32_t> value = ReadHex(in, digits);
+    if (const bool is_short = in.Consume('u'); is_short || in.Consume('U')) {
+      const std::optional<uint32_t> value = ReadHex(in, is_short ? 4 : 8);
       if (!value || *value > 0x10ffff) return std::nullopt;
       AppendUtf8(*value, out);
     } else {

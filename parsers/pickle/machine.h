@@ -71,7 +71,7 @@ class Machine {
     return Push(Ref(kind, table.size() - 1));
   }
 
-  // In machine_values.cc.
+  // The opcodes that push one value.
   absl::Status PushInt(int64_t value);
   absl::Status PushFloat(double value);
   absl::Status PushBlob(Kind kind, const Cursor& in);

@@ -22,9 +22,10 @@ absl::StatusOr<Ref> Reader::Next() {
   ran_out_ = RuleOf(status) == &rules::kTruncated;
   ambiguity_.Update(machine.ambiguity());
   // After a feature that is not understood, what looks like damage may be none.
-  if (!status.ok() && !(absl::IsUnimplemented(machine.flaw()) &&
-                        ToFinding(status).rule->verdict == Verdict::kInvalid))
-    return status;
+  const bool flaw_explains_failure =
+      !status.ok() && absl::IsUnimplemented(machine.flaw()) &&
+      ToFinding(status).rule->verdict == Verdict::kInvalid;
+  if (!flaw_explains_failure) RETURN_IF_ERROR(status);
   RETURN_IF_ERROR(machine.flaw());
   return graph_.roots.back();
 }

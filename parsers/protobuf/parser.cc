@@ -176,9 +176,9 @@ class Parser {
   }
 
   absl::StatusOr<uint64_t> CountFixed(const FieldSpec& spec, uint64_t length) {
-    const uint64_t width = spec.type == Type::kFloat    ? 4
-                           : spec.type == Type::kDouble ? 8
-                                                        : 1;
+    uint64_t width = 1;
+    if (spec.type == Type::kFloat) width = 4;
+    if (spec.type == Type::kDouble) width = 8;
     if (length % width != 0) {
       return Fault(rules::kProtobufSyntax,
                    absl::StrCat(spec.name, " has ", Count(length, "byte"),

@@ -37,8 +37,9 @@ absl::Status ParseOffsets(JsonReader& json, Entry& entry) {
   const uint64_t start = json.offset();
   uint64_t count = 0;
   RETURN_IF_ERROR(json.ReadArray("data_offsets", [&]() -> absl::Status {
-    ASSIGN_OR_RETURN((count++ == 0 ? entry.begin : entry.end),
-                     json.ReadUnsigned("an offset"));
+    uint64_t& offset = count == 0 ? entry.begin : entry.end;
+    ++count;
+    ASSIGN_OR_RETURN(offset, json.ReadUnsigned("an offset"));
     return absl::OkStatus();
   }));
   if (count == 2) return absl::OkStatus();
@@ -49,24 +50,23 @@ absl::Status ParseOffsets(JsonReader& json, Entry& entry) {
 
 absl::Status ParseEntry(JsonReader& json, Budget& budget, Entry& entry,
                         Header& header) {
-  constexpr std::array<std::string_view, 3> kFields = {"dtype", "shape",
-                                                       "data_offsets"};
+  enum : size_t { kDType, kShape, kOffsets };
+  static constexpr std::array<std::string_view, 3> kFields = {"dtype", "shape",
+                                                              "data_offsets"};
   std::array<bool, kFields.size()> seen = {};
   RETURN_IF_ERROR(json.ReadObject(
       "a tensor's entry",
       [&](std::string_view key, uint64_t offset) -> absl::Status {
-        const size_t field = key == kFields[0]   ? 0
-                             : key == kFields[1] ? 1
-                             : key == kFields[2] ? 2
-                                                 : kFields.size();
+        const auto field = static_cast<size_t>(std::ranges::find(kFields, key) -
+                                               kFields.begin());
         if (field == kFields.size()) {
           RETURN_IF_ERROR(json.SkipValue().status());
           return budget.Append(header.unknown_fields,
                                Field{key, entry.name, offset}, kMemory);
         }
         if (std::exchange(seen[field], true)) return Repeated(key, offset);
-        if (field == 1) return ParseShape(json, budget, entry.shape);
-        if (field == 2) return ParseOffsets(json, entry);
+        if (field == kShape) return ParseShape(json, budget, entry.shape);
+        if (field == kOffsets) return ParseOffsets(json, entry);
         ASSIGN_OR_RETURN(entry.dtype, json.ReadString("the dtype"));
         return absl::OkStatus();
       }));

@@ -122,7 +122,8 @@ const Expected* ExpectedOf(std::string_view key,
 void CheckTokenId(const GgufEntry& entry, uint64_t tokens, Findings& findings) {
   const absl::StatusOr<uint64_t> id = entry.value.AsInteger<uint64_t>();
   // Anything but an integer has been reported for its type.
-  if (id.ok() ? *id < tokens : !absl::IsOutOfRange(id.status())) return;
+  if (!id.ok() && !absl::IsOutOfRange(id.status())) return;
+  if (id.ok() && *id < tokens) return;
   ReportKey(
       rules::kGgufTokenId, entry,
       absl::StrCat("is ", id.ok() ? absl::StrCat(*id) : "negative",

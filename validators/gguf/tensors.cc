@@ -107,9 +107,10 @@ bool CheckShape(const GgufTensorInfo& tensor, Findings& findings) {
                  PlaceOf(tensor));
     return false;
   }
-  if (tensor.dtype == DType::kUnknown ? CountsFit(tensor)
-                                      : GgufByteLength(tensor).has_value())
-    return true;
+  const bool size_fits = tensor.dtype == DType::kUnknown
+                             ? CountsFit(tensor)
+                             : GgufByteLength(tensor).has_value();
+  if (size_fits) return true;
   findings.Add(rules::kShapeOverflow,
                absl::StrCat("the size of dimensions ",
                             ShapeText(tensor.dimensions), " overflows"),

@@ -162,18 +162,18 @@ const Table* MakeTable() {
 
 std::string_view ModernMember(std::string_view module, std::string_view name) {
   if (module != "__builtin__") return name;
-  return name == "xrange"    ? "range"
-         : name == "unicode" ? "str"
-         : name == "long"    ? "int"
-                             : name;
+  if (name == "xrange") return "range";
+  if (name == "unicode") return "str";
+  if (name == "long") return "int";
+  return name;
 }
 
 }  // namespace
 
 std::string_view ModernModule(std::string_view module) {
-  return module == "__builtin__" ? "builtins"
-         : module == "copy_reg"  ? "copyreg"
-                                 : module;
+  if (module == "__builtin__") return "builtins";
+  if (module == "copy_reg") return "copyreg";
+  return module;
 }
 
 const Symbol& FindSymbol(std::string_view module, std::string_view name) {

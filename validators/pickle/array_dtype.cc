@@ -155,9 +155,11 @@ std::optional<ArrayDType> CanonicalDType(const Meanings& meanings,
                      graph.Size(state[kAlignment])
                : graph.Int(state[kItemBytes]) == -1 &&
                      graph.Int(state[kAlignment]) == -1;
-  if (!sized || !(type->kind == 'V' ? AcceptRecord(meanings, state, type->descr)
-                                    : AcceptPlain(graph, state, type->kind)))
-    return std::nullopt;
+  if (!sized) return std::nullopt;
+  const bool accepted = type->kind == 'V'
+                            ? AcceptRecord(meanings, state, type->descr)
+                            : AcceptPlain(graph, state, type->kind);
+  if (!accepted) return std::nullopt;
   return type;
 }
 

@@ -163,9 +163,9 @@ void Policy::CheckCall(Ref object, uint32_t clock) {
                   call.offset);
   }
   if (symbol.role == Role::kUnlisted) return;
-  const char* signature = call.opcode == Opcode::kReduce   ? symbol.reduce
-                          : call.opcode == Opcode::kNewObj ? symbol.new_object
-                                                           : nullptr;
+  const char* signature = nullptr;
+  if (call.opcode == Opcode::kReduce) signature = symbol.reduce;
+  if (call.opcode == Opcode::kNewObj) signature = symbol.new_object;
   const bool matches =
       callee == call.callee && matcher_.Matches(signature, call.args, clock);
   if (!matches) meanings_.misused.insert(object);
