@@ -1,3 +1,6 @@
+// Validates UTF-8 a vector at a time. Whether a byte is allowed depends only on
+// itself and the three bytes before it, so each lane can be judged alone from
+// four overlapping loads. Scalar code checks the two ends of the text.
 #include "kernels/bulk_utf8.h"
 
 #include <cstddef>

@@ -1,3 +1,9 @@
+// Converts elements from one type to another.
+//
+// Quantized types and floats narrower than F32 are first decoded to F32, a few
+// thousand at a time so that they stay in cache. F32 has vector kernels to F16
+// and BF16. The remaining cases go one element at a time, through a double or a
+// 128-bit integer. A value that does not fit an integer type is an error.
 #include "kernels/convert.h"
 
 #include <algorithm>

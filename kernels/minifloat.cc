@@ -1,3 +1,7 @@
+// One encoder and one decoder serve all the small float types. A code is a
+// sign, an exponent and a mantissa, as in IEEE 754. The types differ in the
+// widths, the bias, and which codes stand for infinity and NaN. E8M0, which is
+// only an exponent, is handled apart.
 #include "kernels/minifloat.h"
 
 #include <algorithm>
@@ -59,7 +63,8 @@ int ExponentOf(double magnitude) {
   return static_cast<int>(std::bit_cast<uint64_t>(magnitude) >> 52) - 1023;
 }
 
-// For 0 <= value < 2^52. The sum has no room for a fraction, so it rounds.
+// Rounds 0 <= value < 2^52 to the nearest integer, ties to even. Adding 2^52
+// leaves a double no bits for a fraction, so the sum's low bits are the result.
 uint32_t RoundToEven(double value) {
   return static_cast<uint32_t>(std::bit_cast<uint64_t>(value + 0x1p52));
 }

@@ -1,3 +1,12 @@
+// Copies a tensor between two strided layouts.
+//
+// The axis that is densest in the output and the one that is densest in the
+// input form a plane, and the other axes are plain loops around it. A plane is
+// copied in one of three ways:
+//
+//   rows are dense on both sides   one memcpy for each row
+//   it is a transpose              in tiles, with vector shuffles
+//   anything else                  element by element, in strips of columns
 #include "kernels/strided_copy.h"
 
 #include <algorithm>

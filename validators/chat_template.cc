@@ -1,3 +1,11 @@
+// Lints chat templates, which are Jinja programs that loaders run on every
+// prompt. Where a loader renders one without a sandbox, the template can follow
+// attributes from any object to Python's builtins, and so run any code:
+//
+//   {{ cycler.__init__.__globals__.os.popen("id") }}
+//
+// We split the code into tokens, and look through the last five at a time for
+// the names that such a path needs. docs/formats/gguf.md lists the patterns.
 #include "validators/chat_template.h"
 
 #include <algorithm>
@@ -18,8 +26,9 @@
 namespace tensorgate {
 namespace {
 
-// Suspect anywhere in a string, since format() and attribute= follow paths.
-// "__init__" alone is not among them, because prompts speak of "__init__.py".
+// These count anywhere inside a string, because format() and a filter's
+// attribute= argument follow dotted paths. A bare "__init__" is not among them,
+// because prompts mention "__init__.py".
 constexpr std::string_view kSpecialNames[] = {
     "__base__",         "__bases__",   "__builtins__",  "__class__",
     "__closure__",      "__code__",    "__dict__",      "__func__",
@@ -32,8 +41,8 @@ constexpr std::string_view kFrameAttributes[] = {
     "ag_frame", "cr_frame",     "f_back",  "f_builtins", "f_globals",
     "f_locals", "func_globals", "gi_code", "gi_frame",   "tb_frame"};
 
-// Jinja's own globals, which are for calling. Indexing one looks up an
-// attribute.
+// Jinja's own globals. Honest templates do not subscript these, and doing so
+// looks up an attribute whose name can be computed.
 constexpr std::string_view kHelpers[] = {"cycler", "joiner", "lipsum", "self"};
 
 bool IsAmong(std::string_view name, std::span<const std::string_view> names) {
@@ -60,7 +69,8 @@ bool IsName(const JinjaToken& token, std::string_view text) {
   return token.kind == JinjaToken::kName && token.text == text;
 }
 
-// Gives tokens with strings that are joined by "~", "+" or nothing as one.
+// Merges strings that are adjacent or joined by "~" or "+", so that "__cl" ~
+// "ass__" is seen as one name.
 class FoldingLexer {
  public:
   explicit FoldingLexer(std::string_view jinja) : lexer_(jinja) {}
@@ -86,8 +96,8 @@ class FoldingLexer {
 // The last few tokens, the latest first.
 using Recent = std::array<JinjaToken, 5>;
 
-// The attr filter exists to reach real attributes, so its argument must be
-// plain to see.
+// The attr filter gets any attribute by name, so we accept it only with a
+// literal string, which is then checked like any other.
 bool IsComputedAttr(const Recent& recent) {
   return IsSymbol(recent[4], "|") && IsName(recent[3], "attr") &&
          IsSymbol(recent[2], "(") &&

@@ -1,3 +1,14 @@
+// Checks the JSON files that transformers, diffusers, peft and
+// sentence-transformers read from a model's folder. A string in one of them can
+// make a loader do four things, each of which has its test here:
+//
+//   import code          NamesCode(), VisitKey()     remote-code
+//   open a file          IsPath()                    unsafe-path
+//   load another model   NamesModel(), LoadsPrior()  base-model
+//   render a template    VisitTemplate()             unsafe-template
+//
+// Strings are judged one at a time, by the file's name and the keys around
+// them. docs/checking.md lists the keys.
 #include "validators/configuration.h"
 
 #include <algorithm>
@@ -107,7 +118,9 @@ class ConfigurationCheck {
     LintChatTemplate(string.text, kHolder, {string.offset}, findings_);
   }
 
-  // A loader that expects a list of paths takes a map's keys just as well.
+  // Whether a loader joins the string to the model's folder and opens the
+  // result. Keys count too: Python iterates over a map's keys where it expects
+  // a list.
   bool IsPath(const JsonString& string) const {
     return IsOneOf(string.outer_key,
                    {"fast_tokenizer_files", "configuration_files",
@@ -118,6 +131,8 @@ class ConfigurationCheck {
            NamesPipelineClass(string);
   }
 
+  // model_index.json maps each component to [library, class]. Keys that start
+  // with "_" are settings, of which only _class_name names a class.
   bool NamesPipelineClass(const JsonString& string) const {
     return name_ == "model_index.json" && !string.is_key &&
            (string.outer_key == "_class_name" ||
@@ -148,9 +163,9 @@ class ConfigurationCheck {
                     {"pretrained_model_name_or_path", "repo"}));
   }
 
-  // peft writes the name or the absolute path that the base was loaded by, so
-  // neither is a fault. A path that climbs out aims at the user's other
-  // folders.
+  // peft saves the name or the absolute path that the base model was loaded by,
+  // so those only get a warning. A relative path with ".." points at the user's
+  // other folders, and is unsafe.
   void VisitBase(const JsonString& base) {
     if (base.text.empty()) return;
     if (absl::StrContains(absl::StrCat("/", base.text, "/"), "/../") &&
@@ -162,6 +177,8 @@ class ConfigurationCheck {
                   {base.offset});
   }
 
+  // Whether a loader imports the string, and it names something other than the
+  // library that belongs there.
   bool NamesCode(const JsonString& string) const {
     const std::string_view text = string.text;
     if (string.last_key == "parent_library")

@@ -10,7 +10,7 @@
 
 namespace tensorgate {
 
-// Loaders go by a file's name.
+// Whether a loader would read the file as settings. Only its name decides that.
 bool IsConfiguration(std::string_view path);
 
 // Reports the code, paths and chat templates that it names.

@@ -16,7 +16,8 @@ namespace tensorgate {
 namespace {
 
 bool IsHtml(std::string_view text) {
-  // A binary format can start with "<" too: a safetensors header of 60 bytes.
+  // A binary file can start with "<" too. A safetensors file does if its header
+  // is 60 bytes long.
   if (!text.starts_with('<') || !IsText(text)) return false;
   constexpr std::string_view kTags[] = {"<!doctype html", "<html",   "<head",
                                         "<body",          "<script", "<title"};
@@ -32,6 +33,8 @@ absl::Status CheckNotFailedDownload(ByteSpan head, uint64_t size) {
     return Fault(rules::kEmptyFile, "the file is empty; download it again");
   const std::string_view text = absl::StripLeadingAsciiWhitespace(
       absl::StripPrefix(AsText(head), "\xEF\xBB\xBF"));
+  // A clone without Git LFS leaves these small text files in place of the
+  // weights.
   if (text.starts_with("version https://git-lfs.") ||
       text.starts_with("version https://hawser.")) {
     return Fault(rules::kLfsPointer,
@@ -43,6 +46,7 @@ absl::Status CheckNotFailedDownload(ByteSpan head, uint64_t size) {
                  "this is an HTML page, not a model; sign in if the site asks "
                  "for it, and download the raw file");
   }
+  // Some downloaders reserve the file's full size before they write to it.
   if (std::ranges::all_of(head, [](uint8_t byte) { return byte == 0; })) {
     return Fault(rules::kZeroFilled,
                  absl::StrCat(head.size() == size ? "all " : "the first ",

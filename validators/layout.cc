@@ -35,6 +35,8 @@ absl::Status ValidateLayout(const Layout& layout, uint64_t storage_length) {
                               Count(layout.shape.size(), "dimension"), " and ",
                               Count(layout.strides.size(), "stride")));
   }
+  // Elements that share a byte or a block cannot be moved or negated one by
+  // one.
   if (Info(layout.dtype).block_elements > 1 &&
       (layout.negated || !IsContiguous(layout))) {
     return Fault(rules::kUnsupportedDType,

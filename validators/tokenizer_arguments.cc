@@ -18,9 +18,11 @@ namespace {
 
 constexpr std::array kFileArguments = {"vocab", "merges", "sudachi_config_path",
                                        "sudachi_resource_dir"};
-// MeCab's dictionaries, settings and output. The long options start alike.
+// The options that name MeCab's dictionaries, settings and output file. Their
+// long forms, such as --dicdir, contain these too.
 constexpr std::array kMecabFileOptions = {"-d", "-u", "-r", "-o"};
-// Saving leaves stale paths under these keys of tokenizer_config.json.
+// Saving leaves stale paths under these keys of tokenizer_config.json. They are
+// harmless, because transformers uses the folder's own files instead.
 constexpr std::array kReplacedOnLoading = {
     "tokenizer_file",        "special_tokens_map_file", "added_tokens_file",
     "tokenizer_config_file", "chat_template_file",      "full_tokenizer_file"};
@@ -60,8 +62,8 @@ void Refuse(const JsonString& name, Findings& findings) {
       {name.offset});
 }
 
-// A saved tokenizer runs to tens of megabytes. This clears an ordinary one at
-// the speed of a byte search.
+// A saved tokenizer can be tens of megabytes. This byte search rules out an
+// ordinary one, whose "vocab" is a map or a list, without decoding its strings.
 bool MayHaveStringAsVocab(std::string_view json) {
   if (absl::StrContains(json, "\\u006") || absl::StrContains(json, "\\u007"))
     return true;  // A letter of the key may be escaped.

@@ -1,6 +1,7 @@
-// transformers passes parts of a tokenizer's JSON files to its constructor,
-// which opens a file name as it stands. So even a plain name leads to the
-// user's working folder. Saving a tokenizer never writes such a name.
+// transformers passes parts of a tokenizer's JSON files to the tokenizer's
+// constructor, which opens file names without joining them to the model's
+// folder. So even "vocab.txt" names a file in the user's working folder. Saving
+// a tokenizer never writes such a name.
 #ifndef TENSORGATE_VALIDATORS_TOKENIZER_ARGUMENTS_H_
 #define TENSORGATE_VALIDATORS_TOKENIZER_ARGUMENTS_H_
 

@@ -1,5 +1,6 @@
-// The memory layout of each of ggml's block types. scalar.cc says what the
-// fields mean. Every field has alignment one, so a block may lie anywhere.
+// The memory layout of each of ggml's block types, as in its src/ggml-common.h.
+// scalar.cc says what the fields mean, following src/ggml-quants.c. Every field
+// has alignment one, so a block may lie anywhere.
 #ifndef TENSORGATE_KERNELS_DEQUANTIZE_BLOCKS_H_
 #define TENSORGATE_KERNELS_DEQUANTIZE_BLOCKS_H_
 

@@ -1,3 +1,11 @@
+// Parses a list of SHA-256 checksums, in the two forms that sha256sum writes:
+//
+//   HEX  name             "HEX *name" in binary mode
+//   SHA256 (name) = HEX   with --tag
+//
+// A line that starts with a backslash has escapes in its name. People also edit
+// these files and make them on Windows, so we accept more than sha256sum does.
+// Where the two readings of a name differ, both are kept.
 #include "parsers/checksums/checksums.h"
 
 #include <algorithm>
@@ -89,7 +97,8 @@ std::optional<ChecksumLine> ParseLine(std::string_view line) {
     for (std::string* name : {&parsed->name, &parsed->exact_name})
       absl::StrReplaceAll({{"\\\\", "\\"}, {"\\n", "\n"}, {"\\r", "\r"}}, name);
   } else {
-    // Only `sha256sum --zero` leaves a backslash bare, so most are Windows'.
+    // sha256sum escapes a backslash unless it runs with --zero, so a bare one
+    // is most likely a Windows path separator.
     std::ranges::replace(parsed->name, '\\', '/');
   }
   if (parsed->exact_name == parsed->name) parsed->exact_name.clear();
@@ -112,7 +121,8 @@ absl::StatusOr<std::vector<ChecksumLine>> ParseLines(Cursor in,
     return c != '\0' && (zero_terminated || (c != '\n' && c != '\r'));
   };
   for (uint64_t number = 1; !in.at_end(); ++number) {
-    in.Consume("\xEF\xBB\xBF");  // On any line, since files get concatenated.
+    // A byte order mark can start any line, since these files get concatenated.
+    in.Consume("\xEF\xBB\xBF");
     const std::string_view text =
         absl::StripLeadingAsciiWhitespace(in.TakeWhile(is_in_line));
     if (!in.Consume("\r\n") && !in.at_end())

@@ -1,3 +1,10 @@
+// Parses the arrays in GGUF metadata. An array is a u32 element type, a count
+// and the elements, which may be arrays themselves.
+//
+// A vocabulary can have hundreds of thousands of strings, so elements are
+// delimited here and decoded only when GgufValue is asked for one. Nested
+// arrays are followed with an explicit stack, because the file chooses their
+// depth.
 #include "parsers/gguf/arrays.h"
 
 #include <algorithm>
@@ -12,6 +19,7 @@ namespace {
 
 constexpr std::string_view kMemory = "memory for metadata arrays";
 
+// The fewest bytes that one element can take, which bounds a plausible count.
 uint64_t SmallestSize(GgufType type, const GgufEncoding& encoding) {
   if (type == GgufType::kString) return encoding.count_bytes;
   if (type == GgufType::kArray) return 4 + encoding.count_bytes;
@@ -128,6 +136,8 @@ class ArrayParser {
 
 std::span<const GgufArray> GgufArrays::Within(const GgufValue& value) const {
   if (value.type() != GgufType::kArray) return {};
+  // Nested arrays follow their parent, so each array of arrays adds its
+  // elements to the range.
   const auto rest = DropPrefix(all, value.array_index());
   size_t count = 1;
   for (size_t i = 0; i < count; ++i) {

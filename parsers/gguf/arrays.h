@@ -22,7 +22,8 @@ struct GgufArray {
   uint64_t count = 0;
   // The elements, if they have a fixed size.
   ByteSpan bytes;
-  // Otherwise where they start in GgufArrays::runs or GgufArrays::children.
+  // For strings, the index of the first run in GgufArrays::runs. For arrays,
+  // the index of the first element in GgufArrays::children.
   size_t first = 0;
 };
 
@@ -32,8 +33,8 @@ struct GgufStringRun {
   static constexpr uint64_t kStrings = 32;
 
   ByteSpan bytes;
-  // No length has a byte above 127, so the run is UTF-8 exactly if each string
-  // is.
+  // Whether every string is shorter than 128 bytes. The lengths then read as
+  // ASCII, so one UTF-8 check of the whole run covers all its strings.
   bool ascii_lengths = false;
 };
 

@@ -14,7 +14,7 @@ namespace tensorgate {
 // How one file writes its numbers and strings.
 struct GgufEncoding {
   std::endian order = std::endian::little;
-  // Of counts, lengths and dimensions: four in version 1.
+  // The width of counts, lengths and dimensions. It is four in version 1.
   uint64_t count_bytes = 8;
 
   [[gnu::always_inline]] absl::StatusOr<uint64_t> ReadCount(

@@ -1,3 +1,17 @@
+// Parses everything in a GGUF file that precedes the tensor data. The
+// specification is ggml's docs/gguf.md, "File Structure", and the reader that
+// matters most is gguf_init_from_reader() in its src/gguf.cpp.
+//
+//   file:    header, metadata entries, tensor records, padding, tensor data
+//   header:  "GGUF", u32 version, tensor count, metadata count
+//   entry:   string key, u32 value type, value
+//   record:  string name, u32 rank, dimensions, u32 tensor type, u64 offset
+//   string:  length, bytes
+//
+// Counts, lengths and dimensions are u64, or u32 in version 1. Dimensions come
+// innermost first, and a tensor's offset counts from the start of the data.
+// Nothing gives the size of the metadata, so the only way to the tensor records
+// is through every value.
 #include "parsers/gguf/gguf.h"
 
 #include <optional>
@@ -30,7 +44,8 @@ absl::StatusOr<GgufHeader> ParseHeader(Cursor& in) {
   }
   GgufHeader header;
   ASSIGN_OR_RETURN(header.version, in.Read<uint32_t>("the version"));
-  // Nothing else gives the byte order away: the magic is the same in both.
+  // The magic is the same in both byte orders. Versions are small, so ggml
+  // takes one whose low 16 bits are zero as byte-swapped, and so do we.
   header.big_endian = (header.version & 0xFFFF) == 0;
   if (header.big_endian) header.version = __builtin_bswap32(header.version);
   if (header.version < 1 || header.version > 3) {
@@ -44,6 +59,8 @@ absl::StatusOr<GgufHeader> ParseHeader(Cursor& in) {
                    encoding.ReadCount(in, "the tensor count"));
   ASSIGN_OR_RETURN(header.metadata_count,
                    encoding.ReadCount(in, "the metadata count"));
+  // The smallest tensor record has an empty name and no dimensions. The
+  // smallest entry has an empty key and a value of one byte.
   RETURN_IF_ERROR(in.CheckCount(header.tensor_count, encoding.count_bytes + 16,
                                 "the tensor count"));
   RETURN_IF_ERROR(in.CheckCount(header.metadata_count, encoding.count_bytes + 5,

@@ -1,3 +1,12 @@
+// A Jinja template is literal text with four kinds of tag:
+//
+//   {{ expression }}    {# comment #}
+//   {% statement %}     {% raw %} literal text {% endraw %}
+//
+// Only expressions and statements hold code. Code could hide wherever we and
+// Jinja disagree on where a tag or a string ends, so the rules are those of
+// Lexer.tokeniter() in jinja2/lexer.py: a tag does not end inside a string or
+// an open bracket.
 #include "parsers/gguf/jinja.h"
 
 #include <charconv>
@@ -42,7 +51,8 @@ bool SkipPast(Cursor& in, std::string_view marker) {
   return present;
 }
 
-// After "{%", takes the rest of a tag that holds only `word`.
+// `in` stands after "{%". Moves past the rest of the tag if it holds only
+// `word`, and otherwise does not move.
 bool ConsumeTag(Cursor& in, std::string_view word) {
   Cursor tag = in;
   if (!tag.Consume('-')) tag.Consume('+');
@@ -55,6 +65,7 @@ bool ConsumeTag(Cursor& in, std::string_view word) {
   return true;
 }
 
+// The names that the lint looks for are ASCII, so any other character is '?'.
 char TakeCodePoint(Cursor& in, size_t max_digits, int base) {
   const std::string_view digits = Prefix(AsText(in.PeekRest()), max_digits);
   uint32_t value = 0;
@@ -65,7 +76,8 @@ char TakeCodePoint(Cursor& in, size_t max_digits, int base) {
   return value < 128 ? static_cast<char>(value) : '?';
 }
 
-// After "\N". Knows the characters of Python's special names.
+// Decodes the "{NAME}" after "\N", if it is a lower-case letter or "_".
+// Python's special names consist of those.
 char TakeNamedCharacter(Cursor& in) {
   in.Consume('{');
   const std::string_view name = in.TakeWhile(
@@ -79,7 +91,8 @@ char TakeNamedCharacter(Cursor& in) {
   return absl::ascii_tolower(ByteAt(name, kLetter.size()));
 }
 
-// After a backslash.
+// `in` stands after a backslash. Jinja decodes strings with Python's
+// unicode-escape codec, so "\x5f" is one more way to write "_".
 void AppendEscape(Cursor& in, std::string& text) {
   if (in.Consume("\r\n") || in.Consume('\n') || in.Consume('\r')) return;
   if (in.Peek() >= '0' && in.Peek() <= '7') {

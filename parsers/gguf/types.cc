@@ -8,6 +8,7 @@ namespace {
 
 using enum DType;
 
+// The ids are those of `enum ggml_type`. Forks of ggml assign others.
 constexpr std::pair<uint32_t, DType> kLiveTypes[] = {
     {0, kF32},     {1, kF16},      {2, kQ4_0},   {3, kQ4_1},    {6, kQ5_0},
     {7, kQ5_1},    {8, kQ8_0},     {9, kQ8_1},   {10, kQ2_K},   {11, kQ3_K},
@@ -27,6 +28,7 @@ struct ValueType {
   uint64_t size;
 };
 
+// Indexed by GgufType.
 constexpr auto kValueTypes = std::to_array<ValueType>({{"uint8", 1},
                                                        {"int8", 1},
                                                        {"uint16", 2},

@@ -25,7 +25,8 @@ constexpr auto kIsDigit = [](uint8_t c) { return c >= '0' && c <= '9'; };
 // time.
 [[gnu::always_inline]] inline std::string_view TakePlain(Cursor& in) {
   constexpr uint64_t kOnes = 0x0101010101010101;
-  // Exact up to the first byte that it marks, which is all that is used.
+  // Sets the top bit of each byte that is less than `bound`. A borrow may also
+  // mark bytes after the first such byte, but only the first mark is used.
   const auto below = [](uint64_t word, uint8_t bound) {
     return (word - kOnes * bound) & ~word & kOnes * 0x80;
   };
@@ -53,7 +54,8 @@ absl::StatusOr<std::string_view> JsonReader::ReadString(std::string_view what) {
 
 absl::StatusOr<std::string_view> JsonReader::ReadEscapedString(
     std::string_view start) {
-  // No longer than the text it comes from, which has been charged for.
+  // This needs no charge: it is no longer than the JSON text, which the budget
+  // has paid for.
   std::string text(start);
   while (!in_.Consume('"')) {
     if (!in_.Consume('\\')) return Malformed("the string's closing quote");

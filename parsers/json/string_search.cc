@@ -1,3 +1,9 @@
+// Finds the strings in a JSON configuration without validating it.
+//
+// Loaders read these files with Python's json module, which accepts more than
+// RFC 8259 does. A strict reader would stop early and miss what Python goes on
+// to see, so this one never fails. It follows quotes, escapes and braces, and
+// takes a string before a colon for a key.
 #include "parsers/json/string_search.h"
 
 #include <algorithm>
@@ -26,6 +32,7 @@ std::optional<uint32_t> ReadCodeUnit(Cursor& in) {
 
 void AppendEscape(Cursor& in, std::string& out) {
   if (std::optional<uint32_t> unit = ReadCodeUnit(in)) {
+    // A high surrogate and a low one after it make one character.
     if (Cursor ahead = in; *unit >> 10 == 0x36 && ahead.Consume('\\')) {
       if (const uint32_t low = ReadCodeUnit(ahead).value_or(0);
           low >> 10 == 0x37) {

@@ -1,3 +1,15 @@
+// Parses the header of an .npy file, as described at the top of NumPy's
+// numpy/lib/_format_impl.py and read by _read_array_header() there.
+//
+//   "\x93NUMPY", u8 major, u8 minor, length, dictionary, data
+//
+// The length is a u16 in version 1 and a u32 after that. The dictionary is
+// Python source text:
+//
+//   {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
+//
+// If the dtype holds Python objects anywhere, the data is a pickle. So we
+// search even a dtype that we cannot read for object fields.
 #include "parsers/npy/header.h"
 
 #include <algorithm>
@@ -105,6 +117,8 @@ absl::StatusOr<std::array<const PyLiteral*, 3>> FindValues(
     if (index == kKeys.size())
       return BadHeader(key,
                        absl::StrCat("has the unknown key ", Quote(key.text)));
+    // Python keeps the last of two equal keys, and another reader may keep the
+    // first.
     if (values[index] != nullptr)
       return BadHeader(key,
                        absl::StrCat("has the duplicate key ", Quote(key.text)));

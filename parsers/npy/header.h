@@ -23,7 +23,8 @@ inline constexpr uint64_t kNpyLongestPrefix = 12;
 absl::StatusOr<uint64_t> ParseNpyPrefix(Cursor& in);
 
 struct NpyHeader {
-  // Empty if the dtype is not known, and so its size neither.
+  // Empty if the dtype is unknown, in which case the data's size is unknown
+  // too.
   std::optional<NpyDescr> descr;
   // The dtype string; empty for a structured dtype.
   std::string descr_text;

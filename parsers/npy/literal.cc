@@ -1,3 +1,6 @@
+// NumPy reads a header with ast.literal_eval(). This recursive-descent parser
+// takes the part of that syntax which writers use, and refuses the rest, so
+// that it never gives a header another meaning than Python does.
 #include "parsers/npy/literal.h"
 
 #include <string_view>
@@ -16,7 +19,7 @@ namespace {
 
 using Kind = PyLiteral::Kind;
 
-// Python's own parser stops here too, and it bounds our recursion.
+// Python's parser has the same limit. It also bounds our recursion.
 constexpr int kMaxNesting = 200;
 constexpr std::string_view kMemory = "memory for the header";
 

@@ -8,6 +8,7 @@ namespace {
 using enum DType;
 constexpr uint32_t kInts = TensorProto::kInt32Data;
 
+// TensorProto.DataType, in the order of its codes, which FindDataType() needs.
 constexpr DataType kDataTypes[] = {
     {1, kF32, TensorProto::kFloatData, 32},
     {2, kU8, kInts, 8},

@@ -1,3 +1,13 @@
+// Recognizes an ONNX model, which has no magic number. There are three tests:
+//
+// LooksLikeModel() decides a file's format. It compares the outermost protobuf
+// fields with ModelProto, and has to tell a truncated model from other protobuf
+// formats and from arbitrary bytes.
+//
+// MayParseAsModel() asks whether a loader that is handed the file could reach a
+// graph in it. When in doubt, it says yes.
+//
+// TextEncoding() recognizes a model that is written as text.
 #include "parsers/onnx/detect.h"
 
 #include <algorithm>
@@ -57,9 +67,11 @@ bool IsPlainText(ByteSpan sample) {
   });
 }
 
+// What the outermost fields seen so far say about the file being a model.
 class Evidence {
  public:
-  // False if no model has such a field.
+  // `sample` is the start of the field's body. Returns false if the field rules
+  // out a model.
   bool Add(const FieldHead& head, ByteSpan sample) {
     const FieldSpec* spec = kModelFile.message->Find(head.number);
     if (spec == nullptr || open_groups_ > 0) {
@@ -82,10 +94,10 @@ class Evidence {
     return true;
   }
 
-  // Enough even if the rest of the file is damaged.
+  // Whether this is a model even if the rest of the file is damaged.
   bool conclusive() const { return versioned_ && has_graph_; }
 
-  // Enough if the file ends here.
+  // Whether this is a model, given that the file has no further fields.
   bool sufficient() const {
     return unknown_ == 0 && !odd_text_ &&
            (versioned_ || inner_fields_ >= kConvincingFields);

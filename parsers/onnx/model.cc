@@ -1,3 +1,14 @@
+// Parses an ONNX model, and lists every tensor and node in it. The file is one
+// protobuf ModelProto (onnx/onnx.proto), and tensors can lie at any depth:
+//
+//   model      graph, functions, training graphs
+//   graph      initializers, sparse initializers, nodes
+//   function   default attributes, nodes
+//   node       attributes
+//   attribute  tensors, sparse tensors, graphs
+//
+// Any tensor can name an external file, so one that this walk missed would
+// escape the path checks.
 #include "parsers/onnx/model.h"
 
 #include <string>
@@ -21,8 +32,8 @@ std::string_view Label(const Field& node) {
   return kNameless;
 }
 
-// Goes by the fields that are present, not by an attribute's declared type, as
-// some loaders do: a tensor cannot hide behind the wrong one.
+// Looks at every field that an attribute has, whatever type it declares. Some
+// loaders ignore the declared type, so a tensor could hide behind a wrong one.
 class Collector {
  public:
   Collector(Budget& budget, ModelClaims& out) : budget_(budget), out_(out) {}

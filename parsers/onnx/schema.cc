@@ -1,3 +1,8 @@
+// The messages of ONNX's onnx/onnx.proto, as tables for parsers/protobuf.
+//
+// Every message is listed, even those that no check looks at, so that a field
+// which is missing here can be reported as unknown. Fields marked kPayload can
+// be large, and stay in the file.
 #include "parsers/onnx/schema.h"
 
 #include <string_view>

@@ -1,3 +1,9 @@
+// Reads the argument of a pickle opcode. It is a number of fixed width, a
+// length and that many bytes, or one or two lines of text (see opcode.cc).
+//
+// Files of other formats are also scanned as pickles, and there a "line" can be
+// gigabytes of weights. So an argument over kMaxInlineBytes is held in memory
+// only if its content can matter.
 #include "parsers/pickle/instruction.h"
 
 #include "absl/strings/str_cat.h"
@@ -22,8 +28,9 @@ absl::Status EndlessLine(const Cursor& in, std::string_view what) {
                {in.offset()});
 }
 
-// Whether an import could begin with these bytes of a long line. Unpicklers
-// decode a line first, and a package is a file with a short name.
+// Whether a long line that starts with these bytes could be imported.
+// Unpicklers decode the line first, so it must be UTF-8, and a module's
+// top-level package must be short enough to be a file name.
 bool MayBeName(std::string_view start, bool is_module) {
   constexpr size_t kLongestFileName = 256;
   constexpr size_t kLongestCodePoint = 4;
@@ -32,7 +39,7 @@ bool MayBeName(std::string_view start, bool is_module) {
          ValidUtf8Prefix(start) + kLongestCodePoint > start.size();
 }
 
-// A name is a dotted path of any length, so a long one is held too.
+// An imported name is a dotted path of any length, so it is never cut short.
 absl::StatusOr<std::string_view> ReadName(Cursor& in, bool skim, bool is_module,
                                           std::string_view what) {
   const std::string_view rest = AsText(in.PeekRest());
@@ -40,15 +47,16 @@ absl::StatusOr<std::string_view> ReadName(Cursor& in, bool skim, bool is_module,
   if (line.size() >= kMaxInlineBytes && !MayBeName(line, is_module))
     return EndlessLine(in, what);
   if (!skim || line.size() < in.remaining()) return in.ReadUntil('\n', what);
-  // Python's own unpickler takes the file's last byte for the newline.
+  // The file ends inside the line. load_global() in Lib/pickle.py drops the
+  // last byte without checking that it is a newline, and imports the rest.
   RETURN_IF_ERROR(in.Skip(line.size(), what));
   return DropSuffix(line, 1);
 }
 
 absl::Status ReadLine(Cursor& in, bool skim, Instruction& out) {
   const std::string_view what = Info(out.opcode).name;
-  // Only a TAR checkpoint loads an id in text, and there this fault is
-  // reported.
+  // Giving up on a long PERSID hides nothing: only a TAR checkpoint loads such
+  // ids, and there this fault is reported.
   if (out.opcode == Opcode::kPersId && LongLineAhead(in))
     return EndlessLine(in, what);
   const bool is_string =

@@ -1,5 +1,5 @@
-// joblib pickles an object that describes an array, and then writes the array
-// itself into the stream, where it is no opcodes.
+// joblib pickles an object that describes an array, and then writes the array's
+// raw bytes between the opcodes. The scan cannot continue past them.
 #ifndef TENSORGATE_PARSERS_PICKLE_JOBLIB_H_
 #define TENSORGATE_PARSERS_PICKLE_JOBLIB_H_
 

@@ -1,3 +1,6 @@
+// Decodes the arguments that protocol 0 writes as text, and converts integers
+// of any size. A big integer is a string of bytes in little-endian two's
+// complement, as the LONG1 and LONG4 opcodes store it.
 #include "parsers/pickle/literals.h"
 
 #include <algorithm>
@@ -17,6 +20,8 @@
 namespace tensorgate::pickle {
 namespace {
 
+// Decimal digits are converted 15 at a time, so that a chunk times 256 fits in
+// 64 bits.
 constexpr uint64_t kChunk = 1'000'000'000'000'000;
 constexpr size_t kChunkDigits = 15;
 
@@ -190,6 +195,9 @@ std::optional<std::string> DecodeRawUnicodeEscape(std::string_view line) {
 }
 
 std::optional<uint64_t> Latin1Length(std::string_view text) {
+  // In UTF-8, a Latin-1 character is an ASCII byte, or 0xC2 or 0xC3 and one
+  // continuation byte. The loop has no branches, as the text can be a whole
+  // array.
   uint64_t length = 0;
   bool inside = false;
   bool malformed = false;
@@ -208,6 +216,7 @@ void EncodeLatin1(std::string_view text, std::span<uint8_t> out) {
   size_t next = 0;
   uint8_t previous = 0;
   for (const uint8_t byte : AsBytes(text)) {
+    // A lead byte does not advance `next`, so its continuation overwrites it.
     out[next] = byte < 0x80
                     ? byte
                     : static_cast<uint8_t>(previous << 6 | (byte & 0x3f));

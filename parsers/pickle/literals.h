@@ -25,8 +25,8 @@ bool MayBeNumber(std::string_view line);
 
 // The argument of GET or PUT, in every spelling that an unpickler takes.
 std::optional<uint64_t> ParseMemoIndex(std::string_view line);
-// Whether it could spell, or begin to spell, an index that is too large for
-// that.
+// Whether `line` could be, or be the start of, a memo index that is too large
+// for ParseMemoIndex().
 bool MayBeLargeIndex(std::string_view line);
 
 // The argument of STRING: quoted, with backslash escapes.

@@ -1,5 +1,20 @@
-// The machine's control: dispatch, frames, the stack and the memo, containers
-// and calls.
+// Runs a pickle's opcodes without importing or calling anything.
+//
+// A pickle is a program for a stack machine that has no jumps. The opcodes push
+// values, combine those above the last MARK, and save values in a memo, until
+// STOP returns the top of the stack. CPython's Lib/pickletools.py describes the
+// machine, and the load_*() methods in Lib/pickle.py implement it.
+//
+// Three kinds of opcode run code in Python. Here they only add to the Graph,
+// for validators/pickle to judge:
+//
+//   GLOBAL, STACK_GLOBAL, EXT*, INST       import a name     Graph::globals
+//   REDUCE, NEWOBJ, NEWOBJ_EX, INST, OBJ   call a value      Graph::calls
+//   BUILD                                  set its state     Graph::changes
+//
+// A loader may use Python's C unpickler, its pure Python one, or PyTorch's
+// weights-only one. They accept different oddities, and the machine goes on
+// wherever any of them would.
 #include "parsers/pickle/machine.h"
 
 #include <algorithm>
@@ -18,6 +33,7 @@
 namespace tensorgate::pickle {
 namespace {
 
+// Whether an unpickler could find a string where we have `value`.
 bool MayBeText(const Graph& graph, Ref value) {
   // A long string of Python 2 is kept as bytes.
   if (value.is(Kind::kBytes)) return !graph.blobs[value.index()].is_held();
@@ -196,6 +212,8 @@ absl::Status Machine::Run(Cursor& in, bool skim) {
   do {
     if (absl::Status read = ReadInstruction(in, skim, op_); !read.ok())
         [[unlikely]] {
+      // Go back to the start of the instruction. If others ran before it, the
+      // caller comes again from there, with more input if there is any.
       in = first;
       RETURN_IF_ERROR(in.Skip(op_.offset - start, "the pickle"));
       op_.cut = false;
@@ -209,6 +227,10 @@ absl::Status Machine::Run(Cursor& in, bool skim) {
   return absl::OkStatus();
 }
 
+// FRAME announces the length of the next run of opcodes. The pure Python
+// unpickler refuses an opcode that crosses the end of a frame (_Unframer in
+// Lib/pickle.py), but unpicklers differ here, and can go on to read different
+// opcodes. No pickler writes such frames.
 void Machine::CheckFrame(uint64_t end_of_instruction) {
   const OpcodeInfo& info = Info(op_.opcode);
   if (op_.offset >= frame_end_ || info.name.empty()) return;
@@ -329,6 +351,8 @@ absl::Status Machine::PushEscapedText() {
   return PushNew(unicode ? Kind::kText : Kind::kString, graph_.texts, held);
 }
 
+// Another unpickler may read a number that we do not, so the scan goes on with
+// an unknown value unless none could.
 absl::Status Machine::PushOddNumber(std::string_view flaw) {
   return MayBeNumber(op_.text) ? PushUnknown(flaw) : Malformed(flaw);
 }
@@ -391,6 +415,8 @@ absl::Status Machine::CollectToMark(Kind kind) {
   return Collect(kind, count);
 }
 
+// All containers keep their items in one pool. One that outgrows its room moves
+// to the end of the pool, with about twice as much.
 absl::Status Machine::Extend(Ref ref, std::span<const Ref> items) {
   LargeVector<Ref>& pool = graph_.pool;
   Container& container = graph_.containers[ref.index()];
@@ -409,6 +435,9 @@ absl::Status Machine::Extend(Ref ref, std::span<const Ref> items) {
   return absl::OkStatus();
 }
 
+// APPEND, SETITEM and their like. Items for the result of a call are kept with
+// the call. On a target of the wrong kind Python would call one of its methods,
+// so that is recorded as a change for the policy to judge.
 absl::Status Machine::AddTo(Kind kind, size_t count) {
   if (count >= depth()) return Underflow();
   if (count == 0) return absl::OkStatus();
@@ -470,6 +499,8 @@ absl::Status Machine::Build() {
       callee.is(Kind::kGlobal) && IsJoblibArray(graph_.globals[callee.index()]))
     return JoblibArrayFault(op_.offset);
   Ref& current = graph_.calls[target.index()].state;
+  // Each BUILD adds to the object's attributes. The two dicts are merged into a
+  // new one, since either may be in use elsewhere.
   if (current.is(Kind::kDict) && state.is(Kind::kDict)) {
     const size_t before = stack_.size();
     for (const Ref dict : {current, state}) {

@@ -108,6 +108,8 @@ class Machine {
   Budget& budget_;
   Instruction op_;
   LargeVector<Ref> stack_;
+  // A fence is the size of the stack at a MARK. Opcodes cannot pop below the
+  // latest one, fence_, and the earlier ones wait in outer_fences_.
   LargeVector<size_t> outer_fences_;
   size_t fence_ = 0;
   Memo memo_;

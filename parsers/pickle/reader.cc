@@ -21,7 +21,8 @@ absl::StatusOr<Ref> Reader::Next() {
   stopped_ = status.ok();
   ran_out_ = RuleOf(status) == &rules::kTruncated;
   ambiguity_.Update(machine.ambiguity());
-  // After a feature that is not understood, what looks like damage may be none.
+  // After a feature that we do not support, such as a joblib array, valid bytes
+  // can look like damage. The feature is then the fault to report.
   const bool flaw_explains_failure =
       !status.ok() && absl::IsUnimplemented(machine.flaw()) &&
       ToFinding(status).rule->verdict == Verdict::kInvalid;
@@ -31,7 +32,7 @@ absl::StatusOr<Ref> Reader::Next() {
 }
 
 absl::Status Reader::SkipRestOfLine() {
-  // A reader without an arena keeps nothing, however long the line is.
+  // This second reader has no arena, so it keeps none of the line in memory.
   RecordReader line(source_, records_.offset(),
                     records_.offset() + records_.remaining(), budget_);
   bool ended = false;

@@ -60,8 +60,8 @@ class Field {
     const char* text_;
   };
   Field* next_ = nullptr;
-  // In a field's first value, its last: lookups step over repeats, so they cost
-  // no more than the schema is long.
+  // The first value of a repeated field points to the last one. A lookup can
+  // then step over all the repeats at once, however many the file has.
   Field* last_ = nullptr;
 };
 

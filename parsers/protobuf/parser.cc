@@ -1,3 +1,18 @@
+// Parses a protobuf message into a tree of Fields, guided by a schema.
+//
+// A message is a run of fields. Each starts with a varint tag, `number << 3 |
+// wire type`, and the wire type says what follows:
+//
+//   0  a varint       2  a varint length and that many bytes
+//   1  eight bytes    3  fields up to a tag of type 4 (a group)
+//   5  four bytes
+//
+// One message has many encodings: fields may come in any order or more than
+// once, and repeated numbers may be packed or tagged one by one. We resolve
+// them as protobuf does, or a loader would see other values than we checked.
+//
+// Bulk values are counted and left in the file, so memory use follows the size
+// of the graph and not that of the weights.
 #include "parsers/protobuf/parser.h"
 
 #include <algorithm>
@@ -68,8 +83,9 @@ class Parser {
                  {in_.offset()});
   }
 
-  // Only the outermost message can be cut short; the others lie within the
-  // file.
+  // Calls `read`, which must stay inside `scope`. Only the outermost message
+  // can be truncated: an inner one is known to fit in the file, so running out
+  // of bytes there is a syntax error.
   template <typename Read>
   std::invoke_result_t<Read, Cursor&> NextWithin(const Scope& scope,
                                                  Read read) {
@@ -109,7 +125,8 @@ class Parser {
     return field;
   }
 
-  // Kept out of ParseMessage, whose frame is paid for at every level.
+  // Not inlined, because ParseMessage() recurses and its stack frame must stay
+  // small.
   [[gnu::noinline]] absl::Status ParseLeaf(Field& message,
                                            const FieldSpec& spec,
                                            const FieldHead& head,
@@ -163,7 +180,8 @@ class Parser {
     return absl::OkStatus();
   }
 
-  // Neighbours share one Field: a tree ensemble has millions of them.
+  // Adjacent tagged values share one Field, because a tree ensemble has
+  // millions of them.
   absl::Status AddTagged(Field& message, const FieldSpec& spec,
                          uint64_t offset) {
     Field* last = Document::Last(message, spec);
@@ -189,6 +207,8 @@ class Parser {
     return length / width;
   }
 
+  // Counts packed varints without decoding them: each has exactly one byte
+  // whose top bit is clear.
   absl::StatusOr<uint64_t> CountVarints(const FieldSpec& spec,
                                         uint64_t length) {
     constexpr uint64_t kChunkBytes = 16 << 10;
@@ -218,6 +238,7 @@ class Parser {
         {offset});
   }
 
+  // Keeps the field's place in the file, so that saving the model can copy it.
   absl::Status ParseUnknown(Field& message, const FieldHead& head,
                             const Scope& scope, uint64_t offset) {
     RETURN_IF_ERROR(SkipBody(head, scope, scope.depth, offset));

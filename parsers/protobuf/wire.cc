@@ -28,6 +28,8 @@ bool HasVarint(WireType wire) {
 }  // namespace
 
 absl::Status UnfinishedVarint(const Cursor& in) {
+  // Asking for one byte too many gets the cursor's own error, which tells a
+  // truncated file from a window that is too short.
   if (in.available() < kMaxVarintBytes)
     return Cursor(in).Skip(in.available() + 1, "a number");
   return Fault(rules::kProtobufSyntax, "a number is longer than 10 bytes",

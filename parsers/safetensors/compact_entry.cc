@@ -9,7 +9,8 @@ namespace tensorgate::safetensors {
 namespace {
 
 [[gnu::always_inline]] inline bool ReadNumber(Cursor& in, uint64_t& value) {
-  // Any 19 digits fit. The sum of more may wrap, and is not used.
+  // Any 19 digits fit in 64 bits. A longer number may wrap, but is refused
+  // below.
   constexpr size_t kSafeDigits = 19;
   uint64_t sum = 0;
   const std::string_view digits = in.TakeWhile([&sum](uint8_t c) {
@@ -41,7 +42,8 @@ namespace {
 
 bool ReadCompactEntry(Cursor& in, uint64_t max_rank, Entry& entry) {
   Cursor ahead = in;
-  // A longer shape would take memory that the budget must know of.
+  // A shape beyond kInlineRank allocates memory. It is left to the JSON
+  // reader's path, which charges the budget for that.
   if (!ReadFields(ahead, std::min<uint64_t>(max_rank, kInlineRank), entry)) {
     entry.shape.clear();
     return false;

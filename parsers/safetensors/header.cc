@@ -1,3 +1,13 @@
+// Parses the JSON header of a safetensors file, which is laid out as follows:
+//
+//   u64 little-endian length, that many bytes of JSON, the tensors' bytes
+//
+//   {"__metadata__": {"key": "value"},
+//    "name": {"dtype": "F32", "shape": [2, 3], "data_offsets": [0, 24]}}
+//
+// The offsets count from the end of the header. The reference reader is the
+// safetensors Rust library, and docs/formats/safetensors.md lists where we
+// differ from it.
 #include "parsers/safetensors/header.h"
 
 #include <algorithm>
@@ -64,6 +74,7 @@ absl::Status ParseEntry(JsonReader& json, Budget& budget, Entry& entry,
           return budget.Append(header.unknown_fields,
                                Field{key, entry.name, offset}, kMemory);
         }
+        // The reference reader refuses a repeated field too.
         if (std::exchange(seen[field], true)) return Repeated(key, offset);
         if (field == kShape) return ParseShape(json, budget, entry.shape);
         if (field == kOffsets) return ParseOffsets(json, entry);

@@ -1,3 +1,9 @@
+// Parses the index that transformers saves beside a sharded model:
+//
+//   {"metadata": {"total_size": 24},
+//    "weight_map": {"tensor name": "model-00001-of-00002.safetensors"}}
+//
+// Other keys are skipped. The shards may be in another format than safetensors.
 #include "parsers/safetensors/index.h"
 
 #include <utility>
@@ -52,6 +58,7 @@ absl::StatusOr<Index> ParseIndex(Cursor in, Arena& arena, Budget& budget) {
       "the index", [&](std::string_view key, uint64_t offset) -> absl::Status {
         if (key == "metadata") return ParseMetadata(json, budget, index);
         if (key != "weight_map") return json.SkipValue().status();
+        // With two maps, a loader could open other shards than we checked.
         if (std::exchange(seen_weight_map, true))
           return Fault(rules::kJsonSchema, "duplicate field \"weight_map\"",
                        {offset});

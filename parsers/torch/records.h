@@ -1,4 +1,13 @@
-// The raw records that lie between the pickles of legacy and TAR checkpoints.
+// The raw records that lie between the pickles of PyTorch's two older formats.
+// Their integers are little-endian.
+//
+// A legacy checkpoint, the default before PyTorch 1.6, is five pickles (magic,
+// version, system information, saved object, storage keys), and then for each
+// key an i64 element count and the storage's bytes.
+//
+// A TAR checkpoint, from before PyTorch 0.1.10, has two tables as members. Each
+// row starts with a pickle. In `storages` an element count and the bytes follow
+// it, and in `tensors` a Geometry does.
 #ifndef TENSORGATE_PARSERS_TORCH_RECORDS_H_
 #define TENSORGATE_PARSERS_TORCH_RECORDS_H_
 

@@ -1,3 +1,12 @@
+// Parses the checkpoints of TorchLean (lean-dojo/TorchLean). Every integer is a
+// little-endian u64, and nothing is padded.
+//
+//   file:    7 bytes of magic, version, [tag], tensor count, tensors
+//   tag:     length, the name of the scalar type (only in TLSTATE)
+//   tensor:  rank, extents, element count, one word for each element
+//
+// The layout follows TorchLean's source, and has not been tried against files
+// that TorchLean wrote.
 #include "parsers/torchlean/checkpoint.h"
 
 #include <utility>
@@ -59,6 +68,7 @@ RealType ParseRealTag(std::string_view tag) {
 absl::Status ParseFrameHeader(Cursor& in, const FrameFormat& format) {
   const std::string_view start =
       Prefix(AsText(in.PeekRest()), format.magic.size());
+  // A file that ends inside the right magic is truncated, not foreign.
   if (!format.magic.starts_with(start)) {
     return Fault(rules::kUnknownFormat,
                  absl::StrCat("not ", format.name, ": expected the magic ",
@@ -91,6 +101,8 @@ absl::StatusOr<TensorHead> ParseTensorHead(Cursor& in, const Budget& budget) {
 
 ScalarType ParseScalarTag(std::string_view tag) {
   CheckedU64 parts = 1;
+  // A complex tag wraps another tag, which may be complex too, and doubles its
+  // width.
   while (absl::ConsumePrefix(&tag, "torchlean_state_complex_v1(")) {
     if (!absl::ConsumeSuffix(&tag, ")")) return {};
     parts *= 2;

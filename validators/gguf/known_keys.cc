@@ -1,3 +1,6 @@
+// The format lets any key have any type, but loaders such as llama.cpp expect
+// one type for each key that they know. Given another, they refuse the file,
+// crash or misread the value. The tables here hold the widely used keys.
 #include "validators/gguf/known_keys.h"
 
 #include <string_view>
@@ -80,7 +83,8 @@ constexpr KnownKey kKeys[] = {
     {kTokens, &kTexts},
 };
 
-// These follow the value of general.architecture.
+// Each of these is prefixed with the value of general.architecture, as in
+// "llama.block_count".
 constexpr KnownKey kArchitectureKeys[] = {
     {".attention.head_count", &kSizePerLayer},
     {".attention.head_count_kv", &kSizePerLayer},
@@ -119,9 +123,11 @@ const Expected* ExpectedOf(std::string_view key,
                                                  : nullptr;
 }
 
+// Loaders use a special token's id as an index into the vocabulary, and have
+// read out of bounds with it.
 void CheckTokenId(const GgufEntry& entry, uint64_t tokens, Findings& findings) {
   const absl::StatusOr<uint64_t> id = entry.value.AsInteger<uint64_t>();
-  // Anything but an integer has been reported for its type.
+  // CheckKnownKeyTypes() reports a value that is not an integer.
   if (!id.ok() && !absl::IsOutOfRange(id.status())) return;
   if (id.ok() && *id < tokens) return;
   ReportKey(
@@ -152,6 +158,8 @@ void CheckVocabulary(std::span<const GgufEntry> metadata, Findings& findings) {
   for (const GgufEntry& entry : metadata) {
     const std::string_view key = BeforeNul(entry.key);
     if (IsSpecialTokenId(key)) CheckTokenId(entry, tokens, findings);
+    // Loaders walk these arrays in step with the tokens, and have read past the
+    // end of a shorter one.
     if ((key == kScores || key == kTokenTypes) &&
         entry.value.type() == kArray && entry.value.size() != tokens) {
       ReportKey(

@@ -1,3 +1,8 @@
+// Checks a GGUF file's header and metadata against the specification (ggml's
+// docs/gguf.md) and against gguf_init_from_reader() in its src/gguf.cpp.
+//
+// What a loader could misread is an error. What is consistent, but refused by
+// stock ggml, gets the warning `ggml-limit`, since other readers may load it.
 #include "validators/gguf/metadata.h"
 
 #include <algorithm>
@@ -30,8 +35,8 @@ void CheckHeader(const GgufHeader& header, Findings& findings) {
   }
 }
 
-// Keys count as equal if ggml finds them so, or it would see another value than
-// we do.
+// ggml looks keys up as C strings, so two that agree up to a NUL are one key to
+// it. It could then use another value than the one that we checked.
 absl::Status CheckUniqueKeys(const GgufFile& file, Budget& budget,
                              Findings& findings) {
   const uint64_t memory = file.metadata.size() * 3 * sizeof(std::string_view);
@@ -46,6 +51,8 @@ absl::Status CheckUniqueKeys(const GgufFile& file, Budget& budget,
   return absl::OkStatus();
 }
 
+// ggml refuses an empty key and cuts one at a NUL. The gguf Python package
+// needs UTF-8.
 void CheckKey(const GgufEntry& entry, Findings& findings) {
   if (entry.key.empty())
     ReportKey(rules::kGgmlLimit, entry, "is empty, which ggml refuses",
@@ -56,6 +63,9 @@ void CheckKey(const GgufEntry& entry, Findings& findings) {
     ReportKey(rules::kGgufText, entry, "has a NUL byte", findings);
 }
 
+// The specification allows only 0 and 1 as a bool, and a C++ loader that copies
+// another byte into one has undefined behaviour. C loaders cut a string at a
+// NUL.
 void CheckScalar(const GgufEntry& entry, Findings& findings) {
   if (entry.value.type() == GgufType::kBool && !entry.value.AsBool().ok()) {
     ReportKey(rules::kGgufBool, entry, "holds a bool that is neither 0 nor 1",
@@ -124,6 +134,8 @@ absl::Status CheckGgufMetadata(const GgufFile& file, Budget& budget,
   return CheckUniqueKeys(file, budget, findings);
 }
 
+// Loaders divide by the alignment, and find the tensor data with it. ggml
+// accepts only a uint32 that is a power of two.
 std::optional<uint64_t> CheckGgufAlignment(const GgufFile& file,
                                            Findings& findings) {
   constexpr uint64_t kLargest = 1 << 30;

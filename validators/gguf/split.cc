@@ -1,3 +1,15 @@
+// Checks that the parts of a split GGUF model belong together.
+//
+// Each part is a whole GGUF file named PREFIX-00001-of-00003.gguf (ggml's
+// docs/gguf.md, "GGUF Naming Convention"), with three more keys:
+//
+//   split.no              uint16   its index, from 0, where names count from 1
+//   split.count           uint16   the number of parts
+//   split.tensors.count   int32    the number of tensors in all parts
+//
+// llama.cpp takes the count from the keys, and derives the other parts' names
+// from the first one's. If names and keys disagreed, it could load other files
+// than we checked.
 #include "validators/gguf/split.h"
 
 #include "absl/strings/numbers.h"
@@ -48,6 +60,8 @@ std::optional<PartName> ParsePartName(std::string_view name) {
     return std::nullopt;
   }
   part.index = number - 1;
+  // Formatting the name again checks the separators, and refuses the signs and
+  // spaces that SimpleAtoi() accepts.
   if (GgufPartName(part.prefix, part.index, part.count) != name)
     return std::nullopt;
   return part;

@@ -1,3 +1,12 @@
+// Checks a GGUF file's tensor records, in two passes:
+//
+//   1. Each record alone: its name, its shape and its offset.
+//   2. The byte ranges, sorted: truncation, overlaps and unclaimed bytes.
+//
+// ggml's reader (gguf_init_from_reader() in src/gguf.cpp) wants the tensors
+// contiguous and in order, while the gguf Python package follows any offset. So
+// a layout that is merely unusual gets a warning, and one that leaves the file
+// or gives two tensors the same bytes is an error.
 #include "validators/gguf/tensors.h"
 
 #include <algorithm>
@@ -30,8 +39,9 @@ uint64_t RowLength(const GgufTensorInfo& tensor) {
   return tensor.dimensions.empty() ? 1 : tensor.dimensions.front();
 }
 
-// Zeros are left out: they do not excuse the other dimensions, whose product is
-// a stride.
+// ggml holds element counts and strides in 64 bits. A zero dimension is left
+// out of the product, because the strides of an empty tensor can still
+// overflow.
 bool CountsFit(const GgufTensorInfo& tensor) {
   CheckedU64 product = 1;
   for (const uint64_t dimension : tensor.dimensions)
@@ -39,11 +49,15 @@ bool CountsFit(const GgufTensorInfo& tensor) {
   return product.AtMost(kLargestCount);
 }
 
+// A row that ends inside a block has no defined size. ggml refuses it, and a
+// loader that rounds the size reads the wrong bytes.
 bool HasWholeBlocks(const GgufTensorInfo& tensor) {
   return tensor.dtype == DType::kUnknown ||
          RowLength(tensor) % Info(tensor.dtype).block_elements == 0;
 }
 
+// ggml copies a name into a C string of 64 bytes. Text after a NUL would make
+// it and other loaders disagree on which tensor this is.
 void CheckName(const GgufTensorInfo& tensor, Findings& findings) {
   if (!IsUtf8(tensor.name))
     findings.Add(rules::kGgufText, "the name is not UTF-8", PlaceOf(tensor));
@@ -65,7 +79,8 @@ void CheckName(const GgufTensorInfo& tensor, Findings& findings) {
   }
 }
 
-// The model refuses equal names. These differ, but not for ggml.
+// Finds names that become equal when ggml cuts them at a NUL. Names that are
+// equal as they stand are refused later, for every format alike.
 void CheckNamesBeforeNul(const GgufFile& file, Findings& findings) {
   absl::flat_hash_set<std::string_view> cut_names;
   const auto report = [&](const GgufTensorInfo& tensor) {
@@ -133,7 +148,8 @@ uint64_t LeastLength(const GgufTensorInfo& tensor) {
       Product(tensor.dimensions).AtMost(0) ? 0 : 1);
 }
 
-// Empty if the range has no end that 64 bits can hold.
+// Loaders use mapped tensors in place, and rely on their alignment. Returns
+// nullopt if the end overflows, as it could then pass a loader's bounds check.
 std::optional<Range> CheckOffset(const GgufHeader& header,
                                  const GgufTensorInfo& tensor,
                                  Findings& findings) {
@@ -157,7 +173,8 @@ std::optional<Range> CheckOffset(const GgufHeader& header,
   return std::nullopt;
 }
 
-// An interrupted download cuts off hundreds of tensors, and gets one finding.
+// Returns whether every range lies in the file. An interrupted download cuts
+// off hundreds of tensors, so they share one finding.
 bool CheckWithinFile(const GgufFile& file, std::span<const Range> sorted,
                      Findings& findings) {
   // An empty tensor may lie behind padding that the writer left off.
@@ -180,6 +197,8 @@ bool CheckWithinFile(const GgufFile& file, std::span<const Range> sorted,
   return false;
 }
 
+// ggml refuses tensors that share bytes. For a loader that does not, they would
+// let a small file claim any amount of data.
 void CheckOverlaps(std::span<const Range> sorted, Findings& findings) {
   const Range* furthest = nullptr;
   for (const Range& range : sorted) {
@@ -193,8 +212,8 @@ void CheckOverlaps(std::span<const Range> sorted, Findings& findings) {
   }
 }
 
-// Padding is accounted for, and so is whatever follows a tensor of unknown
-// size.
+// Bytes that belong to no tensor could hide another file. Padding is not
+// reported, nor is what follows a tensor whose size we do not know.
 void CheckUnaccounted(const GgufFile& file, std::span<const Range> sorted,
                       Findings& findings) {
   uint64_t covered = file.header.data_offset;
@@ -257,6 +276,7 @@ absl::Status CheckGgufTensors(const GgufFile& file, Budget& budget,
   std::ranges::sort(ranges, {}, [](const Range& range) {
     return std::pair(range.begin, range.tensor);
   });
+  // Gaps mean nothing if a tensor is cut off or has no range.
   const bool all_placed = CheckWithinFile(file, ranges, findings) &&
                           ranges.size() == file.tensors.size();
   std::erase_if(ranges, [](const Range& range) { return range.empty(); });

@@ -21,7 +21,7 @@ struct Context {
   // Whether to read data files whole, for their `checksum` keys.
   bool verify_checksums;
 
-  // For a fault of a file, which is not news for each further tensor in it.
+  // Reports a fault of a data file once, however many tensors lie in that file.
   void ReportOnce(const absl::Status& fault) {
     if (!fault.ok() && reported.emplace(fault.message()).second)
       findings.Add(fault);

@@ -1,3 +1,13 @@
+// Checks the key-value entries with which a tensor names its data file:
+//
+//   location         a path, relative to the model's folder
+//   offset, length   decimal numbers; by default, the whole file
+//   checksum         the SHA-1 digest of the whole file
+//   basepath         a folder that some loaders put before the location
+//
+// A path that leaves the folder would make a loader read a private file into a
+// tensor. onnx/external_data_helper.py keeps the last of a repeated key and
+// ignores unknown ones, but other loaders differ, so we refuse both.
 #include "validators/onnx/external_data.h"
 
 #include <algorithm>
@@ -42,7 +52,8 @@ absl::Status BadEntry(const Field& entry, std::string_view problem) {
       {entry.offset});
 }
 
-// Python's int() and C's strtol() each take more than this, and not the same.
+// Accepts only digits. Python's int() and C's strtol() both accept more, such
+// as "1_0", but read it differently.
 absl::StatusOr<uint64_t> PlainDecimal(const Field& entry,
                                       std::string_view text) {
   uint64_t number = 0;
@@ -103,7 +114,7 @@ absl::Status CheckPath(const Field& entry, DataFiles& files) {
   return key == kBasePath ? Within(kBasePath, status) : status;
 }
 
-// Where a loader that honours `basepath` would look.
+// Checks the path that a loader which honours `basepath` would open.
 absl::Status CheckJoinedPath(std::string_view base, std::string_view location,
                              DataFiles& files) {
   if (base.empty() || !CheckLocation(base).ok() ||

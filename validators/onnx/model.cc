@@ -1,3 +1,12 @@
+// Checks an ONNX model, in two passes.
+//
+// ValidateReach() checks what the model can make a loader touch: the paths of
+// external data, and nodes that run Python or open files. It also runs on a
+// model whose parse failed, so that damage cannot hide those.
+//
+// ValidateModel() checks that the model is complete, and that each tensor has
+// the data that its type and shape need. Unlike onnx's checker
+// (onnx/checker.cc), it does not look at what the operators mean.
 #include "validators/onnx/model.h"
 
 #include <string_view>
@@ -30,6 +39,8 @@ absl::InlinedVector<const Field*, 2> PartsOf(const TensorClaim& claim) {
   return parts;
 }
 
+// We can read a larger or deeper model than protobuf does, but loaders that are
+// built on protobuf cannot.
 void CheckEncoding(const protobuf::ParsedMessage& message, Findings& findings) {
   if (message.root->end > protobuf::kMaxMessageBytes) {
     findings.Add(rules::kProtobufLimit,
@@ -51,7 +62,8 @@ void CheckEncoding(const protobuf::ParsedMessage& message, Findings& findings) {
   }
 }
 
-// A file that is cut between two fields is still valid protobuf.
+// A file that is cut between two fields is still valid protobuf, so a missing
+// graph or operator set is the only sign of that truncation.
 void CheckComplete(const ModelClaims& claims, Findings& findings) {
   constexpr int64_t kFirstVersionWithOpsets = 3;
   const Field& model = *claims.message.root;
@@ -78,6 +90,8 @@ void CheckComplete(const ModelClaims& claims, Findings& findings) {
   }
 }
 
+// Nodes refer to initializers by name. With two of one name in a graph, the
+// weights would depend on which of them a loader keeps.
 void CheckInitializerNames(const ModelClaims& claims, Findings& findings) {
   absl::flat_hash_set<std::pair<const Field*, std::string_view>> seen;
   for (const TensorClaim& claim : claims.tensors) {
@@ -93,7 +107,8 @@ void CheckInitializerNames(const ModelClaims& claims, Findings& findings) {
   }
 }
 
-// `total_bytes` grows by the tensor's size: tensors may share external bytes.
+// Adds the tensor's size to `total_bytes`. That sum is limited, because many
+// tensors can name the same external bytes and so make a small model huge.
 absl::StatusOr<ValidTensor> ValidateClaim(const TensorClaim& claim,
                                           CheckedU64& total_bytes,
                                           Context& context) {
@@ -141,7 +156,8 @@ absl::StatusOr<std::vector<ValidTensor>> ValidateModel(
     const ModelClaims& claims, Context& context) {
   CheckEncoding(claims.message, context.findings);
   CheckComplete(claims, context.findings);
-  // As much again covers the table of names and a sparse tensor's second part.
+  // Twice the size also covers the table of names and a sparse tensor's
+  // indices.
   RETURN_IF_ERROR(context.budget.Charge(
       CheckedU64(claims.tensors.size()) * (2 * sizeof(ValidTensor)),
       "memory for tensors"));
@@ -160,6 +176,8 @@ absl::StatusOr<std::vector<ValidTensor>> ValidateModel(
       continue;
     }
     const absl::Status fault = At(tensor.status(), PlaceOf(claim));
+    // A tensor may be left out only if a finding refuses the whole model. Any
+    // other fault, such as a limit, fails the call.
     const Rule* rule = RuleOf(fault);
     if (rule == nullptr || !rule->refuses_model) {
       unfinished.Update(fault);

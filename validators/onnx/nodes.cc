@@ -15,8 +15,9 @@
 namespace tensorgate::onnx {
 namespace {
 
-// PyTorch's exporter and onnxruntime's training and interop builds know these,
-// under several domains.
+// These make the runtime import and call Python code that the model names.
+// PyTorch's exporter and some builds of onnxruntime know them under several
+// domains, so the domain is ignored.
 constexpr std::string_view kPythonOperators[] = {"PyOp", "PythonOp",
                                                  "PythonOpGrad"};
 
@@ -30,8 +31,8 @@ bool IsReference(const Field& attribute) {
   return !attribute.Text(AttributeProto::kRefAttrName).empty();
 }
 
-// Whether any loader could take an EPContext node's ep_cache_context for a
-// path.
+// ep_cache_context holds the compiled graph itself if embed_mode is 1, the
+// default, and otherwise a path. If the attribute is repeated, any copy counts.
 bool MayNameFile(const Field& node) {
   for (const Field& attribute : node.All(NodeProto::kAttribute)) {
     if (attribute.Text(AttributeProto::kName) != "embed_mode") continue;
@@ -41,6 +42,9 @@ bool MayNameFile(const Field& node) {
   return false;
 }
 
+// An EPContext node has a graph that was compiled for an accelerator, which
+// onnxruntime hands to a driver. We cannot check that graph, only that the
+// files which the node names lie in the model's folder.
 class ContextChecker {
  public:
   ContextChecker(Arena& arena, Context& context)
@@ -96,7 +100,9 @@ class ContextChecker {
   std::vector<NodeFile> files_;
 };
 
-// A call of one of the model's own functions brings in no code from elsewhere.
+// An operator outside the standard domains runs whatever code the runtime has
+// for it. Calls of the model's own functions are exempt, since we see their
+// nodes.
 void NoteCustomOperators(const ModelClaims& claims, Findings& findings) {
   absl::flat_hash_set<std::pair<std::string_view, std::string_view>> functions;
   for (const Field& function :

@@ -1,3 +1,9 @@
+// Checks the indices of a SparseTensorProto. For N values, onnx/onnx.proto
+// allows indices of shape [N], which are row-major positions, or [N, rank],
+// which are coordinates. They must rise strictly.
+//
+// A loader makes the tensor dense by writing each value at its index, so an
+// index outside the shape writes outside its buffer.
 #include "validators/onnx/sparse.h"
 
 #include <algorithm>
@@ -47,7 +53,8 @@ class IndexChecker {
   uint64_t entry_ = 0;
 };
 
-// ONNX asks for I64; onnxruntime writes the narrowest signed type that will do.
+// Decodes a little-endian integer of any width. ONNX asks for I64 indices, but
+// onnxruntime writes the narrowest signed type that holds them.
 int64_t SignedAt(ByteSpan bytes) {
   int64_t value = ByteAt(Suffix(bytes, 1), 0) >= 0x80 ? -1 : 0;
   for (size_t index = bytes.size(); index-- > 0;)

@@ -1,3 +1,13 @@
+// Checks that a TensorProto has exactly the data that its type and shape need.
+// The values lie in one of three places:
+//
+//   raw_data        little-endian bytes
+//   a typed field   float_data, int32_data and so on, as data_type.cc lists
+//   external_data   a range of another file, if data_location is EXTERNAL
+//
+// onnx's checker (onnx/checker.cc) accepts inline data that is too long, and
+// does not compare an external range with the shape. A loader that trusts the
+// shape would read past a range that is too short.
 #include "validators/onnx/tensor.h"
 
 #include <algorithm>
@@ -24,8 +34,8 @@ bool IsExternal(const Field& proto) {
   return proto.Integer(TensorProto::kDataLocation) == TensorProto::kExternal;
 }
 
-// The one field that holds values, if any. As in onnx's checker, an empty one
-// does not count.
+// Returns the one field that holds values, or null. With two, loaders would
+// disagree on which counts. As in onnx's checker, an empty field is ignored.
 absl::StatusOr<const Field*> FindDataField(const Field& proto) {
   const Field* found = nullptr;
   for (const uint32_t number : TensorProto::kDataFields) {
@@ -53,8 +63,9 @@ absl::Status ExpectCount(const DenseTensor& tensor, uint64_t expected,
                             ", found ", actual, " in ", where));
 }
 
-// onnx cuts such a value down, while other loaders refuse it or, for a bool,
-// call it true.
+// int32_data and uint64_data also hold narrower types, so a value may not fit.
+// onnx keeps its low bits, while other loaders refuse it or, for a bool, read
+// it as true.
 absl::Status WarnOfWideValues(const DenseTensor& tensor, const Field& data,
                               Place place, Context& context) {
   const uint32_t bits = tensor.type->value_bits;
@@ -86,6 +97,8 @@ absl::Status LocateTyped(DenseTensor& tensor, const Field& data, Place place,
                          Context& context) {
   const DataType& type = *tensor.type;
   const uint64_t count = tensor.proto->CountOf(type.field);
+  // Strings and 6-bit floats have one value for each element. For other types,
+  // each value gives a fixed number of bytes.
   const bool one_each = type.value_bits == 0 || type.value_bits % 8 != 0;
   const uint64_t expected = one_each
                                 ? Product(tensor.shape).Saturated()
@@ -128,6 +141,8 @@ absl::Status CheckExternalLength(const DenseTensor& tensor,
   if (range.length)
     return ExpectCount(tensor, tensor.byte_length, *range.length, "byte",
                        "its \"length\" key");
+  // Without a length, onnx/external_data_helper.py reads to the end of the
+  // file.
   RETURN_IF_ERROR(CheckWithin(*range.file, range.offset, tensor.byte_length));
   if (range.file->size - range.offset != tensor.byte_length) {
     findings.Add(rules::kOnnxIrregular,
@@ -210,6 +225,7 @@ absl::StatusOr<DenseTensor> ValidateTensor(const Field& proto, Place place,
   DenseTensor tensor{.proto = &proto};
   absl::StatusOr<Shape> shape =
       ValidateDims(proto, TensorProto::kDims, context.budget);
+  // A rank over the limit leaves only this tensor unchecked.
   if (!shape.ok() && RuleOf(shape.status()) != &rules::kOverLimit)
     return shape.status();
   tensor.understood = shape.status();

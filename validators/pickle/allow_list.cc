@@ -1,3 +1,9 @@
+// The allow-list: the names that torch.save, NumPy and the standard library's
+// picklers write for tensors and plain data.
+//
+// A row gives the modules, the names, their role, and then the arguments that
+// REDUCE and NEWOBJ may pass, in the letters of signature.h. A name without a
+// signature may never be called. Keep docs/pickle.md in step with the table.
 #include "validators/pickle/allow_list.h"
 
 #include <utility>
@@ -9,7 +15,8 @@
 namespace tensorgate::pickle {
 namespace {
 
-// Each name is allowed in each module; both are lists with spaces between.
+// `modules` and `names` are separated by spaces. Every name is allowed in every
+// module.
 struct Row {
   std::string_view modules;
   std::string_view names;

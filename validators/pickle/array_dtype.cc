@@ -1,3 +1,12 @@
+// Checks the state that BUILD gives a numpy.dtype. NumPy pickles a dtype as a
+// call dtype(code, False, True) and then a tuple:
+//
+//   (version, byte order, subarray, names, fields, item size, alignment, flags
+//    [, metadata])
+//
+// dtype.__setstate__() trusts that tuple. Forged flags, sizes or offsets make
+// it take raw bytes for object pointers, or read outside an element. So we
+// accept only a state that agrees with the type code and with its own fields.
 #include "validators/pickle/array_dtype.h"
 
 #include <algorithm>
@@ -30,6 +39,7 @@ constexpr int64_t kNeedsInit = 8;
 constexpr int64_t kPointerBits = 0x67;
 constexpr int64_t kHoldsObjects = 3;
 
+// A subarray is (dtype, shape), and must fill the item exactly.
 bool AcceptSubarray(const Meanings& meanings, Ref subarray, NpyDescr& record) {
   const std::span<const Ref> pair = meanings.graph.Items(subarray);
   const ArrayDType* base =
@@ -47,6 +57,9 @@ bool AcceptSubarray(const Meanings& meanings, Ref subarray, NpyDescr& record) {
   return bytes.ToOptional() == record.item_bytes;
 }
 
+// `fields` maps each name to (dtype, offset[, title]). Every field must lie
+// inside the item. Fields may not overlap if any holds objects, or writing one
+// could forge a pointer in another.
 bool AcceptFields(const Meanings& meanings, Ref names, Ref fields,
                   NpyDescr& record) {
   const Graph& graph = meanings.graph;

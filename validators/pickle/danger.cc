@@ -10,7 +10,7 @@
 namespace tensorgate::pickle {
 namespace {
 
-// Each name stands for itself and for everything beneath it.
+// Each name also covers everything inside it, so "os" covers "os.system".
 constexpr struct {
   std::string_view danger;
   std::string_view names;

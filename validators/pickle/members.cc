@@ -1,3 +1,8 @@
+// The attribute names that BUILD may not set.
+//
+// An instance attribute hides the method of the same name, and setting a
+// property runs its setter. A pickle could use either to change what happens
+// when the unpickler or the loader later uses the object.
 #include "validators/pickle/members.h"
 
 #include "absl/container/flat_hash_set.h"

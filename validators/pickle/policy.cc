@@ -1,3 +1,15 @@
+// Decides whether unpickling would run code, from the Graph that parsers/pickle
+// recorded. docs/pickle.md states the policy. There are three passes:
+//
+//   1. CheckGlobal()      Every import must be on the allow-list.
+//   2. CheckUses()        Every call and BUILD must have the arguments that the
+//                         object's own pickler writes.
+//   3. CheckPlacement()   A class or function may only be called, or stand in a
+//                         slot: an argument that is meant to be one.
+//
+// The first pass is not enough, because harmless names can be combined into an
+// attack. The passes go over the graph's tables and not down from its root,
+// since Python also runs what a pickle later pops or never finishes.
 #include "validators/pickle/policy.h"
 
 #include <algorithm>
@@ -19,7 +31,8 @@ namespace {
 constexpr size_t kLongestName = 512;
 constexpr std::string_view kWhat = "memory for checking a pickle";
 
-// One name can be imported again and again, so a long one must cost no more.
+// A pickle can import one memoized name many times, so the work for each import
+// must not grow with the name's length.
 Global Shortened(Global global) {
   global.module = Prefix(global.module, kLongestName);
   global.name = Prefix(global.name, kLongestName);
@@ -55,7 +68,8 @@ std::string Blame(std::string_view reserved_attribute) {
                             " would replace a method or a property");
 }
 
-// Any other spelling of the class is also a name off the list.
+// Matches only joblib's own spellings. The parser stops at others too, but
+// those are also reported as names off the allow-list.
 bool IsJoblibsOwnArray(const Global& global) {
   return (global.module == "joblib.numpy_pickle" ||
           global.module == "sklearn.externals.joblib.numpy_pickle") &&
@@ -87,7 +101,9 @@ absl::Status Policy::Check(const Origin& origin) {
           (done_.changes - from.changes) * kBytesPerChange,
       kWhat));
   RETURN_IF_ERROR(CheckUses(from));
-  // joblib's wrapper holds the array's class, and the file cannot be `ok`.
+  // joblib's wrapper holds the array's class as a value, which would be
+  // reported as misuse. Skipping the pass is safe, as such a file is never
+  // `ok`.
   if (!has_joblib_array_) CheckPlacement(from);
   return absl::OkStatus();
 }
@@ -105,7 +121,7 @@ void Policy::CheckGlobal(const Global& global) {
       });
   admitted_.push_back(admitted);
   if (IsJoblibsOwnArray(global)) {
-    // The reader reports it.
+    // The parser has already reported that it cannot read past such an array.
     has_joblib_array_ = true;
     return;
   }
@@ -133,7 +149,8 @@ void Policy::CheckGlobal(const Global& global) {
       global.offset);
 }
 
-// In the order of the opcodes, since a dtype must be built before it is used.
+// Checks calls and changes in the order of their opcodes, because an array is
+// accepted only if its dtype was built before.
 absl::Status Policy::CheckUses(const Progress& from) {
   size_t call = from.calls;
   size_t change = from.changes;
@@ -157,11 +174,13 @@ void Policy::CheckCall(Ref object, uint32_t clock) {
   const Call& call = graph_.calls[object.index()];
   const Ref callee = meanings_.ClassOf(call.callee);
   const Symbol& symbol = meanings_.SymbolOf(callee);
+  // What the result of a call does when it is called cannot be known.
   if (!callee.is(Kind::kGlobal)) {
     return Report(rules::kPickleComputedGlobal,
                   absl::StrCat("unpickling would call ", Describe(callee)),
                   call.offset);
   }
+  // CheckGlobal() has already dealt with an unlisted callee.
   if (symbol.role == Role::kUnlisted) return;
   const char* signature = nullptr;
   if (call.opcode == Opcode::kReduce) signature = symbol.reduce;
@@ -183,6 +202,8 @@ void Policy::CheckCall(Ref object, uint32_t clock) {
   CheckAddedItems(object, call);
 }
 
+// APPEND and SETITEM call methods of their target, such as extend() and
+// __setitem__(). Those are known to be harmless only on containers.
 void Policy::CheckAddedItems(Ref object, const Call& call) {
   const Role role = meanings_.RoleOf(object);
   const bool takes_list =
@@ -196,6 +217,9 @@ void Policy::CheckAddedItems(Ref object, const Call& call) {
          call.offset);
 }
 
+// BUILD calls __setstate__() or sets any attribute that the state names
+// (load_build() in CPython's Lib/pickle.py). On a class or a function, that
+// would change it for the whole process.
 void Policy::CheckChange(const Change& change) {
   const bool is_build = change.opcode == Opcode::kBuild;
   if (is_build && change.target.is(Kind::kCall)) {
@@ -215,6 +239,8 @@ void Policy::CheckChange(const Change& change) {
 }
 
 bool Policy::AcceptsState(const Change& change) {
+  // No pickler builds an object twice, and a second BUILD could change a dtype
+  // after an array was checked against it.
   if (!built_.insert(change.target).second) return false;
   const Role role = meanings_.RoleOf(change.target);
   const std::span<const Ref> args = meanings_.Arguments(change.target);
@@ -243,7 +269,9 @@ bool Policy::AcceptsState(const Change& change) {
   }
 }
 
-// Objects come as a list with one for each element, and all else as bytes.
+// An array's state is (version, shape, dtype, is_fortran, data). If the dtype
+// holds objects, the data must be a list with one for each element: NumPy must
+// never take raw bytes for pointers.
 bool Policy::AcceptsArrayState(const Change& change) {
   if (matcher_.Matches("iINby|iINbt", change.state, change.at)) return true;
   if (!matcher_.Matches("iIMbl", change.state, change.at)) return false;
@@ -264,7 +292,8 @@ void Policy::AllowClassAt(Ref tuple, size_t place) {
     slots_[tuple.index()] |= 1U << place;
 }
 
-// Whatever holds a callable can hand it to something that calls it.
+// Reports classes and functions that are stored as values. Whatever holds one
+// could hand it to something that calls it, with arguments that we never saw.
 void Policy::CheckPlacement(const Progress& from) {
   for (const Ref row : std::exchange(table_rows_, {})) AllowClassAt(row, 2);
   for (const PersistentId& id :
@@ -273,8 +302,8 @@ void Policy::CheckPlacement(const Progress& from) {
     if (!items.empty() && graph_.Text(items[0]) == "storage")
       AllowClassAt(id.id, 1);
   }
-  // A pickle that breaks off may not have come to the opcode that uses its
-  // newest tuple, and then nothing holds what is in it.
+  // A truncated pickle may end between a tuple of arguments and the call that
+  // would have marked its slots. Nothing holds that tuple, so it is skipped.
   size_t end = graph_.containers.size();
   const bool broke_off = graph_.roots.size() == from.roots;
   if (broke_off && end > from.containers &&
@@ -299,6 +328,8 @@ void Policy::CheckPlacement(const Progress& from) {
 }
 
 void Policy::CheckIsData(Ref value) {
+  // A slot excuses a class only while its tuple serves as arguments. Here the
+  // tuple is used as a value. Only its first eight items can be slots.
   if (value.is(Kind::kTuple) && slots_[value.index()] != 0) {
     for (const Ref item : Prefix(graph_.Items(value), 8)) {
       if (item.is(Kind::kGlobal)) CheckIsData(item);

@@ -84,7 +84,10 @@ class Policy {
   bool torchscript_ = false;
   bool has_joblib_array_ = false;
   Progress done_;
+  // For each global, whether the user admitted it.
   std::vector<bool> admitted_;
+  // For each container, a bit for each place where a class or function may
+  // stand.
   std::vector<uint8_t> slots_;
   std::vector<Ref> table_rows_;
   absl::flat_hash_set<Ref> built_;

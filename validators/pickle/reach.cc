@@ -13,7 +13,8 @@
 namespace tensorgate::pickle {
 namespace {
 
-// One text can be imported again and again, so a long one must cost no more.
+// A pickle can import one memoized name many times, so the work for each import
+// must not grow with the name's length.
 constexpr size_t kEnoughOfName = 256;
 
 Global StartOf(Global global) {
@@ -24,7 +25,8 @@ Global StartOf(Global global) {
   return global;
 }
 
-// A module can be any file, so a hyphen counts too.
+// Hyphens are allowed, because a module can be any file, not only an
+// identifier.
 bool IsDottedName(std::string_view name) {
   return !name.empty() && std::ranges::all_of(name, [](uint8_t c) {
     return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-' ||
@@ -37,6 +39,8 @@ std::string_view PackageOf(const Global& global) {
   return Before(StartOf(global).module, '.');
 }
 
+// Lib/pickle.py decodes the lines of INST as ASCII and those of GLOBAL as
+// UTF-8, and fails before the import if it cannot.
 bool CanBeDecoded(const Global& global) {
   const auto decodes = [&](std::string_view line) {
     return global.opcode == Opcode::kInst
@@ -67,7 +71,8 @@ Reach ReachOf(const Graph& graph, const Global& global) {
     return global.opcode == Opcode::kStackGlobal ? Reach::kName
                                                  : Reach::kNothing;
   if (NamesNoPackage(global)) return Reach::kName;
-  // Even a name with spaces finds a file that is called so.
+  // A name that looks like prose still imports a file of that name, so it
+  // counts if any call comes after it.
   const bool may_be_called =
       !graph.calls.empty() && graph.calls.back().offset >= global.offset;
   const Global start = StartOf(global);
@@ -76,8 +81,9 @@ Reach ReachOf(const Graph& graph, const Global& global) {
   return IsDottedName(PackageOf(global)) ? Reach::kModule : Reach::kNothing;
 }
 
-// After two imports, a line such as "bus" or "apple" reads as BUILD or APPEND.
-// Once, and with no value that the text itself supplies, that builds nothing.
+// In a word list, a line such as "bus" or "apple" after two imports reads as
+// BUILD or APPEND. That is harmless if both operands are imported plain words,
+// since the text then supplies no data of its own.
 bool JoinsTwoWords(const Graph& graph, const Change& change) {
   const auto is_word = [&](Ref value) {
     if (!value.is(Kind::kGlobal)) return false;

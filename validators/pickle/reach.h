@@ -1,5 +1,9 @@
-// What unpickling would do with bytes that were not meant as a pickle. The
-// machine goes on where an import fails, so its graph alone says too much.
+// Estimates what an unpickler would do with bytes that were not meant as a
+// pickle, such as a text file.
+//
+// Any two lines after a "c" or an "i" read as an import. The machine records it
+// and goes on, where Python would fail and stop. These functions tell such
+// accidents from imports that could work.
 #ifndef TENSORGATE_VALIDATORS_PICKLE_REACH_H_
 #define TENSORGATE_VALIDATORS_PICKLE_REACH_H_
 

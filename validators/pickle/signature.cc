@@ -65,6 +65,8 @@ bool SignatureMatcher::MatchesAlternative(std::string_view letters,
   return true;
 }
 
+// _rebuild_from_type() calls `function` with `args`, so they must match that
+// function's own signature.
 bool SignatureMatcher::MatchesRebuildArguments(Ref function, Ref args) {
   const Symbol& symbol = meanings_.SymbolOf(function);
   return symbol.role == Role::kUnlisted ? args.is(Kind::kTuple)
@@ -139,6 +141,8 @@ bool SignatureMatcher::MatchesSlot(char letter, Ref value) const {
 }
 
 bool SignatureMatcher::MatchesValue(char letter, Ref value) {
+  // The graph holds only a container's final items. If it changed after the
+  // call, those are not what the call received, so they cannot be checked.
   if (value.is_container() && graph_.containers[value.index()].changed_at > at_)
     return letter == '*';
   const Role role = meanings_.MadeBy(value);

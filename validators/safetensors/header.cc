@@ -1,3 +1,7 @@
+// Checks a safetensors header, as the reference Rust library does: each range
+// must have exactly the size of its shape, and the ranges must cover the rest
+// of the file without gaps or overlaps. Then no loader can read outside a
+// tensor, and no other content can hide among them.
 #include "validators/safetensors/header.h"
 
 #include <algorithm>
@@ -28,6 +32,8 @@ absl::Status ValidateHeaderLength(uint64_t length, uint64_t file_size,
   return budget.Check(&Limits::max_header_bytes, length, header(), {0});
 }
 
+// The reference reader refuses a header that is not UTF-8. A reader that
+// replaced the bad bytes would see other names than we do.
 absl::Status ValidateUtf8(ByteSpan text, uint64_t offset) {
   const size_t valid = ValidUtf8Prefix(AsText(text));
   if (valid == text.size()) return absl::OkStatus();
@@ -51,6 +57,8 @@ absl::StatusOr<DType> ValidateEntry(const Entry& entry) {
   }
   RETURN_IF_ERROR(
       ValidateByteLength(*dtype, entry.shape, entry.end - entry.begin));
+  // The reference reader refuses a 4-bit or 6-bit tensor that ends inside a
+  // byte.
   if (const uint32_t block = Info(*dtype).block_elements;
       block > 1 && Product(entry.shape).Saturated() % block != 0) {
     return Fault(rules::kByteLength,
@@ -62,7 +70,8 @@ absl::StatusOr<DType> ValidateEntry(const Entry& entry) {
 
 void ValidatePayload(const Header& header, uint64_t payload_offset,
                      uint64_t payload_length, Findings& findings) {
-  // Writers lay tensors out in the header's order, which needs no list.
+  // Most writers lay tensors out in the header's order, which can be confirmed
+  // without building and sorting a list.
   uint64_t covered = 0;
   const auto follows = [&covered](const Entry& entry) {
     return std::exchange(covered, entry.end) == entry.begin &&
@@ -87,6 +96,8 @@ void ReportUnknownFields(const Header& header, Findings& findings) {
   }
 }
 
+// The reference reader accepts a repeated metadata key, so this is only a
+// warning.
 std::vector<Field> DistinctMetadata(std::span<const Field> metadata,
                                     Findings& findings) {
   std::vector<Field> distinct;

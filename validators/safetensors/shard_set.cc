@@ -1,3 +1,5 @@
+// Compares a shard index with the shards that it names. A disagreement usually
+// means that the files come from different revisions of the model.
 #include "validators/safetensors/shard_set.h"
 
 #include "absl/container/flat_hash_set.h"
@@ -39,6 +41,7 @@ std::vector<std::string_view> ShardSet::shards() const {
 void ShardSet::ValidateShard(std::string_view shard,
                              std::span<const std::string_view> tensors) {
   for (const std::string_view tensor : tensors) {
+    // A loader that follows the index would miss this tensor.
     if (!shard_of_.contains(tensor))
       findings_.Add(rules::kUnlistedTensor, "the index omits this tensor",
                     {.tensor = tensor});
@@ -53,6 +56,8 @@ void ShardSet::ValidateShard(std::string_view shard,
   }
 }
 
+// Writers count total_size in several ways and loaders use it only as a hint,
+// so a difference is just a note.
 void ShardSet::ValidateTotalSize(uint64_t tensor_bytes) {
   for (const Field& field : index_.metadata) {
     if (field.key != "total_size" || field.value == absl::StrCat(tensor_bytes))

@@ -13,7 +13,7 @@
 
 namespace tensorgate::safetensors {
 
-// Holds an index and its shards against each other, both ways.
+// Checks that the shards hold every tensor that the index lists, and no others.
 class ShardSet {
  public:
   // Reports what is wrong with the index on its own.
@@ -26,7 +26,7 @@ class ShardSet {
   void ValidateShard(std::string_view shard,
                      std::span<const std::string_view> tensors);
 
-  // Once all shards have been read whole.
+  // Call this once every shard has been read.
   void ValidateTotalSize(uint64_t tensor_bytes);
 
  private:

@@ -1,3 +1,16 @@
+// PyTorch saves a sparse or nested tensor as several dense ones, with these
+// shapes:
+//
+//   COO          indices   [sparse rank, entries]
+//                values    [entries, dense...]
+//   compressed   pointers  [batch..., rows + 1]
+//                indices   [batch..., entries]
+//                values    [batch..., entries, block..., dense...]
+//   nested       a flat buffer, and sizes, strides and an offset per member
+//
+// CSR and BSR compress rows, and CSC and BSC columns. Only BSR and BSC have the
+// two block axes, and their indices count blocks. We check first that the
+// shapes fit together, and then every index.
 #include "validators/torch/composite.h"
 
 #include <algorithm>
@@ -81,8 +94,8 @@ absl::Status CheckCompressed(const Shape& shape, Compression compression,
       values.size() != shape.size() - 1 + block_rank)
     return Misfit(shape, table, values);
 
-  // The axes are: batch, then rows and columns or else entries and block, then
-  // dense.
+  // `shape` is [batch..., rows, columns, dense...]. The grid is the number of
+  // rows and columns, counted in blocks.
   const size_t batch_rank = table.size() - 1;
   uint64_t grid[2] = {shape[batch_rank], shape[batch_rank + 1]};
   for (size_t axis = 0; axis < block_rank; ++axis) {

@@ -16,6 +16,8 @@
 namespace tensorgate::torchlean {
 namespace {
 
+// TorchLean accepts only Lean's own NaN in its native types. We take that to be
+// the quiet NaN without sign or payload.
 template <typename Real, typename Bits>
 absl::Status ScanWords(const Source& source, uint64_t offset, uint64_t length) {
   constexpr auto kCanonical =
