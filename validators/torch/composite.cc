@@ -56,9 +56,9 @@ absl::Status CheckPointers(const IndexPart& pointers, uint64_t entries) {
   return pointers.read([&](int64_t pointer) {
     const auto value = static_cast<uint64_t>(pointer);
     const bool last = place + 1 == length;
-    const bool starts_well = place == 0 ? value == 0 : value >= previous;
-    const bool ends_well = last ? value == entries : value <= entries;
-    if (!starts_well || !ends_well) {
+    const bool rises = place == 0 ? value == 0 : value >= previous;
+    const bool fits = last ? value == entries : value <= entries;
+    if (!rises || !fits) {
       return Fault(rules::kIndexBounds,
                    absl::StrCat("compressed sparse index ", pointer,
                                 " does not rise from 0 to ", entries));
