@@ -9,7 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "tensorgate/options.h"
 
-// Aborts, which every engine reports. More arguments say what went wrong.
+// Aborts, which every engine reports, and which fuzz/worker.h turns into a
+// failed test. More arguments say what went wrong.
 #define FUZZ_CHECK(condition, ...)                                         \
   ((condition) ? void()                                                    \
                : ::tensorgate::fuzz::Abort(__FILE__, __LINE__, #condition, \
