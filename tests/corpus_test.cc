@@ -1,6 +1,8 @@
 // A seed's name says what checking it gives: RULE.about.extension.
 #include <algorithm>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
@@ -9,6 +11,16 @@
 
 namespace tensorgate::test {
 namespace {
+
+// An `ok` seed has no findings unless a row here lists their rules, in order:
+// {"ok.about.extension", {"rule-id"}}.
+const std::map<std::string, std::vector<std::string>> kNotesOfOkSeeds = {};
+
+std::vector<std::string> NotesOf(const std::string& name) {
+  const auto row = kNotesOfOkSeeds.find(name);
+  if (row == kNotesOfOkSeeds.end()) return {};
+  return row->second;
+}
 
 void ExpectWhatTheNameSays(const Seed& seed) {
   const std::string& name = seed.name;
@@ -24,6 +36,7 @@ void ExpectWhatTheNameSays(const Seed& seed) {
     EXPECT_EQ(std::ranges::count(report.findings, Severity::kWarning,
                                  &Finding::severity),
               0);
+    EXPECT_EQ(RuleIds(report), NotesOf(name));
     return;
   }
   ASSERT_NE(FindRule(expected), nullptr)
@@ -34,6 +47,14 @@ void ExpectWhatTheNameSays(const Seed& seed) {
 
 TEST(CorpusTest, EverySeedGivesWhatItsNameSays) {
   for (const Seed& seed : Seeds()) ExpectWhatTheNameSays(seed);
+}
+
+TEST(CorpusTest, EveryRowOfNotesIsNeeded) {
+  const std::vector<Seed> seeds = Seeds("ok.");
+  for (const auto& [name, notes] : kNotesOfOkSeeds) {
+    EXPECT_EQ(std::ranges::count(seeds, name, &Seed::name), 1) << name;
+    EXPECT_FALSE(notes.empty()) << name;
+  }
 }
 
 }  // namespace
