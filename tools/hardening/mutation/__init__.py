@@ -1,0 +1,1 @@
+"""What tools/mutate is made of: finding mutants, planting them, and running the tests."""
