@@ -28,6 +28,7 @@ void Findings::Add(const absl::Status& status) {
 }
 
 void Findings::Add(Finding finding) {
+  ++total_;
   if (std::ranges::count(lowered_, finding.rule) > 0)
     finding.severity = Severity::kWarning;
   if (!file_.empty()) {

@@ -2,6 +2,7 @@
 #define TENSORGATE_BASE_FINDINGS_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,8 @@ class Findings {
   std::string SetFile(std::string name);
 
   const std::vector<Finding>& list() const { return list_; }
+  // How many were added, repeats included.
+  uint64_t total() const { return total_; }
   Verdict verdict() const;
   bool Has(const Rule& rule) const;
   // The worst finding that forbids reading the model; null if none does.
@@ -41,6 +44,7 @@ class Findings {
   std::vector<Finding> list_;
   std::vector<const Rule*> lowered_;
   std::string file_;
+  uint64_t total_ = 0;
 };
 
 }  // namespace tensorgate

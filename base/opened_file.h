@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,15 @@ struct OpenedFile {
   // Absolute and free of links. Empty in memory.
   std::string real_path;
   uint64_t hard_links = 1;
+  // For an archive's member, whose `path` is its name there: the outermost
+  // file.
+  std::string archive_path;
+  // Where the bytes start in the outermost file. Empty if they were unpacked.
+  std::optional<uint64_t> offset = 0;
+
+  const std::string& outermost_path() const {
+    return archive_path.empty() ? path : archive_path;
+  }
 };
 
 // The last step of a path, and everything before it, with the slash.

@@ -13,6 +13,9 @@ struct ScanContext {
   const OpenOptions& options;
   Budget& budget;
   Findings& findings;
+  // Reports what a loader could do with bytes of any format. This is how the
+  // layers below the loaders reach the one recursion.
+  void (*scan_nested)(const ScanContext& scan, const Region& region) = nullptr;
   // How many containers lie around the file.
   int depth = 0;
   // Set inside an archive whose code has been reported.
@@ -20,11 +23,12 @@ struct ScanContext {
 
   // The same, but reporting to `other`.
   ScanContext Into(Findings& other) const {
-    return {options, budget, other, depth, in_torchscript};
+    return {options, budget, other, scan_nested, depth, in_torchscript};
   }
   // The same, but paid for by the budget's reserve.
   ScanContext OnReserve() const {
-    return {options, budget.reserve(), findings, depth, in_torchscript};
+    return {options, budget.reserve(), findings, scan_nested,
+            depth,   in_torchscript};
   }
   Region Whole(const Source& source) const {
     return {&source, 0, source.size(), {}, depth};

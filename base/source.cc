@@ -1,9 +1,11 @@
 #include "base/source.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/checked.h"
 #include "base/fault.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 
 namespace tensorgate {
@@ -21,6 +23,13 @@ absl::Status CheckRange(uint64_t offset, uint64_t length, uint64_t size,
 absl::Status Source::ReadAt(uint64_t offset, MutableByteSpan out) const {
   RETURN_IF_ERROR(CheckRange(offset, out.size(), size(), "the data"));
   return out.empty() ? absl::OkStatus() : ReadRange(offset, out);
+}
+
+absl::StatusOr<ByteSpan> Source::ReadUpTo(uint64_t offset,
+                                          MutableByteSpan buffer) const {
+  buffer = Prefix(buffer, size() - std::min(offset, size()));
+  RETURN_IF_ERROR(ReadAt(offset, buffer));
+  return buffer;
 }
 
 absl::StatusOr<ByteSpan> Source::Fetch(uint64_t offset, uint64_t length,
@@ -43,6 +52,18 @@ absl::Status MemorySource::ReadRange(uint64_t offset,
   std::memcpy(out.data(), bytes_.subspan(offset, out.size()).data(),
               out.size());
   return absl::OkStatus();
+}
+
+std::optional<Buffer> SliceSource::Map(uint64_t offset, uint64_t length) const {
+  // Callers judge a view's alignment by its offset in this source.
+  constexpr uint64_t kWidestElement = 16;
+  if (offset_ % kWidestElement != 0) return std::nullopt;
+  return whole_->Map(offset_ + offset, length);
+}
+
+absl::Status SliceSource::ReadRange(uint64_t offset,
+                                    MutableByteSpan out) const {
+  return whole_->ReadAt((CheckedU64(offset_) + offset).Saturated(), out);
 }
 
 }  // namespace tensorgate

@@ -38,6 +38,10 @@ class Source {
   // Fills `out` or fails. A file that has shrunk since is `truncated`.
   absl::Status ReadAt(uint64_t offset, MutableByteSpan out) const;
 
+  // As many of the bytes from `offset` on as there are and `buffer` takes.
+  absl::StatusOr<ByteSpan> ReadUpTo(uint64_t offset,
+                                    MutableByteSpan buffer) const;
+
   // Reads a range into memory that `arena` owns and `budget` pays for.
   absl::StatusOr<ByteSpan> Fetch(uint64_t offset, uint64_t length, Arena& arena,
                                  Budget& budget, std::string_view what) const;
@@ -92,6 +96,25 @@ class WrappedSource : public Source {
 
  private:
   std::shared_ptr<const Source> inner_;
+};
+
+// A range of another source.
+class SliceSource final : public Source {
+ public:
+  // Reads fail where the range lies outside `whole`.
+  SliceSource(std::shared_ptr<const Source> whole, uint64_t offset,
+              uint64_t size)
+      : whole_(std::move(whole)), offset_(offset), size_(size) {}
+
+  uint64_t size() const override { return size_; }
+  std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override;
+
+ private:
+  absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override;
+
+  std::shared_ptr<const Source> whole_;
+  uint64_t offset_;
+  uint64_t size_;
 };
 
 // Bytes that can only be read in order, such as the output of a decompressor.

@@ -21,6 +21,7 @@
 #include "check/shard_names.h"
 #include "check/watched_files.h"
 #include "containers/folder.h"
+#include "loaders/format_table.h"
 
 namespace tensorgate {
 namespace {
@@ -42,6 +43,11 @@ unsigned ModelsAtOnce(const OpenOptions& options) {
       std::max<uint64_t>(options.limits.max_memory_bytes, 1);
   return static_cast<unsigned>(
       std::clamp<uint64_t>(fitting, 1, FilesAtOnce(0)));
+}
+
+bool HasNumberedParts(std::string_view path) {
+  const Format* claimed = FormatClaimedBy(path);
+  return claimed != nullptr && claimed->parts == Parts::kNumberedModels;
 }
 
 FileReport ReportOf(const std::string& path, const absl::Status& fault) {
@@ -131,10 +137,8 @@ class Run {
     std::vector<std::vector<Entry*>> groups;
     for (Entry& entry : listing_.entries) {
       if (entry.state != State::kPending || !entry.file.fault.ok()) continue;
-      const std::optional<ShardName> split =
-          entry.file.location.ends_with(".gguf")
-              ? ParseShardName(entry.file.location)
-              : std::nullopt;
+      std::optional<ShardName> split = ParseShardName(entry.file.location);
+      if (split && !HasNumberedParts(entry.file.location)) split.reset();
       const auto [group, is_new] = group_of.try_emplace(
           split ? split->set : entry.file.real_path, groups.size());
       if (is_new) groups.emplace_back();
@@ -169,7 +173,8 @@ class Run {
     for (const Entry& entry : listing_.entries) {
       for (const FoundFile& part : entry.parts) {
         const Entry*& owner = owner_of_[part.location];
-        if (owner == nullptr || HasRawParts(entry)) owner = &entry;
+        if (owner == nullptr || entry.part_kind() == Parts::kRawData)
+          owner = &entry;
       }
     }
     // An owner is settled, and from here on only read.

@@ -9,6 +9,7 @@
 #include "base/findings.h"
 #include "check/meter.h"
 #include "io/folder_walk.h"
+#include "loaders/format.h"
 #include "tensorgate/check.h"
 
 namespace tensorgate {
@@ -26,12 +27,20 @@ struct Entry {
   FoundFile file;
   State state = State::kPending;
   FileReport report;
+  // Null until it is loaded, and if it is of no known format.
+  const Format* format = nullptr;
+  // As in Outcome.
+  bool holds_no_model = false;
   // The files that its loader opened.
   std::vector<FoundFile> parts;
   bool names_files = false;
   // It is kept out of the check, but the checksums list it.
   bool only_hashed = false;
 
+  Outcome outcome() const { return {report, format, holds_no_model}; }
+  Parts part_kind() const {
+    return format != nullptr ? format->parts : Parts::kNone;
+  }
   void Add(const Findings& findings);
   void Add(const absl::Status& fault);
 };

@@ -2,15 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <initializer_list>
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "base/rules/common.h"
-#include "base/rules/folder.h"
-#include "base/rules/pickle.h"
-#include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "check/values.h"
 #include "io/real_path.h"
@@ -22,44 +17,30 @@
 namespace tensorgate {
 namespace {
 
-template <typename T>
-bool IsOneOf(const T& value,
-             std::initializer_list<std::type_identity_t<T>> choices) {
-  return std::ranges::count(choices, value) > 0;
-}
-
-using HeadBuffer = std::array<uint8_t, Probe::kHeadBytes>;
-
-// Empty if it cannot be read.
-ByteSpan ReadHead(const Source& source, HeadBuffer& buffer) {
-  const MutableByteSpan head = MutableByteSpan(buffer).first(
-      std::min<uint64_t>(buffer.size(), source.size()));
-  return source.ReadAt(0, head).ok() ? head : ByteSpan();
-}
-
 bool MayHaveParts(const OpenedFile& file) {
-  HeadBuffer buffer;
-  const ByteSpan head = ReadHead(*file.source, buffer);
+  std::array<uint8_t, Probe::kHeadBytes> buffer;
+  const ByteSpan head = file.source->ReadUpTo(0, buffer).value_or(ByteSpan());
   const Format* format =
       head.empty() ? nullptr : DetectFormat({head, *file.source}, file.path);
-  return format != nullptr &&
-         IsOneOf(format->name, {"shard-index", "gguf", "onnx"});
+  return format != nullptr && format->parts != Parts::kNone;
 }
 
-// huggingface_hub keeps a commit, a hash and a time for each file of a download
-// into a folder, and one commit in 16 starts with "c".
-bool IsDownloadRecord(std::string_view location) {
-  return absl::StrContains(location, "/huggingface/download/") &&
-         location.ends_with(".metadata");
-}
+// The context for a second look at a file that has been loaded.
+class SecondLook {
+ public:
+  SecondLook(const OpenOptions& options, const OpenedFile& file)
+      : budget_(options.limits),
+        scan_(OutermostScan(options, budget_, findings_)) {
+    budget_.AddInput(file.source->size());
+  }
 
-// What a part may do to a loader that is handed it alone.
-bool IsOfAnotherLoader(const Rule& rule) {
-  return rule.verdict == Verdict::kUnsafe ||
-         IsOneOf(&rule, {&rules::kTwoModels, &rules::kOtherReading,
-                         &rules::kUnscannedBytes, &rules::kNestedArchive,
-                         &rules::kUnsupportedFormat, &rules::kOverLimit});
-}
+  const ScanContext& scan() const { return scan_; }
+
+ private:
+  Budget budget_;
+  Findings findings_;
+  ScanContext scan_;
+};
 
 bool HasDangerBeyond(const Entry& shard, const Entry& owner) {
   return std::ranges::any_of(shard.report.findings, [&](const Finding& own) {
@@ -80,8 +61,6 @@ void Dismiss(Entry& entry, Entry::State state) {
 
 }  // namespace
 
-bool HasRawParts(const Entry& owner) { return owner.report.format == "onnx"; }
-
 absl::StatusOr<OpenedFile> EntryChecker::Open(const Entry& entry) const {
   RETURN_IF_ERROR(shares_.meter().CheckNotCancelled());
   ASSIGN_OR_RETURN(OpenedFile file, OpenFound(entry.file));
@@ -95,6 +74,8 @@ void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) const {
   LoadContext::Result loaded = Load(file, resolver, options_.open, mode);
   entry.state = Entry::State::kChecked;
   entry.report = std::move(loaded.report);
+  entry.format = loaded.format;
+  entry.holds_no_model = loaded.holds_no_model;
   if (options_.values && loaded.model.ok()) {
     Findings findings;
     CheckValues(*loaded.model, options_.open.threads, findings);
@@ -123,7 +104,7 @@ void EntryChecker::CheckIfItMayHaveParts(Entry& entry) const {
 void EntryChecker::CheckAlone(Entry& entry) const {
   if (entry.state == Entry::State::kPending) OpenAndCheck(entry);
   if (entry.file.named) return;
-  if (!HasModelExtension(entry.file.path) && FoundNoModel(entry.report)) {
+  if (IsPlainlyNoModel(entry.file.path, entry.outcome())) {
     Dismiss(entry, Entry::State::kSkipped);
   } else if (entry.report.verdict != Verdict::kOk) {
     DismissIfNoModel(entry);
@@ -133,34 +114,22 @@ void EntryChecker::CheckAlone(Entry& entry) const {
 void EntryChecker::DismissIfNoModel(Entry& entry) const {
   const absl::StatusOr<OpenedFile> file = Open(entry);
   if (!file.ok()) return;
-  Findings findings;
-  if (const std::optional<std::string> text =
-          AsPythonPathFile(*file, entry.report, options_.open)) {
-    CheckPythonPathFile(*text, findings);
-  } else if (!IsAppleDouble(*file, options_.open)) {
-    if (IsNamedLikeModel(file->path)) return;
-    const std::optional<pickle::Reach> reach =
-        AsPlainText(*file, entry.report, options_.open);
-    if (!reach) return;
-    if (reach == pickle::Reach::kName &&
-        !IsDownloadRecord(entry.file.location)) {
-      findings.Add(rules::kResemblesPickle,
-                   "not a model, but its first lines would read as an import "
-                   "if it were unpickled");
-    }
-  }
+  const std::optional<NoModel> no_model =
+      AsNoModel(SecondLook(options_.open, *file).scan(), *file, entry.report);
+  if (!no_model) return;
   Dismiss(entry, Entry::State::kSkipped);
-  entry.Add(findings);
-  if (findings.Has(rules::kRemoteCode)) entry.report.format = "python";
+  entry.Add(no_model->findings);
+  if (!no_model->format.empty()) entry.report.format = no_model->format;
 }
 
 void EntryChecker::CheckPart(Entry& entry, const Entry& owner) const {
   const bool pending = entry.state == Entry::State::kPending;
-  if (HasRawParts(owner)) {
+  if (owner.part_kind() == Parts::kRawData) {
     if (pending) OpenAndCheck(entry);
     const absl::StatusOr<OpenedFile> file = Open(entry);
     if (file.ok() && !entry.names_files &&
-        IsRawData(*file, entry.report, options_.open))
+        IsRawData(SecondLook(options_.open, *file).scan(), *file,
+                  entry.outcome()))
       Dismiss(entry, Entry::State::kCovered);
     return;
   }
@@ -188,7 +157,7 @@ void EntryChecker::CheckCompanion(Entry& entry) const {
       entry.Add(file.status());
     return;
   }
-  if (IsAppleDouble(*file, options_.open)) return;
+  if (IsAppleDouble(SecondLook(options_.open, *file).scan(), *file)) return;
   Findings findings;
   tensorgate::CheckCompanion(*file, options_.open.limits, findings);
   entry.Add(findings);

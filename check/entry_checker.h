@@ -37,9 +37,6 @@ class EntryChecker {
   FileShares& shares_;
 };
 
-// Whether a model's parts are raw data, which its loader does not identify.
-bool HasRawParts(const Entry& owner);
-
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_CHECK_ENTRY_CHECKER_H_

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/parallel.h"
@@ -121,7 +120,7 @@ void Judge(Entry& entry, std::span<const Claim> claims,
     }
     // Publishers list their large files, and often leave the index out.
     const bool is_index = is_own && entry.names_files &&
-                          absl::EndsWithIgnoreCase(entry.file.path, ".json");
+                          entry.part_kind() == Parts::kListedModels;
     if (is_model && !options.checksums.empty() && !is_index &&
         !expected.Lists(*claim.file)) {
       findings.Add(rules::kSha256Unlisted,

@@ -46,6 +46,7 @@ Value::List FindingsJson(const FileReport& report) {
     if (finding.offset) json.emplace_back("offset", *finding.offset);
     if (finding.tensor) json.emplace_back("tensor", *finding.tensor);
     if (!finding.file.empty()) json.emplace_back("file", finding.file);
+    if (!finding.member.empty()) json.emplace_back("member", finding.member);
     if (finding.count > 1) json.emplace_back("count", finding.count);
     list.items.emplace_back(std::move(json));
   }

@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "tensorgate/text.h"
 #include "validators/tar/members.h"
 
 namespace tensorgate {
@@ -36,6 +38,25 @@ TarArchive TarArchive::Open(const Source& source, Arena& arena, Budget& budget,
 const TarMember* TarArchive::Find(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? nullptr : &members_[found->second];
+}
+
+std::string TarArchive::PathOf(size_t index) const {
+  const std::string path = PlainPath(members_[index].name);
+  return path.empty() ? "." : path;
+}
+
+absl::StatusOr<Member> TarArchive::OpenData(
+    const std::shared_ptr<const Source>& whole, size_t index) {
+  const TarMember& member = members_[index];
+  return Member{.file = {.source = std::make_shared<SliceSource>(
+                             whole, member.data_offset, member.size)},
+                .name = PathOf(index),
+                .offset = member.data_offset};
+}
+
+Region RegionOf(const Region& whole, const TarMember& member) {
+  return whole.Inner(*whole.source, member.data_offset, member.size,
+                     absl::StrCat("member ", Quote(member.name)));
 }
 
 }  // namespace tensorgate

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,14 +14,16 @@
 #include "base/arena.h"
 #include "base/budget.h"
 #include "base/findings.h"
+#include "base/region.h"
 #include "base/source.h"
+#include "containers/container.h"
 #include "parsers/tar/walk.h"
 
 namespace tensorgate {
 
 // The files of a TAR archive, as Python's tarfile sees them. HasTarChecksum()
 // says whether it would take a file for one.
-class TarArchive {
+class TarArchive final : public Container {
  public:
   // Every fault goes to `findings`. The members before one that stops the
   // listing are kept, so that a damaged file's pickles are still scanned. Names
@@ -36,7 +40,17 @@ class TarArchive {
   // The last member of that name, or null.
   const TarMember* Find(std::string_view name) const;
 
+  std::string_view kind() const override { return "tar"; }
+  size_t size() const override { return members_.size(); }
+  std::string PathOf(size_t index) const override;
+  bool Has(std::string_view name) const override {
+    return Find(name) != nullptr;
+  }
+  const TarArchive* tar() const override { return this; }
+
  private:
+  absl::StatusOr<Member> OpenData(const std::shared_ptr<const Source>& whole,
+                                  size_t index) override;
   absl::Status List(const Source& source, Arena& arena, Budget& budget,
                     Findings& findings);
 
@@ -44,6 +58,9 @@ class TarArchive {
   std::vector<TarMember> members_;
   absl::flat_hash_map<std::string_view, size_t> by_name_;
 };
+
+// Where a member lies, for an archive that is all of `whole`.
+Region RegionOf(const Region& whole, const TarMember& member);
 
 }  // namespace tensorgate
 

@@ -14,7 +14,9 @@
 #include "base/fault.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
+#include "containers/unpack.h"
 #include "containers/zip_data.h"
 #include "kernels/crc32.h"
 #include "parsers/zip/directory.h"
@@ -30,6 +32,15 @@ bool HasCapitals(std::string_view name) {
   return std::ranges::any_of(name, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
 
+// Loaders go by the extension of whichever name the member is unpacked under.
+bool HaveSameExtension(std::string_view raw, std::string_view unicode) {
+  const auto ascii_extension = [](std::string_view name) {
+    const std::string_view extension = DropPrefix(name, name.rfind('.'));
+    return std::ranges::all_of(extension, absl::ascii_isascii) ? extension : "";
+  };
+  return ascii_extension(BaseName(raw)) == ascii_extension(BaseName(unicode));
+}
+
 absl::Status ChargeInflatedSize(std::span<const ZipMember> members,
                                 Budget& budget) {
   CheckedU64 total;
@@ -42,59 +53,65 @@ absl::Status ChargeInflatedSize(std::span<const ZipMember> members,
       absl::StrCat("inflating the archive to ", HumanBytes(total.Saturated())));
 }
 
+// Encrypted bytes never inflate, and the flag is the better explanation.
+absl::Status Explain(const ZipMember& member, const absl::Status& fault) {
+  RETURN_IF_ERROR(CheckZipUnencrypted(member));
+  return Within(member.label(), fault);
+}
+
 absl::Status Fill(const Source& source, const ZipMember& member,
                   MutableByteSpan out) {
   ASSIGN_OR_RETURN(const std::unique_ptr<ByteStream> stream,
                    OpenZipMember(source, member));
   absl::Status status = stream->Read(out);
   if (status.ok() && out.size() == member.size) status = stream->Finish();
-  if (status.ok()) return status;
-  RETURN_IF_ERROR(CheckZipUnencrypted(member));
-  return Within(member.label(), status);
+  return status.ok() ? status : Explain(member, status);
 }
 
 }  // namespace
 
-ZipArchive::ZipArchive(const Source& source, ZipNames names,
-                       LargeVector<ZipMember> members, Budget& budget,
-                       Findings& findings)
-    : source_(&source),
+ZipArchive::ZipArchive(const Source& source, LargeVector<ZipMember> members,
+                       Arena& arena, Budget& budget, Findings& findings)
+    : arena_(&arena),
+      source_(&source),
       budget_(&budget),
       findings_(&findings),
-      names_(names),
       members_(std::move(members)),
       verified_(members_.size()) {}
 
-absl::StatusOr<ZipArchive> ZipArchive::Open(const Source& source,
-                                            ZipNames names, Arena& arena,
+absl::StatusOr<ZipArchive> ZipArchive::Open(const Source& source, Arena& arena,
                                             Budget& budget,
                                             Findings& findings) {
   ASSIGN_OR_RETURN(LargeVector<ZipMember> members,
                    CheckZipDirectory(source, arena, budget, findings));
-  ZipArchive archive(source, names, std::move(members), budget, findings);
-  RETURN_IF_ERROR(archive.IndexNames(arena));
-  RETURN_IF_ERROR(ChargeInflatedSize(archive.members_, budget));
-  return archive;
+  return ZipArchive(source, std::move(members), arena, budget, findings);
 }
 
-absl::Status ZipArchive::IndexNames(Arena& arena) {
+absl::Status ZipArchive::CheckNames(ZipNames names) {
+  names_ = names;
+  RETURN_IF_ERROR(IndexNames());
+  return ChargeInflatedSize(members_, *budget_);
+}
+
+absl::Status ZipArchive::IndexNames() {
   // The table's slots, and the lists that verifying makes.
   constexpr uint64_t kBytesPerMember = 160;
   RETURN_IF_ERROR(budget_->Charge(CheckedU64(members_.size()) * kBytesPerMember,
                                   "memory for the ZIP directory"));
   by_name_.reserve(members_.size());
-  if (names_ == ZipNames::kIgnoreCase)
-    RETURN_IF_ERROR(SettleBackslashes(arena));
+  if (names_ == ZipNames::kIgnoreCase) RETURN_IF_ERROR(SettleBackslashes());
   for (const ZipMember& member : members_) {
     CheckName(member, member.name);
-    RETURN_IF_ERROR(Index(member, member.name, arena));
+    RETURN_IF_ERROR(Index(member, member.name));
   }
   // After all the raw names, so that an alias hides none of them.
   for (const ZipMember& member : members_) {
     if (member.unicode_name.empty()) continue;
     CheckName(member, member.unicode_name);
-    RETURN_IF_ERROR(Index(member, member.unicode_name, arena));
-    if (IsSamePath(member.name, member.unicode_name)) continue;
+    RETURN_IF_ERROR(Index(member, member.unicode_name));
+    if (IsSamePath(member.name, member.unicode_name) &&
+        HaveSameExtension(member.name, member.unicode_name))
+      continue;
     findings_->Add(
         rules::kZipAmbiguous,
         absl::StrCat(member.label(), " is ", Quote(member.unicode_name),
@@ -106,7 +123,7 @@ absl::Status ZipArchive::IndexNames(Arena& arena) {
 
 // PyTorch refuses an archive whose first name has no slash, so only then are we
 // free to read a backslash as one.
-absl::Status ZipArchive::SettleBackslashes(Arena& arena) {
+absl::Status ZipArchive::SettleBackslashes() {
   const bool has_root =
       !members_.empty() && absl::StrContains(members_.front().name, '/');
   for (ZipMember& member : members_) {
@@ -123,7 +140,7 @@ absl::Status ZipArchive::SettleBackslashes(Arena& arena) {
     for (std::string_view* name : {&member.name, &member.unicode_name}) {
       ASSIGN_OR_RETURN(
           *name,
-          arena.Copy(absl::StrReplaceAll(*name, {{"\\", "/"}}), *budget_));
+          arena_->Copy(absl::StrReplaceAll(*name, {{"\\", "/"}}), *budget_));
     }
   }
   return absl::OkStatus();
@@ -136,11 +153,10 @@ void ZipArchive::CheckName(const ZipMember& member, std::string_view name) {
   findings_->Add(CheckMemberName(name, member.header_offset));
 }
 
-absl::Status ZipArchive::Index(const ZipMember& member, std::string_view name,
-                               Arena& arena) {
+absl::Status ZipArchive::Index(const ZipMember& member, std::string_view name) {
   std::string_view key = name;
   if (names_ == ZipNames::kIgnoreCase && HasCapitals(name)) {
-    ASSIGN_OR_RETURN(key, arena.Copy(absl::AsciiStrToLower(name), *budget_));
+    ASSIGN_OR_RETURN(key, arena_->Copy(absl::AsciiStrToLower(name), *budget_));
   }
   const ZipMember& first =
       members_[by_name_.try_emplace(key, IndexOf(member)).first->second];
@@ -198,7 +214,7 @@ absl::StatusOr<ByteSpan> ZipArchive::Read(const ZipMember& member, ZipRole role,
 
 absl::StatusOr<ByteSpan> ZipArchive::ReadHead(const ZipMember& member,
                                               MutableByteSpan out) const {
-  out = out.first(std::min(out.size(), member.size));
+  out = Prefix(out, std::min(out.size(), member.size));
   RETURN_IF_ERROR(Fill(*source_, member, out));
   return out;
 }
@@ -211,22 +227,78 @@ void ZipArchive::Report(const absl::Status& fault, ZipRole role) {
                  finding.message, {finding.offset});
 }
 
-void ZipArchive::VerifyMetadata(const ZipMember& member, unsigned threads) {
-  verified_[IndexOf(member)] = true;
-  if (!member.has_crc) return;
-  VerifyZipMembers(*source_, std::array{&member}, threads,
-                   [&](const ZipMember&, const absl::Status& fault) {
-                     Report(fault, ZipRole::kMetadata);
-                   });
+absl::StatusOr<Region> ZipArchive::RegionOf(
+    const Region& whole, const ZipMember& member, unsigned threads,
+    std::shared_ptr<const Source>& inflated) {
+  RETURN_IF_ERROR(CheckZipReadable(member));
+  if (member.deflated()) {
+    ASSIGN_OR_RETURN(const ByteSpan bytes,
+                     Read(member, ZipRole::kMetadata, *arena_));
+    inflated = std::make_shared<MemorySource>(bytes);
+    return whole.Inner(*inflated, 0, bytes.size(), member.label());
+  }
+  // A stored pickle is not fetched whole, since it may hold large arrays.
+  if (const absl::Status intact = VerifyMember(IndexOf(member), threads);
+      !intact.ok())
+    Report(intact, ZipRole::kMetadata);
+  return whole.Inner(*source_, member.data_offset, member.size, member.label());
+}
+
+std::string ZipArchive::PathOf(size_t index) const {
+  const ZipMember& member = members_[index];
+  if (member.is_folder()) return "";
+  const std::string path = PlainPath(
+      member.unicode_name.empty() ? member.name : member.unicode_name);
+  return path.empty() ? "." : path;
+}
+
+absl::StatusOr<Member> ZipArchive::OpenData(
+    const std::shared_ptr<const Source>& whole, size_t index) {
+  const ZipMember& member = members_[index];
+  RETURN_IF_ERROR(CheckZipReadable(member));
+  if (!member.deflated()) {
+    return Member{.file = {.source = std::make_shared<SliceSource>(
+                               whole, member.data_offset, member.size)},
+                  .name = PathOf(index),
+                  .offset = member.data_offset};
+  }
+  ASSIGN_OR_RETURN(UnpackedBytes bytes,
+                   Unpack({&kRawDeflate, whole, member.data_offset,
+                           member.compressed_size, member.size},
+                          *budget_));
+  verified_[index] = true;
+  absl::Status damage = CheckZipCrc(member, bytes.crc);
+  if (!bytes.damage.ok()) damage = Explain(member, bytes.damage);
+  return Member{.file = {.source = std::move(bytes.source)},
+                .name = PathOf(index),
+                .damage = std::move(damage)};
+}
+
+bool ZipArchive::NeedsVerifying(const ZipMember& member) const {
+  return !verified_[IndexOf(member)] && CheckZipReadable(member).ok() &&
+         CheckZipUnencrypted(member).ok() &&
+         (member.has_crc || member.deflated());
+}
+
+absl::Status ZipArchive::VerifyMember(size_t index, unsigned threads) {
+  const ZipMember& member = members_[index];
+  absl::Status status;
+  if (!NeedsVerifying(member)) return status;
+  verified_[index] = true;
+  VerifyZipMembers(
+      *source_, std::array{&member}, threads,
+      [&](const ZipMember&, const absl::Status& fault) { status = fault; });
+  return status;
+}
+
+void ZipArchive::VerifyRest(unsigned threads) {
+  Verify(threads, [](const ZipMember&) { return std::nullopt; });
 }
 
 void ZipArchive::Verify(unsigned threads, TensorOf tensor_of) {
   std::vector<const ZipMember*> pending;
   for (const ZipMember& member : members_) {
-    if (verified_[IndexOf(member)] || !CheckZipReadable(member).ok() ||
-        !CheckZipUnencrypted(member).ok())
-      continue;
-    if (member.has_crc || member.deflated()) pending.push_back(&member);
+    if (NeedsVerifying(member)) pending.push_back(&member);
   }
   verified_.assign(members_.size(), true);
   VerifyZipMembers(*source_, pending, threads,

@@ -1,8 +1,13 @@
+// A ZIP archive's members by name, and their verified bytes. PyTorch (through
+// miniz) and Python's zipfile look names up differently, so the format in the
+// archive says whose rules apply. Where the two could find different members
+// under one name, the archive is invalid for both.
 #ifndef TENSORGATE_CONTAINERS_ZIP_ARCHIVE_H_
 #define TENSORGATE_CONTAINERS_ZIP_ARCHIVE_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,17 +21,12 @@
 #include "base/budget.h"
 #include "base/findings.h"
 #include "base/huge_pages.h"
+#include "base/region.h"
 #include "base/source.h"
+#include "containers/container.h"
 #include "parsers/zip/directory.h"
 
 namespace tensorgate {
-
-enum class ZipNames : uint8_t {
-  // As in Python: a Unicode Path field is a name too.
-  kExact,
-  // As in PyTorch: only raw names are found, and ASCII case does not count.
-  kIgnoreCase,
-};
 
 // What a wrong CRC of a member means for the model.
 enum class ZipRole : uint8_t {
@@ -34,16 +34,25 @@ enum class ZipRole : uint8_t {
   kExtra,     // It is invalid, and its tensors can be read.
 };
 
-// An open ZIP archive. It refers to all that Open() was given, and serves one
-// loader while that runs.
-class ZipArchive {
+class ZipArchive final : public Container {
  public:
-  // Fails if the members cannot be listed, or would inflate past the expansion
-  // limit. Other faults go to `findings` and leave the archive usable, so that
-  // a damaged file's pickles are still scanned. Names point into `arena`.
-  static absl::StatusOr<ZipArchive> Open(const Source& source, ZipNames names,
-                                         Arena& arena, Budget& budget,
-                                         Findings& findings);
+  // Fails if the members cannot be listed. Other faults go to `findings` and
+  // leave the archive usable, so that a damaged file's pickles are still
+  // scanned. Names point into `arena`.
+  static absl::StatusOr<ZipArchive> Open(const Source& source, Arena& arena,
+                                         Budget& budget, Findings& findings);
+
+  std::string_view kind() const override { return "zip"; }
+  // Also fails if the members would inflate past the expansion limit.
+  absl::Status CheckNames(ZipNames names) override;
+  size_t size() const override { return members_.size(); }
+  std::string PathOf(size_t index) const override;
+  bool Has(std::string_view name) const override {
+    return Find(name) != nullptr;
+  }
+  absl::Status VerifyMember(size_t index, unsigned threads) override;
+  void VerifyRest(unsigned threads) override;
+  ZipArchive* zip() override { return this; }
 
   // In the directory's order, folders included.
   std::span<const ZipMember> members() const { return members_; }
@@ -66,12 +75,15 @@ class ZipArchive {
   absl::StatusOr<ByteSpan> Read(const ZipMember& member, ZipRole role,
                                 Arena& arena);
 
+  // Where a member of ZipRole::kMetadata lies, once verified. `whole` is the
+  // archive. A deflated member is inflated into the arena, and sets `inflated`.
+  absl::StatusOr<Region> RegionOf(const Region& whole, const ZipMember& member,
+                                  unsigned threads,
+                                  std::shared_ptr<const Source>& inflated);
+
   // As many of a member's first bytes as it has and `out` takes, unverified.
   absl::StatusOr<ByteSpan> ReadHead(const ZipMember& member,
                                     MutableByteSpan out) const;
-
-  // Verifies a readable member of ZipRole::kMetadata without keeping its bytes.
-  void VerifyMetadata(const ZipMember& member, unsigned threads);
 
   // Verifies every member that has not been yet. `tensor_of` names the tensor
   // that a damaged one belongs to, if any.
@@ -80,21 +92,23 @@ class ZipArchive {
   void Verify(unsigned threads, TensorOf tensor_of);
 
  private:
-  ZipArchive(const Source& source, ZipNames names,
-             LargeVector<ZipMember> members, Budget& budget,
-             Findings& findings);
+  ZipArchive(const Source& source, LargeVector<ZipMember> members, Arena& arena,
+             Budget& budget, Findings& findings);
 
+  absl::StatusOr<Member> OpenData(const std::shared_ptr<const Source>& whole,
+                                  size_t index) override;
   void Report(const absl::Status& fault, ZipRole role);
-  absl::Status IndexNames(Arena& arena);
-  absl::Status SettleBackslashes(Arena& arena);
+  bool NeedsVerifying(const ZipMember& member) const;
+  absl::Status IndexNames();
+  absl::Status SettleBackslashes();
   void CheckName(const ZipMember& member, std::string_view name);
-  absl::Status Index(const ZipMember& member, std::string_view name,
-                     Arena& arena);
+  absl::Status Index(const ZipMember& member, std::string_view name);
 
+  Arena* arena_;
   const Source* source_;
   Budget* budget_;
   Findings* findings_;
-  ZipNames names_;
+  ZipNames names_ = ZipNames::kExact;
   bool has_windows_names_ = false;
   LargeVector<ZipMember> members_;
   std::vector<bool> verified_;

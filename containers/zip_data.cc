@@ -7,9 +7,10 @@
 #include "base/fault.h"
 #include "base/parallel.h"
 #include "base/read_ahead.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "kernels/crc32.h"
-#include "parsers/codecs/inflate.h"
+#include "parsers/codecs/stream.h"
 #include "validators/zip/directory.h"
 
 namespace tensorgate {
@@ -47,8 +48,8 @@ std::vector<std::span<Piece>> GroupIntoBatches(std::span<Piece> pieces) {
     for (uint64_t bytes = 0; count < pieces.size() && bytes < kBatchBytes;
          ++count)
       bytes += pieces[count].length;
-    batches.push_back(pieces.first(count));
-    pieces = pieces.subspan(count);
+    batches.push_back(Prefix(pieces, count));
+    pieces = DropPrefix(pieces, count);
   }
   return batches;
 }
@@ -60,7 +61,7 @@ absl::StatusOr<uint32_t> StoredCrc(const Piece& piece, ReadAhead& reader,
   for (uint64_t left = piece.length; left != 0;) {
     ASSIGN_OR_RETURN(const ByteSpan bytes, reader.From(offset, 1, batch_end));
     const uint64_t length = std::min(left, bytes.size());
-    crc = Crc32(bytes.first(length), crc);
+    crc = Crc32(Prefix(bytes, length), crc);
     offset += length;
     left -= length;
   }
@@ -76,7 +77,7 @@ absl::StatusOr<uint32_t> InflatedCrc(const Source& source,
   uint32_t crc = 0;
   for (uint64_t left = member.size; left != 0;) {
     const MutableByteSpan bytes =
-        buffer.bytes().first(std::min(left, buffer.size()));
+        Prefix(buffer.bytes(), std::min(left, buffer.size()));
     RETURN_IF_ERROR(stream->Read(bytes));
     crc = Crc32(bytes, crc);
     left -= bytes.size();

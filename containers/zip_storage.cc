@@ -4,9 +4,10 @@
 #include <array>
 #include <memory>
 
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "kernels/crc32.h"
-#include "parsers/codecs/inflate.h"
+#include "parsers/codecs/stream.h"
 #include "validators/zip/directory.h"
 
 namespace tensorgate {
@@ -20,8 +21,8 @@ Decoder Inflater(const ZipMember& member, uint64_t skipped) {
                          Inflate(source, offset, length));
         std::array<uint8_t, 512> unused;
         for (uint64_t done = 0; done < skipped; done += unused.size()) {
-          RETURN_IF_ERROR(stream->Read(MutableByteSpan(unused).first(
-              std::min(unused.size(), skipped - done))));
+          RETURN_IF_ERROR(stream->Read(
+              Prefix(unused, std::min(unused.size(), skipped - done))));
         }
         return stream;
       };

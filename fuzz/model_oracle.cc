@@ -86,7 +86,9 @@ std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
   const OpenOptions& options = FuzzOptions();
   const FileReport checked =
       LoadBundle(bytes, name, options, /*check=*/true).report;
-  const auto [opened, model] = LoadBundle(bytes, name, options);
+  const LoadContext::Result loaded = LoadBundle(bytes, name, options);
+  const FileReport& opened = loaded.report;
+  const absl::StatusOr<Model>& model = loaded.model;
   CheckReport(checked);
   CheckReport(opened);
   ExerciseUnderHardship(bytes, name, checked);

@@ -1,10 +1,14 @@
 #ifndef TENSORGATE_LOADERS_FORMAT_H_
 #define TENSORGATE_LOADERS_FORMAT_H_
 
+#include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "base/source.h"
+#include "containers/container.h"
 #include "loaders/load_context.h"
 #include "tensorgate/buffer.h"
 
@@ -28,7 +32,24 @@ enum class Match {
   kYes,
 };
 
-// A row of the format table.
+// The other files that a model of a format may name.
+enum class Parts : uint8_t {
+  kNone,
+  // Models in their own right, which its loader checks: shards.
+  kListedModels,
+  // The same, but found by a name like "model-00002-of-00005".
+  kNumberedModels,
+  // Bytes that its loader takes as they are, and does not identify.
+  kRawData,
+};
+
+// A row of the format table. There are three kinds:
+//
+// - A format that is a whole file has `match` and `load`.
+// - A container has `match` and `open`, and its `load_members` serves those in
+//   which no other format is found.
+// - A format in a container has `container`, `match_members` and
+// `load_members`.
 struct Format {
   // As reports give it.
   std::string_view name;
@@ -36,12 +57,28 @@ struct Format {
   // this format with another format's extension gets a warning. ".bin" belongs
   // to no format.
   std::string_view extensions;
-  Match (*match)(const Probe& probe);
+  Match (*match)(const Probe& probe) = nullptr;
   // Adds the file's storages, tensors, details and findings. An error is one
   // more finding, and makes Open() fail whatever its rule.
-  absl::Status (*load)(LoadContext& context, const Input& input);
+  absl::Status (*load)(LoadContext& context, const Input& input) = nullptr;
+
+  absl::StatusOr<std::unique_ptr<Container>> (*open)(
+      LoadContext& context, const Input& input, const Probe& probe) = nullptr;
+  const Format* container = nullptr;
+  // `members` is null if the container is too damaged to list them.
+  Match (*match_members)(const Probe& probe, Container* members) = nullptr;
+  absl::Status (*load_members)(LoadContext& context, const Input& input,
+                               Container& members) = nullptr;
+  ZipNames member_names = ZipNames::kExact;
+
   // Whether an index may name it.
   bool can_be_shard = false;
+  // Without one, raw numbers can start like the format and then break its
+  // rules.
+  bool has_magic = true;
+  Parts parts = Parts::kNone;
+
+  bool is_in_container() const { return load_members != nullptr; }
 };
 
 }  // namespace tensorgate

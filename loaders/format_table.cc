@@ -1,63 +1,36 @@
 #include "loaders/format_table.h"
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "base/opened_file.h"
-#include "loaders/gguf/gguf_loader.h"
-#include "loaders/index_loader.h"
-#include "loaders/numpy/npy_loader.h"
-#include "loaders/numpy/npz_loader.h"
-#include "loaders/onnx/onnx_loader.h"
-#include "loaders/safetensors/safetensors_loader.h"
-#include "loaders/torch/formats.h"
-#include "loaders/torchlean/torchlean_loader.h"
-#include "loaders/unread/formats.h"
+#include "base/slice.h"
 
 namespace tensorgate {
 namespace {
 
-// clang-format off
-constexpr const Format* kFormats[] = {
-    &kTorchLeanFormat,
-    &kGgufFormat,
-    &kSafetensorsFormat,
-    &kNpyFormat,
-    &kNpzFormat,
-    &kTorchZipFormat,  // Claims every ZIP, so it follows the other ZIP formats.
-    &kTorchTarFormat,
-    &kTorchLegacyFormat,
-    &kPickleFormat,
-    &kIndexFormat,
-    &kHdf5Format,
-    &kTfLiteFormat,
-    &kExecuTorchFormat,
-    &kOrtFormat,
-    &kGgmlFormat,
-    &kCoreMlFormat,
-    &kCaffeFormat,
-    &kMnnFormat,
-    &kNcnnFormat,
-    &kOrbaxFormat,
-    &kMsgpackFormat,
-    &kCompressedFormat,
-    &kTensorFlowFormat,
-    &kOnnxTextFormat,
-    &kOnnxFormat,  // Has no magic, so it stays last.
-};
-// clang-format on
+const Format* Best(std::string_view path,
+                   absl::FunctionRef<Match(const Format&)> match_of) {
+  const Format* named = nullptr;
+  for (const Format* format : AllFormats()) {
+    const Match match = match_of(*format);
+    if (match == Match::kYes) return format;
+    if (match == Match::kIfNamedSo && named == nullptr &&
+        HasExtensionOf(*format, path))
+      named = format;
+  }
+  return named;
+}
 
 }  // namespace
-
-std::span<const Format* const> AllFormats() { return kFormats; }
 
 bool HasExtension(std::string_view path, std::string_view extensions) {
   for (const std::string_view extension :
        absl::StrSplit(extensions, ' ', absl::SkipEmpty())) {
     const size_t star = extension.find('*');
-    if (absl::EndsWithIgnoreCase(path, extension.substr(star + 1)) &&
+    if (absl::EndsWithIgnoreCase(path, DropPrefix(extension, star + 1)) &&
         (star == std::string_view::npos ||
-         absl::StrContainsIgnoreCase(BaseName(path),
-                                     extension.substr(0, star))))
+         absl::StrContainsIgnoreCase(BaseName(path), Prefix(extension, star))))
       return true;
   }
   return false;
@@ -68,7 +41,7 @@ bool HasExtensionOf(const Format& format, std::string_view path) {
 }
 
 const Format* FormatClaimedBy(std::string_view path) {
-  for (const Format* format : kFormats) {
+  for (const Format* format : AllFormats()) {
     if (HasExtensionOf(*format, path)) return format;
   }
   return nullptr;
@@ -80,8 +53,9 @@ bool HasModelExtension(std::string_view path) {
 }
 
 bool HasPicklesName(std::string_view path) {
-  const bool is_packed = HasExtension(path, ".z .gz .bz2 .xz .lzma .lz4 .tar");
-  if (is_packed) path = path.substr(0, path.rfind('.'));
+  const bool is_packed =
+      HasExtension(path, ".z .gz .bz2 .xz .lzma .lz4 .zst .tar .zip");
+  if (is_packed) path = Prefix(path, path.rfind('.'));
   return HasExtension(path, ".sav .pt .pth .ckpt .pkl .pickle .joblib .dill");
 }
 
@@ -90,15 +64,18 @@ bool IsNamedLikeModel(std::string_view path) {
 }
 
 const Format* DetectFormat(const Probe& probe, std::string_view path) {
-  const Format* named = nullptr;
-  for (const Format* format : kFormats) {
-    const Match match = format->match(probe);
-    if (match == Match::kYes) return format;
-    if (match == Match::kIfNamedSo && named == nullptr &&
-        HasExtensionOf(*format, path))
-      named = format;
-  }
-  return named;
+  return Best(path, [&](const Format& format) {
+    return format.match != nullptr ? format.match(probe) : Match::kNo;
+  });
+}
+
+const Format& DetectFormatIn(const Format& container, const Probe& probe,
+                             Container* members, std::string_view path) {
+  const Format* found = Best(path, [&](const Format& format) {
+    return format.container == &container ? format.match_members(probe, members)
+                                          : Match::kNo;
+  });
+  return found != nullptr ? *found : container;
 }
 
 }  // namespace tensorgate

@@ -9,11 +9,17 @@
 namespace tensorgate {
 
 // In the order of detection: sure magics first, then the formats without one.
+// It is defined in all_formats.cc, the one file besides readings.cc that names
+// them all.
 std::span<const Format* const> AllFormats();
 
 // By content; `path` only decides for a Match::kIfNamedSo. Null if none
 // matches.
 const Format* DetectFormat(const Probe& probe, std::string_view path);
+
+// The format that a container holds, or else the container's own.
+const Format& DetectFormatIn(const Format& container, const Probe& probe,
+                             Container* members, std::string_view path);
 
 // `extensions` are as a Format gives them.
 bool HasExtension(std::string_view path, std::string_view extensions);

@@ -1,77 +1,127 @@
 #include "loaders/load.h"
 
-#include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/safetensors.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "containers/folder.h"
 #include "io/file_source.h"
 #include "loaders/format_table.h"
+#include "loaders/members.h"
 #include "loaders/readings.h"
+#include "validators/archive_program.h"
 #include "validators/download.h"
 
 namespace tensorgate {
 namespace {
 
-absl::Status LoadByContent(LoadContext& context, const Input& input,
-                           const Probe& probe, const Format* format,
-                           Role role) {
+// A file whose format is known, with its container if it has one.
+struct Detected {
+  const Format* format = nullptr;
+  absl::StatusOr<std::unique_ptr<Container>> members = nullptr;
+};
+
+Detected OpenAs(const Format& format, LoadContext& context, const Input& input,
+                const Probe& probe) {
+  context.set_format(format.name);
+  if (format.container != nullptr)
+    return {&format, format.container->open(context, input, probe)};
+  if (format.open == nullptr) return {&format};
+  auto members = format.open(context, input, probe);
+  const Format& inner = DetectFormatIn(
+      format, probe, members.ok() ? members->get() : nullptr, input.path);
+  if (&inner != &format) context.set_format(inner.name);
+  return {&inner, std::move(members)};
+}
+
+absl::Status RunLoader(const Detected& detected, LoadContext& context,
+                       const Input& input) {
+  const Format& format = *detected.format;
+  context.NoteDetected(format);
+  if (!format.is_in_container()) return format.load(context, input);
+  RETURN_IF_ERROR(detected.members.status());
+  Container& members = **detected.members;
+  RETURN_IF_ERROR(members.CheckNames(format.member_names));
+  context.findings().Add(CheckArchiveProgram(
+      members.kind(),
+      [&](std::string_view name) { return members.Has(name); }));
+  return format.load_members(context, input, members);
+}
+
+absl::Status RefuseUnknown(const Input& input, const Probe& probe,
+                           FileRole role) {
+  if (role == FileRole::kShard || HasModelExtension(input.path))
+    RETURN_IF_ERROR(CheckNotErrorText(probe.head, probe.source.size()));
   const Format* claimed = FormatClaimedBy(input.path);
-  if (format == nullptr) {
-    if (role == Role::kShard || HasModelExtension(input.path)) {
-      RETURN_IF_ERROR(CheckNotErrorText(probe.head, probe.source.size()));
-    }
-    return Fault(
-        rules::kUnknownFormat,
-        absl::StrCat(claimed != nullptr ? absl::StrCat("wrong magic for ",
-                                                       claimed->name, ", and ")
-                                        : "",
-                     "not a known model format; it starts with the bytes ",
-                     absl::BytesToHexString(AsText(probe.head).substr(0, 8))));
-  }
-  if (role == Role::kShard && !format->can_be_shard) {
+  return Fault(
+      rules::kUnknownFormat,
+      absl::StrCat(claimed != nullptr ? absl::StrCat("wrong magic for ",
+                                                     claimed->name, ", and ")
+                                      : "",
+                   "not a known model format; it starts with the bytes ",
+                   absl::BytesToHexString(Prefix(AsText(probe.head), 8))));
+}
+
+// Sets `content` to the format, if one is found.
+absl::Status LoadByContent(LoadContext& context, const Input& input,
+                           const Probe& probe, FileRole role,
+                           const Format*& content) {
+  RETURN_IF_ERROR(CheckNotFailedDownload(probe.head, probe.source.size()));
+  content = DetectFormat(probe, input.path);
+  if (content == nullptr) return RefuseUnknown(input, probe, role);
+  const Detected detected = OpenAs(*content, context, input, probe);
+  content = detected.format;
+  if (role == FileRole::kShard && !content->can_be_shard) {
+    context.Fail(detected.members.status());
     return Fault(rules::kShardFormat,
-                 absl::StrCat("a file of the format ", format->name,
+                 absl::StrCat("a file of the format ", content->name,
                               " cannot be a shard"));
   }
-  context.set_format(format->name);
-  if (claimed != nullptr && !HasExtensionOf(*format, input.path)) {
-    context.findings().Add(rules::kExtensionMismatch,
-                           absl::StrCat("the extension says ", claimed->name,
-                                        ", but the content is ", format->name));
+  if (const Format* claimed = FormatClaimedBy(input.path);
+      claimed != nullptr && !HasExtensionOf(*content, input.path)) {
+    context.findings().Add(
+        rules::kExtensionMismatch,
+        absl::StrCat("the extension says ", claimed->name,
+                     ", but the content is ", content->name));
   }
-  return format->load(context, input);
+  return RunLoader(detected, context, input);
 }
 
 }  // namespace
 
-absl::Status LoadFile(LoadContext& context, const Input& input, Role role) {
+absl::Status LoadAs(const Format& format, LoadContext& context,
+                    const Input& input, const Probe& probe) {
+  return RunLoader(OpenAs(format, context, input, probe), context, input);
+}
+
+absl::Status LoadFile(LoadContext& context, const Input& input, FileRole role) {
   std::array<uint8_t, Probe::kHeadBytes> buffer;
-  const MutableByteSpan head = MutableByteSpan(buffer).first(
-      std::min<uint64_t>(buffer.size(), input.source->size()));
-  RETURN_IF_ERROR(input.source->ReadAt(0, head));
+  ASSIGN_OR_RETURN(const ByteSpan head, input.source->ReadUpTo(0, buffer));
   const Probe probe{head, *input.source};
-  absl::Status loaded = CheckNotFailedDownload(head, input.source->size());
-  const Format* format =
-      loaded.ok() ? DetectFormat(probe, input.path) : nullptr;
-  if (loaded.ok()) loaded = LoadByContent(context, input, probe, format, role);
-  FollowOtherReadings(input, probe, format, context.options(),
-                      context.findings());
+  const Format* content = nullptr;
+  absl::Status loaded = LoadByContent(context, input, probe, role, content);
+  FollowOtherReadings(context.scan(), input, probe, content);
   return loaded;
+}
+
+ScanContext OutermostScan(const OpenOptions& options, Budget& budget,
+                          Findings& findings) {
+  return {options, budget, findings, ScanRegion};
 }
 
 LoadContext::Result Load(OpenedFile file, const Resolver& resolver,
                          const OpenOptions& options, const LoadMode& mode) {
   Budget budget(options.limits);
   Findings findings;
-  LoadContext context({options, budget, findings}, mode, resolver);
+  LoadContext context(OutermostScan(options, budget, findings), mode, resolver);
   context.WithMainFile(std::move(file), [&](const Input& input) {
-    return LoadFile(context, input, Role::kModel);
+    return LoadFile(context, input);
   });
   return std::move(context).Finish();
 }

@@ -73,6 +73,7 @@ bool LoadContext::WithSibling(std::string_view relative_path, Loader load) {
 bool LoadContext::WithOpenedSibling(std::string_view relative_path,
                                     OpenedFile file, Loader load) {
   model_.state()->report.parts.push_back(file.path);
+  model_.state()->has_parts = true;
   std::string outer_file = findings().SetFile(std::string(relative_path));
   std::string outer_path = std::exchange(current_path_, file.path);
   const bool loaded = Run(std::move(file), [&](const Input& input) {
@@ -89,6 +90,10 @@ bool LoadContext::WithOpenedSibling(std::string_view relative_path,
 void LoadContext::Fail(const absl::Status& fault) {
   findings().Add(fault);
   if (failure_.ok()) failure_ = Located(current_path_, fault);
+}
+
+void LoadContext::FailWith(const Finding& finding) {
+  if (failure_.ok()) failure_ = Located(current_path_, finding);
 }
 
 absl::Status LoadContext::CheckOptionsApplied() const {
@@ -108,16 +113,21 @@ absl::Status LoadContext::CheckOptionsApplied() const {
 
 LoadContext::Result LoadContext::Finish() && {
   // A file that is no model, or is refused anyway, has more to say than this.
-  if (failure_.ok() && findings().refusal() == nullptr)
+  if (scan_.depth == 0 && failure_.ok() && findings().refusal() == nullptr)
     Fail(CheckOptionsApplied());
   FileReport& report = model_.state()->report;
   report.findings = findings().list();
   report.verdict = findings().verdict();
   report.tensor_count = model_.state()->tensors.size();
-  if (const Finding* refusal = findings().refusal())
-    return {report, Located(report.path, *refusal)};
-  if (!failure_.ok()) return {report, failure_};
-  return {report, Model(model_.state())};
+  Result result{{report, detected_, holds_no_model_},
+                Model(model_.state()),
+                model_.state()};
+  if (const Finding* refusal = findings().refusal()) {
+    result.model = Located(report.path, *refusal);
+  } else if (!failure_.ok()) {
+    result.model = failure_;
+  }
+  return result;
 }
 
 }  // namespace tensorgate

@@ -16,6 +16,17 @@
 
 namespace tensorgate {
 
+struct Format;
+
+// What loading has shown a file to be.
+struct Outcome {
+  FileReport report;
+  // Of the model's own file. Null if it is of no known format.
+  const Format* format = nullptr;
+  // Whether it is a container whose members were all found to be no models.
+  bool holds_no_model = false;
+};
+
 // How Open() and Check() differ.
 struct LoadMode {
   // Also read payloads, to verify what checksums the format has.
@@ -23,6 +34,9 @@ struct LoadMode {
   // Close each sibling when its loader is done; its tensors are then
   // unreadable.
   bool close_siblings = false;
+  // For a member that no loader asks for: a pickle is judged, and the storages
+  // that it names are not looked for.
+  bool scan_only = false;
 };
 
 // What a format's loader works with: the scan, the model that it fills, and the
@@ -60,15 +74,24 @@ class LoadContext {
 
   // Reports a fault and makes Open() fail with it. Ignores success.
   void Fail(const absl::Status& fault);
+  // The same for a finding that has been reported.
+  void FailWith(const Finding& finding);
 
   void set_format(std::string_view name) {
     model_.state()->report.format = name;
   }
 
+  // What detection found. Only the first call counts, so a shard's does not.
+  void NoteDetected(const Format& format) {
+    if (detected_ == nullptr) detected_ = &format;
+  }
+  void NoteArchiveHoldsNoModel() { holds_no_model_ = true; }
+
   // The report, and the model unless a finding forbids reading it.
-  struct Result {
-    FileReport report;
+  struct Result : Outcome {
     absl::StatusOr<Model> model;
+    // That of `model`, for an archive to take over.
+    std::shared_ptr<ModelState> state;
   };
   Result Finish() &&;
 
@@ -84,6 +107,8 @@ class LoadContext {
   std::string current_path_;
   absl::Status failure_;
   uint64_t siblings_ = 0;
+  const Format* detected_ = nullptr;
+  bool holds_no_model_ = false;
 };
 
 }  // namespace tensorgate

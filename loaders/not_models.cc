@@ -1,11 +1,14 @@
 #include "loaders/not_models.h"
 
 #include <algorithm>
-#include <initializer_list>
-#include <string_view>
+#include <array>
+#include <string>
 
 #include "absl/strings/match.h"
 #include "base/rules/common.h"
+#include "base/rules/folder.h"
+#include "base/rules/pickle.h"
+#include "base/rules/torch.h"
 #include "base/utf8.h"
 #include "loaders/format_table.h"
 #include "loaders/readings.h"
@@ -18,12 +21,11 @@
 namespace tensorgate {
 namespace {
 
-bool HasOnly(const FileReport& report,
-             std::initializer_list<const Rule*> allowed) {
-  return std::ranges::all_of(
-      report.findings, [allowed](const Finding& finding) {
-        return std::ranges::count(allowed, finding.rule) > 0;
-      });
+bool FoundNoModel(const Outcome& result) {
+  return result.format == nullptr &&
+         std::ranges::all_of(
+             result.report.findings,
+             [](const Finding& finding) { return SaysNoModel(*finding.rule); });
 }
 
 // Empty if it cannot be read.
@@ -36,10 +38,10 @@ std::optional<std::string> ReadStart(const Source& source, uint64_t most) {
 }
 
 // Whether every loader that goes by content stops without doing anything.
-bool HasNoReading(const OpenedFile& file, const Probe& probe,
-                  const OpenOptions& options) {
+bool HasNoReading(const ScanContext& scan, const OpenedFile& file,
+                  const Probe& probe) {
   Findings findings;
-  FollowOtherReadings(file, probe, /*content=*/nullptr, options, findings);
+  FollowOtherReadings(scan.Into(findings), file, probe, /*content=*/nullptr);
   return findings.list().empty();
 }
 
@@ -52,22 +54,110 @@ bool HasLoadersName(std::string_view path) {
                       "scheduler*.bin");
 }
 
-}  // namespace
-
-bool FoundNoModel(const FileReport& report) {
-  return report.format == "unknown" &&
-         HasOnly(report, {&rules::kUnknownFormat, &rules::kEmptyFile,
-                          &rules::kLfsPointer, &rules::kHtmlPage,
-                          &rules::kErrorText, &rules::kZeroFilled,
-                          &rules::kNotRegularFile, &rules::kMissingFile});
+// huggingface_hub keeps a commit, a hash and a time for each file of a download
+// into a folder, and one commit in 16 starts with "c".
+bool IsDownloadRecord(std::string_view path) {
+  return absl::StrContains(path, "/huggingface/download/") &&
+         path.ends_with(".metadata");
 }
 
-bool IsRawData(const OpenedFile& file, const FileReport& report,
-               const OpenOptions& options) {
+// A list of labels that starts "cat\ndog\n" is an import to an unpickler. If
+// the file is text and no more than that, says how far an unpickler gets.
+std::optional<pickle::Reach> AsPlainText(const ScanContext& scan,
+                                         const OpenedFile& file,
+                                         const FileReport& report) {
+  if (report.format != "unknown" && report.format != "pickle")
+    return std::nullopt;
+  const std::optional<std::string> head =
+      ReadStart(*file.source, Probe::kHeadBytes);
+  if (!head || !IsText(*head) || HasTarChecksum(AsBytes(*head)) ||
+      FindCodec(AsBytes(*head)) != nullptr)
+    return std::nullopt;
+  const Budget::Loan loan(scan.budget);
+  Findings reported;
+  const absl::StatusOr<objects::Trial> trial =
+      objects::TryAsPickle(scan.Into(reported), scan.Whole(*file.source));
+  if (!trial.ok() || !trial->is_word_list) return std::nullopt;
+  return trial->reach;
+}
+
+// The text of a ".pth" file that is Python's, and not PyTorch's.
+std::optional<std::string> AsPythonPathFile(const ScanContext& scan,
+                                            const OpenedFile& file,
+                                            const FileReport& report) {
+  constexpr uint64_t kLongest = 1 << 20;
+  if (file.source->size() > kLongest ||
+      !absl::EndsWithIgnoreCase(file.path, ".pth") ||
+      AsPlainText(scan, file, report) != pickle::Reach::kNothing)
+    return std::nullopt;
+  std::optional<std::string> text = ReadStart(*file.source, kLongest);
+  if (!text || !IsPythonPathFile(file.path, *text)) return std::nullopt;
+  return text;
+}
+
+}  // namespace
+
+bool SaysNoModel(const Rule& rule) {
+  constexpr std::array kRules = {&rules::kUnknownFormat,  &rules::kEmptyFile,
+                                 &rules::kLfsPointer,     &rules::kHtmlPage,
+                                 &rules::kErrorText,      &rules::kZeroFilled,
+                                 &rules::kNotRegularFile, &rules::kMissingFile};
+  return std::ranges::count(kRules, &rule) > 0;
+}
+
+bool IsPlainlyNoModel(std::string_view path, const Outcome& result) {
+  if (!result.holds_no_model)
+    return !HasModelExtension(path) && FoundNoModel(result);
+  return !IsNamedLikeModel(path) &&
+         std::ranges::none_of(result.report.findings,
+                              [](const Finding& finding) {
+                                return finding.severity == Severity::kError &&
+                                       finding.rule != &rules::kUnknownArchive;
+                              });
+}
+
+std::optional<NoModel> AsNoModel(const ScanContext& scan,
+                                 const OpenedFile& file,
+                                 const FileReport& report) {
+  NoModel result;
+  if (const std::optional<std::string> text =
+          AsPythonPathFile(scan, file, report)) {
+    CheckPythonPathFile(*text, result.findings);
+    if (result.findings.Has(rules::kRemoteCode)) result.format = "python";
+    return result;
+  }
+  if (IsAppleDouble(scan, file)) return result;
+  if (IsNamedLikeModel(file.path)) return std::nullopt;
+  const std::optional<pickle::Reach> reach = AsPlainText(scan, file, report);
+  if (!reach) return std::nullopt;
+  if (reach == pickle::Reach::kName &&
+      !IsDownloadRecord(file.real_path.empty() ? file.path : file.real_path)) {
+    result.findings.Add(rules::kResemblesPickle,
+                        "not a model, but its first lines would read as an "
+                        "import if it were unpickled");
+  }
+  return result;
+}
+
+bool IsAppleDouble(const ScanContext& scan, const OpenedFile& file) {
+  if (!BaseName(file.path).starts_with("._")) return false;
+  const std::optional<std::string> head =
+      ReadStart(*file.source, Probe::kHeadBytes);
+  if (!head || !head->starts_with(std::string_view("\0\5\26\7", 4)))
+    return false;
+  const Probe probe{AsBytes(*head), *file.source};
+  return DetectFormat(probe, "") == nullptr && !MayEndInZip(*file.source) &&
+         HasNoReading(scan, file, probe);
+}
+
+bool IsRawData(const ScanContext& scan, const OpenedFile& file,
+               const Outcome& result) {
   if (HasLoadersName(file.path)) return false;
-  if (FoundNoModel(report)) return true;
-  const bool lacks_magic = report.format == "safetensors" ||
-                           report.format == "pickle" || report.format == "onnx";
+  if (FoundNoModel(result)) return true;
+  const FileReport& report = result.report;
+  const bool lacks_magic = result.format != nullptr &&
+                           !result.format->has_magic &&
+                           report.format == result.format->name;
   const bool is_broken = report.verdict == Verdict::kInvalid ||
                          report.verdict == Verdict::kUnchecked;
   if (!lacks_magic || !is_broken || report.tensor_count > 0 ||
@@ -76,50 +166,16 @@ bool IsRawData(const OpenedFile& file, const FileReport& report,
     return false;
   const std::optional<std::string> head =
       ReadStart(*file.source, Probe::kHeadBytes);
-  return head && HasNoReading(file, {AsBytes(*head), *file.source}, options);
+  return head && HasNoReading(scan, file, {AsBytes(*head), *file.source});
 }
 
-bool IsAppleDouble(const OpenedFile& file, const OpenOptions& options) {
-  if (!BaseName(file.path).starts_with("._")) return false;
-  const std::optional<std::string> head =
-      ReadStart(*file.source, Probe::kHeadBytes);
-  if (!head || !head->starts_with(std::string_view("\0\5\26\7", 4)))
-    return false;
-  const Probe probe{AsBytes(*head), *file.source};
-  return DetectFormat(probe, "") == nullptr && !MayEndInZip(*file.source) &&
-         HasNoReading(file, probe, options);
-}
-
-std::optional<pickle::Reach> AsPlainText(const OpenedFile& file,
-                                         const FileReport& report,
-                                         const OpenOptions& options) {
-  if (report.format != "unknown" && report.format != "pickle")
-    return std::nullopt;
-  const std::optional<std::string> head =
-      ReadStart(*file.source, Probe::kHeadBytes);
-  if (!head || !IsText(*head) || HasTarChecksum(AsBytes(*head)) ||
-      FindCodec(AsBytes(*head)) != nullptr)
-    return std::nullopt;
-  Budget budget(options.limits);
-  budget.AddInput(file.source->size());
-  Findings reported;
-  const absl::StatusOr<torch::Trial> trial = torch::TryAsPickle(
-      {options, budget, reported}, {file.source.get(), 0, file.source->size()});
-  if (!trial.ok() || !trial->is_word_list) return std::nullopt;
-  return trial->reach;
-}
-
-std::optional<std::string> AsPythonPathFile(const OpenedFile& file,
-                                            const FileReport& report,
-                                            const OpenOptions& options) {
-  constexpr uint64_t kLongest = 1 << 20;
-  if (report.verdict == Verdict::kOk || file.source->size() > kLongest ||
-      !absl::EndsWithIgnoreCase(file.path, ".pth") ||
-      AsPlainText(file, report, options) != pickle::Reach::kNothing)
-    return std::nullopt;
-  std::optional<std::string> text = ReadStart(*file.source, kLongest);
-  if (!text || !IsPythonPathFile(file.path, *text)) return std::nullopt;
-  return text;
+bool IsOfAnotherLoader(const Rule& rule) {
+  constexpr std::array kRules = {
+      &rules::kTwoModels,         &rules::kOtherReading,
+      &rules::kUnscannedBytes,    &rules::kNestedArchive,
+      &rules::kUnsupportedFormat, &rules::kOverLimit};
+  return rule.verdict == Verdict::kUnsafe ||
+         std::ranges::count(kRules, &rule) > 0;
 }
 
 }  // namespace tensorgate

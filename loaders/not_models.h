@@ -1,39 +1,48 @@
-// Files in a folder that only look like models. Each of these lowers a verdict,
-// so each first makes sure that no loader can do anything with the file.
+// Files in a folder or an archive that only look like models. Each of these
+// lowers a verdict, so each first makes sure that no loader can do anything
+// with the file. `scan` pays for that, and is told nothing.
 #ifndef TENSORGATE_LOADERS_NOT_MODELS_H_
 #define TENSORGATE_LOADERS_NOT_MODELS_H_
 
 #include <optional>
-#include <string>
+#include <string_view>
 
+#include "base/findings.h"
 #include "base/opened_file.h"
-#include "tensorgate/options.h"
-#include "tensorgate/report.h"
-#include "validators/pickle/reach.h"
+#include "base/scan_context.h"
+#include "loaders/load_context.h"
+#include "tensorgate/rule.h"
 
 namespace tensorgate {
 
-// Whether the report says no more than that there is no model here.
-bool FoundNoModel(const FileReport& report);
+// Whether a rule says no more than that there is no model here.
+bool SaysNoModel(const Rule& rule);
 
-// Whether a file that a model names as its data is nothing else. Raw numbers
-// can start like a format that has no magic, and then break its rules.
-bool IsRawData(const OpenedFile& file, const FileReport& report,
-               const OpenOptions& options);
+// Whether the result alone shows that a file of this name needs no verdict.
+bool IsPlainlyNoModel(std::string_view path, const Outcome& result);
+
+// What is still to be said of a file that is no model.
+struct NoModel {
+  Findings findings;
+  // For the report, if it is code.
+  std::string_view format;
+};
+// For a file that is not `ok`: a list of words, Python's ".pth" file, or the
+// attributes that macOS keeps. Empty for any other.
+std::optional<NoModel> AsNoModel(const ScanContext& scan,
+                                 const OpenedFile& file,
+                                 const FileReport& report);
 
 // The attributes of NAME, which macOS keeps in "._NAME".
-bool IsAppleDouble(const OpenedFile& file, const OpenOptions& options);
+bool IsAppleDouble(const ScanContext& scan, const OpenedFile& file);
 
-// A list of labels that starts "cat\ndog\n" is an import to an unpickler. If
-// the file is text and no more than that, says how far an unpickler gets.
-std::optional<pickle::Reach> AsPlainText(const OpenedFile& file,
-                                         const FileReport& report,
-                                         const OpenOptions& options);
+// Whether a file that a model names as its data is nothing else.
+bool IsRawData(const ScanContext& scan, const OpenedFile& file,
+               const Outcome& result);
 
-// The text of a ".pth" file that is Python's, and not PyTorch's.
-std::optional<std::string> AsPythonPathFile(const OpenedFile& file,
-                                            const FileReport& report,
-                                            const OpenOptions& options);
+// Whether a rule is about what a shard may do to a loader that is handed it
+// alone, and not about the model that it is part of.
+bool IsOfAnotherLoader(const Rule& rule);
 
 }  // namespace tensorgate
 

@@ -8,15 +8,17 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
+#include "base/rules/torch.h"
+#include "loaders/archive.h"
 #include "loaders/format_table.h"
-#include "loaders/index_loader.h"
+#include "loaders/index/index_loader.h"
+#include "loaders/members.h"
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/torch/formats.h"
 #include "loaders/unread/formats.h"
-#include "objects/members.h"
-#include "objects/sniff.h"
 #include "objects/trial.h"
+#include "parsers/codecs/codecs.h"
 #include "parsers/onnx/detect.h"
 #include "parsers/tar/header.h"
 #include "parsers/zip/directory.h"
@@ -31,10 +33,9 @@ struct Subject {
   ScanContext scan;
 
   Region Whole(std::string_view read_as) const {
-    return {&probe.source,
-            0,
-            probe.source.size(),
-            {absl::StrCat("read as ", read_as)}};
+    Region whole = scan.Whole(probe.source);
+    whole.origin.label = absl::StrCat("read as ", read_as);
+    return whole;
   }
 };
 
@@ -48,7 +49,7 @@ struct Reading {
   bool (*may_take)(const Reading&, const Subject&);
   void (*follow)(const Reading&, const Subject&);
   // The formats whose loaders have followed this reading already. The first is
-  // the one that it reads.
+  // the one that it reads. A container stands for the formats in it too.
   std::array<const Format*, 2> formats;
 };
 
@@ -67,6 +68,18 @@ bool IsTar(const Reading& reading, const Subject& subject) {
          HasTarChecksum(subject.probe.head);
 }
 
+bool IsZipAndTar(const Reading& reading, const Subject& subject) {
+  return StartsWithZipMember(reading, subject) &&
+         HasTarChecksum(subject.probe.head);
+}
+
+// tarfile.open() tries gzip, bzip2 and xz before it tries a plain archive.
+bool IsCompressedAndTar(const Reading& /*reading*/, const Subject& subject) {
+  const Codec* codec = FindCodec(subject.probe.head);
+  return codec != nullptr && codec->name != "zlib" &&
+         HasTarChecksum(subject.probe.head);
+}
+
 bool Matches(const Reading& reading, const Subject& subject) {
   return reading.formats[0]->match(subject.probe) != Match::kNo;
 }
@@ -74,13 +87,13 @@ bool Matches(const Reading& reading, const Subject& subject) {
 bool IsCompressedPickle(const Reading& /*reading*/, const Subject& subject) {
   const bool may_be_loaded =
       subject.content != nullptr || IsNamedLikeModel(subject.file.path);
-  return torch::MayHoldCompressedPickle(
-      subject.probe.head,
-      may_be_loaded ? torch::WordLists::kCount : torch::WordLists::kOverlook);
+  return objects::MayHoldCompressedPickle(
+      subject.probe.head, may_be_loaded ? objects::WordLists::kCount
+                                        : objects::WordLists::kOverlook);
 }
 
 bool IsZipOfArrays(const Reading& /*reading*/, const Subject& subject) {
-  return MayHoldArrays(subject.probe, subject.scan.options.limits);
+  return MayHoldArrays(subject.probe, subject.scan.budget);
 }
 
 // Python's zipfile finds an archive behind any other bytes.
@@ -111,25 +124,52 @@ void ReportSecondModel(const Reading& reading, const Subject& subject) {
                    subject.content->name));
 }
 
+// Runs a format's own loader on the file. It sees no other files.
+LoadContext::Result ReadAs(const Format& format, const Subject& subject) {
+  return LoadNested(subject.scan, subject.file, {}, MemoryResolver(),
+                    [&](LoadContext& context, const Input& input) {
+                      return LoadAs(format, context, input, subject.probe);
+                    });
+}
+
+// An archive that is only looked into need not be a model, but what we could
+// not read in it counts, since Python may read on where we stop.
+LoadContext::Result FollowArchive(const Format& format,
+                                  std::string_view read_as,
+                                  const Subject& subject) {
+  LoadContext::Result result = ReadAs(format, subject);
+  const Origin origin = subject.Whole(read_as).origin;
+  for (const Finding& finding : result.report.findings) {
+    if (finding.severity != Severity::kError ||
+        (result.holds_no_model && finding.rule == &rules::kUnknownArchive))
+      continue;
+    origin.Report(finding.rule->verdict == Verdict::kInvalid
+                      ? rules::kUnscannedBytes
+                      : *finding.rule,
+                  finding.message, finding.offset, subject.scan.findings);
+  }
+  return result;
+}
+
 void FollowZip(const Reading& reading, const Subject& subject) {
-  torch::ReportUnscanned(
-      torch::ScanZip(subject.scan, subject.Whole("a ZIP archive")),
-      subject.scan.findings);
+  FollowArchive(kZipFormat, "a ZIP archive", subject);
   NotFollowed(reading, subject);
 }
 
 void FollowTar(const Reading& reading, const Subject& subject) {
-  subject.scan.findings.Add(
-      rules::kPolyglot,
-      "the file is also a TAR archive, as torch.load would read it");
-  if (torch::ScanTar(subject.scan, subject.Whole("a TAR archive")))
+  subject.scan.findings.Add(rules::kPolyglot,
+                            absl::StrCat("the file is also a TAR archive, as ",
+                                         reading.loader, " would read it"));
+  const LoadContext::Result result =
+      FollowArchive(kTarFormat, "a TAR archive", subject);
+  if (result.format == &kTorchTarFormat || result.report.tensor_count > 0)
     ReportSecondModel(reading, subject);
 }
 
 void FollowPickle(const Reading& reading, const Subject& subject) {
   Findings& findings = subject.scan.findings;
-  const absl::StatusOr<torch::Trial> trial =
-      torch::TryAsPickle(subject.scan, subject.Whole("a pickle"));
+  const absl::StatusOr<objects::Trial> trial =
+      objects::TryAsPickle(subject.scan, subject.Whole("a pickle"));
   findings.Add(trial.status());
   if (!trial.ok() || trial->reach == pickle::Reach::kNothing) return;
   findings.Add(rules::kPolyglot,
@@ -137,18 +177,10 @@ void FollowPickle(const Reading& reading, const Subject& subject) {
   if (trial->has_tensors) ReportSecondModel(reading, subject);
 }
 
-// Runs the format's own loader. It sees no other files, and so gives no `ok`.
+// Without the files beside it, this reading can give no `ok`.
 void FollowFormat(const Reading& reading, const Subject& subject) {
   const Format& format = *reading.formats[0];
-  const LoadMode mode;
-  const MemoryResolver no_siblings;
-  Budget budget(subject.scan.options.limits);
-  Findings own;
-  LoadContext context({subject.scan.options, budget, own}, mode, no_siblings);
-  context.WithMainFile(subject.file, [&](const Input& input) {
-    return format.load(context, input);
-  });
-  const FileReport report = std::move(context).Finish().report;
+  const FileReport report = ReadAs(format, subject).report;
   const Region whole = subject.Whole(format.name);
   for (const Finding& finding : report.findings) {
     if (finding.rule->verdict == Verdict::kUnsafe ||
@@ -165,8 +197,8 @@ void FollowFormat(const Reading& reading, const Subject& subject) {
 // same first bytes as detection, which tries their formats first.
 // clang-format off
 constexpr Reading kReadings[] = {
-    {"torch.load", "", StartsWithZipMember, FollowZip, {&kTorchZipFormat, &kNpzFormat}},
-    {"torch.load", "", IsTar, FollowTar, {&kTorchTarFormat}},
+    {"torch.load", "", StartsWithZipMember, FollowZip, {&kZipFormat}},
+    {"torch.load", "", IsTar, FollowTar, {&kTarFormat}},
     {"an unpickler", "", MayUnpickle, FollowPickle, {&kPickleFormat, &kTorchLegacyFormat}},
     {"joblib.load", "", IsCompressedPickle, FollowFormat, {&kCompressedFormat}},
     {"np.load", ".npy .npz", IsZipOfArrays, FollowFormat, {&kNpzFormat}},
@@ -174,6 +206,9 @@ constexpr Reading kReadings[] = {
     {"onnxruntime", ".onnx .ort", Matches, FollowFormat, {&kOrtFormat}},
     {"torch.export.load", ".pt2", EndsLikeZip, NotFollowed, {&kTorchZipFormat}},
     {"Keras", ".keras", EndsLikeZip, NotFollowed, {}},
+    {"zipfile", ".zip .mar", EndsLikeZip, NotFollowed, {&kZipFormat}},
+    {"tarfile", ".tar .tar.gz .tgz .nemo", IsZipAndTar, FollowTar, {&kTarFormat}},
+    {"tarfile", "", IsCompressedAndTar, FollowFormat, {&kCompressedFormat}},
     {"skops", ".skops", EndsLikeZip, NotFollowed, {}},
 };
 
@@ -190,21 +225,24 @@ void Consider(const Reading& reading, const Subject& subject) {
   const bool is_handed = reading.extensions.empty() ||
                          (subject.content != nullptr &&
                           HasExtension(subject.file.path, reading.extensions));
-  const bool is_done = subject.content != nullptr &&
-                       std::ranges::count(reading.formats, subject.content) > 0;
+  const Format* content = subject.content;
+  const bool is_done =
+      content != nullptr &&
+      std::ranges::any_of(reading.formats, [content](const Format* format) {
+        return format != nullptr &&
+               (format == content || format == content->container);
+      });
   if (is_handed && !is_done && reading.may_take(reading, subject))
     reading.follow(reading, subject);
 }
 
 }  // namespace
 
-void FollowOtherReadings(const OpenedFile& file, const Probe& probe,
-                         const Format* content, const OpenOptions& options,
-                         Findings& findings) {
-  // A budget of its own: a model that spends its own must not escape this.
-  Budget budget(options.limits);
-  budget.AddInput(probe.source.size());
-  const Subject subject{file, probe, content, {options, budget, findings}};
+void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
+                         const Probe& probe, const Format* content) {
+  const Subject subject{file, probe, content, scan.OnReserve()};
+  Budget::Loan loan(subject.scan.budget);
+  const uint64_t findings_before = scan.findings.total();
   for (const Reading& reading : kReadings) Consider(reading, subject);
   for (const Format* format : kReadByName) {
     Consider({"the loader of its extension",
@@ -214,6 +252,8 @@ void FollowOtherReadings(const OpenedFile& file, const Probe& probe,
               {format}},
              subject);
   }
+  // The memory budget also bounds the time that readings with findings take.
+  if (scan.findings.total() != findings_before) loan.Keep();
 }
 
 }  // namespace tensorgate

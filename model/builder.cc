@@ -1,5 +1,7 @@
 #include "model/builder.h"
 
+#include <algorithm>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -14,11 +16,38 @@ namespace {
 // The record, and its place in the list and the table with room to grow.
 constexpr uint64_t kBytesPerTensor = sizeof(TensorRecord) + 64;
 
+// The details of one of an archive's several models. They are hidden behind the
+// member's name, because a format's own interface expects the whole model.
+class MemberDetails final : public FormatDetails {
+ public:
+  MemberDetails(std::string_view name, std::shared_ptr<const ModelState> state)
+      : name_(name), model_(std::move(state)) {}
+
+  Value::Map Metadata(size_t max_list_items) const override {
+    Value::Map own = model_.metadata(max_list_items);
+    if (own.empty()) return {};
+    return {{name_, std::move(own)}};
+  }
+  bool IsPlaceholder(std::string_view text) const override {
+    return std::ranges::any_of(
+        model_.state().details,
+        [&](const auto& details) { return details->IsPlaceholder(text); });
+  }
+  absl::Status VerifyChecksums() const override {
+    for (const auto& details : model_.state().details)
+      RETURN_IF_ERROR(details->VerifyChecksums());
+    return absl::OkStatus();
+  }
+
+ private:
+  std::string name_;
+  Model model_;
+};
+
 }  // namespace
 
 Input ModelBuilder::AddFile(OpenedFile file) {
-  ModelFile& owned = state_->store->files.emplace_back(file.path, file.source,
-                                                       options().threads);
+  ModelFile& owned = state_->store->files.emplace_back(file, options().threads);
   if (no_storage_ == nullptr) {
     Storage& empty = state_->store->storages.emplace_back();
     empty.file = &owned;
@@ -101,29 +130,27 @@ absl::StatusOr<const TensorRecord*> ModelBuilder::MakeRecord(
   return &record;
 }
 
-absl::StatusOr<std::string_view> ModelBuilder::FreshName(
-    std::string_view taken) {
-  uint64_t& suffix = last_suffix_.try_emplace(taken, 1).first->second;
-  std::string name;
+absl::Status ModelBuilder::MakeUnique(std::string_view& name, Place place) {
+  if (!state_->tensors.PositionOf(name)) return absl::OkStatus();
+  uint64_t& suffix = last_suffix_.try_emplace(name, 1).first->second;
+  std::string fresh;
   do {
-    name = absl::StrCat(taken, "#", ++suffix);
-  } while (state_->tensors.PositionOf(name));
-  return arena().Copy(name, budget());
+    fresh = absl::StrCat(name, "#", ++suffix);
+  } while (state_->tensors.PositionOf(fresh));
+  ASSIGN_OR_RETURN(name, arena().Copy(fresh, budget()));
+  findings().Add(rules::kNameCollision,
+                 absl::StrCat("a second tensor has this name, and is read as ",
+                              Quote(name)),
+                 place);
+  return absl::OkStatus();
 }
 
 absl::Status ModelBuilder::AddTensor(TensorClaim&& claim,
                                      OnDuplicate on_duplicate) {
   const std::string_view claimed_name = claim.name;
   const auto place = [&] { return Place{claim.declared_at, claimed_name}; };
-  if (on_duplicate == OnDuplicate::kRename &&
-      state_->tensors.PositionOf(claim.name)) {
-    ASSIGN_OR_RETURN(claim.name, FreshName(claim.name));
-    findings().Add(
-        rules::kNameCollision,
-        absl::StrCat("a second tensor has this name, and is read as ",
-                     Quote(claim.name)),
-        place());
-  }
+  if (on_duplicate == OnDuplicate::kRename)
+    RETURN_IF_ERROR(MakeUnique(claim.name, place()));
   ASSIGN_OR_RETURN(const TensorRecord* record, MakeRecord(claim));
   if (!state_->tensors.Add(Tensor({state_->store, record})))
     findings().Add(rules::kDuplicateName, "duplicate tensor name", place());
@@ -138,6 +165,42 @@ absl::StatusOr<Tensor> ModelBuilder::AddHeldTensor(TensorClaim&& claim,
   }
   ASSIGN_OR_RETURN(const TensorRecord* record, MakeRecord(claim));
   return Tensor({state_->store, record});
+}
+
+absl::Status ModelBuilder::Retain(const ModelState& member) {
+  const CheckedU64 count(member.tensors.size());
+  RETURN_IF_ERROR(budget().Check(&Limits::max_tensors,
+                                 (count + tensors().size()).Saturated(),
+                                 "the number of tensors"));
+  RETURN_IF_ERROR(
+      budget().Charge(count * kBytesPerTensor, "memory for tensors"));
+  state_->store->members.push_back(member.store);
+  state_->key_applied |= member.key_applied;
+  state_->has_parts |= member.has_parts;
+  return absl::OkStatus();
+}
+
+absl::Status ModelBuilder::Become(ModelState& member) {
+  RETURN_IF_ERROR(Retain(member));
+  for (Tensor tensor : member.tensors.all())
+    state_->tensors.Add(std::move(tensor));
+  state_->details = std::move(member.details);
+  return absl::OkStatus();
+}
+
+absl::Status ModelBuilder::Include(const std::shared_ptr<ModelState>& member,
+                                   std::string_view name) {
+  RETURN_IF_ERROR(Retain(*member));
+  for (const Tensor& tensor : member->tensors.all()) {
+    TensorRecord& record = state_->store->records.Add() = tensor.record();
+    ASSIGN_OR_RETURN(
+        record.name,
+        arena().Copy(absl::StrCat(name, "/", tensor.name()), budget()));
+    RETURN_IF_ERROR(MakeUnique(record.name, {.tensor = record.name}));
+    state_->tensors.Add(Tensor({state_->store, &record}));
+  }
+  AddDetails(std::make_unique<MemberDetails>(name, member));
+  return absl::OkStatus();
 }
 
 }  // namespace tensorgate

@@ -78,15 +78,24 @@ class ModelBuilder {
     state_->details.push_back(std::move(details));
   }
 
+  // Makes this the model in an archive's member: its tensors under their own
+  // names, and its details, which `member` loses.
+  absl::Status Become(ModelState& member);
+  // Adds one of several such models, under the name of its member.
+  absl::Status Include(const std::shared_ptr<ModelState>& member,
+                       std::string_view name);
+
   // A loader calls this when it selects the subtree that options().key names.
   // If none does, the model is refused.
   void NoteKeyApplied() { state_->key_applied = true; }
 
  private:
+  absl::Status Retain(const ModelState& member);
+  // Gives `name` a suffix, with a warning, if a tensor has it already.
+  absl::Status MakeUnique(std::string_view& name, Place place);
   absl::Status Validate(const TensorRecord& record);
   // Takes the layout and the fault out of `claim`.
   absl::StatusOr<const TensorRecord*> MakeRecord(TensorClaim& claim);
-  absl::StatusOr<std::string_view> FreshName(std::string_view taken);
 
   const ScanContext& scan_;
   std::shared_ptr<ModelState> state_ = std::make_shared<ModelState>();

@@ -54,8 +54,11 @@ absl::Status CheckListsEveryArray(const Model& model) {
   return absl::OkStatus();
 }
 
-void Model::Close() {
-  for (ModelFile& file : state_->store->files) file.Close();
+void ModelStore::Close() {
+  for (ModelFile& file : files) file.Close();
+  for (const std::shared_ptr<ModelStore>& member : members) member->Close();
 }
+
+void Model::Close() { state_->store->Close(); }
 
 }  // namespace tensorgate

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "base/arena.h"
 #include "base/stable_list.h"
 #include "model/storage.h"
@@ -31,6 +32,9 @@ class FormatDetails {
   // Whether Metadata() puts this text in the place of a value that it cannot
   // give.
   virtual bool IsPlaceholder(std::string_view /*text*/) const { return false; }
+
+  // Verifies the checksums that reading the tensors would not.
+  virtual absl::Status VerifyChecksums() const { return absl::OkStatus(); }
 };
 
 // The part of a model that its tensors keep alive.
@@ -39,6 +43,10 @@ struct ModelStore {
   std::deque<ModelFile> files;  // The model's own comes first.
   std::deque<Storage> storages;
   StableList<TensorRecord> records;
+  // Those of the models in an archive.
+  std::vector<std::shared_ptr<ModelStore>> members;
+
+  void Close();
 };
 
 struct ModelState {
@@ -49,6 +57,8 @@ struct ModelState {
   std::vector<std::unique_ptr<const FormatDetails>> details;
   // Whether a loader selected the subtree that the option `key` names.
   bool key_applied = false;
+  // Whether it has shards or data files, on disk or in an archive.
+  bool has_parts = false;
 
   // The first details of a format's own type; null for another format.
   template <typename Details>

@@ -13,19 +13,25 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "base/opened_file.h"
 #include "base/source.h"
 
 namespace tensorgate {
 
-// One file of a model. A read pins the source, so that Close() takes effect
-// only when the reads in flight have ended.
+// One file or member of a model. A read pins the source, so that Close() takes
+// effect only when the reads in flight have ended.
 class ModelFile {
  public:
-  ModelFile(std::string path, std::shared_ptr<const Source> source,
-            unsigned threads)
-      : path_(std::move(path)), threads_(threads), source_(std::move(source)) {}
+  // Bytes that are unpacked come out in order, so one thread reads them.
+  ModelFile(const OpenedFile& file, unsigned threads)
+      : path_(file.outermost_path()),
+        offset_(file.offset),
+        threads_(file.offset ? threads : 1),
+        source_(file.source) {}
 
   const std::string& path() const { return path_; }
+  // Where its bytes start in path(), unless they were unpacked.
+  std::optional<uint64_t> offset() const { return offset_; }
   unsigned threads() const { return threads_; }
 
   // Whether other files of the model are useless without this one. Set while
@@ -39,6 +45,7 @@ class ModelFile {
 
  private:
   const std::string path_;
+  const std::optional<uint64_t> offset_;
   const unsigned threads_;
   bool is_part_ = false;
   mutable std::mutex mutex_;

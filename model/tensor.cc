@@ -56,9 +56,10 @@ uint64_t Tensor::storage_offset() const { return record_->layout.byte_offset; }
 
 std::optional<uint64_t> Tensor::file_offset() const {
   const Storage& storage = *record_->storage;
-  if (storage.decoder || storage.in_memory != nullptr || !readable().ok())
+  if (storage.decoder || storage.in_memory != nullptr ||
+      !storage.file->offset() || !readable().ok())
     return std::nullopt;
-  return storage.offset + storage_offset();
+  return *storage.file->offset() + storage.offset + storage_offset();
 }
 
 absl::Status Tensor::readable() const {

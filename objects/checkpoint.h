@@ -17,11 +17,12 @@
 #include "parsers/torch/records.h"
 #include "tensorgate/tensor.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 using pickle::Kind;
 using pickle::Ref;
 using pickle::Role;
+using torch::Geometry;
 
 // The budget's price for looking at one item of a container.
 inline constexpr uint64_t kChargePerStep = 16;
@@ -90,6 +91,6 @@ struct Checkpoint {
   LargeVector<std::pair<Ref, Tensor>> tensors;
 };
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_CHECKPOINT_H_

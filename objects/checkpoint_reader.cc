@@ -14,7 +14,7 @@
 #include "parsers/pickle/tables.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 constexpr std::string_view kWhat = "memory for storages";
@@ -285,4 +285,4 @@ absl::StatusOr<std::string_view> CheckpointReader::KeyText(Ref key) {
                "a storage's key is neither a short string nor an integer");
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

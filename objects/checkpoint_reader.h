@@ -18,7 +18,7 @@
 #include "objects/checkpoint.h"
 #include "tensorgate/options.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // The storages that one pickle's persistent ids have declared, by key.
 class StorageTable {
@@ -111,6 +111,6 @@ absl::StatusOr<StorageView> PartOf(const pickle::Graph& graph,
                                    const StorageView& whole, Ref first,
                                    Ref count);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_CHECKPOINT_READER_H_

@@ -8,12 +8,13 @@
 #include "absl/strings/str_join.h"
 #include "base/fault.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "objects/contents.h"
 #include "objects/values.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 using Step = Child::Step;
@@ -152,10 +153,10 @@ absl::StatusOr<Ref> SelectSubtree(const Checkpoint& checkpoint, Ref root,
     }
     if (!longest)
       return MissingKey(
-          key, key.substr(0, std::max<size_t>(key.size() - rest.size(), 1) - 1),
+          key, Prefix(key, std::max<size_t>(key.size() - rest.size(), 1) - 1),
           std::move(keys));
-    rest.remove_prefix(*longest + 1);
+    rest = DropPrefix(rest, *longest + 1);
   }
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

@@ -12,7 +12,7 @@
 #include "base/budget.h"
 #include "objects/checkpoint.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 struct Child {
   enum class Step : uint8_t { kKey, kIndex, kNone };
@@ -43,6 +43,6 @@ void AppendStep(const Checkpoint& checkpoint, const Child& child,
 absl::StatusOr<Ref> SelectSubtree(const Checkpoint& checkpoint, Ref root,
                                   std::string_view key, Budget& budget);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_CHILDREN_H_

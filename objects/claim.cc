@@ -7,11 +7,12 @@
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "objects/numpy_values.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 using Args = std::span<const Ref>;
@@ -196,7 +197,7 @@ class ClaimReader {
   absl::Status ReadParameter(Args args, Args state) {
     if (state.size() == 5) {
       args = state;
-      state = state.subspan(3);
+      state = DropPrefix(state, 3);
     }
     RETURN_IF_ERROR(Need(args, 1));
     RETURN_IF_ERROR(Read(args[0]));
@@ -315,4 +316,4 @@ absl::Status ReadClaim(const Checkpoint& checkpoint, Ref ref,
   return ClaimReader(checkpoint, budget, claim).Read(ref);
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

@@ -11,7 +11,7 @@
 #include "objects/checkpoint.h"
 #include "tensorgate/torch.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 struct Claim {
   enum class Form : uint8_t {
@@ -53,6 +53,6 @@ absl::Status ReadClaim(const Checkpoint& checkpoint, Ref ref,
 absl::Status ReadShape(const Checkpoint& checkpoint, Ref ref,
                        std::string_view what, const Budget& budget, Shape& out);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_CLAIM_H_

@@ -6,6 +6,7 @@
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "model/read.h"
 #include "objects/tensor_maker.h"
@@ -13,7 +14,7 @@
 #include "validators/layout.h"
 #include "validators/torch/composite.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 absl::Status OnlyListed(std::string_view what) {
@@ -101,7 +102,7 @@ absl::Status TensorMaker::CheckSparse(const Claim& claim, TensorClaim& out) {
   RETURN_IF_ERROR(ReadShape(checkpoint_, data[part_count], "size",
                             model_.budget(), out.layout.shape));
   std::vector<Tensor> parts;
-  for (const Ref part : data.first(part_count)) {
+  for (const Ref part : Prefix(data, part_count)) {
     ASSIGN_OR_RETURN(Tensor tensor, MakePart(out.name, part));
     parts.push_back(std::move(tensor));
   }
@@ -165,7 +166,7 @@ absl::Status TensorMaker::CheckQuantized(const Claim& claim, TensorClaim& out) {
   if (!axis || *axis >= values.shape.size())
     return Fault(rules::kTorchTensor,
                  "is quantized along an axis that it does not have");
-  for (const Ref table : quantizer.subspan(1, 2)) {
+  for (const Ref table : Prefix(DropPrefix(quantizer, 1), 2)) {
     uint64_t channels = graph.Items(table).size();
     if (!table.is_sequence()) {
       ASSIGN_OR_RETURN(const Tensor part, MakePart(out.name, table));
@@ -180,4 +181,4 @@ absl::Status TensorMaker::CheckQuantized(const Claim& claim, TensorClaim& out) {
   return absl::OkStatus();
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

@@ -9,8 +9,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
+#include "base/slice.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // Equal for keys that are equal in Python, containers and objects aside.
@@ -68,8 +69,9 @@ class Gatherer {
   void AddEntries(Ref dict, std::vector<Entry>& out) {
     if (dict.is(Kind::kDict)) return AddPairs(graph_.Items(dict), out);
     if (!dict.is(Kind::kCall)) return;
-    for (const Ref first : meanings_.Arguments(dict).first(
-             std::min<size_t>(1, meanings_.Arguments(dict).size()))) {
+    for (const Ref first :
+         Prefix(meanings_.Arguments(dict),
+                std::min<size_t>(1, meanings_.Arguments(dict).size()))) {
       if (first.is(Kind::kDict)) AddPairs(graph_.Items(first), out);
       if (!first.is_sequence()) continue;
       for (const Ref pair : graph_.Items(first)) {
@@ -293,4 +295,4 @@ bool IsModule(const Checkpoint& checkpoint, const Contents& contents) {
   });
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

@@ -11,7 +11,7 @@
 #include "objects/checkpoint.h"
 #include "parsers/pickle/graph.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 struct Entry {
   Ref key;
@@ -57,6 +57,6 @@ inline constexpr std::string_view kModuleParts[] = {"_parameters", "_buffers",
 // Whether these are the contents of an nn.Module.
 bool IsModule(const Checkpoint& checkpoint, const Contents& contents);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_CONTENTS_H_

@@ -10,11 +10,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
+#include "base/slice.h"
 #include "objects/contents.h"
 #include "objects/numpy_values.h"
 #include "objects/values.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // The same for keys that are equal in Python, and seldom for others. Empty for
@@ -131,10 +132,10 @@ class Printer {
   }
 
   bool HasLaterRoot(std::span<const Ref> parts) const {
-    return std::ranges::any_of(parts.subspan(1), [&](Ref part) {
+    return std::ranges::any_of(DropPrefix(parts, 1), [&](Ref part) {
       const std::string_view text = graph_.Text(part);
       return text.starts_with('/') || text.starts_with('\\') ||
-             text.substr(0, 2).ends_with(':');
+             Prefix(text, 2).ends_with(':');
     });
   }
 
@@ -201,4 +202,4 @@ bool MayHaveEqualKeys(const Checkpoint& checkpoint,
   return false;
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

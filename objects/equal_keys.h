@@ -9,13 +9,13 @@
 #include "objects/checkpoint.h"
 #include "objects/children.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // Whether two keys that are distinct here may be one in Python. `steps_left`
 // bounds the work over all calls; when it is spent, the answer is yes.
 bool MayHaveEqualKeys(const Checkpoint& checkpoint,
                       std::span<const Child> children, uint64_t& steps_left);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_EQUAL_KEYS_H_

@@ -18,7 +18,7 @@
 #include "objects/contents.h"
 #include "objects/values.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // No form of array has more parts, and shared objects are asked about often.
@@ -115,4 +115,4 @@ std::optional<Ref> ForeignArrayData(const Checkpoint& checkpoint, Ref ref) {
   return std::nullopt;
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

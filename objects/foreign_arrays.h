@@ -7,7 +7,7 @@
 
 #include "objects/checkpoint.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // False if nothing that the pickles import could make such an array. It spares
 // ordinary checkpoints the search.
@@ -16,6 +16,6 @@ bool MayHaveForeignArrays(const Checkpoint& checkpoint);
 // If `ref` is such an array, the bytes or the list that holds its elements.
 std::optional<Ref> ForeignArrayData(const Checkpoint& checkpoint, Ref ref);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_FOREIGN_ARRAYS_H_

@@ -12,7 +12,7 @@
 #include "objects/reach.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 std::string DescribeForeign(const Checkpoint& checkpoint, Ref ref) {
@@ -118,4 +118,4 @@ absl::Status LeftOutArrays::AddTheRest() {
   return absl::OkStatus();
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

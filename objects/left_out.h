@@ -15,7 +15,7 @@
 #include "objects/checkpoint.h"
 #include "objects/tensor_maker.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 class LeftOutArrays {
  public:
@@ -43,6 +43,6 @@ class LeftOutArrays {
   absl::flat_hash_set<Ref> reported_data_;
 };
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_LEFT_OUT_H_

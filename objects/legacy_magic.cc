@@ -4,15 +4,16 @@
 #include <optional>
 #include <ranges>
 
+#include "base/slice.h"
 #include "objects/numpy_values.h"
 #include "parsers/torch/records.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 bool IsLegacyMagic(const pickle::Graph& graph, Ref value) {
   if (!value.is(Kind::kBigInt)) return false;
   const std::string_view bytes = graph.blobs[value.index()].held;
-  return bytes.substr(0, bytes.find_last_not_of('\0') + 1) == kLegacyMagic;
+  return Prefix(bytes, bytes.find_last_not_of('\0') + 1) == torch::kLegacyMagic;
 }
 
 bool MayEqualLegacyMagic(const Checkpoint& checkpoint, Ref value) {
@@ -31,4 +32,4 @@ bool MayEqualLegacyMagic(const Checkpoint& checkpoint, Ref value) {
          std::ranges::max(shape | std::views::transform(size)) == 1;
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

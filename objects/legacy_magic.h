@@ -5,7 +5,7 @@
 
 #include "objects/checkpoint.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 bool IsLegacyMagic(const pickle::Graph& graph, Ref value);
 
@@ -13,6 +13,6 @@ bool IsLegacyMagic(const pickle::Graph& graph, Ref value);
 // NumPy scalar or an array of one element can.
 bool MayEqualLegacyMagic(const Checkpoint& checkpoint, Ref value);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_LEGACY_MAGIC_H_

@@ -7,11 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/slice.h"
 #include "objects/contents.h"
 #include "objects/numpy_values.h"
 #include "objects/values.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // Shared objects are written out each time, so a small file could describe a
@@ -106,7 +107,7 @@ class Converter {
     Value::List list{};
     bool has_values = items.empty();
     for (const Ref item :
-         items.first(std::min(items.size(), max_list_items_))) {
+         Prefix(items, std::min(items.size(), max_list_items_))) {
       if (allowance_ == 0) break;
       Spend(sizeof(Value));
       std::optional<Value> value = Convert(item);
@@ -175,4 +176,4 @@ bool IsPlaceholder(std::string_view text) {
          text.starts_with("<an integer of ");
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

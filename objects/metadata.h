@@ -7,7 +7,7 @@
 #include "objects/checkpoint.h"
 #include "tensorgate/value.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // The saved object without its tensors. A root that is not a dict stands under
 // "value", and a foreign object is a map that begins with "__class__".
@@ -16,6 +16,6 @@ Value::Map Metadata(const Checkpoint& checkpoint, size_t max_list_items);
 // Whether `text` is what Metadata() gives for a value that it leaves out.
 bool IsPlaceholder(std::string_view text);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_METADATA_H_

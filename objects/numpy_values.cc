@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "objects/values.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 double HalfToDouble(uint16_t bits) {
@@ -150,4 +150,4 @@ std::optional<Value::List> StringArray(const Checkpoint& checkpoint, Ref ref,
   return list;
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

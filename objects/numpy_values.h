@@ -9,7 +9,7 @@
 #include "objects/checkpoint.h"
 #include "tensorgate/value.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // What either way of pickling an array says about it.
 struct ArrayParts {
@@ -37,6 +37,6 @@ std::optional<Value> ScalarValue(const Checkpoint& checkpoint, Ref dtype,
 std::optional<Value::List> StringArray(const Checkpoint& checkpoint, Ref ref,
                                        size_t max_items);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_NUMPY_VALUES_H_

@@ -18,7 +18,7 @@
 #include "tensorgate/torch.h"
 
 namespace tensorgate {
-namespace torch {
+namespace objects {
 namespace {
 
 using NodeKind = TorchNode::Kind;
@@ -252,7 +252,7 @@ class GraphBuilder {
 
 absl::StatusOr<TorchGraph> BuildGraph(const Model& model) {
   const auto* details = model.state().Find<CheckpointDetails>();
-  if (details == nullptr || !model.report().parts.empty())
+  if (details == nullptr || model.state().has_parts)
     return absl::InvalidArgumentError("not a single PyTorch checkpoint");
   // Long bytes are still in the file.
   ASSIGN_OR_RETURN(const auto pinned, details->file().Pin());
@@ -260,10 +260,10 @@ absl::StatusOr<TorchGraph> BuildGraph(const Model& model) {
 }
 
 }  // namespace
-}  // namespace torch
+}  // namespace objects
 
 absl::StatusOr<TorchGraph> ReadTorchGraph(const Model& model) {
-  absl::StatusOr<TorchGraph> graph = torch::BuildGraph(model);
+  absl::StatusOr<TorchGraph> graph = objects::BuildGraph(model);
   return graph.ok() ? std::move(graph) : Located(model.path(), graph.status());
 }
 

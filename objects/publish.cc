@@ -13,7 +13,7 @@
 #include "objects/walk.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 absl::Status AddNamed(Checkpoint& checkpoint, ModelBuilder& model,
@@ -59,11 +59,11 @@ absl::Status AddTensors(ModelBuilder& model, const Input& input,
 }  // namespace
 
 Value::Map CheckpointDetails::Metadata(size_t max_list_items) const {
-  return torch::Metadata(*checkpoint_, max_list_items);
+  return objects::Metadata(*checkpoint_, max_list_items);
 }
 
 bool CheckpointDetails::IsPlaceholder(std::string_view text) const {
-  return torch::IsPlaceholder(text);
+  return objects::IsPlaceholder(text);
 }
 
 absl::Status Publish(ModelBuilder& model, const Input& input,
@@ -94,4 +94,4 @@ absl::Status PublishBeneath(ModelBuilder& model, const Input& input,
   return AddTensors(model, input, checkpoint, std::string(root_name));
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

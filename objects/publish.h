@@ -8,7 +8,7 @@
 #include "model/builder.h"
 #include "objects/checkpoint.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 class CheckpointDetails final : public FormatDetails {
  public:
@@ -39,6 +39,6 @@ absl::Status Publish(ModelBuilder& model, const Input& input,
 absl::Status PublishBeneath(ModelBuilder& model, const Input& input,
                             Checkpoint& checkpoint, std::string_view root_name);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_PUBLISH_H_

@@ -6,7 +6,7 @@
 #include "objects/children.h"
 #include "objects/contents.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 absl::StatusOr<Reach> Reach::Find(const Checkpoint& checkpoint,
                                   Budget& budget) {
@@ -72,4 +72,4 @@ absl::Status Reach::Follow(Ref ref, Budget& budget) {
   return absl::OkStatus();
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

@@ -8,7 +8,7 @@
 #include "base/budget.h"
 #include "objects/checkpoint.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // How the saved object leads to each object of a checkpoint. Unlike Walker, it
 // follows every reference, also those that no name can spell: dict keys,
@@ -42,6 +42,6 @@ class Reach {
   std::vector<Ref> pending_;
 };
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_REACH_H_

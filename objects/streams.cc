@@ -1,5 +1,6 @@
 #include "objects/streams.h"
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -8,14 +9,15 @@
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
+#include "containers/container.h"
 #include "objects/legacy_magic.h"
-#include "objects/members.h"
-#include "objects/sniff.h"
 #include "objects/trial.h"
+#include "parsers/tar/header.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // The storages follow in the order of `keys`, each after its element count.
@@ -37,7 +39,8 @@ absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
     StorageRecord& record = reader.checkpoint().storages[*found];
     if (record.source != nullptr)
       return Fault(rules::kDuplicateName, name + " is listed twice", {at});
-    ASSIGN_OR_RETURN(const uint64_t elements, records.Next(ParseElementCount));
+    ASSIGN_OR_RETURN(const uint64_t elements,
+                     records.Next(torch::ParseElementCount));
     if (elements != record.bytes / record.element->bytes) {
       return Fault(rules::kTorchStructure,
                    absl::StrCat(name, " has ", Count(elements, "element"),
@@ -62,10 +65,11 @@ constexpr size_t kLegacyPickles = 5;
 absl::StatusOr<Ref> ReadLegacy(CheckpointReader& reader,
                                pickle::Reader& pickles, const Region& region) {
   ASSIGN_OR_RETURN(const Ref version, reader.ReadPlain(pickles, region));
-  if (reader.graph().Int(version) != kLegacyVersion) {
-    return region.origin.Locate(Fault(
-        rules::kUnsupportedVersion,
-        absl::StrCat("the legacy format's version is not ", kLegacyVersion)));
+  if (reader.graph().Int(version) != torch::kLegacyVersion) {
+    return region.origin.Locate(
+        Fault(rules::kUnsupportedVersion,
+              absl::StrCat("the legacy format's version is not ",
+                           torch::kLegacyVersion)));
   }
   // Storages are little-endian whatever this says of the host that wrote them.
   RETURN_IF_ERROR(reader.ReadPlain(pickles, region).status());
@@ -102,6 +106,11 @@ void ReportIfItMayBeLegacy(CheckpointReader& reader, const Region& region,
       region.begin, scan.findings);
 }
 
+absl::StatusOr<ByteSpan> ReadHead(const Region& region,
+                                  MutableByteSpan buffer) {
+  return region.source->ReadUpTo(region.begin, Prefix(buffer, region.size()));
+}
+
 Region Rest(const Region& region, pickle::Reader& pickles) {
   Region rest = region;
   rest.begin = pickles.records().offset();
@@ -113,10 +122,10 @@ Region Rest(const Region& region, pickle::Reader& pickles) {
 absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
                              bool* is_legacy) {
   RETURN_IF_ERROR(region.CheckDepth());
-  ASSIGN_OR_RETURN(Content content, Sniff(region));
-  if (region.depth > 0 &&
-      (content == Content::kZip || content == Content::kTar)) {
-    ScanUnexpected(reader.scan(), region);
+  std::array<uint8_t, kTarBlockBytes> buffer;
+  ASSIGN_OR_RETURN(ByteSpan head, ReadHead(region, buffer));
+  if (region.depth > reader.scan().depth && StartsLikeArchive(head)) {
+    reader.scan().scan_nested(reader.scan(), region);
     return Ref(Kind::kUnknown, 0);
   }
   pickle::Reader pickles = reader.Open(region);
@@ -128,8 +137,8 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
   // A program may load from one stream again and again.
   absl::Status later = root.status();
   while (later.ok() && pickles.records().remaining() > 0) {
-    ASSIGN_OR_RETURN(content, Sniff(Rest(region, pickles)));
-    if (content != Content::kPickle) break;
+    ASSIGN_OR_RETURN(head, ReadHead(Rest(region, pickles), buffer));
+    if (!StartsLikePickle(head)) break;
     later = ReadOne(reader, pickles, region, has_magic).status();
   }
   if (root.ok()) ReportUnscanned(later, reader.scan().findings);
@@ -152,4 +161,4 @@ void ScanRest(CheckpointReader& reader, pickle::Reader& pickles,
   reader.scan().findings.Add(TryAsPickle(reader.scan(), rest).status());
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "objects/checkpoint_reader.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // Whatever torch.load would make of the region: a legacy checkpoint, or else
 // its first pickle. All that follows is scanned, and so is an archive.
@@ -18,6 +18,6 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
 void ScanRest(CheckpointReader& reader, pickle::Reader& pickles,
               const Region& region, bool expected_end);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_STREAMS_H_

@@ -12,11 +12,10 @@
 #include "base/rules/common.h"
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
-#include "objects/members.h"
 #include "objects/streams.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 constexpr std::string_view kTables[] = {"storages", "tensors", "pickle"};
@@ -101,7 +100,8 @@ class TableReader {
       return Fault(rules::kUnsupportedDType,
                    "a storage is of a class that is not known");
     ASSIGN_OR_RETURN(const std::string_view key, reader_.KeyText(row[0]));
-    ASSIGN_OR_RETURN(const uint64_t elements, records.Next(ParseElementCount));
+    ASSIGN_OR_RETURN(const uint64_t elements,
+                     records.Next(torch::ParseElementCount));
     const uint64_t offset = records.offset();
     const uint64_t bytes =
         (CheckedU64(elements) * type.element->bytes).Saturated();
@@ -124,7 +124,7 @@ class TableReader {
   absl::Status AddTensor(Row row, RecordReader& records, const Source& source) {
     Budget& budget = reader_.scan().budget;
     ASSIGN_OR_RETURN(Geometry geometry, records.Next([&](Cursor& in) {
-      return ParseGeometry(in, budget);
+      return torch::ParseGeometry(in, budget);
     }));
     RETURN_IF_ERROR(budget.Charge(
         sizeof(Geometry) + 2 * sizeof(uint64_t) * geometry.shape.size(),
@@ -244,4 +244,4 @@ absl::StatusOr<Ref> ReadTarCheckpoint(CheckpointReader& reader,
   return tables.root();
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

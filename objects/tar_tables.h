@@ -7,7 +7,7 @@
 #include "containers/tar_archive.h"
 #include "objects/checkpoint_reader.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // Whether it has a table of storages or of tensors.
 bool IsTarCheckpoint(const TarArchive& archive);
@@ -21,6 +21,6 @@ absl::StatusOr<Ref> ReadTarCheckpoint(CheckpointReader& reader,
                                       const Region& region,
                                       const TarArchive& archive);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_TAR_TABLES_H_

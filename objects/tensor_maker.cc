@@ -11,7 +11,7 @@
 #include "tensorgate/text.h"
 #include "validators/layout.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // torch counts float4_e2m1fn_x2 in pairs, and safetensors in single values.
@@ -175,4 +175,4 @@ void TensorMaker::ReportIdleStorages() {
   }
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

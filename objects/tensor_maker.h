@@ -13,7 +13,7 @@
 #include "objects/checkpoint.h"
 #include "objects/claim.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // Turns a checkpoint's claims into the model's validated tensors.
 class TensorMaker {
@@ -69,6 +69,6 @@ class TensorMaker {
   absl::flat_hash_map<Ref, const Storage*> arrays_;
 };
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_TENSOR_MAKER_H_

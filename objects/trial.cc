@@ -1,14 +1,20 @@
 #include "objects/trial.h"
 
 #include <algorithm>
+#include <array>
 
+#include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/utf8.h"
+#include "containers/container.h"
 #include "objects/legacy_magic.h"
-#include "objects/sniff.h"
+#include "parsers/codecs/codecs.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // Whether we stopped, rather than every unpickler. The machine goes on after an
@@ -75,4 +81,40 @@ absl::StatusOr<Trial> TryAsPickle(const ScanContext& scan,
   return trial;
 }
 
-}  // namespace tensorgate::torch
+bool StartsLikePickle(ByteSpan head) {
+  if (StartsLikeArchive(head)) return false;
+  Cursor in(head);
+  return (in.Consume('\x80') && in.Peek() >= 2 && in.Peek() <= 5) ||
+         RunStart(head, /*is_all=*/false).is_legacy_magic;
+}
+
+bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists) {
+  const Codec* codec = FindCodec(head);
+  if (codec == nullptr || codec->kind != Codec::Kind::kDeflate)
+    return codec != nullptr && codec->kind == Codec::Kind::kJoblib;
+  std::array<uint8_t, 4096> buffer;
+  const InflatedStart inflated = InflateStart(head, buffer);
+  if (!IsText(AsText(inflated.content)))
+    return !RunStart(inflated.content, inflated.is_all).is_no_pickle();
+  // Prose can reach a full stop as an unpickler does.
+  for (ByteSpan rest = inflated.content;;) {
+    const PickleStart start = RunStart(rest, inflated.is_all);
+    if (!start.is_word_list || (start.stopped && start.builds)) return true;
+    if (word_lists == WordLists::kCount &&
+        start.reach != pickle::Reach::kNothing)
+      return true;
+    if (!start.stopped) return false;
+    rest = DropPrefix(rest, start.end);
+  }
+}
+
+void ReportUnscanned(const absl::Status& status, Findings& findings) {
+  if (status.ok()) return;
+  const Finding finding = ToFinding(status);
+  findings.Add(finding.rule->verdict == Verdict::kInvalid
+                   ? rules::kUnscannedBytes
+                   : *finding.rule,
+               finding.message, {finding.offset});
+}
+
+}  // namespace tensorgate::objects

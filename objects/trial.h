@@ -12,7 +12,7 @@
 #include "tensorgate/buffer.h"
 #include "validators/pickle/reach.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // How far an unpickler gets in the first bytes of something.
 struct PickleStart {
@@ -47,6 +47,22 @@ struct Trial {
 absl::StatusOr<Trial> TryAsPickle(const ScanContext& scan,
                                   const Region& region);
 
-}  // namespace tensorgate::torch
+// Whether the bytes are a legacy checkpoint, or a pickle with the mark of
+// protocol 2 or later. `head` is at least the first 512, or all there are.
+bool StartsLikePickle(ByteSpan head);
+
+// Labels such as "cat\ndog\n" read as an import. That may be overlooked only in
+// a file that is no model and is not named like one.
+enum class WordLists : uint8_t { kCount, kOverlook };
+
+// Whether joblib.load could decompress a file that starts so, and import
+// something from what it gets.
+bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists);
+
+// Reports a failure to scan bytes that the model does not need. They make the
+// file `unchecked` rather than `invalid`, and its tensors can still be read.
+void ReportUnscanned(const absl::Status& status, Findings& findings);
+
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_TRIAL_H_

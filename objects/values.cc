@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "base/fault.h"
 #include "base/rules/pickle.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "objects/contents.h"
 #include "objects/numpy_values.h"
@@ -16,7 +17,7 @@
 #include "parsers/pickle/literals.h"
 #include "tensorgate/text.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 // What is spelled out of a value that is made of others.
@@ -40,7 +41,7 @@ std::optional<std::string> Repr(const pickle::Graph& graph, Ref ref) {
   if (const std::optional<int64_t> value = graph.Int(ref))
     return absl::StrCat(*value);
   if (ref.is_text())
-    return absl::StrCat("'", graph.Text(ref).substr(0, kMaxPartBytes), "'");
+    return absl::StrCat("'", Prefix(graph.Text(ref), kMaxPartBytes), "'");
   if (!ref.is(Kind::kBigInt)) return std::nullopt;
   const pickle::Blob& blob = graph.blobs[ref.index()];
   return blob.length <= kMaxPartBytes ? pickle::BinaryToDecimal(blob.held)
@@ -50,7 +51,7 @@ std::optional<std::string> Repr(const pickle::Graph& graph, Ref ref) {
 std::string ListedParts(const pickle::Graph& graph,
                         std::span<const Ref> parts) {
   std::string text =
-      absl::StrJoin(parts.first(std::min(parts.size(), kMaxParts)), ", ",
+      absl::StrJoin(Prefix(parts, std::min(parts.size(), kMaxParts)), ", ",
                     [&](std::string* out, Ref part) {
                       out->append(Repr(graph, part).value_or("..."));
                     });
@@ -85,7 +86,7 @@ std::optional<std::string> TimeText(const Checkpoint& checkpoint, Role role,
     text = absl::StrFormat("%04d-%02d-%02d%s", bytes[0] << 8 | bytes[1],
                            bytes[2] & 0x7f, bytes[3],
                            role == Role::kDate ? "" : "T");
-    bytes = bytes.subspan(4);
+    bytes = DropPrefix(bytes, 4);
   }
   if (bytes.empty()) return text;
   absl::StrAppendFormat(&text, "%02d:%02d:%02d", bytes[0] & 0x7f, bytes[1],
@@ -113,11 +114,11 @@ std::string ZoneText(const pickle::Meanings& meanings, Ref zone) {
 std::string PathText(const pickle::Graph& graph, std::span<const Ref> parts) {
   constexpr size_t kLongestPath = 4096;
   std::string path;
-  for (const Ref part : parts.first(std::min(parts.size(), kLongestPath))) {
+  for (const Ref part : Prefix(parts, std::min(parts.size(), kLongestPath))) {
     if (path.size() > kLongestPath) break;
     if (!path.empty() && !path.ends_with('/') && !path.ends_with('\\'))
       path.push_back('/');
-    path.append(graph.Text(part).substr(0, kLongestPath));
+    path.append(Prefix(graph.Text(part), kLongestPath));
   }
   return path.empty() ? "." : path;
 }
@@ -138,7 +139,7 @@ std::optional<Value> CallValue(const Checkpoint& checkpoint, Ref ref) {
       return args.size() == 1
                  ? Value(graph.Text(args[0]))
                  : absl::StrCat(graph.Text(args[0]), ":",
-                                ListedParts(graph, args.subspan(1)));
+                                ListedParts(graph, DropPrefix(args, 1)));
     case Role::kPath:
       return PathText(graph, args);
     case Role::kDateTime:
@@ -278,4 +279,4 @@ void AppendKey(const Checkpoint& checkpoint, Ref key, size_t position,
   }
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

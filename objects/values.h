@@ -13,7 +13,7 @@
 #include "tensorgate/buffer.h"
 #include "tensorgate/value.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // A value that is bytes in Python. Before protocol 3 those are pickled as text.
 class Bytes {
@@ -50,6 +50,6 @@ Value PlainValue(const Checkpoint& checkpoint, Ref ref);
 void AppendKey(const Checkpoint& checkpoint, Ref key, size_t position,
                std::string& out);
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_VALUES_H_

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "objects/contents.h"
 #include "objects/equal_keys.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 namespace {
 
 constexpr std::string_view kWhat = "memory for naming tensors";
@@ -112,7 +113,7 @@ void Walker::Leave() {
   path_.pop_back();
   if (frame.has_tensors && !with_equal_keys_ &&
       MayHaveEqualKeys(checkpoint_, frame.children, key_steps_left_))
-    with_equal_keys_ = name_.substr(0, frame.name_length);
+    with_equal_keys_ = Prefix(name_, frame.name_length);
   if (!frame.ref.is(Kind::kNone))
     Mark(frame.ref) = frame.has_tensors && frame.reaches >= path_.size()
                           ? kRepeatable
@@ -133,4 +134,4 @@ bool Walker::MayHoldTensors(Ref ref) const {
          !checkpoint_.graph().Items(ref).empty();
 }
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects

@@ -15,7 +15,7 @@
 #include "objects/children.h"
 #include "objects/foreign_arrays.h"
 
-namespace tensorgate::torch {
+namespace tensorgate::objects {
 
 // Finds the dotted name of every tensor beneath an object, without recursion.
 //
@@ -88,6 +88,6 @@ class Walker {
   bool repeats_ = true;
 };
 
-}  // namespace tensorgate::torch
+}  // namespace tensorgate::objects
 
 #endif  // TENSORGATE_OBJECTS_WALK_H_

@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "openssl/evp.h"
 
@@ -38,7 +39,7 @@ absl::StatusOr<std::string> DigestOf(const Source& source, Hash hash) {
   for (uint64_t offset = 0; working && offset < source.size();
        offset += kChunkBytes) {
     const MutableByteSpan chunk =
-        buffer.bytes().first(std::min(kChunkBytes, source.size() - offset));
+        Prefix(buffer.bytes(), std::min(kChunkBytes, source.size() - offset));
     RETURN_IF_ERROR(source.ReadAt(offset, chunk));
     working = EVP_DigestUpdate(state.get(), chunk.data(), chunk.size()) == 1;
   }
@@ -48,7 +49,7 @@ absl::StatusOr<std::string> DigestOf(const Source& source, Hash hash) {
       EVP_DigestFinal_ex(state.get(), digest.data(), &length) != 1) {
     return absl::InternalError("OpenSSL cannot compute the digest");
   }
-  return absl::BytesToHexString(AsText(ByteSpan(digest).first(length)));
+  return absl::BytesToHexString(AsText(Prefix(digest, length)));
 }
 
 }  // namespace tensorgate

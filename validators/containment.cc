@@ -10,6 +10,7 @@
 #include "base/fault.h"
 #include "base/opened_file.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -36,7 +37,7 @@ std::string_view Objection(std::string_view path) {
 bool IsAbsolute(std::string_view name) {
   // "w:0" is how TensorFlow names a weight, so a drive needs its slash.
   if (name.size() > 2 && absl::ascii_isalpha(name[0]) && name[1] == ':')
-    name.remove_prefix(2);
+    name = DropPrefix(name, 2);
   return name.starts_with('/') || name.starts_with('\\');
 }
 

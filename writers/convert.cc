@@ -1,13 +1,16 @@
 #include "tensorgate/convert.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
+#include "base/rules/archive.h"
 #include "base/status_macros.h"
 #include "model/model_state.h"
 #include "tensorgate/onnx.h"
@@ -34,7 +37,8 @@ absl::Status WithSkipHint(const absl::Status& status) {
 absl::Status CheckUnderstood(const Model& model) {
   for (const Finding& finding : model.report().findings) {
     if (finding.severity == Severity::kError &&
-        finding.rule->verdict != Verdict::kUnsafe)
+        finding.rule->verdict != Verdict::kUnsafe &&
+        finding.rule != &rules::kUncheckedConfiguration)
       return Located(model.path(), finding);
   }
   return CheckListsEveryArray(model);
@@ -48,9 +52,8 @@ absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
     return absl::InvalidArgumentError(
         "a size threshold and converting attributes apply only to ONNX output");
   }
-  if (const auto* details = model.state().Find<onnx::Details>()) {
+  for (const auto& details : model.state().details)
     RETURN_IF_ERROR(Located(model.path(), details->VerifyChecksums()));
-  }
   std::vector<Tensor> chosen;
   for (const Tensor& tensor : model.tensors()) {
     absl::Status status = check(tensor);
@@ -118,8 +121,20 @@ absl::Status ToTorchLean(const Model& model, const std::string& destination,
       options.write);
 }
 
+bool IsOnnx(const Model& model) {
+  return model.state().Find<onnx::Details>() != nullptr;
+}
+
 absl::Status ToOnnx(const Model& model, const std::string& destination,
-                    std::string_view format, const ConvertOptions& options) {
+                    const ConvertOptions& options) {
+  // Here, unlike in onnx, a name that says nothing does not mean protobuf.
+  const std::string_view format =
+      options.to.empty() ? onnx::FormatOfPath(destination) : options.to;
+  if (format.empty()) {
+    return absl::InvalidArgumentError(
+        "the extension names no format that can be written; end the name in "
+        ".onnx or .safetensors, or use --to");
+  }
   if (options.dtype) {
     return absl::InvalidArgumentError(
         "ONNX output keeps every tensor's type, because the graph depends on "
@@ -138,41 +153,49 @@ absl::Status ToOnnx(const Model& model, const std::string& destination,
   return SaveSafetensors(model, destination, save);
 }
 
-std::string_view FormatByExtension(std::string_view destination,
-                                   const ConvertOptions& options) {
-  constexpr std::pair<std::string_view, std::string_view> kExtensions[] = {
-      {".safetensors", "safetensors"},
-      {".sft", "safetensors"},
-      {".tlf32", "torchlean"},
-      {".onnx", "onnx"},
-  };
+struct OutputFormat {
+  // As --to gives it.
+  std::string_view name;
+  // Separated by spaces.
+  std::string_view extensions;
+  absl::Status (*write)(const Model& model, const std::string& destination,
+                        const ConvertOptions& options);
+  // Set if its writer knows further names and extensions for such a source.
+  bool (*is_format_of)(const Model& model) = nullptr;
+};
+
+constexpr OutputFormat kOutputFormats[] = {
+    {"safetensors", ".safetensors .sft", ToSafetensors},
+    {"torchlean", ".tlf32", ToTorchLean},
+    {"onnx", ".onnx", ToOnnx, IsOnnx},
+};
+
+bool IsAskedFor(const OutputFormat& format, std::string_view destination,
+                const ConvertOptions& options) {
+  if (!options.to.empty()) return options.to == format.name;
   if (options.max_shard_size_bytes)
     destination = absl::StripSuffix(destination, ".index.json");
-  for (const auto& [extension, format] : kExtensions) {
-    if (absl::EndsWithIgnoreCase(destination, extension)) return format;
-  }
-  return "";
+  const std::vector<std::string_view> extensions =
+      absl::StrSplit(format.extensions, ' ');
+  return std::ranges::any_of(extensions, [&](std::string_view extension) {
+    return absl::EndsWithIgnoreCase(destination, extension);
+  });
 }
 
 absl::Status Dispatch(const Model& model, const std::string& destination,
                       const ConvertOptions& options) {
-  const std::string_view format =
-      options.to.empty() ? FormatByExtension(destination, options) : options.to;
-  if (format == "safetensors")
-    return ToSafetensors(model, destination, options);
-  if (format == "torchlean") return ToTorchLean(model, destination, options);
-  if (format == "onnx" || model.state().Find<onnx::Details>() != nullptr) {
-    // Here, unlike in onnx, a name that says nothing does not mean protobuf.
-    const std::string_view encoding =
-        format.empty() ? onnx::FormatOfPath(destination) : format;
-    if (!encoding.empty()) return ToOnnx(model, destination, encoding, options);
-    return absl::InvalidArgumentError(
-        "the extension names no format that can be written; end the name in "
-        ".onnx or .safetensors, or use --to");
+  for (const OutputFormat& format : kOutputFormats) {
+    if (IsAskedFor(format, destination, options))
+      return format.write(model, destination, options);
+  }
+  for (const OutputFormat& format : kOutputFormats) {
+    if (format.is_format_of != nullptr && format.is_format_of(model))
+      return format.write(model, destination, options);
   }
   return absl::InvalidArgumentError(absl::StrCat(
-      format.empty() ? "the extension names no format that can be written"
-                     : absl::StrCat("cannot write the format ", Quote(format)),
+      options.to.empty()
+          ? "the extension names no format that can be written"
+          : absl::StrCat("cannot write the format ", Quote(options.to)),
       "; end the name in .safetensors, or use --to safetensors or --to "
       "torchlean"));
 }

@@ -1,4 +1,4 @@
-// Rules for ZIP and TAR containers.
+// Rules for archives and compressed streams.
 #ifndef TENSORGATE_BASE_RULES_ARCHIVE_H_
 #define TENSORGATE_BASE_RULES_ARCHIVE_H_
 
@@ -62,11 +62,25 @@ inline constexpr Rule kTarSparse =
     Unchecked("tar-sparse", Code::kUnimplemented,
               "A TAR member is stored as a sparse file, so neither it nor what "
               "follows was read. Pack the archive again without --sparse.");
+inline constexpr Rule kBadCompression = Invalid(
+    "bad-compression", Code::kDataLoss,
+    "A compressed file is corrupt, fails its own checksum, or has other "
+    "bytes after its end. Download it again.");
+inline constexpr Rule kUncheckedConfiguration = Unchecked(
+    "unchecked-configuration", Code::kUnimplemented,
+    "The archive belongs to a framework, such as NeMo or Stable-Baselines3, "
+    "whose loader imports and calls what a configuration in it names. "
+    "tensorgate does not check that configuration. The weights were checked, "
+    "and `tensorgate convert` writes them without it.");
 
 inline constexpr const Rule* kArchiveRules[] = {
-    &kZipStructure,    &kZipAmbiguous, &kZipHeaderMismatch, &kZipEncrypted,
-    &kZipUnsupported,  &kBadDeflate,   &kBadMetadataCrc,    &kNoChecksums,
-    &kDeflatedStorage, &kTarStructure, &kTarLink,           &kTarSparse};
+    &kZipStructure,      &kZipAmbiguous,
+    &kZipHeaderMismatch, &kZipEncrypted,
+    &kZipUnsupported,    &kBadDeflate,
+    &kBadMetadataCrc,    &kNoChecksums,
+    &kDeflatedStorage,   &kTarStructure,
+    &kTarLink,           &kTarSparse,
+    &kBadCompression,    &kUncheckedConfiguration};
 
 }  // namespace tensorgate::rules
 

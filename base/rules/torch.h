@@ -47,19 +47,20 @@ inline constexpr Rule kTorchExport = Unchecked(
     "The archive comes from torch.export (.pt2) or torch.package. It holds a "
     "program, which tensorgate does not check, and its weights are not listed. "
     "Its pickles were scanned. Ask for a state dict instead.");
-inline constexpr Rule kUnknownArchive =
-    Unchecked("unknown-archive", Code::kInvalidArgument,
-              "The file is an archive, but not a checkpoint. Its pickles were "
-              "scanned and nothing else in it was checked. If it wraps a "
-              "model, unpack it and check that.");
-inline constexpr Rule kNestedArchive = Unchecked(
-    "nested-archive", Code::kUnimplemented,
-    "A member is itself an archive or compressed, and tensorgate could not "
-    "look at all of it. Unpack it and check what it holds.");
+inline constexpr Rule kUnknownArchive = Unchecked(
+    "unknown-archive", Code::kInvalidArgument,
+    "The file is an archive or compressed, and holds no model, or one of Keras "
+    "or skops. Its members were checked one by one. In a folder, an archive "
+    "without a model is skipped unless it is named like one.");
+inline constexpr Rule kNestedArchive =
+    Unchecked("nested-archive", Code::kUnimplemented,
+              "An archive lies inside a pickle or after an array, where "
+              "tensorgate does not list its tensors, or archives are nested "
+              "too deeply. Unpack it and check what it holds.");
 inline constexpr Rule kExtraMember =
     Note("extra-member",
          "A checkpoint has a member that torch.load does not read. It was "
-         "scanned for pickles and archives, and is not otherwise checked.");
+         "checked by its content, and gives the model no tensors.");
 inline constexpr Rule kNoRootFolder = Warning(
     "no-root-folder",
     "The checkpoint's members are not all in one folder, as happens when it is "

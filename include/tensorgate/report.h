@@ -24,6 +24,9 @@ struct Finding {
   std::string file;
   // How many times it occurred; repeats are merged.
   uint64_t count = 1;
+  // The archive's member that it is about, unescaped. A member of a member is
+  // "outer/inner". `offset` still counts in the file.
+  std::string member;
 };
 
 // One line without the path: `byte 212: tensor "w": message [rule]`.

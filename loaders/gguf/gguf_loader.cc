@@ -103,9 +103,7 @@ absl::Status AddPart(LoadContext& context, const Input& input, GgufFile file,
 // The model's own file has been through this before it was identified.
 absl::Status CheckDownload(const Source& source) {
   std::array<uint8_t, Probe::kHeadBytes> buffer;
-  const MutableByteSpan head = MutableByteSpan(buffer).first(
-      std::min<uint64_t>(buffer.size(), source.size()));
-  RETURN_IF_ERROR(source.ReadAt(0, head));
+  ASSIGN_OR_RETURN(const ByteSpan head, source.ReadUpTo(0, buffer));
   if (AsText(head).starts_with(kGgufMagic)) return absl::OkStatus();
   RETURN_IF_ERROR(CheckNotFailedDownload(head, source.size()));
   return CheckNotErrorText(head, source.size());
@@ -169,6 +167,7 @@ const Format kGgufFormat = {
     .extensions = ".gguf",
     .match = MatchGguf,
     .load = LoadGguf,
+    .parts = Parts::kNumberedModels,
 };
 
 }  // namespace tensorgate

@@ -9,6 +9,7 @@
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/rules/numpy.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 
@@ -64,7 +65,7 @@ absl::StatusOr<NpyArray> NpyArray::Read(ReadHead read_head, uint64_t offset,
   if (array.header_length_ > array.head_.size()) {
     ASSIGN_OR_RETURN(array.head_, FetchHead(read_head, array.header_length_));
   }
-  const Cursor dictionary(array.header_bytes().subspan(prefix_length),
+  const Cursor dictionary(DropPrefix(array.header_bytes(), prefix_length),
                           offset + prefix_length);
   ASSIGN_OR_RETURN(array.header_, ParseNpyDictionary(dictionary, budget));
   return array;

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "base/slice.h"
 #include "loaders/load_context.h"
 #include "parsers/npy/header.h"
 #include "tensorgate/buffer.h"
@@ -25,7 +26,9 @@ class NpyArray {
   static absl::StatusOr<NpyArray> Read(ReadHead read_head, uint64_t offset,
                                        uint64_t size, LoadContext& context);
 
-  ByteSpan header_bytes() const { return head_.bytes().first(header_length_); }
+  ByteSpan header_bytes() const {
+    return Prefix(head_.bytes(), header_length_);
+  }
 
   // Whether np.load would unpickle the data.
   bool pickled() const { return known() && header_.descr->has_objects; }

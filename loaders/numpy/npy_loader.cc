@@ -9,9 +9,9 @@
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/status_macros.h"
+#include "loaders/members.h"
 #include "loaders/numpy/array.h"
 #include "loaders/numpy/objects.h"
-#include "objects/members.h"
 #include "parsers/pickle/reader.h"
 #include "tensorgate/text.h"
 
@@ -24,8 +24,10 @@ Match MatchNpy(const Probe& probe) {
   return kNpyMagic.starts_with(head) ? Match::kIfNamedSo : Match::kNo;
 }
 
-void ScanRest(LoadContext& context, const Source& source, uint64_t offset) {
-  torch::ScanUnexpected(context.scan(), {&source, offset, source.size()});
+Region Rest(const LoadContext& context, const Source& source, uint64_t offset) {
+  Region rest = context.scan().Whole(source);
+  rest.begin = offset;
+  return rest;
 }
 
 // For a malformed pickle, all that is left.
@@ -50,7 +52,8 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
   };
   const absl::StatusOr<NpyArray> array =
       NpyArray::Read(read_head, offset, source.size() - offset, context);
-  if (MayHidePickle(array)) ScanRest(context, source, offset);
+  if (MayHidePickle(array))
+    TryDataAsPickle(context.scan(), Rest(context, source, offset));
   RETURN_IF_ERROR(array.status());
   const uint64_t start = offset + array->header_bytes().size();
 
@@ -66,9 +69,9 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
   RETURN_IF_ERROR(
       context.model().AddTensor(std::move(claim), OnDuplicate::kRename));
   if (array->pickled())
-    RETURN_IF_ERROR(LoadObjects(context, input,
-                                context.model().tensors().back().name(),
-                                {&source, start, start + length}));
+    RETURN_IF_ERROR(LoadObjects(
+        context, input, context.model().tensors().back().name(),
+        {&source, start, start + length, {}, context.scan().depth}));
   return start + length;
 }
 
@@ -78,16 +81,14 @@ absl::Status LoadNpy(LoadContext& context, const Input& input) {
   // A further np.load on the open file reads whatever comes next.
   while (offset < source.size()) {
     std::array<uint8_t, kNpyMagic.size()> buffer{};
-    const MutableByteSpan next = MutableByteSpan(buffer).first(
-        std::min(buffer.size(), source.size() - offset));
-    RETURN_IF_ERROR(source.ReadAt(offset, next));
+    ASSIGN_OR_RETURN(const ByteSpan next, source.ReadUpTo(offset, buffer));
     if (AsText(next) != kNpyMagic) {
       context.findings().Add(
           rules::kUnaccountedBytes,
           absl::StrCat(Count(source.size() - offset, "trailing byte"),
                        " after the array"),
           {offset});
-      ScanRest(context, source, offset);
+      ScanRegion(context.scan(), Rest(context, source, offset));
       break;
     }
     ASSIGN_OR_RETURN(offset, LoadArray(context, input, offset));

@@ -1,3 +1,6 @@
+// What np.savez writes: a ZIP archive with a member NAME.npy for each array.
+// np.load (numpy/lib/_npyio_impl.py) takes any member with the magic for an
+// array, whatever its name, and gives the bytes of the others.
 #include "loaders/numpy/npz_loader.h"
 
 #include <algorithm>
@@ -20,9 +23,10 @@
 #include "base/utf8.h"
 #include "containers/zip_archive.h"
 #include "containers/zip_storage.h"
+#include "loaders/archive.h"
+#include "loaders/members.h"
 #include "loaders/numpy/array.h"
 #include "loaders/numpy/objects.h"
-#include "objects/members.h"
 #include "parsers/zip/directory.h"
 #include "tensorgate/text.h"
 #include "validators/zip/directory.h"
@@ -40,26 +44,20 @@ bool NamesCheckpoint(std::string_view name) {
          absl::EqualsIgnoreCase(BaseName(name), "constants.pkl");
 }
 
-// For an archive that was packed by hand, and starts with a folder or a README.
-bool ListsOnlyArrays(const Source& source) {
-  Budget budget({.max_memory_bytes = 16 << 20});
-  Arena arena;
-  Findings ignored;
-  const auto members = CheckZipDirectory(source, arena, budget, ignored);
-  return members.ok() &&
-         std::ranges::any_of(*members, NamesArray, &ZipMember::name) &&
-         std::ranges::none_of(*members, NamesCheckpoint, &ZipMember::name);
-}
-
-Match MatchNpz(const Probe& probe) {
-  if (!StartsLikeZip(probe.head)) return Match::kNo;
+Match MatchNpz(const Probe& probe, Container* members) {
   // What np.savez writes for no arrays: an end record alone.
   if (AsText(probe.head).starts_with("PK\5\6")) return Match::kYes;
   Cursor in(probe.head);
   const absl::StatusOr<ZipHeader> first = ParseZipLocalHeader(in);
   if (first.ok() && NamesCheckpoint(first->name)) return Match::kNo;
   if (first.ok() && NamesArray(first->name)) return Match::kYes;
-  return ListsOnlyArrays(probe.source) ? Match::kYes : Match::kIfNamedSo;
+  if (members == nullptr) return Match::kIfNamedSo;
+  // An archive that was packed by hand may start with a folder or a README.
+  const std::span<const ZipMember> all = members->zip()->members();
+  return std::ranges::any_of(all, NamesArray, &ZipMember::name) &&
+                 std::ranges::none_of(all, NamesCheckpoint, &ZipMember::name)
+             ? Match::kYes
+             : Match::kNo;
 }
 
 // Code page 437, which ZIP and Python assume of a name not marked as UTF-8.
@@ -107,7 +105,7 @@ class NpzLoader {
                               "names code to run, and was not checked");
     }
     if (!context_.mode().verify_payloads) return absl::OkStatus();
-    archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
+    archive_.Verify(input_.file->threads(), [&](const ZipMember& member) {
       return tensor_of_[archive_.IndexOf(member)];
     });
     return absl::OkStatus();
@@ -125,7 +123,8 @@ class NpzLoader {
     std::array<uint8_t, kNpyMagic.size()> buffer{};
     const absl::StatusOr<ByteSpan> head = archive_.ReadHead(member, buffer);
     const bool has_magic = head.ok() && AsText(*head) == kNpyMagic;
-    if (head.ok() && !has_magic) ScanUnknown(member);
+    if (head.ok() && !has_magic)
+      ScanMember(context_.scan(), input_, archive_, archive_.IndexOf(member));
     if (!has_magic && !NamesArray(member.name)) {
       context_.findings().Add(head.status());
       return absl::OkStatus();
@@ -140,7 +139,7 @@ class NpzLoader {
     };
     const absl::StatusOr<NpyArray> array =
         NpyArray::Read(read_head, member.data_offset, member.size, context_);
-    if (has_magic && MayHidePickle(array)) ScanUnknown(member);
+    if (has_magic && MayHidePickle(array)) ScanUnknownArray(member);
     if (array.ok()) return AddArray(member, *array, name);
     return context_.model().AddTensor(
         {.name = name, .unreadable = Placed(member, array.status())});
@@ -204,23 +203,24 @@ class NpzLoader {
   absl::Status AddObjects(const ZipMember& member, const NpyArray& array,
                           std::string_view name) {
     std::shared_ptr<const Source> inflated;
-    absl::StatusOr<Region> region =
-        torch::RegionOf(Whole(), archive_, member, ZipRole::kMetadata,
-                 context_.model().arena(), inflated);
+    absl::StatusOr<Region> region = RegionOf(member, inflated);
     context_.findings().Add(region.status());
     if (!region.ok()) return absl::OkStatus();
-    if (inflated == nullptr)
-      archive_.VerifyMetadata(member, context_.options().threads);
     region->begin += array.header_bytes().size();
     return LoadObjects(context_, input_, name, *region, inflated);
   }
 
-  void ScanUnknown(const ZipMember& member) {
-    torch::ScanMember(context_.scan(), Whole(), archive_, member);
+  void ScanUnknownArray(const ZipMember& member) {
+    std::shared_ptr<const Source> inflated;
+    const absl::StatusOr<Region> region = RegionOf(member, inflated);
+    context_.findings().Add(region.status());
+    if (region.ok()) TryDataAsPickle(context_.scan(), *region);
   }
 
-  Region Whole() const {
-    return {input_.source.get(), 0, input_.source->size()};
+  absl::StatusOr<Region> RegionOf(const ZipMember& member,
+                                  std::shared_ptr<const Source>& inflated) {
+    return archive_.RegionOf(context_.scan().Whole(*input_.source), member,
+                             input_.file->threads(), inflated);
   }
 
   LoadContext& context_;
@@ -229,24 +229,19 @@ class NpzLoader {
   std::vector<std::optional<std::string_view>> tensor_of_;
 };
 
-absl::Status LoadNpz(LoadContext& context, const Input& input) {
-  ASSIGN_OR_RETURN(
-      ZipArchive archive,
-      ZipArchive::Open(*input.source, ZipNames::kExact, context.model().arena(),
-                       context.budget(), context.findings()));
-  return NpzLoader(context, input, archive).Run();
+absl::Status LoadNpz(LoadContext& context, const Input& input,
+                     Container& members) {
+  return NpzLoader(context, input, *members.zip()).Run();
 }
 
 }  // namespace
 
-bool MayHoldArrays(const Probe& probe, const Limits& limits) {
+bool MayHoldArrays(const Probe& probe, Budget& budget) {
   if (!StartsLikeZip(probe.head)) return false;
-  Budget budget(limits);
-  budget.AddInput(probe.source.size());
   Arena arena;
   Findings ignored;
   const absl::StatusOr<ZipArchive> archive =
-      ZipArchive::Open(probe.source, ZipNames::kExact, arena, budget, ignored);
+      ZipArchive::Open(probe.source, arena, budget, ignored);
   return !archive.ok() ||
          std::ranges::any_of(archive->members(), [&](const ZipMember& member) {
            std::array<uint8_t, kNpyMagic.size()> buffer{};
@@ -258,7 +253,8 @@ bool MayHoldArrays(const Probe& probe, const Limits& limits) {
 
 constexpr Format kNpzFormat = {.name = "npz",
                                .extensions = ".npz .skops",
-                               .match = MatchNpz,
-                               .load = LoadNpz};
+                               .container = &kZipFormat,
+                               .match_members = MatchNpz,
+                               .load_members = LoadNpz};
 
 }  // namespace tensorgate

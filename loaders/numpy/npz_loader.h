@@ -9,7 +9,7 @@ namespace tensorgate {
 extern const Format kNpzFormat;
 
 // Whether np.load could open the file as an archive, and find an array in it.
-bool MayHoldArrays(const Probe& probe, const Limits& limits);
+bool MayHoldArrays(const Probe& probe, Budget& budget);
 
 }  // namespace tensorgate
 

@@ -18,6 +18,10 @@ absl::Status LoadObjects(
     const Region& region,
     const std::shared_ptr<const Source>& inflated = nullptr);
 
+// For an array whose header or dtype we do not understand and NumPy may: tries
+// what follows the header as a pickle. `array` starts with the magic.
+void TryDataAsPickle(const ScanContext& scan, Region array);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_LOADERS_NUMPY_OBJECTS_H_

@@ -20,7 +20,7 @@ class Details final : public FormatDetails {
   Value::Map Metadata(size_t max_list_items) const override;
 
   // Reads each data file for which the model gives a checksum.
-  absl::Status VerifyChecksums() const;
+  absl::Status VerifyChecksums() const override;
 
   const ModelFile& FileOf(const DataFile& file) const {
     return *model_files[file.index];

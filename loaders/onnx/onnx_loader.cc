@@ -166,6 +166,8 @@ const Format kOnnxFormat = {
     .extensions = ".onnx",
     .match = MatchOnnx,
     .load = LoadOnnx,
+    .has_magic = false,
+    .parts = Parts::kRawData,
 };
 
 const Format kOnnxTextFormat = {

@@ -7,28 +7,14 @@
 #include "absl/strings/ascii.h"
 #include "base/cursor.h"
 #include "base/status_macros.h"
+#include "loaders/string_metadata.h"
+#include "parsers/safetensors/header.h"
 #include "validators/safetensors/header.h"
 
 namespace tensorgate {
 namespace {
 
 using safetensors::kHeaderOffset;
-
-class TextMetadata final : public FormatDetails {
- public:
-  explicit TextMetadata(std::vector<safetensors::Field> fields)
-      : fields_(std::move(fields)) {}
-
-  Value::Map Metadata(size_t /*max_list_items*/) const override {
-    Value::Map map;
-    for (const safetensors::Field& field : fields_)
-      map.emplace_back(field.key, field.value);
-    return map;
-  }
-
- private:
-  std::vector<safetensors::Field> fields_;
-};
 
 // The format has no magic, but no other one has a small u64 and then a brace.
 Match MatchSafetensors(const Probe& probe) {
@@ -97,23 +83,13 @@ absl::Status LoadSafetensors(LoadContext& context, const Input& input) {
 
 }  // namespace
 
-absl::Status AddTextMetadata(LoadContext& context,
-                             std::span<const safetensors::Field> fields) {
-  if (fields.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(context.budget().Charge(
-      CheckedU64(fields.size()) * 2 * sizeof(Value::Map::value_type),
-      "memory for metadata"));
-  context.model().AddDetails(std::make_unique<TextMetadata>(
-      safetensors::DistinctMetadata(fields, context.findings())));
-  return absl::OkStatus();
-}
-
 const Format kSafetensorsFormat = {
     .name = "safetensors",
     .extensions = ".safetensors .sft",
     .match = MatchSafetensors,
     .load = LoadSafetensors,
     .can_be_shard = true,
+    .has_magic = false,
 };
 
 }  // namespace tensorgate

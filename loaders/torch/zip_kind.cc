@@ -6,17 +6,31 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/cursor.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::torch {
 namespace {
 
-constexpr std::string_view kModelExtensions[] = {
-    ".pt",  ".pth",         ".ckpt", ".bin",  ".pkl",
-    ".tar", ".safetensors", ".onnx", ".gguf", ".npz"};
+// The name's last step, after either kind of slash.
+std::string_view LastStep(std::string_view name) {
+  return DropPrefix(name, name.find_last_of("/\\") + 1);
+}
+
+// The members by which one of PyTorch's loaders knows its archives.
+bool IsTelling(std::string_view name) {
+  constexpr std::string_view kNames[] = {
+      "data.pkl",       "constants.pkl",  "bytecode.pkl",
+      "archive_format", "extern_modules", "serialized_exported_program.json"};
+  return std::ranges::any_of(kNames,
+                             [last = LastStep(name)](std::string_view telling) {
+                               return absl::EqualsIgnoreCase(last, telling);
+                             });
+}
 
 // The shortest folder that has a data.pkl.
 std::optional<std::string_view> FindAnyRoot(const ZipArchive& archive) {
@@ -39,42 +53,29 @@ bool HasAnywhere(const ZipArchive& archive, std::string_view name) {
   });
 }
 
-absl::Status NoCheckpoint(const ZipArchive& archive) {
-  const auto refuse = [](std::string_view what) {
-    return Fault(rules::kUnknownArchive, what);
+}  // namespace
+
+bool MayBeTorchZip(const ZipArchive& archive) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(archive.members(), [&](const ZipMember& member) {
+      return absl::EqualsIgnoreCase(LastStep(member.name), name);
+    });
   };
-  if (archive.Find("config.json") != nullptr &&
-      archive.Find("metadata.json") != nullptr) {
-    return refuse(
-        "a Keras archive, whose configuration can name code to run; that and "
-        "its weights are not checked");
-  }
-  if (archive.Find("schema.json") != nullptr)
-    return refuse(
-        "a skops archive, whose schema names code to run; it is not checked");
-  for (const ZipMember& member : archive.members()) {
-    const auto has = [&](std::string_view extension) {
-      return absl::EndsWithIgnoreCase(member.name, extension);
-    };
-    if (std::ranges::any_of(kModelExtensions, has)) {
-      return refuse(
-          absl::StrCat("a ZIP archive wrapped round ", Quote(member.name),
-                       ", and not itself a checkpoint; unpack it first"));
-    }
-  }
-  return refuse(absl::StrCat(
-      "a ZIP archive of ", Count(archive.members().size(), "member"),
-      " without a data.pkl, so not a PyTorch checkpoint"));
+  return std::ranges::any_of(archive.members(), IsTelling, &ZipMember::name) ||
+         (has("model.json") && has("version"));
 }
 
-}  // namespace
+bool StartsWithTorchMember(ByteSpan head) {
+  Cursor in(head);
+  const absl::StatusOr<ZipHeader> first = ParseZipLocalHeader(in);
+  return first.ok() && IsTelling(first->name);
+}
 
 ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
   // torch takes the folder from the first member.
   const std::string_view first =
       archive.members().empty() ? "" : archive.members().front().name;
-  ZipKind kind{.format = "pytorch",
-               .root = first.substr(0, first.find('/') + 1)};
+  ZipKind kind{.format = "pytorch", .root = Prefix(first, first.find('/') + 1)};
   const auto has = [&](std::string_view name) {
     return archive.Find(absl::StrCat(kind.root, name)) != nullptr;
   };
@@ -103,7 +104,11 @@ ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
                                       "first member's root folder"));
     } else {
       kind.format = "zip";
-      kind.refusal = NoCheckpoint(archive);
+      kind.refusal = Fault(
+          rules::kUnknownArchive,
+          absl::StrCat("a ZIP archive of ",
+                       Count(archive.members().size(), "member"),
+                       " without a data.pkl, so not a PyTorch checkpoint"));
     }
   } else if (archive.has_windows_names()) {
     findings.Add(rules::kNoRootFolder,

@@ -19,6 +19,11 @@ struct ZipKind {
   absl::Status refusal;
 };
 
+// False only if torch.load, torch.jit.load, torch.export.load and torch.package
+// all refuse the archive before they read a member.
+bool MayBeTorchZip(const ZipArchive& archive);
+bool StartsWithTorchMember(ByteSpan head);
+
 // Reports TorchScript's code, and a root folder that torch.load would not find.
 ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings);
 

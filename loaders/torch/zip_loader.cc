@@ -17,17 +17,24 @@
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "containers/zip_archive.h"
 #include "containers/zip_storage.h"
+#include "loaders/members.h"
 #include "loaders/torch/zip_kind.h"
-#include "objects/members.h"
 #include "objects/publish.h"
 #include "objects/streams.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::torch {
 namespace {
+
+using objects::Checkpoint;
+using objects::CheckpointReader;
+using objects::Ref;
+using objects::StorageRecord;
+using objects::StorageTable;
 
 constexpr std::string_view kSettings[] = {
     "version",         "byteorder",
@@ -49,7 +56,7 @@ class ZipLoader {
         archive_(archive),
         kind_(kind),
         scan_(WithCode(context.scan(), kind.has_code)),
-        whole_{input.source.get(), 0, input.source->size()},
+        whole_(scan_.Whole(*input.source)),
         checkpoint_(std::make_shared<Checkpoint>(context.limits())),
         reader_(*checkpoint_, scan_),
         use_of_(archive.members().size(), kUnused) {}
@@ -59,7 +66,7 @@ class ZipLoader {
     AccountForMembers(/*note_extras=*/status.ok());
     if (status.ok()) status = Publish(context_.model(), input_, checkpoint_);
     if (context_.mode().verify_payloads) {
-      archive_.Verify(context_.options().threads, [&](const ZipMember& member) {
+      archive_.Verify(input_.file->threads(), [&](const ZipMember& member) {
         const uint32_t use = use_of_[archive_.IndexOf(member)];
         return use < checkpoint_->storages.size()
                    ? checkpoint_->storages[use].tensor
@@ -81,7 +88,7 @@ class ZipLoader {
   // A member's name within the checkpoint's folder; empty if it lies outside.
   std::string_view LocalName(const ZipMember& member) const {
     return member.name.starts_with(kind_.root)
-               ? member.name.substr(kind_.root.size())
+               ? DropPrefix(member.name, kind_.root.size())
                : std::string_view();
   }
 
@@ -146,15 +153,11 @@ class ZipLoader {
     const ZipMember& member = *Find(absl::StrCat(name, ".pkl"));
     use_of_[archive_.IndexOf(member)] = kPickle;
     std::shared_ptr<const Source> inflated;
-    ASSIGN_OR_RETURN(const Region region,
-                     RegionOf(whole_, archive_, member, ZipRole::kMetadata,
-                              context_.model().arena(), inflated));
-    if (inflated != nullptr) {
+    ASSIGN_OR_RETURN(
+        const Region region,
+        archive_.RegionOf(whole_, member, input_.file->threads(), inflated));
+    if (inflated != nullptr)
       checkpoint_->in_memory.emplace(inflated.get(), inflated);
-    } else {
-      // A stored pickle is not fetched whole, since it may hold large arrays.
-      archive_.VerifyMetadata(member, context_.options().threads);
-    }
     pickle::Reader pickles = reader_.Open(region);
     StorageTable table(/*is_legacy=*/false);
     const size_t first = checkpoint_->storages.size();
@@ -230,7 +233,7 @@ class ZipLoader {
             member.label() + " is not part of the checkpoint",
             {member.header_offset});
       }
-      ScanMember(scan_, whole_, archive_, member);
+      ScanMember(scan_, input_, archive_, archive_.IndexOf(member));
     }
   }
 
@@ -249,11 +252,9 @@ class ZipLoader {
 
 }  // namespace
 
-absl::Status LoadZip(LoadContext& context, const Input& input) {
-  ASSIGN_OR_RETURN(ZipArchive archive,
-                   ZipArchive::Open(*input.source, ZipNames::kIgnoreCase,
-                                    context.model().arena(), context.budget(),
-                                    context.findings()));
+absl::Status LoadZip(LoadContext& context, const Input& input,
+                     Container& members) {
+  ZipArchive& archive = *members.zip();
   const ZipKind kind = IdentifyZip(archive, context.findings());
   context.set_format(kind.format);
   return ZipLoader(context, input, archive, kind).Load();

@@ -2,13 +2,15 @@
 #define TENSORGATE_LOADERS_TORCH_ZIP_LOADER_H_
 
 #include "absl/status/status.h"
+#include "containers/container.h"
 #include "loaders/load_context.h"
 
 namespace tensorgate::torch {
 
 // Loads what torch.save and torch.jit.save write. Any other ZIP is scanned for
 // pickles, and fails.
-absl::Status LoadZip(LoadContext& context, const Input& input);
+absl::Status LoadZip(LoadContext& context, const Input& input,
+                     Container& members);
 
 }  // namespace tensorgate::torch
 

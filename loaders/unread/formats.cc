@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
@@ -11,6 +12,10 @@
 #include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/rules/torch.h"
+#include "base/slice.h"
+#include "loaders/archive.h"
+#include "loaders/members.h"
 
 namespace tensorgate {
 namespace {
@@ -23,7 +28,7 @@ absl::Status Refuse(LoadContext& /*context*/, const Input& /*input*/) {
 
 bool HasAt(const Source& source, uint64_t offset, std::string_view magic) {
   std::array<uint8_t, 8> buffer;
-  const MutableByteSpan bytes = MutableByteSpan(buffer).first(magic.size());
+  const MutableByteSpan bytes = Prefix(buffer, magic.size());
   return (CheckedU64(offset) + magic.size()).AtMost(source.size()) &&
          source.ReadAt(offset, bytes).ok() && AsText(bytes) == magic;
 }
@@ -125,7 +130,7 @@ Match MatchMsgpack(const Probe& probe) {
 // "ggml", "ggmf", "ggjt" and "ggla", as little-endian numbers.
 Match MatchGgml(const Probe& probe) {
   constexpr std::string_view kMagics[] = {"lmgg", "fmgg", "tjgg", "algg"};
-  return std::ranges::count(kMagics, AsText(probe.head).substr(0, 4)) > 0
+  return std::ranges::count(kMagics, Prefix(AsText(probe.head), 4)) > 0
              ? Match::kYes
              : Match::kNo;
 }
@@ -154,6 +159,38 @@ Match MatchOrbax(const Probe& probe) {
   return in.Consume("\"tree_metadata\"") ? Match::kYes : Match::kIfNamedSo;
 }
 
+// Empty for an archive of neither Keras nor skops.
+std::string_view DescribeUnreadZip(const Container& members) {
+  bool has_configuration = false;
+  bool has_metadata = false;
+  for (size_t index = 0; index < members.size(); ++index) {
+    const std::string path = members.PathOf(index);
+    if (path == "schema.json")
+      return "a skops archive, whose schema names code to run; it is not "
+             "checked";
+    has_configuration |= path == "config.json";
+    has_metadata |= path == "metadata.json";
+  }
+  if (!has_configuration || !has_metadata) return "";
+  return "a Keras archive, whose configuration can name code to run; that and "
+         "its weights are not checked";
+}
+
+Match MatchUnreadZip(const Probe& /*probe*/, Container* members) {
+  return members != nullptr && !DescribeUnreadZip(*members).empty()
+             ? Match::kYes
+             : Match::kNo;
+}
+
+absl::Status RefuseZip(LoadContext& context, const Input& input,
+                       Container& members) {
+  context.Fail(Fault(rules::kUnknownArchive, DescribeUnreadZip(members)));
+  for (size_t index = 0; index < members.size(); ++index)
+    ScanMember(context.scan(), input, members, index);
+  if (context.mode().verify_payloads) members.VerifyRest(input.file->threads());
+  return absl::OkStatus();
+}
+
 constexpr std::string_view kCoreMl = "Core ML models";
 constexpr std::string_view kCaffe = "Caffe models";
 constexpr std::string_view kMnn = "MNN models";
@@ -175,6 +212,11 @@ constexpr std::string_view kGgml =
 
 }  // namespace
 
+constexpr Format kUnreadZipFormat = {.name = "zip",
+                                     .extensions = ".keras .skops",
+                                     .container = &kZipFormat,
+                                     .match_members = MatchUnreadZip,
+                                     .load_members = RefuseZip};
 constexpr Format kHdf5Format = {"hdf5", ".h5 .hdf5 .keras", MatchHdf5,
                                 Refuse<kHdf5>};
 constexpr Format kTensorFlowFormat = {

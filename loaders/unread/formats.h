@@ -19,8 +19,9 @@ extern const Format kCaffeFormat;
 extern const Format kMnnFormat;
 extern const Format kNcnnFormat;
 extern const Format kOrbaxFormat;
-// 7z, RAR, and the stream compressors that joblib and tar use.
-extern const Format kCompressedFormat;
+// Keras and skops archives, whose members are checked and whose programs are
+// not.
+extern const Format kUnreadZipFormat;
 
 }  // namespace tensorgate
 

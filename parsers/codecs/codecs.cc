@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/cursor.h"
+#include "base/slice.h"
 
 namespace tensorgate {
 namespace {
@@ -32,7 +33,7 @@ bool HasLzmaHeader(ByteSpan head) {
 // Before 0.10, joblib wrote the length in 19 characters. It reads them with
 // int(text, 16), which takes signs, blanks and underscores.
 bool HasHexLength(ByteSpan head) {
-  const std::string_view length = AsText(head).substr(2, 19);
+  const std::string_view length = Prefix(DropPrefix(AsText(head), 2), 19);
   return std::ranges::any_of(length, absl::ascii_isxdigit) &&
          std::ranges::all_of(length, [](char c) {
            return absl::ascii_isxdigit(c) || absl::ascii_isspace(c) ||
@@ -41,14 +42,14 @@ bool HasHexLength(ByteSpan head) {
 }
 
 constexpr Codec kCodecs[] = {
-    {"zlib", "\x78", Kind::kDeflate, HasZlibHeader},
-    {"gzip", "\x1F\x8B\x08", Kind::kDeflate},
-    {"zlib", "ZF", Kind::kJoblib, HasHexLength},
-    {"bzip2", "BZh", Kind::kJoblib},
-    {"xz", "\3757zXZ", Kind::kJoblib},
-    {"lzma", "\x5D\0"sv, Kind::kJoblib, HasLzmaHeader},
-    {"lz4", "\x04\x22\x4D\x18", Kind::kJoblib},
-    {"zstd", "\x28\xB5\x2F\xFD", Kind::kStream},
+    {"zlib", "\x78", Kind::kDeflate, NewZlib, HasZlibHeader},
+    {"gzip", "\x1F\x8B\x08", Kind::kDeflate, NewGzip},
+    {"zlib", "ZF", Kind::kJoblib, nullptr, HasHexLength},
+    {"bzip2", "BZh", Kind::kJoblib, NewBzip2},
+    {"xz", "\3757zXZ", Kind::kJoblib, NewXz},
+    {"lzma", "\x5D\0"sv, Kind::kJoblib, NewLzma, HasLzmaHeader},
+    {"lz4", "\x04\x22\x4D\x18", Kind::kJoblib, NewLz4},
+    {"zstd", "\x28\xB5\x2F\xFD", Kind::kStream, NewZstd},
     {"7z", "7z\xBC\xAF\x27\x1C", Kind::kArchive},
     {"rar", "Rar!\x1A\x07", Kind::kArchive},
 };
@@ -72,7 +73,7 @@ InflatedStart InflateStart(ByteSpan head, MutableByteSpan out) {
   if (zng_inflateInit2(&stream, kEitherHeader) != Z_OK) return {};
   const int result = zng_inflate(&stream, Z_SYNC_FLUSH);
   zng_inflateEnd(&stream);
-  return {.content = out.first(out.size() - stream.avail_out),
+  return {.content = Prefix(out, out.size() - stream.avail_out),
           .is_all = result == Z_STREAM_END || result == Z_DATA_ERROR,
           .is_broken = result == Z_DATA_ERROR};
 }

@@ -1,10 +1,14 @@
-// The magics of compressed data, for files and for the members of any archive.
+// The one table of compressed formats, for files and for the members of any
+// archive. The magics are those that joblib.load goes by, and those of zstd, 7z
+// and RAR.
 #ifndef TENSORGATE_PARSERS_CODECS_CODECS_H_
 #define TENSORGATE_PARSERS_CODECS_CODECS_H_
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
+#include "parsers/codecs/decompressor.h"
 #include "tensorgate/buffer.h"
 
 namespace tensorgate {
@@ -20,9 +24,15 @@ struct Codec {
   std::string_view name;
   std::string_view magic;
   Kind kind;
+  // Null for a format that is recognized and not read.
+  std::unique_ptr<Decompressor> (*decompressor)(uint64_t max_memory) = nullptr;
   // For a magic that occurs by chance: whether the decoder takes the header.
   bool (*accepts)(ByteSpan head) = nullptr;
 };
+
+// What ZIP members are compressed with. It has neither magic nor checksum.
+inline constexpr Codec kRawDeflate = {"deflate", "", Codec::Kind::kStream,
+                                      NewDeflate};
 
 // Null if every decoder refuses a stream that starts so.
 const Codec* FindCodec(ByteSpan head);

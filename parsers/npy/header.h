@@ -32,7 +32,7 @@ struct NpyHeader {
   Shape shape;
 };
 
-// `in` covers exactly the dictionary. The budget only bounds the parse.
+// `in` covers exactly the dictionary.
 absl::StatusOr<NpyHeader> ParseNpyDictionary(Cursor in, Budget& budget);
 
 }  // namespace tensorgate

@@ -11,6 +11,7 @@
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/archive.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 
@@ -22,7 +23,7 @@ struct Field {
   size_t length;
 
   std::string_view In(std::string_view block) const {
-    return block.substr(offset, length);
+    return Prefix(DropPrefix(block, offset), length);
   }
 };
 constexpr Field kName{0, 100};
@@ -37,7 +38,8 @@ std::optional<int64_t> ParseOctal(std::string_view text) {
   constexpr std::string_view kSpace = " \t\n\v\f\r\x1c\x1d\x1e\x1f";
   const size_t first = text.find_first_not_of(kSpace);
   if (first == std::string_view::npos) return 0;
-  text = text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
+  text = Prefix(DropPrefix(text, first),
+                text.find_last_not_of(kSpace) + 1 - first);
   const bool negative = absl::ConsumePrefix(&text, "-");
   if (!negative) absl::ConsumePrefix(&text, "+");
   if (absl::ConsumePrefix(&text, "0o") || absl::ConsumePrefix(&text, "0O"))
@@ -60,7 +62,7 @@ std::optional<int64_t> ParseNumber(std::string_view field) {
   if (!negative && !field.starts_with('\x80'))
     return ParseOctal(UntilNul(field));
   CheckedU64 bits;
-  for (const uint8_t byte : AsBytes(field.substr(1)))
+  for (const uint8_t byte : AsBytes(DropPrefix(field, 1)))
     bits = bits * 256 + (negative ? 255 - byte : byte);
   if (!bits.AtMost(INT64_MAX)) return std::nullopt;
   const auto value = static_cast<int64_t>(bits.Saturated());
@@ -112,7 +114,7 @@ std::optional<std::string_view> ReadPaxRecord(Cursor& in) {
 
 bool HasTarChecksum(ByteSpan head) {
   if (head.size() < kTarBlockBytes) return false;
-  const std::string_view block = AsText(head.first(kTarBlockBytes));
+  const std::string_view block = AsText(Prefix(head, kTarBlockBytes));
   const std::string_view field = kChecksum.In(block);
   // The field itself counts as spaces. Some writers add signed bytes.
   int64_t as_unsigned = 8 * int64_t{' '};

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/cursor.h"
+#include "base/slice.h"
 #include "tensorgate/buffer.h"
 
 namespace tensorgate {
@@ -56,7 +57,7 @@ absl::StatusOr<TarOverrides> ParsePaxRecords(Cursor in, TarOverrides base);
 
 // `text` up to its first NUL.
 inline std::string_view UntilNul(std::string_view text) {
-  return text.substr(0, text.find('\0'));
+  return Prefix(text, text.find('\0'));
 }
 
 }  // namespace tensorgate

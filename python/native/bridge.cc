@@ -19,7 +19,8 @@ nb::object FindingTuple(const Finding& finding) {
       ToStr(Name(finding.rule->verdict)), ToStr(finding.message),
       OrNone(finding.offset), OrNone(finding.tensor, ToStr),
       finding.file.empty() ? nb::none() : nb::object(ToPath(finding.file)),
-      finding.count, ToStr(Describe(finding)));
+      finding.count, ToStr(Describe(finding)),
+      finding.member.empty() ? nb::none() : nb::object(ToStr(finding.member)));
 }
 
 void DefineConstants(nb::module_& module) {

@@ -39,6 +39,8 @@ class Finding:
     file: str | None
     count: int
     _line: str = field(repr=False)
+    # The archive's member that it is about, as stored.
+    member: str | None = None
 
     def __str__(self) -> str:
         return f"{self.severity}: {self._line}"
@@ -110,9 +112,9 @@ def error_for(report: FileReport, finding: Finding) -> Error:
     return from_status("", message, finding.rule, finding._verdict)
 
 
-def first_error(report: FileReport, verdict: Verdict) -> Error | None:
+def first_error(report: FileReport, verdict: Verdict, but: str = "") -> Error | None:
     for finding in report.findings:
-        if finding.severity == "error" and finding._verdict == verdict:
+        if finding.severity == "error" and finding._verdict == verdict and finding.rule != but:
             return error_for(report, finding)
     return None
 

@@ -121,7 +121,11 @@ Unpacked UnpackZip(std::string_view bytes, ZipNames names) {
   Budget budget(kArchiveLimits);
   budget.AddInput(bytes.size());
   absl::StatusOr<ZipArchive> archive =
-      ZipArchive::Open(source, names, arena, budget, result.findings);
+      ZipArchive::Open(source, arena, budget, result.findings);
+  if (archive.ok()) {
+    if (const absl::Status named = archive->CheckNames(names); !named.ok())
+      archive = named;
+  }
   result.findings.Add(archive.status());
   if (archive.ok()) {
     RequireApart(archive->members(), bytes.size(), result);

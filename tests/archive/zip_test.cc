@@ -8,7 +8,7 @@
 #include "containers/zip_archive.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "parsers/codecs/inflate.h"
+#include "parsers/codecs/stream.h"
 #include "rapidcheck/gtest.h"
 #include "tests/archive/oracles.h"
 #include "tests/archive/zip_builder.h"

@@ -7,7 +7,7 @@
 
 #include "gtest/gtest.h"
 #include "tests/validators/table.h"
-#include "validators/member_name.h"
+#include "validators/containment.h"
 #include "validators/zip/checks.h"
 
 namespace tensorgate {

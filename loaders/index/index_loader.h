@@ -1,5 +1,5 @@
-#ifndef TENSORGATE_LOADERS_INDEX_LOADER_H_
-#define TENSORGATE_LOADERS_INDEX_LOADER_H_
+#ifndef TENSORGATE_LOADERS_INDEX_INDEX_LOADER_H_
+#define TENSORGATE_LOADERS_INDEX_INDEX_LOADER_H_
 
 #include "loaders/format.h"
 
@@ -10,4 +10,4 @@ extern const Format kIndexFormat;
 
 }  // namespace tensorgate
 
-#endif  // TENSORGATE_LOADERS_INDEX_LOADER_H_
+#endif  // TENSORGATE_LOADERS_INDEX_INDEX_LOADER_H_

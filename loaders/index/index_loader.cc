@@ -1,4 +1,4 @@
-#include "loaders/index_loader.h"
+#include "loaders/index/index_loader.h"
 
 #include <algorithm>
 #include <vector>
@@ -6,9 +6,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "loaders/load.h"
-#include "loaders/safetensors/safetensors_loader.h"
+#include "loaders/string_metadata.h"
 #include "parsers/safetensors/index.h"
 #include "validators/safetensors/header.h"
 #include "validators/safetensors/shard_set.h"
@@ -26,7 +27,7 @@ Match MatchIndex(const Probe& probe) {
   constexpr std::string_view kKey = "\"weight_map\"";
   const size_t key = text.find(kKey);
   if (key == std::string_view::npos) return Match::kIfNamedSo;
-  text = absl::StripLeadingAsciiWhitespace(text.substr(key + kKey.size()));
+  text = absl::StripLeadingAsciiWhitespace(DropPrefix(text, key + kKey.size()));
   const bool is_object =
       absl::ConsumePrefix(&text, ":") &&
       absl::StripLeadingAsciiWhitespace(text).starts_with('{');
@@ -61,10 +62,10 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
     all_loaded &=
         context.WithSibling(shard, [&](const Input& part) -> absl::Status {
           const size_t first = context.model().tensors().size();
-          RETURN_IF_ERROR(LoadFile(context, part, Role::kShard));
+          RETURN_IF_ERROR(LoadFile(context, part, FileRole::kShard));
           std::vector<std::string_view> names;
           for (const Tensor& tensor :
-               context.model().tensors().subspan(first)) {
+               DropPrefix(context.model().tensors(), first)) {
             names.push_back(tensor.name());
             tensor_bytes += tensor.byte_length();
           }
@@ -89,6 +90,7 @@ const Format kIndexFormat = {
         ".safetensors.index.*.json .bin.index.*.json",
     .match = MatchIndex,
     .load = LoadIndex,
+    .parts = Parts::kListedModels,
 };
 
 }  // namespace tensorgate

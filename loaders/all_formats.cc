@@ -1,0 +1,57 @@
+#include "loaders/archive.h"
+#include "loaders/format_table.h"
+#include "loaders/gguf/gguf_loader.h"
+#include "loaders/index/index_loader.h"
+#include "loaders/nemo/nemo_loader.h"
+#include "loaders/numpy/npy_loader.h"
+#include "loaders/numpy/npz_loader.h"
+#include "loaders/onnx/onnx_loader.h"
+#include "loaders/safetensors/safetensors_loader.h"
+#include "loaders/torch/formats.h"
+#include "loaders/torchlean/torchlean_loader.h"
+#include "loaders/unread/formats.h"
+
+namespace tensorgate {
+namespace {
+
+// A format in a container is indented. Those are tried, in this order, once the
+// container is open.
+// clang-format off
+constexpr const Format* kFormats[] = {
+    &kTorchLeanFormat,
+    &kGgufFormat,
+    &kSafetensorsFormat,
+    &kNpyFormat,
+    &kZipFormat,
+        &kNpzFormat,
+        &kTorchZipFormat,
+        &kUnreadZipFormat,
+    &kTarFormat,
+        &kTorchTarFormat,
+        &kNemoFormat,
+    &kTorchLegacyFormat,
+    &kPickleFormat,
+    &kIndexFormat,
+    &kHdf5Format,
+    &kTfLiteFormat,
+    &kExecuTorchFormat,
+    &kOrtFormat,
+    &kGgmlFormat,
+    &kCoreMlFormat,
+    &kCaffeFormat,
+    &kMnnFormat,
+    &kNcnnFormat,
+    &kOrbaxFormat,
+    &kMsgpackFormat,
+    &kCompressedFormat,
+    &kTensorFlowFormat,
+    &kOnnxTextFormat,
+    &kOnnxFormat,  // Has no magic, so it stays last.
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Format* const> AllFormats() { return kFormats; }
+
+}  // namespace tensorgate
