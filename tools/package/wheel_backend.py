@@ -14,41 +14,14 @@ import zipfile
 from pathlib import Path
 
 import licenses
+import project
 from bundle import Bundle
-from checkout import ROOT, TIMESTAMP, files_in, install, optimized_build, output_of, version
+from checkout import ROOT, TIMESTAMP, files_in, install, optimized_build, output_of
 
 _FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 # One module, built against the environment's headers, then serves every later version too.
 _STABLE_ABI = sys.version_info >= (3, 12) and not _FREE_THREADED
 _MACHINE = platform.machine()
-
-_METADATA = """\
-Metadata-Version: 2.1
-Name: tensorgate
-Version: {version}
-Summary: Checks, reads and converts untrusted model files without running anything in them
-Keywords: safetensors,pytorch,gguf,onnx,pickle,security
-Classifier: Operating System :: POSIX :: Linux
-Classifier: Programming Language :: Python :: 3
-Classifier: Typing :: Typed
-Requires-Python: >=3.10
-Provides-Extra: numpy
-Requires-Dist: numpy; extra == "numpy"
-Requires-Dist: ml_dtypes; extra == "numpy"
-Provides-Extra: torch
-Requires-Dist: torch; extra == "torch"
-Description-Content-Type: text/markdown
-
-{description}"""
-
-
-def _release() -> str:
-    return f"tensorgate-{version()}"
-
-
-def _metadata() -> str:
-    description = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    return _METADATA.format(version=version(), description=description)
 
 
 def _tag() -> str:
@@ -87,7 +60,7 @@ def _stage(folder: Path) -> None:
 
 
 def _pack(folder: Path, wheel: Path) -> None:
-    record_name = f"{_release()}.dist-info/RECORD"
+    record_name = f"{project.release()}.dist-info/RECORD"
     record = ""
     with zipfile.ZipFile(wheel, "w") as archive:
 
@@ -107,13 +80,13 @@ def _pack(folder: Path, wheel: Path) -> None:
 def prepare_metadata_for_build_wheel(
     metadata_directory: str, config_settings: object = None
 ) -> str:
-    info = Path(metadata_directory, f"{_release()}.dist-info")
+    info = Path(metadata_directory, f"{project.release()}.dist-info")
     info.mkdir(parents=True, exist_ok=True)
     for name, text in {
-        "METADATA": _metadata(),
+        "METADATA": project.metadata(),
         "WHEEL": f"Wheel-Version: 1.0\nGenerator: tensorgate\nRoot-Is-Purelib: false\n"
         f"Tag: {_tag()}\n",
-        "entry_points.txt": "[console_scripts]\ntensorgate = tensorgate.__main__:main\n",
+        "entry_points.txt": project.entry_points(),
     }.items():
         (info / name).write_text(text, encoding="utf-8")
     return info.name
@@ -122,7 +95,7 @@ def prepare_metadata_for_build_wheel(
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: str | None = None
 ) -> str:
-    wheel = Path(wheel_directory, f"{_release()}-{_tag()}.whl")
+    wheel = Path(wheel_directory, f"{project.release()}-{_tag()}.whl")
     with tempfile.TemporaryDirectory() as folder:
         _stage(Path(folder))
         _pack(Path(folder), wheel)
@@ -131,12 +104,12 @@ def build_wheel(
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     """The files that git tracks."""
-    sdist = Path(sdist_directory, f"{_release()}.tar.gz")
+    sdist = Path(sdist_directory, f"{project.release()}.tar.gz")
     with tarfile.open(sdist, "w:gz") as archive:
         for name in output_of("git", "-C", ROOT, "ls-files", "-z").split("\0")[:-1]:
-            archive.add(ROOT / name, f"{_release()}/{name}", recursive=False)
-        metadata = _metadata().encode()
-        entry = tarfile.TarInfo(f"{_release()}/PKG-INFO")
+            archive.add(ROOT / name, f"{project.release()}/{name}", recursive=False)
+        metadata = project.metadata().encode()
+        entry = tarfile.TarInfo(f"{project.release()}/PKG-INFO")
         entry.size, entry.mtime = len(metadata), TIMESTAMP
         archive.addfile(entry, io.BytesIO(metadata))
     return sdist.name
