@@ -6,6 +6,8 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# These refer to module maps, which exist only after a build.
+LAYERING_FLAGS = ("-fmodule-name=", "-fmodule-map-file=", "-fmodules-strict-decluse")
 
 
 def bazel(*arguments: str) -> str:
@@ -25,6 +27,8 @@ def portable(arguments: list[str], execution_root: Path) -> list[str]:
     for argument in rest:
         if argument in ("-include-pch", "-MF", "-o"):
             next(rest)
+        elif argument.startswith(LAYERING_FLAGS):
+            continue
         elif argument.startswith("external/"):
             # The execution root links to a repository only once a build has used it.
             kept.append(str(execution_root.parents[1] / argument))

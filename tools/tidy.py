@@ -48,7 +48,6 @@ def tidy_flags(source: str, command: list[str]) -> list[str]:
         f"--target={target}",
         f"--sysroot={prefix / target / 'sysroot'}",
         f"--gcc-toolchain={prefix}",
-        f"-isystem{prefix / 'include'}",
     ]
 
 

@@ -24,11 +24,13 @@ environment=$(tools/environment)
 # Bazel takes one compiler. It must link as C++, and is handed no C file.
 export TENSORGATE_CC
 TENSORGATE_CC=$(command -v "$CXX")
-# The prebuilt libraries need libstdc++. Bazel learns the include folders from these flags.
-export BAZEL_CXXOPTS=-stdlib=libstdc++:-isystem$environment/include
+# The prebuilt libraries need libstdc++. Bazel learns the include folders from this flag.
+export BAZEL_CXXOPTS=-stdlib=libstdc++
 
+# The compiler is not the pinned one, which the precompiled headers and the warnings are for.
+flags=(--config=sanitizer --config=portable --features=-layering_check)
 # shellcheck disable=SC2016
-flags=(--config=sanitizer --copt=-w --linkopt=-stdlib=libstdc++ '--linkopt=-Wl,-rpath,$ORIGIN/lib')
+flags+=(--linkopt=-stdlib=libstdc++ '--linkopt=-Wl,-rpath,$ORIGIN/lib')
 for flag in $CFLAGS; do flags+=("--conlyopt=$flag"); done
 for flag in $CXXFLAGS; do
   [[ $flag == -stdlib=* ]] || flags+=("--cxxopt=$flag" "--linkopt=$flag")

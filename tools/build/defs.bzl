@@ -2,51 +2,60 @@
 
 load("@tensorgate_environment//:prefix.bzl", "PREFIX")
 
-WARNINGS = [
+def _if_clang(values):
+    """The values under --config=clang, which our .bazelrc turns on."""
+    return select({Label("//tools/build:clang"): values, "//conditions:default": []})
+
+# For every C++ file of ours. The macros below add them; a plain cc_* rule names them itself.
+COPTS = [
+    "-std=c++20",
+    # The standard library's bounds assertions stay on in release builds.
+    "-D_GLIBCXX_ASSERTIONS",
+] + _if_clang([
     "-Wall",
     "-Wextra",
     "-Wimplicit-fallthrough",
     "-Wshorten-64-to-32",
     "-Wno-missing-field-initializers",
     "-Werror",
-]
+])
+
+LIBRARY_COPTS = COPTS + ["-fno-exceptions"]
 
 # Optimizing a test's own code would take longer than running it.
-TEST_COPTS = select({
+TEST_COPTS = COPTS + select({
     Label("//tools/build:sanitizer"): ["-O0", "-fno-sanitize=fuzzer-no-link"],
     "//conditions:default": [],
 })
 
-# Opening a checkpoint is millions of short calls. Each returns a Status, which makes it look too
-# large to inline.
-_INLINED_PACKAGES = [
-    "containers",
-    "loaders",
-    "loaders/torch",
-    "objects",
-    "parsers/pickle",
-    "parsers/zip",
-    "validators/pickle",
-    "validators/zip",
-]
-_INLINING = select({
-    Label("//tools/build:optimized"): ["-O3", "-mllvm", "-inline-threshold=900"],
+_INLINE_HARD = select({
+    Label("//tools/build:optimized_clang"): ["-O3", "-mllvm", "-inline-threshold=900"],
     "//conditions:default": [],
 })
 
 def _compiled_with(pch, copts, deps):
     pch = Label("//tools/build:" + pch)
     return {
-        "additional_compiler_inputs": [pch],
-        "copts": WARNINGS + copts + ["-include-pch", "$(location %s)" % pch],
+        "additional_compiler_inputs": _if_clang([pch]),
+        "copts": copts + _if_clang(["-include-pch", "$(location %s)" % pch]),
         "deps": deps + [Label("//third_party:abseil")],
+        # As shared objects, our libraries would not name the prebuilt ones that they need.
+        "linkstatic": True,
     }
 
-def tg_library(name, copts = [], deps = [], **kwargs):
-    """Product code: no exceptions. Abseil is always available."""
-    if native.package_name() in _INLINED_PACKAGES:
-        copts = copts + _INLINING
-    native.cc_library(name = name, **(_compiled_with("library_pch", ["-fno-exceptions"] + copts, deps) | kwargs))
+def tg_library(name, copts = [], deps = [], inline_hard = False, **kwargs):
+    """Product code: no exceptions. Abseil is always available.
+
+    Args:
+      name: the target.
+      copts: flags besides LIBRARY_COPTS.
+      deps: dependencies besides Abseil.
+      inline_hard: for code that makes millions of short calls, as opening a checkpoint does. Each
+        returns a Status, which otherwise makes it look too large to inline.
+      **kwargs: passed to cc_library.
+    """
+    copts = LIBRARY_COPTS + copts + (_INLINE_HARD if inline_hard else [])
+    native.cc_library(name = name, **(_compiled_with("library_pch", copts, deps) | kwargs))
 
 def tg_test_library(name, deps = [], **kwargs):
     """Code for tests, with exceptions, GoogleTest and RapidCheck."""

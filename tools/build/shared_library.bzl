@@ -25,7 +25,7 @@ def _shared_library_impl(ctx):
             "-Wl,-Bsymbolic-functions",
             "-Wl,--no-undefined",
         ],
-        additional_inputs = [ctx.file.exports],
+        additional_inputs = [ctx.file.exports] + [file for each in inputs for file in each.additional_inputs],
     )
     library = linked.library_to_link
     return DefaultInfo(files = depset([library.resolved_symlink_dynamic_library or library.dynamic_library]))
