@@ -49,7 +49,8 @@ constexpr std::string_view kMemoryPath = "<memory>";
 
 struct MemoryStorage {
   explicit MemoryStorage(std::shared_ptr<const Source> source)
-      : file(std::string(kMemoryPath), std::move(source), 1) {}
+      : file({.path = std::string(kMemoryPath), .source = std::move(source)},
+             1) {}
   ModelFile file;
   Storage storage;
 };

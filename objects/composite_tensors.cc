@@ -17,6 +17,10 @@
 namespace tensorgate::objects {
 namespace {
 
+using torch::Compression;
+using torch::IndexConsumer;
+using torch::IndexPart;
+
 absl::Status OnlyListed(std::string_view what) {
   return Fault(
       rules::kUnreadableTensor,
