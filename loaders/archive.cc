@@ -137,6 +137,7 @@ class ArchiveLoader {
     });
     std::ranges::sort(candidates_, {}, &Candidate::index);
     if (!candidates_.empty()) return Assemble();
+    RETURN_IF_ERROR(damage_);
     context_.NoteArchiveHoldsNoModel();
     return Fault(
         rules::kUnknownArchive,
@@ -168,6 +169,7 @@ class ArchiveLoader {
     Candidate candidate = LoadAlone(index, *member);
     if (!candidate.names_members && IsNoModel(candidate)) {
       context_.findings().Add(member->damage);
+      damage_.Update(member->damage);
       return;
     }
     loan.Keep();
@@ -291,6 +293,8 @@ class ArchiveLoader {
   Container& members_;
   MemberFiles files_;
   std::vector<Candidate> candidates_;
+  // The first fault in unpacking a member that did not look like a model.
+  absl::Status damage_;
   // What each member that a model has named is to that model.
   absl::flat_hash_map<size_t, Parts> part_of_;
 };

@@ -49,7 +49,7 @@ enum class Parts : uint8_t {
 // - A container has `match` and `open`, and its `load_members` serves those in
 //   which no other format is found.
 // - A format in a container has `container`, `match_members` and
-// `load_members`.
+//   `load_members`.
 struct Format {
   // As reports give it.
   std::string_view name;

@@ -106,7 +106,7 @@ absl::Status LoadFile(LoadContext& context, const Input& input, FileRole role) {
   const Probe probe{head, *input.source};
   const Format* content = nullptr;
   absl::Status loaded = LoadByContent(context, input, probe, role, content);
-  FollowOtherReadings(context.scan(), input, probe, content);
+  FollowOtherReadings(context.scan(), input, probe, content, context.holds_no_model());
   return loaded;
 }
 

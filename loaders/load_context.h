@@ -86,6 +86,7 @@ class LoadContext {
     if (detected_ == nullptr) detected_ = &format;
   }
   void NoteArchiveHoldsNoModel() { holds_no_model_ = true; }
+  bool holds_no_model() const { return holds_no_model_; }
 
   // The report, and the model unless a finding forbids reading it.
   struct Result : Outcome {

@@ -22,6 +22,8 @@
 #include "parsers/onnx/detect.h"
 #include "parsers/tar/header.h"
 #include "parsers/zip/directory.h"
+#include "base/slice.h"
+#include "tensorgate/text.h"
 
 namespace tensorgate {
 namespace {
@@ -30,7 +32,14 @@ struct Subject {
   const OpenedFile& file;
   const Probe& probe;
   const Format* content;
+  bool holds_no_model;
   ScanContext scan;
+
+  // Nobody hands a loader a file that is no model and is not named like one.
+  bool MayBeLoaded() const {
+    return (content != nullptr && !holds_no_model) ||
+           IsNamedLikeModel(file.path);
+  }
 
   Region Whole(std::string_view read_as) const {
     Region whole = scan.Whole(probe.source);
@@ -85,10 +94,8 @@ bool Matches(const Reading& reading, const Subject& subject) {
 }
 
 bool IsCompressedPickle(const Reading& /*reading*/, const Subject& subject) {
-  const bool may_be_loaded =
-      subject.content != nullptr || IsNamedLikeModel(subject.file.path);
   return objects::MayHoldCompressedPickle(
-      subject.probe.head, may_be_loaded ? objects::WordLists::kCount
+      subject.probe.head, subject.MayBeLoaded() ? objects::WordLists::kCount
                                         : objects::WordLists::kOverlook);
 }
 
@@ -166,7 +173,33 @@ void FollowTar(const Reading& reading, const Subject& subject) {
     ReportSecondModel(reading, subject);
 }
 
+// A TAR archive starts with its first member's name, so to pickle.load the
+// ordinary "config.json" is the opcode "c" and an import from "onfig". Returns
+// whether the archive is no more of a pickle than that.
+bool FollowFirstName(const Subject& subject) {
+  if (subject.content == nullptr ||
+      (subject.content != &kTarFormat &&
+       subject.content->container != &kTarFormat))
+    return false;
+  const Budget::Loan loan(subject.scan.budget);
+  Findings unreported;
+  const absl::StatusOr<objects::Trial> trial = objects::TryAsPickle(
+      subject.scan.Into(unreported), subject.Whole("a pickle"));
+  if (!trial.ok() || !trial->is_word_list) return false;
+  if (trial->reach != pickle::Reach::kNothing && subject.MayBeLoaded()) {
+    subject.scan.findings.Add(
+        rules::kOtherReading,
+        absl::StrCat("pickle.load and joblib.load would take the first "
+                     "member's name, ",
+                     Quote(Before(AsText(subject.probe.head), '\0')),
+                     ", for an import; unpack the archive and check that"),
+        {0});
+  }
+  return true;
+}
+
 void FollowPickle(const Reading& reading, const Subject& subject) {
+  if (FollowFirstName(subject)) return;
   Findings& findings = subject.scan.findings;
   const absl::StatusOr<objects::Trial> trial =
       objects::TryAsPickle(subject.scan, subject.Whole("a pickle"));
@@ -239,8 +272,9 @@ void Consider(const Reading& reading, const Subject& subject) {
 }  // namespace
 
 void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
-                         const Probe& probe, const Format* content) {
-  const Subject subject{file, probe, content, scan.OnReserve()};
+                         const Probe& probe, const Format* content,
+bool holds_no_model) {
+  const Subject subject{file, probe, content, holds_no_model, scan.OnReserve()};
   Budget::Loan loan(subject.scan.budget);
   const uint64_t findings_before = scan.findings.total();
   for (const Reading& reading : kReadings) Consider(reading, subject);

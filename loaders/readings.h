@@ -11,8 +11,10 @@ namespace tensorgate {
 
 // Reports what the loaders that would be handed `file` make of it, beyond what
 // the loader of `content` has found. Without one, the name is not considered.
+// `holds_no_model` is as in Outcome.
 void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
-                         const Probe& probe, const Format* content);
+                         const Probe& probe, const Format* content,
+bool holds_no_model = false);
 
 }  // namespace tensorgate
 

@@ -19,8 +19,7 @@ struct Program {
 
 constexpr Program kPrograms[] = {
     // load_from_zip_file() passes each ":serialized:" value of this JSON file
-    // to
-    // cloudpickle, whatever else the archive holds.
+    // to cloudpickle, whatever else the archive holds.
     {"zip", "data", "", "Stable-Baselines3 unpickles values in"},
     {"", "MAR-INF/MANIFEST.json", "",
      "TorchServe imports the handler named in"},

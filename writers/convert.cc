@@ -80,6 +80,14 @@ absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
   return chosen;
 }
 
+// Naming the index asks for the set that it would belong to.
+std::string_view NameOfSet(std::string_view destination,
+                           const ConvertOptions& options) {
+  return options.max_shard_size_bytes
+             ? absl::StripSuffix(destination, ".index.json")
+             : destination;
+}
+
 absl::Status ToSafetensors(const Model& model, const std::string& destination,
                            const ConvertOptions& options) {
   ASSIGN_OR_RETURN(const std::vector<Tensor> tensors,
@@ -89,12 +97,7 @@ absl::Status ToSafetensors(const Model& model, const std::string& destination,
   // Shards replace nothing.
   if (!options.max_shard_size_bytes)
     RETURN_IF_ERROR(CheckNotPartOf(model, destination));
-  // Naming the index asks for the set that it would belong to.
-  const std::string_view path =
-      options.max_shard_size_bytes
-          ? absl::StripSuffix(destination, ".index.json")
-          : destination;
-  return WriteSafetensors(tensors, std::string(path),
+  return WriteSafetensors(tensors, std::string(NameOfSet(destination, options)),
                           {.metadata = TextMetadata(model, options.on_warning),
                            .float_dtype = options.dtype,
                            .max_shard_size_bytes = options.max_shard_size_bytes,
@@ -129,7 +132,7 @@ absl::Status ToOnnx(const Model& model, const std::string& destination,
                     const ConvertOptions& options) {
   // Here, unlike in onnx, a name that says nothing does not mean protobuf.
   const std::string_view format =
-      options.to.empty() ? onnx::FormatOfPath(destination) : options.to;
+      options.to.empty() ? onnx::FormatOfPath(NameOfSet(destination, options)) : options.to;
   if (format.empty()) {
     return absl::InvalidArgumentError(
         "the extension names no format that can be written; end the name in "
@@ -173,12 +176,10 @@ constexpr OutputFormat kOutputFormats[] = {
 bool IsAskedFor(const OutputFormat& format, std::string_view destination,
                 const ConvertOptions& options) {
   if (!options.to.empty()) return options.to == format.name;
-  if (options.max_shard_size_bytes)
-    destination = absl::StripSuffix(destination, ".index.json");
   const std::vector<std::string_view> extensions =
       absl::StrSplit(format.extensions, ' ');
   return std::ranges::any_of(extensions, [&](std::string_view extension) {
-    return absl::EndsWithIgnoreCase(destination, extension);
+    return absl::EndsWithIgnoreCase(NameOfSet(destination, options), extension);
   });
 }
 

@@ -1,9 +1,8 @@
 // NVIDIA NeMo's .nemo: a TAR archive, which older versions compress with gzip.
 //
 //   ./model_config.yaml    the model's class and its arguments
-//   ./model_weights.ckpt   a torch.save of the state dict; a model that was
-//   split
-//                          among devices has one in a folder for each
+//   ./model_weights.ckpt   a torch.save of the state dict; a model that is
+//                          split among devices has one in a folder for each
 //   ./*.model, ./*.txt     tokenizer files, which the YAML names
 //
 // restore_from() unpacks the archive, and imports and calls what the keys

@@ -71,7 +71,9 @@ class SparseSource final : public Source {
 class ZipArchiveTest : public ::testing::Test {
  protected:
   ZipArchive Open(const Source& source, ZipNames names = ZipNames::kExact) {
-    return ZipArchive::Open(source, names, arena_, budget_, findings_).value();
+    ZipArchive archive = ZipArchive::Open(source, arena_, budget_, findings_).value();
+findings_.Add(archive.CheckNames(names));
+return archive;
   }
   static std::optional<std::string_view> NoTensor(const ZipMember& /*member*/) {
     return std::nullopt;
@@ -357,7 +359,9 @@ TEST_F(ZipArchiveTest, GivesTheBytesOfDamagedMetadataAndRefusesTheModel) {
 TEST_F(ZipArchiveTest, VerifiesMetadataInPlaceAndOnce) {
   const SparseSource source(Zip({{.name = "a", .data = "code", .crc = 7}}));
   ZipArchive archive = Open(source);
-  archive.VerifyMetadata(archive.members()[0], 1);
+  std::shared_ptr<const Source> inflated;
+EXPECT_TRUE(archive.RegionOf(Region::Of(source), archive.members()[0], 1, inflated).ok());
+EXPECT_EQ(inflated, nullptr);
   archive.Verify(1, NoTensor);
   ASSERT_EQ(findings_.list().size(), 1);
   EXPECT_EQ(findings_.list()[0].rule, &rules::kBadMetadataCrc);

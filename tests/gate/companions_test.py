@@ -92,7 +92,7 @@ def test_an_ordinary_companion_is_skipped(tmp_path, name, content):
         ("._model.pt", RUNS_CODE, "pickle-dangerous-global"),
         ("._model.h5", APPLE_DOUBLE[:512] + b"\x89HDF\r\n\x1a\n", "unsupported-format"),
         ("._model.keras", APPLE_DOUBLE + npz(w=ONES), "unknown-format"),
-        ("words.gz", gzip.compress(b"N." + RUNS_CODE_AS_TEXT), "unsupported-format"),
+        ("words.gz", gzip.compress(b"N." + RUNS_CODE_AS_TEXT), "pickle-dangerous-global"),
         ("model.pt", APPLE_DOUBLE, "unknown-format"),
         ("model.pth", b"Entry not found\n", "error-text"),
         ("model.pth", b"", "empty-file"),
@@ -117,7 +117,7 @@ def test_a_name_clears_nothing(tmp_path, name, content, rule):
 @pytest.mark.parametrize("name", ["model.pkl.lzma", "model.sav", "model.pt.gz", "model.bin"])
 def test_compressed_words_count_under_a_name_that_is_unpickled(tmp_path, name, words, compress):
     assert rules_of(tmp_path, "words.gz", compress(words)) is None
-    assert "unsupported-format" in rules_of(tmp_path, name, compress(words))
+    assert "pickle-global" in rules_of(tmp_path, name, compress(words))
 
 
 @pytest.mark.parametrize("path", ["../outside/a.json", "/outside/a.json", "a/../../b"])

@@ -128,17 +128,7 @@ UNREAD = {
     "msgpack": b"\x81\xa6params\x81\xa1w\xc7\x04\x01abcd",
     "ggml": b"tjgg\x03\0\0\0",
     "7z": b"7z\xbc\xaf\x27\x1c\0\x04",
-    "gzip": gzip.compress(PICKLE),
-    "gzip of a text pickle": gzip.compress(RUNS_CODE_AS_TEXT),
-    "zlib": zlib.compress(PICKLE, 3),
-    "bzip2": bz2.compress(PICKLE),
-    "xz": lzma.compress(PICKLE),
-    "lzma": lzma.compress(PICKLE, lzma.FORMAT_ALONE),
-    "lz4": b"\x04\x22\x4d\x18\x40\x40\xc0",
-    "zlib that starts late": b"x\x9c" + b"\0\0\0\xff\xff" * 900 + zlib.compress(PICKLE)[2:],
     "zlib of old": b"ZF" + b"f".ljust(19) + zlib.compress(PICKLE),
-    "gzip of a broken text pickle": gzip.compress(RUNS_CODE_AS_TEXT[:-1] + b"!"),
-    "lzma with a small dictionary": b"]\0\x10\0\0" + b"\xff" * 8,
     "ncnn": b"7767517\n1 1\n",
     "orbax": b'{"tree_metadata": {}}',
     "orbax database": b"\x0c\xdb\x3a\x2a" + bytes(8),
@@ -150,6 +140,28 @@ def test_a_format_that_is_not_read_is_unchecked_by_name(tmp_path, kind):
     result = Checked(write(tmp_path, MODEL | {"other": UNREAD[kind]}))
     assert result.files["other"]["format"] == kind.split()[0]
     assert (result.rules["other"], result.exit) == (["unsupported-format"], 2)
+
+
+COMPRESSORS = {
+    "gzip": gzip.compress,
+    "zlib": lambda data: zlib.compress(data, 3),
+    "zlib that starts late": lambda data: (
+        b"x\x9c" + b"\0\0\0\xff\xff" * 900 + zlib.compress(data)[2:]
+    ),
+    "bzip2": bz2.compress,
+    "xz": lzma.compress,
+    "lzma": lambda data: lzma.compress(data, lzma.FORMAT_ALONE),
+}
+
+
+@pytest.mark.parametrize("codec", COMPRESSORS)
+@pytest.mark.parametrize(
+    ("content", "verdict"),
+    [(PICKLE, "ok"), (RUNS_CODE_AS_TEXT, "unsafe"), (RUNS_CODE_AS_TEXT[:-1] + b"!", "unsafe")],
+)
+def test_a_compressed_pickle_gets_the_pickles_verdict(tmp_path, codec, content, verdict):
+    result = Checked(write(tmp_path, MODEL | {"other": COMPRESSORS[codec](content)}))
+    assert result.verdicts["other"] == verdict
 
 
 def test_a_format_that_is_not_read_cannot_hide_a_pickle(tmp_path):

@@ -58,7 +58,8 @@ TEST(ContainersTest, AreToldApartByContent) {
       {"pickle/ok.protocol5.pkl", "pickle"},
       {"torch/torchscript.linear.pt", "torchscript"},
       {"torch/torch-export.program.pt2", "pt2"},
-      {"torch/unknown-archive.wrapped.zip", "zip"},
+      {"torch/ok.wrapped.zip", "pytorch"},
+{"torch/unknown-archive.other.tar", "tar"},
   };
   for (const auto& [seed, format] : cases)
     EXPECT_EQ(CheckString(Seed(seed)).format, format) << seed;
@@ -152,8 +153,6 @@ TEST(ZipTest, NamesTheTensorAndItsStorage) {
 }
 
 TEST(ZipTest, GivesOtherArchivesTheirOwnMessage) {
-  EXPECT_THAT(Said(Seed("torch/unknown-archive.wrapped.zip")),
-              HasSubstr("wrapped round \"model.pth\""));
   EXPECT_THAT(Said(Seed("torch/torch-export.program.pt2")), HasSubstr(".pt2"));
   EXPECT_THAT(Said(Flat({{"metadata.json", "{}"}, {"config.json", "{}"}})),
               HasSubstr("Keras"));
@@ -327,7 +326,7 @@ TEST(HidingPlacesTest, WhatCannotBeScannedIsNotOk) {
       {"harmless pickle", Zip(Element(1), {{"args.pkl", Pickle(Dict({}))}}),
        "ok: extra-member", "tensor=1"},
       {"compressed", Zip(Element(1), {{"extra", "7z\xbc\xaf\x27\x1c...."}}),
-       "unchecked: extra-member nested-archive", "tensor=1"},
+       "unchecked: extra-member unsupported-format", "tensor=1"},
       {"broken pickle", Zip(Element(1), {{"extra", "\x80\x04\xff"}}),
        "unchecked: extra-member unscanned-bytes", "tensor=1"},
   });

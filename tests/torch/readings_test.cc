@@ -122,7 +122,7 @@ RC_GTEST_PROP(TrialTest, HarmlessOpcodesHideNoCall, ()) {
   RC_ASSERT(CheckString(AlsoPickle(before + kCall)).verdict != Verdict::kOk);
   RC_ASSERT(CheckString(Zip(kNone, {{"notes", before + kCall}})).verdict !=
             Verdict::kOk);
-  RC_ASSERT(CheckString(Zlib(before + kCall)).format == "zlib");
+  RC_ASSERT(CheckString(Zlib(before + kCall)).verdict == CheckString(before + kCall).verdict);
 }
 
 TEST(LegacyMagicTest, IsKnownByItsValue) {
@@ -260,15 +260,23 @@ TEST(ZipEndTest, IsNotReadWithoutWhatPrecedesIt) {
 }
 
 TEST(CodecTest, IsKnownInAMemberAsInAFile) {
-  for (const std::string& stream :
-       {Zlib(kCall), Zlib(kCall, 1000), Zlib("N", 0).substr(0, 3),
-        "\x78\x01" + test::Deflate(kCall + "\xff"), "BZh31AY&SY"s,
-        "\x5d\0\x10\0\0"s + std::string(8, '\xff'),
-        "ZF  +0_f" + std::string(13, ' '), "\x04\x22\x4d\x18"s}) {
-    EXPECT_EQ(Outcome(stream).substr(0, 29), "unchecked: unsupported-format");
-    EXPECT_EQ(Outcome(Zip(kNone, {{"extra", stream}})),
-              "unchecked: extra-member nested-archive");
+  const auto in_member = [](const std::string& stream) {
+    return Outcome(Zip(kNone, {{"extra", stream}}));
+  };
+  for (const std::string& stream : {Zlib(kCall), Zlib(kCall, 1000),
+                                    "\x78\x01" + test::Deflate(kCall + "\xff")}) {
+    EXPECT_THAT(Outcome(stream), StartsWith("unsafe"));
+    EXPECT_THAT(in_member(stream), StartsWith("unsafe"));
   }
+  for (const std::string& cut :
+       {Zlib("N", 0).substr(0, 3), "BZh31AY&SY"s,
+        "\x5d\0\x10\0\0"s + std::string(8, '\xff'), "\x04\x22\x4d\x18"s}) {
+    EXPECT_EQ(Outcome(cut), "invalid: truncated");
+    EXPECT_EQ(in_member(cut), "unchecked: extra-member unscanned-bytes");
+  }
+  const std::string old = "ZF  +0_f" + std::string(13, ' ');
+  EXPECT_EQ(Outcome(old), "unchecked: unsupported-format");
+  EXPECT_EQ(in_member(old), "unchecked: extra-member unsupported-format");
 }
 
 TEST(CodecTest, IsNotSeenInAnOrdinaryHeaderLength) {
@@ -287,7 +295,7 @@ TEST(CodecTest, AWordListCountsInAModel) {
   };
   EXPECT_THAT(OutcomeAs(model("hello"), "a.onnx"), StartsWith("ok"));
   EXPECT_THAT(OutcomeAs(model("cthis\ns\n."), "a.onnx"),
-              HasSubstr("unsupported-format"));
+              HasSubstr("pickle-global"));
 }
 
 TEST(NamedReadingTest, CountsUnlessThatLoaderRefusesTheFile) {

@@ -1,15 +1,10 @@
 """Writes corpus/checksums, corpus/config and corpus/unread."""
 
-import bz2
-import gzip
 import hashlib
-import lzma
-import zlib
 
 from seeds import write_seeds
 
 DIGEST = hashlib.sha256(b"").hexdigest()
-PICKLE = b"\x80\x02}X\x01\0\0\0aK\x01s."
 HDF5 = b"\x89HDF\r\n\x1a\n"
 
 CHECKSUMS = {
@@ -45,10 +40,6 @@ UNREAD = {
     "flax.msgpack": b"\x81\xa6params\xde\0\x01\xd9\x01w\xc7\x04\x01abcd",
     "ggjt.bin": b"tjgg\x03\0\0\0",
     "archive.7z": b"7z\xbc\xaf\x27\x1c\0\x04",
-    "gzip.joblib": gzip.compress(PICKLE, mtime=0),
-    "zlib.joblib": zlib.compress(PICKLE, 3),
-    "bzip2.joblib": bz2.compress(PICKLE),
-    "xz.joblib": lzma.compress(PICKLE),
 }
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ READINGS = {
         {"m/data.pkl": b"N.", "a": ARRAY.replace(b"|u1'", b"|O' ")[:-1] + GETCWD}
     ),
     "unsupported-format.arrays.joblib": b"cjoblib.numpy_pickle\nNumpyArrayWrapper\n)\x81}b\xff",
-    "unsupported-format.late.z": b"\x78\x9c" + EMPTY_BLOCK * 900 + zlib.compress(GETCWD)[2:],
+    "pickle-dangerous-global.late.z": b"\x78\x9c" + EMPTY_BLOCK * 900 + zlib.compress(GETCWD)[2:],
     "unsupported-format.old.z": b"ZF" + b"+f".ljust(19) + zlib.compress(GETCWD),
     "unsupported-format.schema.skops": archive({"1.npy": ARRAY, "schema.json": b"{}"}),
     "unsupported-format.network.mlmodel": b"\x08\x04" + nested(2, b"\x0a\0") + nested(500, b""),

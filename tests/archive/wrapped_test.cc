@@ -1,0 +1,306 @@
+// Models inside archives and compressed files.
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tensorgate/tensorgate.h"
+#include "tests/archive/packers.h"
+#include "tests/archive/zip_builder.h"
+#include "tests/support/support.h"
+
+namespace tensorgate::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr char kCallsGetcwd[] = "\x80\x02\x63os\ngetcwd\n)R.";
+
+std::string Small() {
+  return ReadFile("corpus/safetensors/ok.small.safetensors");
+}
+std::string Checkpoint() { return ReadFile("corpus/torch/ok.training.ckpt"); }
+
+// "verdict: rule rule".
+std::string Summary(const FileReport& report) {
+  const std::vector<std::string> ids = RuleIds(report);
+  return absl::StrCat(Name(report.verdict), ids.empty() ? "" : ": ",
+                      absl::StrJoin(std::set(ids.begin(), ids.end()), " "));
+}
+
+std::string Summary(const std::string& bytes, std::string_view name = "model") {
+  return Summary(CheckString(bytes, {}, name));
+}
+
+std::vector<std::string> Names(const Model& model) {
+  std::vector<std::string> names;
+  for (const Tensor& tensor : model.tensors()) names.emplace_back(tensor.name());
+  return names;
+}
+
+// The files of a seed, which may be a bundle.
+NamedBytes FilesOf(const Seed& seed) {
+  NamedBytes files;
+  for (const std::string_view part : absl::StrSplit(seed.bytes, "\n@@file ")) {
+    if (files.empty()) {
+      files.emplace_back(seed.name, part);
+    } else {
+      files.push_back(absl::StrSplit(part, absl::MaxSplits("@@\n", 1)));
+    }
+  }
+  return files;
+}
+
+class WrapperTest : public testing::TestWithParam<Wrapper> {
+ protected:
+  static std::string Pack(const NamedBytes& members) {
+    return GetParam().pack(members);
+  }
+  static FileReport CheckPacked(const NamedBytes& members) {
+    return CheckString(Pack(members), {}, GetParam().name);
+  }
+  static absl::StatusOr<Model> OpenPacked(const NamedBytes& members,
+                                          const OpenOptions& options = {}) {
+    return OpenString(Pack(members), options, GetParam().name);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(All, WrapperTest, testing::ValuesIn(kWrappers));
+
+TEST_P(WrapperTest, AMemberGetsTheVerdictThatItWouldGetAlone) {
+  for (const Seed& seed : Seeds()) {
+    if (seed.name.starts_with("raw.") || FilesOf(seed).size() > 1) continue;
+    // A ZIP of arrays is an .npz, in which an array is named after its member.
+    if (seed.name.ends_with(".npy") && GetParam().name.ends_with(".zip"))
+      continue;
+    const FileReport alone = CheckString(seed.bytes, {}, seed.name);
+    const FileReport packed = CheckPacked(FilesOf(seed));
+    EXPECT_EQ(Name(packed.verdict), Name(alone.verdict))
+        << seed.name << "\n" << Summary(alone) << "\n" << Summary(packed);
+  }
+}
+
+TEST_P(WrapperTest, AnOkModelKeepsItsTensorsAndMetadata) {
+  for (const Seed& seed : Seeds("ok.")) {
+    if (seed.name.ends_with(".npy") && GetParam().name.ends_with(".zip"))
+      continue;
+    SCOPED_TRACE(seed.name);
+    const Model alone = Must(OpenString(seed.bytes, {}, seed.name));
+    if (std::ranges::any_of(alone.tensors(), [](const Tensor& tensor) {
+          return !tensor.readable().ok();
+        }))
+      continue;
+    EXPECT_EQ(Summary(CheckPacked(FilesOf(seed))), "ok");
+    const Model packed = Must(OpenPacked(FilesOf(seed)));
+    EXPECT_EQ(packed.report().format, alone.report().format);
+    EXPECT_EQ(Contents(packed), Contents(alone));
+    EXPECT_EQ(ToJson(packed.metadata()), ToJson(alone.metadata()));
+  }
+}
+
+TEST_P(WrapperTest, OtherFilesChangeNothing) {
+  const NamedBytes members = {{"repo/README.md", "A model.\n"},
+                              {"repo/config.json", "{}"},
+                              {"repo/labels.txt", "one\ntwo\n"},
+                              {"repo/empty", ""},
+                              {"repo/data.zip", ZipOf({{"a.csv", "1,2\n"}})},
+                              {"repo/model.safetensors", Small()}};
+  EXPECT_EQ(Summary(CheckPacked(members)), "ok");
+  EXPECT_THAT(Names(Must(OpenPacked(members))), ElementsAre("weight", "bias"));
+}
+
+TEST_P(WrapperTest, SeveralModelsAreNamedAfterTheirMembers) {
+  const Model model = Must(
+      OpenPacked({{"a/m.safetensors", Small()}, {"b.safetensors", Small()}}));
+  EXPECT_THAT(Names(model),
+              ElementsAre("a/m.safetensors/weight", "a/m.safetensors/bias",
+                          "b.safetensors/weight", "b.safetensors/bias"));
+  EXPECT_EQ(ReadBytes(model.tensors()[2]),
+            ReadBytes(Must(OpenString(Small())).tensors()[0]));
+}
+
+TEST_P(WrapperTest, FindingsNameTheMember) {
+  const NamedBytes members = {
+      {"model.safetensors", Small()},
+      {"more/inner.zip", ZipOf({{"notes.txt", kCallsGetcwd}})}};
+  const FileReport report = CheckPacked(members);
+  ASSERT_EQ(Summary(report), "unsafe: pickle-dangerous-global");
+  EXPECT_EQ(report.findings[0].member, "more/inner.zip/notes.txt");
+  EXPECT_THAT(report.findings[0].message, HasSubstr("\"notes.txt\""));
+  EXPECT_THAT(Names(Must(OpenPacked(members))), ElementsAre("weight", "bias"));
+}
+
+TEST_P(WrapperTest, OneNamePolicyHoldsForEveryArchive) {
+  EXPECT_EQ(Summary(CheckPacked({{"m.safetensors", Small()}, {"../x", "x"}})),
+            "unsafe: unsafe-path");
+  EXPECT_EQ(Summary(CheckPacked({{"a/m.safetensors", Small()},
+                                 {"a//m.safetensors", Small()}})),
+            "invalid: duplicate-name");
+}
+
+TEST_P(WrapperTest, AConfigurationIsCheckedAsInAFolder) {
+  const FileReport report =
+      CheckPacked({{"m.safetensors", Small()},
+                   {"config.json", R"({"auto_map": {"AutoModel": "a.B"}})"}});
+  ASSERT_EQ(Summary(report), "ok: remote-code");
+  EXPECT_EQ(report.findings[0].member, "config.json");
+}
+
+TEST_P(WrapperTest, NamingAPickleAsAShardDoesNotHideIt) {
+  EXPECT_EQ(CheckPacked({{"m.index.json", R"({"weight_map": {"w": "a.bin"}})"},
+                         {"a.bin", kCallsGetcwd}})
+                .verdict,
+            Verdict::kUnsafe);
+}
+
+TEST_P(WrapperTest, AKeySelectsInsideTheMember) {
+  const OpenOptions options{.key = "state_dict"};
+  EXPECT_EQ(Contents(Must(OpenPacked({{"m.ckpt", Checkpoint()}}, options))),
+            Contents(Must(OpenString(Checkpoint(), options))));
+  EXPECT_EQ(RuleId(OpenPacked({{"m.safetensors", Small()}}, options).status()),
+            "key-unsupported");
+}
+
+TEST_P(WrapperTest, AFolderSkipsAnArchiveOnlyIfItHoldsNoModel) {
+  const TempFolder folder;
+  folder.Write("m.safetensors", Small());
+  const std::string data =
+      folder.Write(GetParam().name, Pack({{"a.csv", "1,2\n"}}));
+  EXPECT_THAT(Check(folder / "").skipped, ElementsAre(data));
+  EXPECT_EQ(Summary(Check(data).files.at(0)), "unchecked: unknown-archive");
+
+  folder.Write(GetParam().name, Pack({{"a.csv", kCallsGetcwd}}));
+  EXPECT_EQ(Check(folder / "").verdict(), Verdict::kUnsafe);
+}
+
+TEST_P(WrapperTest, ConvertsFromDisk) {
+  const TempFolder folder;
+  const Model model = Must(
+      Open(folder.Write(GetParam().name, Pack({{"m.ckpt", Checkpoint()}}))));
+  Must(Convert(model, folder / "out.safetensors"));
+  EXPECT_EQ(Contents(Must(Open(folder / "out.safetensors"))),
+            Contents(Must(OpenString(Checkpoint()))));
+}
+
+TEST(WrappedTest, EveryCodecHoldsAModelOrATar) {
+  for (const std::string_view codec : kCodecNames) {
+    SCOPED_TRACE(codec);
+    const std::string tar = Compress(codec, TarOf({{"m.ckpt", Checkpoint()}}));
+    for (const std::string& file : {tar, Compress(codec, Checkpoint())}) {
+      EXPECT_EQ(Summary(file, "m.joblib"), "ok");
+      EXPECT_EQ(Contents(Must(OpenString(file, {}, "m.joblib"))),
+                Contents(Must(OpenString(Checkpoint()))));
+    }
+    EXPECT_EQ(Summary(Compress(codec, kCallsGetcwd)),
+              "unsafe: pickle-dangerous-global");
+    // joblib.load reads on into the second stream.
+    EXPECT_EQ(
+        Summary(Compress(codec, "\x80\x02") + Compress(codec, kCallsGetcwd + 2)),
+        "unsafe: pickle-dangerous-global");
+  }
+}
+
+TEST(WrappedTest, AFlippedBitInTheWrapperIsNeverReadAsWeights) {
+  const std::string small = Small();
+  std::string zip = ZipOf({{"m.safetensors", small}});
+  zip[zip.find(small) + small.size() - 1] ^= 1;
+  EXPECT_EQ(Summary(zip), "invalid: bad-crc");
+  EXPECT_EQ(RuleId(OpenString(zip).status()), "bad-crc");
+
+  std::string gzip = Compress("gzip", small);
+  gzip[gzip.size() - 6] ^= 1;
+  EXPECT_EQ(Summary(gzip), "invalid: bad-compression");
+  EXPECT_EQ(RuleId(OpenString(gzip).status()), "bad-compression");
+}
+
+TEST(WrappedTest, NestingEndsAtSixLevels) {
+  std::string file = Small();
+  for (int level = 1; level <= 6; ++level) file = ZipOf({{"inner", file}});
+  EXPECT_EQ(Summary(file), "ok");
+  EXPECT_EQ(Summary(ZipOf({{"inner", file}})), "unchecked: over-limit");
+}
+
+TEST(WrappedTest, NestingEarnsNoFurtherExpansion) {
+  const std::string zeros = ZipOf({{"z", std::string(1 << 20, '\0')}}, true);
+  NamedBytes members = {{"m.safetensors", Small()}};
+  const OpenOptions options{.limits = {.max_expanded_bytes = 4 << 20}};
+  for (int i = 0; i < 8; ++i) {
+    members.emplace_back(absl::StrCat(i), zeros);
+    if (i == 1)
+      EXPECT_EQ(Summary(CheckString(ZipOf(members, true), options)), "ok");
+  }
+  EXPECT_EQ(Summary(CheckString(ZipOf(members, true), options)),
+            "unchecked: over-limit");
+}
+
+TEST(WrappedTest, JarsAndOfficeFilesAreSkipped) {
+  const TempFolder folder;
+  folder.Write("m.safetensors", Small());
+  folder.Write("a.jar",
+               ZipOf({{"META-INF/MANIFEST.MF", "Manifest-Version: 1.0\r\n"},
+                      {"A.class", "\xCA\xFE\xBA\xBE"}}));
+  folder.Write("a.xlsx", ZipOf({{"[Content_Types].xml", "<Types/>"},
+                                {"xl/printerSettings1.bin", "\1\2\3"}}));
+  const Report report = Check(folder / "");
+  EXPECT_EQ(report.verdict(), Verdict::kOk);
+  EXPECT_EQ(report.skipped.size(), 2);
+}
+
+// pickle.load takes the "c" of the first name for an import of "onfig".
+TEST(WrappedTest, ATarThatReadsAsAnImportIsNotOk) {
+  const std::string first = TarEntry("config.json", "{\n}\n");
+  const std::string file = first + TarOf({{"m.safetensors", Small()}});
+  EXPECT_EQ(Summary(file, "m.tar"), "unchecked: other-reading");
+  EXPECT_EQ(Names(Must(OpenString(file))).size(), 2);
+  EXPECT_EQ(CheckString(TarEntry("cos.x", "\n\n") + file).verdict,
+            Verdict::kUnsafe);
+
+  const TempFolder folder;
+  folder.Write("m.safetensors", Small());
+  folder.Write("data.tar", first + TarOf({}));
+  EXPECT_EQ(Check(folder / "").verdict(), Verdict::kOk);
+  folder.Write("data.pkl", first + TarOf({}));
+  EXPECT_EQ(Check(folder / "").verdict(), Verdict::kUnchecked);
+}
+
+TEST(NemoTest, GivesItsWeightsAndStaysUnchecked) {
+  const std::string tar = TarOf({{"model_config.yaml", "target: a.B\n"},
+                                 {"model_weights.ckpt", Checkpoint()},
+                                 {"vocab.txt", "a\nb\n"}});
+  for (const std::string& file : {tar, Compress("gzip", tar)}) {
+    const FileReport report = CheckString(file, {}, "m.nemo");
+    ASSERT_EQ(Summary(report), "unchecked: unchecked-configuration");
+    EXPECT_EQ(report.format, "nemo");
+    EXPECT_EQ(report.findings[0].member, "model_config.yaml");
+    EXPECT_EQ(Summary(file, "renamed.tar.gz"), Summary(report));
+
+    const TempFolder folder;
+    Must(Convert(Must(Open(folder.Write("m.nemo", file))),
+                 folder / "m.safetensors"));
+    EXPECT_EQ(Contents(Must(Open(folder / "m.safetensors"))),
+              Contents(Must(OpenString(Checkpoint()))));
+  }
+}
+
+TEST(WrappedTest, AnOnnxModelIsSavedFromAnArchive) {
+  for (const Seed& seed : Seeds("ok.")) {
+    if (!seed.name.ends_with(".onnx") || FilesOf(seed).size() == 1) continue;
+    SCOPED_TRACE(seed.name);
+    const TempFolder folder;
+    const Model model = Must(Open(folder.Write("m.zip", ZipOf(FilesOf(seed)))));
+    Must(Convert(model, folder / "out.onnx"));
+    const Model saved = Must(Open(folder / "out.onnx"));
+    EXPECT_THAT(saved.report().findings, IsEmpty());
+    EXPECT_EQ(Contents(saved), Contents(model));
+  }
+}
+
+}  // namespace
+}  // namespace tensorgate::test
