@@ -16,10 +16,9 @@
 #include "check/entry.h"
 #include "check/entry_checker.h"
 #include "check/expected_digests.h"
-#include "check/file_history.h"
 #include "check/integrity.h"
 #include "check/shard_names.h"
-#include "check/watched_files.h"
+#include "check/tracked_files.h"
 #include "containers/folder.h"
 #include "loaders/format_table.h"
 

@@ -3,7 +3,7 @@
 
 #include "absl/status/status.h"
 #include "check/entry.h"
-#include "check/watched_files.h"
+#include "check/tracked_files.h"
 #include "tensorgate/check.h"
 
 namespace tensorgate {

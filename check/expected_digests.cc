@@ -9,9 +9,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "base/fault.h"
 #include "base/opened_file.h"
+#include "base/status_macros.h"
+#include "io/file_source.h"
 #include "io/hub_cache.h"
 #include "io/real_path.h"
+#include "parsers/checksums/checksums.h"
+#include "tensorgate/check.h"
 
 namespace tensorgate {
 namespace {
@@ -68,6 +73,16 @@ const std::string& ChooseName(const Checksum& checksum,
                         return Exists(LocationFrom(base, checksum.exact_name));
                       });
   return exists ? checksum.exact_name : checksum.name;
+}
+
+absl::StatusOr<std::vector<ChecksumLine>> ReadLines(const std::string& path) {
+  ASSIGN_OR_RETURN(const OpenedFile file, OpenFile(path));
+  Budget budget({});
+  Arena arena;
+  ASSIGN_OR_RETURN(const ByteSpan text,
+                   file.source->Fetch(0, file.source->size(), arena, budget,
+                                      "the checksums"));
+  return ParseChecksums(text, budget);
 }
 
 }  // namespace
@@ -142,6 +157,18 @@ std::vector<ExpectedDigest> ExpectedDigests::Of(const FoundFile& file) const {
   if (std::optional<std::string> name = BlobSha256(file.location))
     digests.push_back({*std::move(name), "the name of its cache blob"});
   return digests;
+}
+
+absl::StatusOr<std::vector<Checksum>> ReadChecksums(const std::string& path) {
+  absl::StatusOr<std::vector<ChecksumLine>> lines = ReadLines(path);
+  if (!lines.ok()) return Located(path, lines.status());
+  std::vector<Checksum> checksums;
+  for (ChecksumLine& line : *lines) {
+    checksums.push_back({std::move(line.name), std::move(line.sha256),
+                         std::string(FolderPrefix(path)),
+                         std::move(line.exact_name)});
+  }
+  return checksums;
 }
 
 }  // namespace tensorgate

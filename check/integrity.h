@@ -5,7 +5,7 @@
 
 #include "check/entry.h"
 #include "check/expected_digests.h"
-#include "check/watched_files.h"
+#include "check/tracked_files.h"
 #include "tensorgate/check.h"
 
 namespace tensorgate {

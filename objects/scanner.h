@@ -9,6 +9,7 @@
 #include "base/budget.h"
 #include "base/findings.h"
 #include "base/source.h"
+#include "base/status_macros.h"
 #include "parsers/pickle/graph.h"
 #include "parsers/pickle/reader.h"
 #include "validators/pickle/meanings.h"
@@ -44,10 +45,19 @@ class Scanner {
   // Reads and judges the next pickle, or as much of it as is well-formed. A row
   // of a TAR checkpoint's tables may end in a class.
   absl::StatusOr<Ref> Read(Reader& reader, const Origin& origin,
-                           bool is_table_row = false);
+                           bool is_table_row = false) {
+    const absl::StatusOr<Ref> value = reader.Next();
+    if (is_table_row && value.ok()) policy_.AddTableRow(*value);
+    RETURN_IF_ERROR(Judge(reader, origin));
+    RETURN_IF_ERROR(origin.Locate(value.status()));
+    return *value;
+  }
 
   // Judges what the caller has read with `reader` itself.
-  absl::Status Judge(const Reader& reader, const Origin& origin);
+  absl::Status Judge(const Reader& reader, const Origin& origin) {
+    findings_.Add(origin.Locate(reader.ambiguity()));
+    return origin.Locate(policy_.Check(origin));
+  }
 
   Policy& policy() { return policy_; }
 

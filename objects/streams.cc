@@ -1,6 +1,9 @@
 #include "objects/streams.h"
 
+#include <algorithm>
 #include <array>
+#include <optional>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -12,13 +15,32 @@
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "containers/container.h"
-#include "objects/legacy_magic.h"
+#include "objects/numpy_values.h"
 #include "objects/trial.h"
 #include "parsers/tar/header.h"
+#include "parsers/torch/records.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::objects {
 namespace {
+
+// Whether a value that is not a plain integer could compare equal to the magic
+// number in Python, as a NumPy scalar or an array of one element can.
+bool MayEqualLegacyMagic(const Checkpoint& checkpoint, Ref value) {
+  const pickle::Graph& graph = checkpoint.graph();
+  if (value.is(Kind::kBigInt)) return !graph.blobs[value.index()].is_held();
+  const Role role = checkpoint.meanings().MadeBy(value);
+  if (role != Role::kArray && role != Role::kArrayFromBuffer)
+    return role == Role::kScalar;
+  const std::optional<ArrayParts> array = FindArrayParts(checkpoint, value);
+  if (!array) return true;
+  // Python takes the comparison of more elements for neither true nor false.
+  const std::span<const Ref> shape = graph.Items(array->shape);
+  const auto size = [&](Ref extent) { return graph.Size(extent).value_or(0); };
+  return shape.empty() ||
+         std::ranges::min(shape | std::views::transform(size)) == 0 ||
+         std::ranges::max(shape | std::views::transform(size)) == 1;
+}
 
 // The storages follow in the order of `keys`, each after its element count.
 absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
@@ -118,6 +140,12 @@ Region Rest(const Region& region, pickle::Reader& pickles) {
 }
 
 }  // namespace
+
+bool IsLegacyMagic(const pickle::Graph& graph, Ref value) {
+  if (!value.is(Kind::kBigInt)) return false;
+  const std::string_view bytes = graph.blobs[value.index()].held;
+  return Prefix(bytes, bytes.find_last_not_of('\0') + 1) == torch::kLegacyMagic;
+}
 
 absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
                              bool* is_legacy) {

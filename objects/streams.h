@@ -8,6 +8,10 @@
 
 namespace tensorgate::objects {
 
+// Whether `value` is the legacy format's magic number. torch.load compares the
+// first pickle's value, so no fixed bytes identify that format.
+bool IsLegacyMagic(const pickle::Graph& graph, Ref value);
+
 // Whatever torch.load would make of the region: a legacy checkpoint, or else
 // its first pickle. All that follows is scanned, and so is an archive.
 absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,

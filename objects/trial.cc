@@ -11,7 +11,7 @@
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "containers/container.h"
-#include "objects/legacy_magic.h"
+#include "objects/streams.h"
 #include "parsers/codecs/codecs.h"
 
 namespace tensorgate::objects {

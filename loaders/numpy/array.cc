@@ -7,10 +7,14 @@
 #include "base/checked.h"
 #include "base/cursor.h"
 #include "base/fault.h"
+#include "base/record_reader.h"
 #include "base/rules/common.h"
 #include "base/rules/numpy.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "objects/publish.h"
+#include "objects/streams.h"
+#include "objects/trial.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -107,6 +111,31 @@ TensorClaim NpyArray::Claim(std::string_view name) const {
   if (header_.fortran_order && data_bytes() != 0)
     claim.layout.strides = ColumnMajorStrides(header_.shape);
   return claim;
+}
+
+absl::Status LoadObjects(LoadContext& context, const Input& input,
+                         std::string_view name, const Region& region,
+                         const std::shared_ptr<const Source>& inflated) {
+  objects::Checkpoint checkpoint(context.limits());
+  if (inflated != nullptr)
+    checkpoint.in_memory.emplace(region.source, inflated);
+  objects::CheckpointReader reader(checkpoint, context.scan());
+  const absl::StatusOr<objects::Ref> root = objects::ReadSave(reader, region);
+  context.findings().Add(root.status());
+  if (!root.ok()) return absl::OkStatus();
+  checkpoint.root = *root;
+  return objects::PublishBeneath(context.model(), input, checkpoint, name);
+}
+
+void TryDataAsPickle(const ScanContext& scan, Region array) {
+  RecordReader records(*array.source, array.begin, array.end, scan.budget);
+  const absl::StatusOr<uint64_t> length = records.Next(ParseNpyPrefix);
+  absl::Status status = array.origin.Locate(length.status());
+  if (status.ok()) {
+    array.begin = records.offset() + *length;
+    status = objects::TryAsPickle(scan, array).status();
+  }
+  objects::ReportUnscanned(status, scan.findings);
 }
 
 }  // namespace tensorgate

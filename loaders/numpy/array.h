@@ -3,6 +3,7 @@
 #define TENSORGATE_LOADERS_NUMPY_ARRAY_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -10,7 +11,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "base/slice.h"
+#include "base/source.h"
 #include "loaders/load_context.h"
+#include "objects/checkpoint_reader.h"
 #include "parsers/npy/header.h"
 #include "tensorgate/buffer.h"
 
@@ -54,6 +57,17 @@ class NpyArray {
 inline bool MayHidePickle(const absl::StatusOr<NpyArray>& array) {
   return array.ok() ? !array->known() : !absl::IsOutOfRange(array.status());
 }
+
+// Judges the pickle of an object array, and adds the tensors in it beneath the
+// array's `name`. `inflated` is the region's source, unless that is the file.
+absl::Status LoadObjects(
+    LoadContext& context, const Input& input, std::string_view name,
+    const Region& region,
+    const std::shared_ptr<const Source>& inflated = nullptr);
+
+// For an array whose header or dtype we do not understand and NumPy may: tries
+// what follows the header as a pickle. `array` starts with the magic.
+void TryDataAsPickle(const ScanContext& scan, Region array);
 
 }  // namespace tensorgate
 

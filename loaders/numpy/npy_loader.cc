@@ -11,7 +11,6 @@
 #include "base/status_macros.h"
 #include "loaders/members.h"
 #include "loaders/numpy/array.h"
-#include "loaders/numpy/objects.h"
 #include "parsers/pickle/reader.h"
 #include "tensorgate/text.h"
 

@@ -26,7 +26,6 @@
 #include "loaders/archive.h"
 #include "loaders/members.h"
 #include "loaders/numpy/array.h"
-#include "loaders/numpy/objects.h"
 #include "parsers/zip/directory.h"
 #include "tensorgate/text.h"
 #include "validators/zip/directory.h"

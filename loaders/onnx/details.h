@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "base/checked.h"
 #include "model/model_state.h"
 #include "parsers/onnx/model.h"
 #include "validators/onnx/model.h"
@@ -40,6 +41,10 @@ class Details final : public FormatDetails {
   std::vector<std::string> roots;
   bool allow_hard_links = false;
 };
+
+// The memory that Details::Metadata() needs, beyond a small multiple of what
+// the parsed model takes.
+CheckedU64 DescriptionBytes(const ModelClaims& claims);
 
 }  // namespace tensorgate::onnx
 

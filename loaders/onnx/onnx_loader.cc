@@ -10,7 +10,6 @@
 #include "base/rules/onnx.h"
 #include "base/status_macros.h"
 #include "loaders/onnx/details.h"
-#include "loaders/onnx/metadata.h"
 #include "parsers/onnx/detect.h"
 #include "parsers/onnx/typed_stream.h"
 

@@ -1,7 +1,7 @@
 // How a check reads: every read is metered and can be cancelled, and a model of
 // any number of files holds only a few descriptors.
-#ifndef TENSORGATE_CHECK_WATCHED_FILES_H_
-#define TENSORGATE_CHECK_WATCHED_FILES_H_
+#ifndef TENSORGATE_CHECK_TRACKED_FILES_H_
+#define TENSORGATE_CHECK_TRACKED_FILES_H_
 
 #include <cstdint>
 #include <deque>
@@ -14,14 +14,37 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/opened_file.h"
-#include "check/file_history.h"
 #include "check/meter.h"
 #include "containers/folder.h"
+#include "io/file_source.h"
 #include "io/folder_walk.h"
 #include "validators/resolver.h"
 
 namespace tensorgate {
+
+// Any number of threads may use one.
+class FileHistory {
+ public:
+  // Call it with every file that is opened, before reading it.
+  void NoteOpened(const OpenedFile& file);
+
+  // Whether `file` has been more than one file, or was written to, between its
+  // first opening and now. False if it was never opened.
+  bool HasChanged(const FoundFile& file);
+
+ private:
+  struct Record {
+    FileStamp first;
+    bool changed = false;
+  };
+
+  std::mutex mutex_;
+  // Under both the path as given and the real path, since a link can change as
+  // well as its target.
+  absl::flat_hash_map<std::string, Record> records_;
+};
 
 // The share of the progress that each file stands for, by its real path.
 class FileShares {
@@ -79,4 +102,4 @@ class WatchedResolver final : public Resolver {
 
 }  // namespace tensorgate
 
-#endif  // TENSORGATE_CHECK_WATCHED_FILES_H_
+#endif  // TENSORGATE_CHECK_TRACKED_FILES_H_

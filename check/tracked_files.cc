@@ -1,6 +1,7 @@
-#include "check/watched_files.h"
+#include "check/tracked_files.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/status_macros.h"
 #include "io/file_source.h"
@@ -28,6 +29,30 @@ class MeteredSource final : public WrappedSource {
 };
 
 }  // namespace
+
+void FileHistory::NoteOpened(const OpenedFile& file) {
+  const std::optional<FileStamp> stamp = file.source->Stamp();
+  if (!stamp) return;
+  const std::scoped_lock lock(mutex_);
+  for (const std::string* name : {&file.path, &file.real_path}) {
+    Record& record = records_.try_emplace(*name, Record{*stamp}).first->second;
+    record.changed |= record.first != *stamp;
+  }
+}
+
+bool FileHistory::HasChanged(const FoundFile& file) {
+  if (!file.fault.ok()) return false;
+  // By the name that a loader will use, and so through its links.
+  const std::optional<FileStamp> stamp = StampAt(file.path);
+  const std::scoped_lock lock(mutex_);
+  for (const std::string* name : {&file.path, &file.real_path}) {
+    const auto found = records_.find(*name);
+    if (found != records_.end() &&
+        (found->second.changed || found->second.first != stamp))
+      return true;
+  }
+  return false;
+}
 
 Meter::Share& FileShares::Of(const std::string& real_path, uint64_t bytes) {
   const std::scoped_lock lock(mutex_);
