@@ -72,7 +72,7 @@ class Run {
     PlanProgress();
     CheckModelsWithParts();
     CheckTheRest();
-    HashWhatWasExcluded();
+    MarkExcludedFilesForHashing();
     VerifyDigests(listing_.entries, expected_, options_,
                   FilesAtOnce(options_.open.threads), hash_shares_);
     WarnOfIncompleteSets(listing_.entries);
@@ -105,7 +105,7 @@ class Run {
   }
 
   // A model's part is hashed with that model, excluded or not.
-  void HashWhatWasExcluded() {
+  void MarkExcludedFilesForHashing() {
     absl::flat_hash_set<std::string_view> listed;
     for (const ExpectedDigests::Present& file : expected_.present())
       listed.insert(file.location);

@@ -29,22 +29,22 @@ bool IsBookkeeping(const FoundFile& file, std::string_view relative_path) {
 }
 
 // Of the names that lead to one blob, the highest says most about it.
-int Rank(const FoundFile& file) {
+int NamePriority(const FoundFile& file) {
   if (file.location == file.real_path) return 0;
   return IsCacheBlob(file.location) ? 1 : 2;
 }
 
 void CoverLinkedBlobs(std::vector<Entry>& entries) {
-  absl::flat_hash_map<std::string_view, int> best_rank;
+  absl::flat_hash_map<std::string_view, int> best_priority;
   for (const Entry& entry : entries) {
-    if (!entry.file.fault.ok() || Rank(entry.file) == 0) continue;
-    int& best = best_rank[entry.file.real_path];
-    best = std::max(best, Rank(entry.file));
+    if (!entry.file.fault.ok() || NamePriority(entry.file) == 0) continue;
+    int& best = best_priority[entry.file.real_path];
+    best = std::max(best, NamePriority(entry.file));
   }
   for (Entry& entry : entries) {
     if (entry.file.named || !IsCacheBlob(entry.file.location)) continue;
-    const auto best = best_rank.find(entry.file.real_path);
-    if (best != best_rank.end() && best->second > Rank(entry.file))
+    const auto best = best_priority.find(entry.file.real_path);
+    if (best != best_priority.end() && best->second > NamePriority(entry.file))
       entry.state = Entry::State::kCovered;
   }
 }

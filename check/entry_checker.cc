@@ -68,7 +68,7 @@ absl::StatusOr<OpenedFile> EntryChecker::Open(const Entry& entry) const {
 }
 
 void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) const {
-  const WatchedResolver resolver(file, options_.open.roots, shares_);
+  const PoolingResolver resolver(file, options_.open.roots, shares_);
   const LoadMode mode{.verify_payloads = !options_.quick,
                       .close_siblings = !options_.values};
   LoadContext::Result loaded = Load(file, resolver, options_.open, mode);

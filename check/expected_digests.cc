@@ -96,15 +96,15 @@ ExpectedDigests::ExpectedDigests(const CheckOptions& options,
     bases.push_back(*checked);
   for (const Checksum& checksum : options.checksums) {
     bases.front() = checksum.folder;
-    Locate(checksum, bases, listing);
+    AssignToFile(checksum, bases, listing);
   }
   std::ranges::sort(missing_);
   missing_.erase(std::unique(missing_.begin(), missing_.end()), missing_.end());
 }
 
-void ExpectedDigests::Locate(const Checksum& checksum,
-                             std::span<const std::string> bases,
-                             const Listing& listing) {
+void ExpectedDigests::AssignToFile(const Checksum& checksum,
+                                   std::span<const std::string> bases,
+                                   const Listing& listing) {
   const std::string& name = ChooseName(checksum, bases);
   std::optional<Present> wanted_at;
   bool found = false;

@@ -49,8 +49,8 @@ class ExpectedDigests {
     std::vector<const Checksum*> checksums;
   };
 
-  void Locate(const Checksum& checksum, std::span<const std::string> bases,
-              const Listing& listing);
+  void AssignToFile(const Checksum& checksum,
+                    std::span<const std::string> bases, const Listing& listing);
   std::span<const Checksum* const> LinesOf(const FoundFile& file) const;
 
   const CheckOptions& options_;

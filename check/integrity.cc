@@ -32,7 +32,7 @@ struct Hashing {
 };
 
 // One file of an entry. `hashing` is null if no digest is expected.
-struct Claim {
+struct DigestCheck {
   const FoundFile* file;
   std::vector<ExpectedDigest> expected;
   const Hashing* hashing = nullptr;
@@ -50,12 +50,12 @@ std::vector<const FoundFile*> FilesOf(const Entry& entry) {
 }
 
 // Whether the file has the digests that are expected of it.
-bool Compare(const Claim& claim, Findings& findings) {
-  const absl::StatusOr<std::string>& actual = claim.hashing->digest;
+bool MatchesExpected(const DigestCheck& check, Findings& findings) {
+  const absl::StatusOr<std::string>& actual = check.hashing->digest;
   findings.Add(actual.status());
   if (!actual.ok()) return false;
   bool intact = true;
-  for (const ExpectedDigest& expected : claim.expected) {
+  for (const ExpectedDigest& expected : check.expected) {
     if (expected.sha256 == *actual) continue;
     intact = false;
     findings.Add(
@@ -67,26 +67,27 @@ bool Compare(const Claim& claim, Findings& findings) {
   return intact;
 }
 
-void NoteWhatWasVerified(const Entry& entry, std::span<const Claim> claims,
-                         size_t intact, const CheckOptions& options,
-                         Findings& findings) {
+void NoteWhatWasVerified(const Entry& entry,
+                         std::span<const DigestCheck> checks, size_t intact,
+                         const CheckOptions& options, Findings& findings) {
   if (intact > 0 && !findings.Has(rules::kSha256Mismatch) &&
       !findings.Has(rules::kFileChanged)) {
     findings.Add(rules::kSha256Verified,
-                 claims.size() == 1
+                 checks.size() == 1
                      ? "SHA-256 verified"
                      : absl::StrCat("SHA-256 of ", Count(intact, ""), " of ",
-                                    Count(claims.size(), "file"), " verified"));
+                                    Count(checks.size(), "file"), " verified"));
   }
-  const auto unread = [](const Claim& claim) {
-    return claim.hashing == nullptr;
+  const auto unread = [](const DigestCheck& check) {
+    return check.hashing == nullptr;
   };
   if (!options.quick || entry.report.format == "unknown" ||
-      std::ranges::none_of(claims, unread))
+      std::ranges::none_of(checks, unread))
     return;
-  const bool in_cache = std::ranges::any_of(claims, [&](const Claim& claim) {
-    return unread(claim) && BlobSha256(claim.file->location);
-  });
+  const bool in_cache =
+      std::ranges::any_of(checks, [&](const DigestCheck& check) {
+        return unread(check) && BlobSha256(check.file->location);
+      });
   findings.Add(
       rules::kNotVerified,
       absl::StrCat("--quick: tensor payloads were not verified against ",
@@ -94,41 +95,41 @@ void NoteWhatWasVerified(const Entry& entry, std::span<const Claim> claims,
                    "any checksum in the file"));
 }
 
-void Judge(Entry& entry, std::span<const Claim> claims,
-           const ExpectedDigests& expected, const CheckOptions& options,
-           FileHistory& history) {
+void ReportIntegrity(Entry& entry, std::span<const DigestCheck> checks,
+                     const ExpectedDigests& expected,
+                     const CheckOptions& options, FileHistory& history) {
   const bool is_model = entry.state == Entry::State::kChecked;
   Findings findings;
   size_t intact = 0;
-  for (const Claim& claim : claims) {
-    const bool is_own = claim.file == &entry.file;
+  for (const DigestCheck& check : checks) {
+    const bool is_own = check.file == &entry.file;
     findings.SetFile(
         is_own ? ""
-               : std::string(absl::StripPrefix(claim.file->path,
+               : std::string(absl::StripPrefix(check.file->path,
                                                FolderPrefix(entry.file.path))));
     // A log that grows beside the models is of no concern.
-    if ((is_model || claim.hashing != nullptr) &&
-        history.HasChanged(*claim.file)) {
+    if ((is_model || check.hashing != nullptr) &&
+        history.HasChanged(*check.file)) {
       findings.Add(rules::kFileChanged,
                    "the file changed while it was being checked");
     }
-    if (claim.hashing != nullptr) {
+    if (check.hashing != nullptr) {
       // An entry that could not be opened has said so.
-      const bool said = is_own && !claim.hashing->digest.ok() &&
-                        entry.report.verdict != Verdict::kOk;
-      if (!said && Compare(claim, findings)) ++intact;
+      const bool already_reported = is_own && !check.hashing->digest.ok() &&
+                                    entry.report.verdict != Verdict::kOk;
+      if (!already_reported && MatchesExpected(check, findings)) ++intact;
     }
     // Publishers list their large files, and often leave the index out.
     const bool is_index = is_own && entry.names_files &&
                           entry.part_kind() == Parts::kListedModels;
     if (is_model && !options.checksums.empty() && !is_index &&
-        !expected.Lists(*claim.file)) {
+        !expected.Lists(*check.file)) {
       findings.Add(rules::kSha256Unlisted,
                    "the checksums file has no line for this file");
     }
   }
   findings.SetFile("");
-  if (is_model) NoteWhatWasVerified(entry, claims, intact, options, findings);
+  if (is_model) NoteWhatWasVerified(entry, checks, intact, options, findings);
   entry.Add(findings);
 }
 
@@ -139,15 +140,16 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
                    FileShares& shares) {
   std::map<std::string_view, Hashing> by_real_path;
   std::vector<Hashing*> queue;
-  std::vector<std::vector<Claim>> claims(entries.size());
+  std::vector<std::vector<DigestCheck>> checks(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
     for (const FoundFile* file : FilesOf(entries[i])) {
-      Claim& claim = claims[i].emplace_back(Claim{file, expected.Of(*file)});
-      if (claim.expected.empty()) continue;
+      DigestCheck& check =
+          checks[i].emplace_back(DigestCheck{file, expected.Of(*file)});
+      if (check.expected.empty()) continue;
       // A link that was refused shares nothing with the file that it leads to.
       const auto [hashing, is_new] = by_real_path.try_emplace(
           file->fault.ok() ? file->real_path : file->location, Hashing{file});
-      claim.hashing = &hashing->second;
+      check.hashing = &hashing->second;
       if (is_new) queue.push_back(&hashing->second);
       if (is_new) shares.Of(file->real_path, file->size);
     }
@@ -162,7 +164,7 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
   }).IgnoreError();
   // Each asks the file system whether its files have changed.
   ParallelFor(entries.size(), threads, [&](size_t i) {
-    Judge(entries[i], claims[i], expected, options, shares.history());
+    ReportIntegrity(entries[i], checks[i], expected, options, shares.history());
     return absl::OkStatus();
   }).IgnoreError();
 }

@@ -78,9 +78,9 @@ OpenedFile Metered(OpenedFile file, FileShares& shares) {
   return file;
 }
 
-class WatchedResolver::PooledSource final : public Source {
+class PoolingResolver::PooledSource final : public Source {
  public:
-  PooledSource(const WatchedResolver& pool, const OpenedFile& file)
+  PooledSource(const PoolingResolver& pool, const OpenedFile& file)
       : pool_(pool), real_path_(file.real_path), size_(file.source->size()) {}
 
   uint64_t size() const override { return size_; }
@@ -92,19 +92,19 @@ class WatchedResolver::PooledSource final : public Source {
     return source->ReadAt(offset, out);
   }
 
-  const WatchedResolver& pool_;
+  const PoolingResolver& pool_;
   std::string real_path_;
   uint64_t size_;
 };
 
-std::vector<FoundFile> WatchedResolver::opened() const {
+std::vector<FoundFile> PoolingResolver::opened() const {
   std::vector<FoundFile> files;
   files.reserve(by_location_.size());
   for (const auto& [location, file] : by_location_) files.push_back(file);
   return files;
 }
 
-absl::StatusOr<OpenedFile> WatchedResolver::OpenChecked(
+absl::StatusOr<OpenedFile> PoolingResolver::OpenChecked(
     std::string_view relative_path) const {
   const std::scoped_lock lock(mutex_);
   was_asked_ = true;
@@ -113,22 +113,22 @@ absl::StatusOr<OpenedFile> WatchedResolver::OpenChecked(
   by_location_.try_emplace(
       location,
       FoundFile{file.path, location, file.real_path, file.source->size()});
-  Keep(file);
+  AddToPool(file);
   file.source = std::make_shared<PooledSource>(*this, file);
   return Metered(std::move(file), shares_);
 }
 
-absl::StatusOr<std::shared_ptr<const Source>> WatchedResolver::Pin(
+absl::StatusOr<std::shared_ptr<const Source>> PoolingResolver::Pin(
     const std::string& real_path) const {
   const std::scoped_lock lock(mutex_);
   const auto kept = std::ranges::find(pool_, real_path, &OpenedFile::real_path);
   if (kept != pool_.end()) return kept->source;
   ASSIGN_OR_RETURN(OpenedFile file, OpenRealPath(real_path));
-  Keep(std::move(file));
+  AddToPool(std::move(file));
   return pool_.back().source;
 }
 
-void WatchedResolver::Keep(OpenedFile file) const {
+void PoolingResolver::AddToPool(OpenedFile file) const {
   shares_.history().NoteOpened(file);
   if (pool_.size() == kPooledFiles) pool_.pop_front();
   pool_.push_back(std::move(file));

@@ -73,9 +73,9 @@ OpenedFile Metered(OpenedFile file, FileShares& shares);
 
 // Opens the files beside a model and lists them. It keeps only the last few
 // open, and opens the others again when they are read; it must outlive them.
-class WatchedResolver final : public Resolver {
+class PoolingResolver final : public Resolver {
  public:
-  WatchedResolver(const OpenedFile& model, std::span<const std::string> roots,
+  PoolingResolver(const OpenedFile& model, std::span<const std::string> roots,
                   FileShares& shares)
       : folder_(model, roots), shares_(shares) {}
 
@@ -90,7 +90,7 @@ class WatchedResolver final : public Resolver {
       std::string_view relative_path) const override;
   absl::StatusOr<std::shared_ptr<const Source>> Pin(
       const std::string& real_path) const;
-  void Keep(OpenedFile file) const;
+  void AddToPool(OpenedFile file) const;
 
   FolderResolver folder_;
   FileShares& shares_;

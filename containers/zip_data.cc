@@ -97,7 +97,7 @@ void ComputeCrcs(const Source& source, std::span<Piece> batch) {
 }
 
 // `pieces` are all those of one member.
-absl::Status Judge(std::span<const Piece> pieces) {
+absl::Status CheckJoinedCrc(std::span<const Piece> pieces) {
   const ZipMember& member = *pieces.front().member;
   uint32_t crc = 0;
   for (const Piece& piece : pieces) {
@@ -136,7 +136,7 @@ void VerifyZipMembers(
     const auto last = std::find_if(
         first, pieces.end(),
         [&](const Piece& piece) { return piece.member != first->member; });
-    if (const absl::Status status = Judge({first, last}); !status.ok())
+    if (const absl::Status status = CheckJoinedCrc({first, last}); !status.ok())
       report(*first->member, status);
     first = last;
   }

@@ -250,11 +250,11 @@ absl::StatusOr<Ref> CheckpointReader::ReadNestedSave(Ref bytes,
     return ReadSave(
         *this, outer.Inner(*blob.source, blob.offset, blob.length, kLabel));
   ASSIGN_OR_RETURN(Buffer buffer, save->ToBuffer(scan_.budget));
-  const Source& source = Keep(std::move(buffer));
+  const Source& source = KeepAlive(std::move(buffer));
   return ReadSave(*this, outer.Inner(source, 0, source.size(), kLabel));
 }
 
-const Source& CheckpointReader::Keep(Buffer bytes) {
+const Source& CheckpointReader::KeepAlive(Buffer bytes) {
   const std::shared_ptr<const Source> source =
       MemorySource::Owning(std::move(bytes));
   return *checkpoint_.in_memory.emplace(source.get(), source).first->second;

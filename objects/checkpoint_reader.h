@@ -87,7 +87,7 @@ class CheckpointReader {
   absl::Status ReadNested(size_t first_call, const Region& outer);
 
   // Keeps unpacked bytes for as long as values may point into them.
-  const Source& Keep(Buffer bytes);
+  const Source& KeepAlive(Buffer bytes);
 
   // Makes room for a pickle of about this many tensors.
   absl::Status Reserve(uint64_t tensors);

@@ -34,7 +34,7 @@ void AddIndexed(std::span<const Ref> items, std::vector<Child>& out) {
     out.push_back({Step::kIndex, i, Ref(), items[i]});
 }
 
-void AddKeyed(std::span<const Entry> entries, std::vector<Child>& out) {
+void AddKeyed(std::span<const KeyValue> entries, std::vector<Child>& out) {
   for (uint32_t i = 0; i < entries.size(); ++i)
     out.push_back({Step::kKey, i, entries[i].key, entries[i].value});
 }
@@ -59,14 +59,14 @@ absl::StatusOr<Children> ModuleChildren(const Checkpoint& checkpoint,
         const Contents dict,
         PaidContents(checkpoint, *FindAttribute(checkpoint, module, part),
                      budget));
-    for (const Entry& entry : dict.entries) {
+    for (const KeyValue& entry : dict.entries) {
       if (entry.value.is(Kind::kNone)) continue;
       const bool left_out =
           part == "_buffers" && transient.contains(graph.Text(entry.key));
       AddKeyed({&entry, 1}, left_out ? children.others : children.named);
     }
   }
-  for (const Entry& attribute : module.attributes) {
+  for (const KeyValue& attribute : module.attributes) {
     if (std::ranges::count(kModuleParts, graph.Text(attribute.key)) == 0)
       AddKeyed({&attribute, 1}, children.others);
   }

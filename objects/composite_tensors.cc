@@ -57,20 +57,20 @@ std::optional<Compression> CompressionOf(std::string_view layout) {
 
 }  // namespace
 
-absl::Status TensorMaker::DescribeComposite(const Claim& claim,
+absl::Status TensorMaker::DescribeComposite(const PickledTensor& pickled,
                                             TensorClaim& out) {
-  switch (claim.form) {
-    case Claim::Form::kSparse:
-      RETURN_IF_ERROR(CheckSparse(claim, out));
+  switch (pickled.form) {
+    case PickledTensor::Form::kSparse:
+      RETURN_IF_ERROR(CheckSparse(pickled, out));
       return OnlyListed("a sparse tensor");
-    case Claim::Form::kNested:
-      RETURN_IF_ERROR(CheckNested(claim, out));
+    case PickledTensor::Form::kNested:
+      RETURN_IF_ERROR(CheckNested(pickled, out));
       return OnlyListed("a nested tensor");
-    case Claim::Form::kQuantized:
-      RETURN_IF_ERROR(CheckQuantized(claim, out));
-      return OnlyListed(
-          absl::StrCat("a quantized tensor (torch.", claim.element->name, ")"));
-    case Claim::Form::kMeta:
+    case PickledTensor::Form::kQuantized:
+      RETURN_IF_ERROR(CheckQuantized(pickled, out));
+      return OnlyListed(absl::StrCat("a quantized tensor (torch.",
+                                     pickled.element->name, ")"));
+    case PickledTensor::Form::kMeta:
       return OnlyListed("a meta tensor without data");
     default:
       return OnlyListed("a subclass that keeps its data in other tensors");
@@ -88,9 +88,10 @@ absl::StatusOr<Tensor> TensorMaker::MakePart(std::string_view name, Ref ref) {
 
 // (layout, (indices, values, size, ...)) or (layout, (compressed, plain,
 // values, size))
-absl::Status TensorMaker::CheckSparse(const Claim& claim, TensorClaim& out) {
+absl::Status TensorMaker::CheckSparse(const PickledTensor& pickled,
+                                      TensorClaim& out) {
   const std::span<const Ref> layout =
-      checkpoint_.meanings().Arguments(claim.arguments[0]);
+      checkpoint_.meanings().Arguments(pickled.arguments[0]);
   const std::string_view name =
       layout.size() == 1 ? checkpoint_.graph().Text(layout[0]) : "";
   const std::optional<Compression> compression = CompressionOf(name);
@@ -99,7 +100,7 @@ absl::Status TensorMaker::CheckSparse(const Claim& claim, TensorClaim& out) {
         rules::kTorchFeature,
         absl::StrCat("the sparse layout ", Quote(name), " is not known"));
   const std::span<const Ref> data =
-      checkpoint_.graph().Items(claim.arguments[1]);
+      checkpoint_.graph().Items(pickled.arguments[1]);
   const size_t part_count = compression ? 3 : 2;
   if (data.size() <= part_count)
     return Fault(rules::kTorchTensor, "a part of the sparse tensor is missing");
@@ -125,13 +126,15 @@ absl::Status TensorMaker::CheckSparse(const Claim& claim, TensorClaim& out) {
 }
 
 // (buffer, sizes, strides, offsets)
-absl::Status TensorMaker::CheckNested(const Claim& claim, TensorClaim& out) {
-  ASSIGN_OR_RETURN(const Tensor buffer, MakePart(out.name, claim.arguments[0]));
+absl::Status TensorMaker::CheckNested(const PickledTensor& pickled,
+                                      TensorClaim& out) {
+  ASSIGN_OR_RETURN(const Tensor buffer,
+                   MakePart(out.name, pickled.arguments[0]));
   out.layout = {.dtype = buffer.dtype(), .shape = {buffer.num_elements()}};
   std::vector<int64_t> tables[3];
   for (size_t i = 0; i < std::size(tables); ++i) {
     ASSIGN_OR_RETURN(const Tensor table,
-                     MakePart(out.name, claim.arguments[i + 1]));
+                     MakePart(out.name, pickled.arguments[i + 1]));
     if (table.dtype() != DType::kI64)
       return Fault(rules::kTorchTensor,
                    "the tables of a nested tensor are not I64");
@@ -145,25 +148,26 @@ absl::Status TensorMaker::CheckNested(const Claim& claim, TensorClaim& out) {
 }
 
 // (storage, offset, size, stride, (scheme, scale, zero point[, axis]), ...)
-absl::Status TensorMaker::CheckQuantized(const Claim& claim, TensorClaim& out) {
-  const pickle::ElementType& element = *claim.element;
+absl::Status TensorMaker::CheckQuantized(const PickledTensor& pickled,
+                                         TensorClaim& out) {
+  const pickle::ElementType& element = *pickled.element;
   if (element.quantized_values == 0)
     return Fault(rules::kTorchTensor, "is quantized, and its storage is not");
   // Counted in values, as if each were a byte.
   const Layout values{.dtype = DType::kU8,
-                      .byte_offset = claim.geometry.offset,
-                      .shape = claim.geometry.shape,
-                      .strides = claim.geometry.strides};
+                      .byte_offset = pickled.geometry.offset,
+                      .shape = pickled.geometry.shape,
+                      .strides = pickled.geometry.strides};
   RETURN_IF_ERROR(ValidateLayout(
-      values, (CheckedU64(claim.view->byte_length / element.bytes) *
+      values, (CheckedU64(pickled.view->byte_length / element.bytes) *
                element.quantized_values)
                   .Saturated()));
   TensorClaim nothing{.name = out.name,
                       .layout = {.dtype = DType::kU8, .shape = {0}}};
-  RETURN_IF_ERROR(PlaceIn(*claim.view, nothing));
+  RETURN_IF_ERROR(PlaceIn(*pickled.view, nothing));
 
   const pickle::Graph& graph = checkpoint_.graph();
-  const std::span<const Ref> quantizer = graph.Items(claim.arguments[4]);
+  const std::span<const Ref> quantizer = graph.Items(pickled.arguments[4]);
   if (quantizer.size() == 3) return absl::OkStatus();
   const std::optional<uint64_t> axis =
       quantizer.size() == 4 ? graph.Size(quantizer[3]) : std::nullopt;

@@ -59,14 +59,14 @@ class Gatherer {
     for (const Ref item : items) out.push_back(checkpoint_.Resolve(item));
   }
 
-  void AddPairs(std::span<const Ref> pairs, std::vector<Entry>& out) {
+  void AddPairs(std::span<const Ref> pairs, std::vector<KeyValue>& out) {
     out_.steps += pairs.size();
     for (size_t i = 0; i + 1 < pairs.size(); i += 2)
       out.push_back(
           {checkpoint_.Resolve(pairs[i]), checkpoint_.Resolve(pairs[i + 1])});
   }
 
-  void AddEntries(Ref dict, std::vector<Entry>& out) {
+  void AddEntries(Ref dict, std::vector<KeyValue>& out) {
     if (dict.is(Kind::kDict)) return AddPairs(graph_.Items(dict), out);
     if (!dict.is(Kind::kCall)) return;
     for (const Ref first :
@@ -153,9 +153,9 @@ class Gatherer {
   }
 
   // No pickler repeats a key, and a set of hashes shows that cheaply.
-  bool MayRepeat(std::span<const Entry> entries) {
+  bool MayRepeat(std::span<const KeyValue> entries) {
     absl::flat_hash_set<size_t> hashes(entries.size());
-    for (const Entry& entry : entries) {
+    for (const KeyValue& entry : entries) {
       const KeyIdentity identity = Identify(graph_, entry.key);
       out_.steps +=
           std::get<std::string_view>(identity).size() / sizeof(uint64_t);
@@ -167,11 +167,11 @@ class Gatherer {
     return hashes.size() != entries.size();
   }
 
-  void MergeRepeats(std::vector<Entry>& entries) {
+  void MergeRepeats(std::vector<KeyValue>& entries) {
     if (entries.size() < 2 || !MayRepeat(entries)) return;
     absl::flat_hash_map<KeyIdentity, size_t> places(entries.size());
     size_t kept = 0;
-    for (const Entry& entry : entries) {
+    for (const KeyValue& entry : entries) {
       const auto [place, is_new] =
           places.try_emplace(Identify(graph_, entry.key), kept);
       if (is_new) {
@@ -268,16 +268,16 @@ std::optional<Ref> FindAttribute(const Checkpoint& checkpoint,
   return std::nullopt;
 }
 
-std::vector<Entry> DistinctAttributes(const Checkpoint& checkpoint,
-                                      const Contents& contents) {
+std::vector<KeyValue> DistinctAttributes(const Checkpoint& checkpoint,
+                                         const Contents& contents) {
   if (contents.attributes.empty() || contents.entries.empty() ||
       contents.steps > checkpoint.max_steps())
     return contents.attributes;
   absl::flat_hash_map<KeyIdentity, Ref> entries;
   for (const auto& [key, value] : contents.entries)
     entries.emplace(Identify(checkpoint.graph(), key), value);
-  std::vector<Entry> distinct = contents.attributes;
-  std::erase_if(distinct, [&](const Entry& attribute) {
+  std::vector<KeyValue> distinct = contents.attributes;
+  std::erase_if(distinct, [&](const KeyValue& attribute) {
     const auto entry =
         entries.find(Identify(checkpoint.graph(), attribute.key));
     // Equal numbers and texts need not be one object.

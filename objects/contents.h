@@ -13,7 +13,7 @@
 
 namespace tensorgate::objects {
 
-struct Entry {
+struct KeyValue {
   Ref key;
   Ref value;
 };
@@ -23,8 +23,8 @@ struct Contents {
   // Of a foreign object, what its class was called with.
   std::vector<Ref> arguments;
   std::vector<Ref> items;
-  std::vector<Entry> entries;
-  std::vector<Entry> attributes;
+  std::vector<KeyValue> entries;
+  std::vector<KeyValue> attributes;
   // Of a foreign object, a state that is not a dict of attributes.
   std::optional<Ref> state;
   // What gathering them cost, in items and in words of their keys.
@@ -47,8 +47,8 @@ std::optional<Ref> FindAttribute(const Checkpoint& checkpoint,
                                  std::string_view name);
 
 // The attributes that are not also entries, as a dict with dotted access has.
-std::vector<Entry> DistinctAttributes(const Checkpoint& checkpoint,
-                                      const Contents& contents);
+std::vector<KeyValue> DistinctAttributes(const Checkpoint& checkpoint,
+                                         const Contents& contents);
 
 // The dicts of an nn.Module that its state_dict() is made from, in its order.
 inline constexpr std::string_view kModuleParts[] = {"_parameters", "_buffers",

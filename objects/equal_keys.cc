@@ -20,7 +20,7 @@ namespace {
 
 // The same for keys that are equal in Python, and seldom for others. Empty for
 // a key that could be equal to anything.
-using Print = std::optional<size_t>;
+using Fingerprint = std::optional<size_t>;
 
 // Repeats among these have been merged already.
 bool IsPlain(Ref key) {
@@ -29,46 +29,48 @@ bool IsPlain(Ref key) {
 }
 
 // A whole number goes by its low 64 bits, whatever its type.
-size_t PrintOfWhole(uint64_t low_bits) { return absl::HashOf(low_bits); }
+size_t FingerprintOfWhole(uint64_t low_bits) { return absl::HashOf(low_bits); }
 
-size_t PrintOfReal(double value) {
+size_t FingerprintOfReal(double value) {
   if (!std::isfinite(value) || value != std::trunc(value))
     return absl::HashOf(value);
   const auto low_bits =
       static_cast<uint64_t>(std::fmod(std::abs(value), 0x1p64));
-  return PrintOfWhole(value < 0 ? 0 - low_bits : low_bits);
+  return FingerprintOfWhole(value < 0 ? 0 - low_bits : low_bits);
 }
 
-Print PrintOfScalar(const Value& value) {
+Fingerprint FingerprintOfScalar(const Value& value) {
   if (const auto* text = value.get<std::string>()) return absl::HashOf(*text);
-  if (const auto* real = value.get<double>()) return PrintOfReal(*real);
-  if (const auto* flag = value.get<bool>()) return PrintOfWhole(*flag);
-  if (const auto* whole = value.get<int64_t>()) return PrintOfWhole(*whole);
-  if (const auto* whole = value.get<uint64_t>()) return PrintOfWhole(*whole);
+  if (const auto* real = value.get<double>()) return FingerprintOfReal(*real);
+  if (const auto* flag = value.get<bool>()) return FingerprintOfWhole(*flag);
+  if (const auto* whole = value.get<int64_t>())
+    return FingerprintOfWhole(*whole);
+  if (const auto* whole = value.get<uint64_t>())
+    return FingerprintOfWhole(*whole);
   return std::nullopt;
 }
 
-class Printer {
+class Fingerprinter {
  public:
-  Printer(const Checkpoint& checkpoint, uint64_t& steps_left)
+  Fingerprinter(const Checkpoint& checkpoint, uint64_t& steps_left)
       : checkpoint_(checkpoint),
         graph_(checkpoint.graph()),
         steps_left_(steps_left) {}
 
-  Print Of(Ref key, int depth = 0) {
+  Fingerprint Of(Ref key, int depth = 0) {
     constexpr int kMaxDepth = 16;
     key = checkpoint_.meanings().WithoutSize(checkpoint_.Resolve(key));
     if (depth > kMaxDepth || !Spend(1 + graph_.Text(key).size() / 8))
       return std::nullopt;
     if (const std::optional<int64_t> whole = graph_.Int(key))
-      return PrintOfWhole(*whole);
+      return FingerprintOfWhole(*whole);
     if (key.is_text()) return absl::HashOf(graph_.Text(key));
     if (key.is_blob()) return OfBytes(key);
     if (key.is_container())
       return OfItems(graph_.Items(key), key.is(Kind::kTuple), depth);
     switch (key.kind()) {
       case Kind::kFloat:
-        return PrintOfReal(graph_.Float(key));
+        return FingerprintOfReal(graph_.Float(key));
       case Kind::kBigInt:
         return OfBigInt(graph_.blobs[key.index()]);
       case Kind::kGlobal:
@@ -86,42 +88,43 @@ class Printer {
     return steps_left_ > 0;
   }
 
-  static Print OfBigInt(const pickle::Blob& blob) {
+  static Fingerprint OfBigInt(const pickle::Blob& blob) {
     uint64_t low_bits = 0;
     if (blob.held.size() < sizeof(low_bits)) return std::nullopt;
     std::memcpy(&low_bits, blob.held.data(), sizeof(low_bits));
-    return PrintOfWhole(low_bits);
+    return FingerprintOfWhole(low_bits);
   }
 
-  Print OfBytes(Ref key) {
+  Fingerprint OfBytes(Ref key) {
     const std::optional<std::string> bytes = ShortBytes(checkpoint_, key);
     if (!bytes || !Spend(bytes->size() / 8)) return std::nullopt;
     return absl::HashOf(*bytes);
   }
 
   // A dtype has several names.
-  Print OfGlobal(Ref key) const {
+  Fingerprint OfGlobal(Ref key) const {
     const pickle::Symbol& symbol = checkpoint_.meanings().SymbolOf(key);
     if (symbol.role == Role::kUnlisted) return absl::HashOf(key);
     return absl::HashOf(symbol.role, symbol.element);
   }
 
-  Print OfItems(std::span<const Ref> items, bool is_ordered, int depth) {
-    std::vector<size_t> prints;
+  Fingerprint OfItems(std::span<const Ref> items, bool is_ordered, int depth) {
+    std::vector<size_t> fingerprints;
     for (const Ref item : items) {
-      const Print print = Of(item, depth + 1);
-      if (!print) return std::nullopt;
-      prints.push_back(*print);
+      const Fingerprint fingerprint = Of(item, depth + 1);
+      if (!fingerprint) return std::nullopt;
+      fingerprints.push_back(*fingerprint);
     }
     if (!is_ordered) {
-      std::ranges::sort(prints);
-      prints.erase(std::ranges::unique(prints).begin(), prints.end());
+      std::ranges::sort(fingerprints);
+      fingerprints.erase(std::ranges::unique(fingerprints).begin(),
+                         fingerprints.end());
     }
-    return absl::HashOf(is_ordered, prints);
+    return absl::HashOf(is_ordered, fingerprints);
   }
 
   // Paths drop "." and doubled slashes, and on Windows they ignore case.
-  Print OfSpelling(Role role, Ref key) {
+  Fingerprint OfSpelling(Role role, Ref key) {
     std::string text =
         absl::AsciiStrToLower(ToText(PlainValue(checkpoint_, key)));
     if (!Spend(text.size() + checkpoint_.meanings().Arguments(key).size()))
@@ -139,7 +142,7 @@ class Printer {
     });
   }
 
-  Print OfCall(Ref key, int depth) {
+  Fingerprint OfCall(Ref key, int depth) {
     if (IsOpaque(checkpoint_, key) || IsTensor(checkpoint_, key))
       return absl::HashOf(key);
     const std::span<const Ref> args = checkpoint_.meanings().Arguments(key);
@@ -150,7 +153,7 @@ class Printer {
       case Role::kVersion:
         return Of(args[0], depth + 1);
       case Role::kComplex:
-        return Of(args[1], depth + 1) == PrintOfWhole(0)
+        return Of(args[1], depth + 1) == FingerprintOfWhole(0)
                    ? Of(args[0], depth + 1)
                    : OfItems(args, /*is_ordered=*/true, depth);
       case Role::kFrozenSet:
@@ -160,7 +163,7 @@ class Printer {
         const std::optional<Value> value =
             OfBytes(args[1]) ? ScalarValue(checkpoint_, args[0], args[1])
                              : std::nullopt;
-        return value ? PrintOfScalar(*value) : std::nullopt;
+        return value ? FingerprintOfScalar(*value) : std::nullopt;
       }
       case Role::kDateTime:
       case Role::kDate:
@@ -189,14 +192,14 @@ bool MayHaveEqualKeys(const Checkpoint& checkpoint,
   if (children.size() < 2 ||
       std::ranges::all_of(children, IsPlain, &Child::key))
     return false;
-  Printer printer(checkpoint, steps_left);
-  absl::flat_hash_map<size_t, bool> is_plain_by_print;
+  Fingerprinter fingerprinter(checkpoint, steps_left);
+  absl::flat_hash_map<size_t, bool> is_plain_by_fingerprint;
   for (const Child& child : children) {
     if (child.step != Child::Step::kKey) continue;
-    const Print print = printer.Of(child.key);
-    if (!print) return true;
+    const Fingerprint fingerprint = fingerprinter.Of(child.key);
+    if (!fingerprint) return true;
     const auto [first, is_new] =
-        is_plain_by_print.try_emplace(*print, IsPlain(child.key));
+        is_plain_by_fingerprint.try_emplace(*fingerprint, IsPlain(child.key));
     if (!is_new && !(first->second && IsPlain(child.key))) return true;
   }
   return false;

@@ -9,7 +9,7 @@
 #include "base/status_macros.h"
 #include "objects/contents.h"
 #include "objects/foreign_arrays.h"
-#include "objects/reach.h"
+#include "objects/reachability.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::objects {
@@ -50,19 +50,20 @@ absl::Status LeftOutArrays::AddOutsideState(std::string_view name, Ref ref) {
 }
 
 absl::Status LeftOutArrays::AddTheRest() {
-  std::optional<Reach> reach;
+  std::optional<Reachability> reachability;
   uint64_t lost = 0;
   uint64_t aside = 0;
   const auto count = [&](Ref ref) -> absl::Status {
     // Most checkpoints never get here.
-    if (!reach) {
-      ASSIGN_OR_RETURN(Reach found, Reach::Find(checkpoint_, model_.budget()));
-      reach.emplace(std::move(found));
+    if (!reachability) {
+      ASSIGN_OR_RETURN(Reachability found,
+                       Reachability::Find(checkpoint_, model_.budget()));
+      reachability.emplace(std::move(found));
     }
-    const Reach::Way way = reach->To(ref);
-    if (way == Reach::Way::kAside) {
+    const Reachability::Way way = reachability->To(ref);
+    if (way == Reachability::Way::kAside) {
       ++aside;
-    } else if (way == Reach::Way::kDirect || !model_.options().key) {
+    } else if (way == Reachability::Way::kDirect || !model_.options().key) {
       ++lost;
     }
     return absl::OkStatus();

@@ -89,7 +89,7 @@ class Converter {
         checkpoint_.meanings().RoleOf(ref) == Role::kNamespace;
     if (!is_namespace && !IsDict(checkpoint_, ref))
       return ConvertList(contents.items);
-    const std::vector<Entry>& entries =
+    const std::vector<KeyValue>& entries =
         is_namespace ? contents.attributes : contents.entries;
     Value::Map map;
     AddEntries(entries, map);
@@ -119,7 +119,7 @@ class Converter {
     return list;
   }
 
-  void AddEntries(std::span<const Entry> entries, Value::Map& map) {
+  void AddEntries(std::span<const KeyValue> entries, Value::Map& map) {
     for (size_t i = 0; i < entries.size(); ++i) {
       if (allowance_ == 0) {
         map.emplace_back("...", "<omitted>");

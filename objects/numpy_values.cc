@@ -15,10 +15,14 @@ namespace {
 double HalfToDouble(uint16_t bits) {
   const int exponent = bits >> 10 & 0x1f;
   const int fraction = bits & 0x3ff;
-  const double size = exponent == 0x1f ? (fraction == 0 ? INFINITY : NAN)
-                      : exponent == 0
-                          ? std::ldexp(fraction, -24)
-                          : std::ldexp(fraction + 0x400, exponent - 25);
+  double size = 0;
+  if (exponent == 0x1f) {
+    size = fraction == 0 ? INFINITY : NAN;
+  } else if (exponent == 0) {
+    size = std::ldexp(fraction, -24);
+  } else {
+    size = std::ldexp(fraction + 0x400, exponent - 25);
+  }
   return bits >> 15 != 0 ? -size : size;
 }
 

@@ -10,9 +10,9 @@
 #include "base/fault.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
-#include "objects/claim.h"
 #include "objects/contents.h"
 #include "objects/numpy_values.h"
+#include "objects/pickled_tensor.h"
 #include "objects/publish.h"
 #include "objects/values.h"
 #include "tensorgate/torch.h"
@@ -88,9 +88,9 @@ class GraphBuilder {
     return nodes;
   }
 
-  TorchNode::Pairs PairsOf(std::span<const Entry> entries) {
+  TorchNode::Pairs PairsOf(std::span<const KeyValue> entries) {
     TorchNode::Pairs pairs;
-    for (const Entry& entry : entries) {
+    for (const KeyValue& entry : entries) {
       const size_t key = NodeOf(entry.key);
       pairs.emplace_back(key, NodeOf(entry.value));
     }
@@ -160,9 +160,11 @@ class GraphBuilder {
       node.text = ClassName(checkpoint_, ref);
     }
     node.arguments = NodesOf(contents.arguments);
-    const size_t option = role == Role::kDefaultDict ? 0
-                          : role == Role::kDeque     ? 1
-                                                     : args.size();
+    // Keep the one argument that is not contents: a defaultdict's factory, or a
+    // deque's maximum length.
+    size_t option = args.size();
+    if (role == Role::kDefaultDict) option = 0;
+    if (role == Role::kDeque) option = 1;
     if (node.kind != NodeKind::kObject && option < args.size() &&
         !args[option].is(Kind::kNone))
       node.arguments = {NodeOf(args[option])};
@@ -218,24 +220,26 @@ class GraphBuilder {
   }
 
   TorchTensor TensorOf(Ref ref) {
-    Claim claim;
+    PickledTensor pickled;
     const Tensor& tensor = *tensors_.at(ref);
-    const bool readable = ReadClaim(checkpoint_, ref, budget_, claim).ok() &&
-                          tensor.readable().ok();
+    const bool readable =
+        ReadPickledTensor(checkpoint_, ref, budget_, pickled).ok() &&
+        tensor.readable().ok();
     TorchTensor out{.tensor = tensor,
-                    .origin = claim.origin,
-                    .requires_grad = claim.requires_grad};
+                    .origin = pickled.origin,
+                    .requires_grad = pickled.requires_grad};
     const Layout& layout = tensor.record().layout;
     const DTypeInfo& type = Info(layout.dtype);
-    if (!readable || !claim.view || layout.negated || layout.conjugated ||
+    if (!readable || !pickled.view || layout.negated || layout.conjugated ||
         type.block_elements != 1 || layout.byte_offset % type.block_bytes != 0)
       return out;
     const auto [place, is_new] = storage_of_.try_emplace(
-        {claim.view->storage, layout.dtype}, out_.storages.size());
+        {pickled.view->storage, layout.dtype}, out_.storages.size());
     if (is_new) out_.storages.push_back(WholeStorage(tensor));
-    out.view = {place->second,
-                layout.byte_offset / type.block_bytes,
-                {claim.geometry.strides.begin(), claim.geometry.strides.end()}};
+    out.view = {
+        place->second,
+        layout.byte_offset / type.block_bytes,
+        {pickled.geometry.strides.begin(), pickled.geometry.strides.end()}};
     return out;
   }
 

@@ -47,56 +47,59 @@ absl::Status TensorMaker::Add(std::string_view name, Ref ref, bool listed) {
 
 absl::Status TensorMaker::Describe(Ref ref, bool may_be_composite,
                                    TensorClaim& out) {
-  Claim claim;
-  absl::Status read = ReadClaim(checkpoint_, ref, model_.budget(), claim);
-  for (const Ref layer : claim.layers) made_[PlaceOf(layer)] = true;
-  if (claim.view) used_storages_[claim.view->storage] = true;
-  out.layout = {.dtype = claim.dtype,
-                .big_endian = claim.big_endian,
-                .negated = claim.negated,
-                .conjugated = claim.conjugated,
-                .shape = claim.geometry.shape,
-                .strides = claim.geometry.strides};
+  PickledTensor pickled;
+  absl::Status read =
+      ReadPickledTensor(checkpoint_, ref, model_.budget(), pickled);
+  for (const Ref layer : pickled.layers) made_[SlotOf(layer)] = true;
+  if (pickled.view) used_storages_[pickled.view->storage] = true;
+  out.layout = {.dtype = pickled.dtype,
+                .big_endian = pickled.big_endian,
+                .negated = pickled.negated,
+                .conjugated = pickled.conjugated,
+                .shape = pickled.geometry.shape,
+                .strides = pickled.geometry.strides};
   if (!read.ok()) return read;
-  if (claim.converted_to != nullptr) {
+  if (pickled.converted_to != nullptr) {
     model_.findings().Add(rules::kStoredDType,
-                          absl::StrCat("is stored as ", claim.dtype,
+                          absl::StrCat("is stored as ", pickled.dtype,
                                        ", and torch.load would convert it to ",
-                                       claim.converted_to->name),
+                                       pickled.converted_to->name),
                           {.tensor = out.name});
   }
-  if (claim.view && claim.big_endian &&
-      SwappedBytes(*claim.view->element) != SwappedBytes(*claim.element)) {
+  if (pickled.view && pickled.big_endian &&
+      SwappedBytes(*pickled.view->element) != SwappedBytes(*pickled.element)) {
     model_.findings().Add(
         rules::kByteOrderDiffers,
-        absl::StrCat("is big-endian ", claim.element->name, " in a storage of ",
-                     claim.view->element->name,
+        absl::StrCat("is big-endian ", pickled.element->name,
+                     " in a storage of ", pickled.view->element->name,
                      ", so torch.load would give other values"),
         {.tensor = out.name});
   }
-  if (claim.form == Claim::Form::kDense)
-    return claim.bytes ? DescribeArray(claim, out) : DescribeDense(claim, out);
-  return may_be_composite ? DescribeComposite(claim, out)
+  if (pickled.form == PickledTensor::Form::kDense)
+    return pickled.bytes ? DescribeArray(pickled, out)
+                         : DescribeDense(pickled, out);
+  return may_be_composite ? DescribeComposite(pickled, out)
                           : Fault(rules::kTorchFeature,
                                   "one of its parts is not a dense tensor");
 }
 
-absl::Status TensorMaker::DescribeDense(const Claim& claim, TensorClaim& out) {
+absl::Status TensorMaker::DescribeDense(const PickledTensor& pickled,
+                                        TensorClaim& out) {
   Layout& layout = out.layout;
   if (layout.dtype == DType::kUnknown) {
     return Fault(rules::kUnsupportedDType,
-                 absl::StrCat("elements of type torch.", claim.element->name,
+                 absl::StrCat("elements of type torch.", pickled.element->name,
                               " cannot be read"));
   }
-  if (claim.element->quantized_values > 1) layout.dtype = DType::kU8;
+  if (pickled.element->quantized_values > 1) layout.dtype = DType::kU8;
   if (layout.dtype == DType::kF4) RETURN_IF_ERROR(UnpackPairs(layout));
   // Slicing can leave an empty view's offset past the end of its storage.
   const bool is_empty = std::ranges::count(layout.shape, 0) > 0;
   layout.byte_offset =
       is_empty ? 0
-               : (CheckedU64(claim.geometry.offset) * claim.element->bytes)
+               : (CheckedU64(pickled.geometry.offset) * pickled.element->bytes)
                      .Saturated();
-  return PlaceIn(*claim.view, out);
+  return PlaceIn(*pickled.view, out);
 }
 
 absl::Status TensorMaker::PlaceIn(const StorageView& view, TensorClaim& out) {
@@ -112,10 +115,11 @@ absl::Status TensorMaker::PlaceIn(const StorageView& view, TensorClaim& out) {
   return InStorage(*out.storage, out.storage->fault);
 }
 
-absl::Status TensorMaker::DescribeArray(const Claim& claim, TensorClaim& out) {
-  const Storage*& storage = arrays_[*claim.bytes];
+absl::Status TensorMaker::DescribeArray(const PickledTensor& pickled,
+                                        TensorClaim& out) {
+  const Storage*& storage = arrays_[*pickled.bytes];
   if (storage == nullptr) {
-    const std::optional<Bytes> bytes = Bytes::Find(checkpoint_, *claim.bytes);
+    const std::optional<Bytes> bytes = Bytes::Find(checkpoint_, *pickled.bytes);
     if (!bytes)
       return Fault(rules::kTorchTensor,
                    "is a NumPy array whose data is not bytes");

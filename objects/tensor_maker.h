@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "model/builder.h"
 #include "objects/checkpoint.h"
-#include "objects/claim.h"
+#include "objects/pickled_tensor.h"
 
 namespace tensorgate::objects {
 
@@ -31,7 +31,7 @@ class TensorMaker {
 
   // Whether a call or a persistent id has gone into a tensor, if only as a part
   // or an inner layer.
-  bool WasMade(Ref ref) const { return made_[PlaceOf(ref)]; }
+  bool WasMade(Ref ref) const { return made_[SlotOf(ref)]; }
 
   // Whether the file has a storage that no tensor has claimed. True only once.
   bool TakeIdleStorage(uint32_t index);
@@ -40,13 +40,13 @@ class TensorMaker {
   void ReportIdleStorages();
 
  private:
-  size_t PlaceOf(Ref ref) const {
+  size_t SlotOf(Ref ref) const {
     return ref.index() +
            (ref.is(Kind::kCall) ? checkpoint_.referents.size() : 0);
   }
   absl::Status Describe(Ref ref, bool may_be_composite, TensorClaim& out);
-  absl::Status DescribeDense(const Claim& claim, TensorClaim& out);
-  absl::Status DescribeArray(const Claim& claim, TensorClaim& out);
+  absl::Status DescribeDense(const PickledTensor& pickled, TensorClaim& out);
+  absl::Status DescribeArray(const PickledTensor& pickled, TensorClaim& out);
   // Finds the storage, and checks a layout that counts from the view's start.
   absl::Status PlaceIn(const StorageView& view, TensorClaim& out);
   absl::StatusOr<const Storage*> StorageOf(StorageRecord& record);
@@ -55,10 +55,11 @@ class TensorMaker {
 
   // In composite_tensors.cc. These fail with `unreadable-tensor` if all is
   // well.
-  absl::Status DescribeComposite(const Claim& claim, TensorClaim& out);
-  absl::Status CheckSparse(const Claim& claim, TensorClaim& out);
-  absl::Status CheckNested(const Claim& claim, TensorClaim& out);
-  absl::Status CheckQuantized(const Claim& claim, TensorClaim& out);
+  absl::Status DescribeComposite(const PickledTensor& pickled,
+                                 TensorClaim& out);
+  absl::Status CheckSparse(const PickledTensor& pickled, TensorClaim& out);
+  absl::Status CheckNested(const PickledTensor& pickled, TensorClaim& out);
+  absl::Status CheckQuantized(const PickledTensor& pickled, TensorClaim& out);
   absl::StatusOr<Tensor> MakePart(std::string_view name, Ref ref);
 
   ModelBuilder& model_;

@@ -77,7 +77,8 @@ absl::Status Walker::Enter(Ref ref, bool has_name, Visitor visit) {
 
   uint32_t& mark = Mark(ref);
   if (mark >= kOpen)
-    path_.back().reaches = std::min<size_t>(path_.back().reaches, mark - kOpen);
+    path_.back().shallowest_open =
+        std::min<size_t>(path_.back().shallowest_open, mark - kOpen);
   if (mark != kNew && (mark != kRepeatable || !repeats_))
     return absl::OkStatus();
   if (seeks_foreign_ && mark == kNew && ForeignArrayData(checkpoint_, ref))
@@ -115,12 +116,13 @@ void Walker::Leave() {
       MayHaveEqualKeys(checkpoint_, frame.children, key_steps_left_))
     with_equal_keys_ = Prefix(name_, frame.name_length);
   if (!frame.ref.is(Kind::kNone))
-    Mark(frame.ref) = frame.has_tensors && frame.reaches >= path_.size()
+    Mark(frame.ref) = frame.has_tensors && frame.shallowest_open >= path_.size()
                           ? kRepeatable
                           : kFinished;
   if (path_.empty()) return;
   path_.back().has_tensors |= frame.has_tensors;
-  path_.back().reaches = std::min(path_.back().reaches, frame.reaches);
+  path_.back().shallowest_open =
+      std::min(path_.back().shallowest_open, frame.shallowest_open);
 }
 
 uint32_t& Walker::Mark(Ref ref) {

@@ -57,7 +57,7 @@ class Walker {
     bool in_module = false;
     bool has_tensors = false;
     // The shallowest open object that something beneath this one refers to.
-    size_t reaches = SIZE_MAX;
+    size_t shallowest_open = SIZE_MAX;
   };
 
   struct LeftOut {

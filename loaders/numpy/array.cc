@@ -100,7 +100,7 @@ absl::Status NpyArray::WhyUnreadable() const {
                                   " is not supported"));
 }
 
-TensorClaim NpyArray::Claim(std::string_view name) const {
+TensorClaim NpyArray::ToClaim(std::string_view name) const {
   TensorClaim claim{.name = name,
                     .layout = {.shape = header_.shape},
                     .declared_at = offset_,

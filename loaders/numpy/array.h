@@ -41,7 +41,7 @@ class NpyArray {
   std::optional<uint64_t> data_bytes() const;
 
   // Without a storage. What is not an array of numbers is unreadable.
-  TensorClaim Claim(std::string_view name) const;
+  TensorClaim ToClaim(std::string_view name) const;
 
  private:
   absl::Status WhyUnreadable() const;

@@ -56,7 +56,7 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
   RETURN_IF_ERROR(array.status());
   const uint64_t start = offset + array->header_bytes().size();
 
-  TensorClaim claim = array->Claim("tensor");
+  TensorClaim claim = array->ToClaim("tensor");
   const uint64_t present = source.size() - start;
   const uint64_t length = array->pickled()
                               ? PickleLength(context, source, start)

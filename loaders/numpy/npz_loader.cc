@@ -141,7 +141,7 @@ class NpzLoader {
     if (has_magic && MayHidePickle(array)) ScanUnknownArray(member);
     if (array.ok()) return AddArray(member, *array, name);
     return context_.model().AddTensor(
-        {.name = name, .unreadable = Placed(member, array.status())});
+        {.name = name, .unreadable = WithFileOffset(member, array.status())});
   }
 
   // np.load takes a member's whole name before another's without its ".npy".
@@ -166,8 +166,8 @@ class NpzLoader {
   }
 
   // An offset in inflated bytes is no offset in the file.
-  static absl::Status Placed(const ZipMember& member,
-                             const absl::Status& fault) {
+  static absl::Status WithFileOffset(const ZipMember& member,
+                                     const absl::Status& fault) {
     if (!member.deflated()) return fault;
     const Finding finding = ToFinding(fault);
     return Fault(*finding.rule, finding.message, {member.data_offset});
@@ -175,7 +175,7 @@ class NpzLoader {
 
   absl::Status AddArray(const ZipMember& member, const NpyArray& array,
                         std::string_view name) {
-    TensorClaim claim = array.Claim(name);
+    TensorClaim claim = array.ToClaim(name);
     ASSIGN_OR_RETURN(
         Storage* const storage,
         AddZipStorage(context_.model(), input_, member, array.header_bytes()));

@@ -22,13 +22,13 @@ std::string_view LastStep(std::string_view name) {
 }
 
 // The members by which one of PyTorch's loaders knows its archives.
-bool IsTelling(std::string_view name) {
+bool IsMarkerMember(std::string_view name) {
   constexpr std::string_view kNames[] = {
       "data.pkl",       "constants.pkl",  "bytecode.pkl",
       "archive_format", "extern_modules", "serialized_exported_program.json"};
   return std::ranges::any_of(kNames,
-                             [last = LastStep(name)](std::string_view telling) {
-                               return absl::EqualsIgnoreCase(last, telling);
+                             [last = LastStep(name)](std::string_view marker) {
+                               return absl::EqualsIgnoreCase(last, marker);
                              });
 }
 
@@ -44,7 +44,7 @@ std::optional<std::string_view> FindAnyRoot(const ZipArchive& archive) {
   return root;
 }
 
-// Loaders differ on the folder that they look in, so a telling name counts in
+// Loaders differ on the folder that they look in, so a marker name counts in
 // any.
 bool HasAnywhere(const ZipArchive& archive, std::string_view name) {
   return std::ranges::any_of(archive.members(), [&](const ZipMember& member) {
@@ -61,14 +61,15 @@ bool MayBeTorchZip(const ZipArchive& archive) {
       return absl::EqualsIgnoreCase(LastStep(member.name), name);
     });
   };
-  return std::ranges::any_of(archive.members(), IsTelling, &ZipMember::name) ||
+  return std::ranges::any_of(archive.members(), IsMarkerMember,
+                             &ZipMember::name) ||
          (has("model.json") && has("version"));
 }
 
 bool StartsWithTorchMember(ByteSpan head) {
   Cursor in(head);
   const absl::StatusOr<ZipHeader> first = ParseZipLocalHeader(in);
-  return first.ok() && IsTelling(first->name);
+  return first.ok() && IsMarkerMember(first->name);
 }
 
 ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {

@@ -85,8 +85,8 @@ uint64_t ZipLocalReader::StartOf(size_t index) const {
 
 // A cursor at `offset`, before the directory. A read takes in the header of
 // member `next` and of those that follow it closely.
-absl::StatusOr<Cursor> ZipLocalReader::At(uint64_t offset, uint64_t length,
-                                          size_t next) {
+absl::StatusOr<Cursor> ZipLocalReader::CursorAt(uint64_t offset,
+                                                uint64_t length, size_t next) {
   uint64_t wanted_end = 0;
   if (!reader_.Has(offset, length)) {
     uint64_t last = offset;
@@ -108,8 +108,8 @@ absl::StatusOr<std::optional<ZipHeader>> ZipLocalReader::ReadHeader(
   uint64_t needed =
       (CheckedU64(member.header_offset) + kZipLocalHeaderBytes).Saturated();
   while (needed <= directory_offset_) {
-    ASSIGN_OR_RETURN(Cursor in, At(member.header_offset,
-                                   needed - member.header_offset, index));
+    ASSIGN_OR_RETURN(Cursor in, CursorAt(member.header_offset,
+                                         needed - member.header_offset, index));
     absl::StatusOr<ZipHeader> local = ParseZipLocalHeader(in);
     header_end_ = in.offset();
     if (absl::IsOutOfRange(local.status())) break;
@@ -126,7 +126,7 @@ absl::StatusOr<Cursor> ZipLocalReader::ReadDescriptor(size_t index,
   const uint64_t next = StartOf(index + 1);
   const uint64_t room =
       std::min(next > offset ? next - offset : 0, kZipLongestDescriptor);
-  ASSIGN_OR_RETURN(Cursor in, At(offset, room, index + 1));
+  ASSIGN_OR_RETURN(Cursor in, CursorAt(offset, room, index + 1));
   return in.ReadCursor(room, "a data descriptor");
 }
 

@@ -73,7 +73,8 @@ class ZipLocalReader {
   absl::StatusOr<Cursor> ReadDescriptor(size_t index, uint64_t offset);
 
  private:
-  absl::StatusOr<Cursor> At(uint64_t offset, uint64_t length, size_t next);
+  absl::StatusOr<Cursor> CursorAt(uint64_t offset, uint64_t length,
+                                  size_t next);
 
   ReadAhead reader_;
   uint64_t directory_offset_;

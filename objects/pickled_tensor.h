@@ -1,6 +1,6 @@
 // What a checkpoint says about one tensor, in whichever form it was pickled.
-#ifndef TENSORGATE_OBJECTS_CLAIM_H_
-#define TENSORGATE_OBJECTS_CLAIM_H_
+#ifndef TENSORGATE_OBJECTS_PICKLED_TENSOR_H_
+#define TENSORGATE_OBJECTS_PICKLED_TENSOR_H_
 
 #include <cstdint>
 #include <optional>
@@ -13,7 +13,7 @@
 
 namespace tensorgate::objects {
 
-struct Claim {
+struct PickledTensor {
   enum class Form : uint8_t {
     kDense,
     kSparse,
@@ -45,9 +45,9 @@ struct Claim {
   absl::InlinedVector<Ref, 4> layers;
 };
 
-// `ref` passes IsTensor(). After a failure `claim` has what was understood.
-absl::Status ReadClaim(const Checkpoint& checkpoint, Ref ref,
-                       const Budget& budget, Claim& claim);
+// `ref` passes IsTensor(). After a failure `pickled` has what was understood.
+absl::Status ReadPickledTensor(const Checkpoint& checkpoint, Ref ref,
+                               const Budget& budget, PickledTensor& pickled);
 
 // A tuple of sizes, or a torch.Size.
 absl::Status ReadShape(const Checkpoint& checkpoint, Ref ref,
@@ -55,4 +55,4 @@ absl::Status ReadShape(const Checkpoint& checkpoint, Ref ref,
 
 }  // namespace tensorgate::objects
 
-#endif  // TENSORGATE_OBJECTS_CLAIM_H_
+#endif  // TENSORGATE_OBJECTS_PICKLED_TENSOR_H_

@@ -1,4 +1,4 @@
-#include "objects/reach.h"
+#include "objects/reachability.h"
 
 #include <span>
 
@@ -8,44 +8,44 @@
 
 namespace tensorgate::objects {
 
-absl::StatusOr<Reach> Reach::Find(const Checkpoint& checkpoint,
-                                  Budget& budget) {
+absl::StatusOr<Reachability> Reachability::Find(const Checkpoint& checkpoint,
+                                                Budget& budget) {
   const pickle::Graph& graph = checkpoint.graph();
   const size_t objects = graph.containers.size() + graph.calls.size() +
                          graph.persistent_ids.size();
   RETURN_IF_ERROR(
       budget.Charge(CheckedU64(objects) * (sizeof(Way) + 4 * sizeof(Ref)),
                     "memory for finding unnamed arrays"));
-  Reach reach(checkpoint);
-  reach.ways_.resize(objects);
-  reach.Add(checkpoint.root, Way::kDirect);
-  reach.Add(checkpoint.constants, Way::kDirect);
-  while (!reach.pending_.empty()) {
-    const Ref ref = reach.pending_.back();
-    reach.pending_.pop_back();
-    RETURN_IF_ERROR(reach.Follow(ref, budget));
+  Reachability reachability(checkpoint);
+  reachability.ways_.resize(objects);
+  reachability.Add(checkpoint.root, Way::kDirect);
+  reachability.Add(checkpoint.constants, Way::kDirect);
+  while (!reachability.pending_.empty()) {
+    const Ref ref = reachability.pending_.back();
+    reachability.pending_.pop_back();
+    RETURN_IF_ERROR(reachability.Follow(ref, budget));
   }
-  return reach;
+  return reachability;
 }
 
-size_t Reach::PlaceOf(Ref ref) const {
+size_t Reachability::SlotOf(Ref ref) const {
   const pickle::Graph& graph = checkpoint_.graph();
   if (ref.is_container()) return ref.index();
   return ref.index() + graph.containers.size() +
          (ref.is(Kind::kCall) ? 0 : graph.calls.size());
 }
 
-void Reach::Add(Ref ref, Way way) {
+void Reachability::Add(Ref ref, Way way) {
   ref = checkpoint_.Resolve(ref);
   if (!ref.is_container() && !ref.is(Kind::kCall) && !ref.is(Kind::kPersistent))
     return;
-  Way& known = ways_[PlaceOf(ref)];
+  Way& known = ways_[SlotOf(ref)];
   if (known >= way) return;
   known = way;
   pending_.push_back(ref);
 }
 
-absl::Status Reach::Follow(Ref ref, Budget& budget) {
+absl::Status Reachability::Follow(Ref ref, Budget& budget) {
   const pickle::Graph& graph = checkpoint_.graph();
   const Way way = To(ref);
   for (const Ref item : graph.Items(ref)) Add(item, way);

@@ -1,4 +1,4 @@
-#include "objects/claim.h"
+#include "objects/pickled_tensor.h"
 
 #include <algorithm>
 #include <span>
@@ -16,8 +16,7 @@ namespace tensorgate::objects {
 namespace {
 
 using Args = std::span<const Ref>;
-using Form = Claim::Form;
-using Origin = TorchTensor::Origin;
+using Form = PickledTensor::Form;
 
 // Real files stop at a subclass around a parameter around a tensor.
 constexpr size_t kMaxWrappers = 8;
@@ -33,21 +32,22 @@ absl::Status Need(Args args, size_t count) {
                                 count, " are needed"));
 }
 
-class ClaimReader {
+class PickledTensorReader {
  public:
-  ClaimReader(const Checkpoint& checkpoint, const Budget& budget, Claim& claim)
+  PickledTensorReader(const Checkpoint& checkpoint, const Budget& budget,
+                      PickledTensor& pickled)
       : checkpoint_(checkpoint),
         graph_(checkpoint.graph()),
         meanings_(checkpoint.meanings()),
         budget_(budget),
-        claim_(claim) {}
+        pickled_(pickled) {}
 
   absl::Status Read(Ref ref) {
     ref = checkpoint_.Resolve(ref);
     if ((!ref.is(Kind::kCall) && !ref.is(Kind::kPersistent)) ||
-        claim_.layers.size() == kMaxWrappers)
+        pickled_.layers.size() == kMaxWrappers)
       return Malformed("wraps something that is not a tensor");
-    claim_.layers.push_back(ref);
+    pickled_.layers.push_back(ref);
     if (ref.is(Kind::kPersistent)) return ReadPersistent(ref);
     const Role role = meanings_.MadeBy(ref);
     if (role == Role::kArray || role == Role::kArrayFromBuffer)
@@ -58,7 +58,7 @@ class ClaimReader {
 
  private:
   absl::Status ReadCall(Role role, Args args, Args state) {
-    claim_.arguments = args;
+    pickled_.arguments = args;
     switch (role) {
       case Role::kTensorV1:
         return ReadView(args);
@@ -76,7 +76,7 @@ class ClaimReader {
       case Role::kDeviceTensor:
         return ReadDeviceTensor(args);
       case Role::kQuantized:
-        claim_.form = Form::kQuantized;
+        pickled_.form = Form::kQuantized;
         RETURN_IF_ERROR(Need(args, 7));
         return ReadView(args);
       case Role::kMeta:
@@ -84,10 +84,10 @@ class ClaimReader {
       case Role::kWrapperSubclass:
         return ReadWithoutData(Form::kWrapperSubclass, args, 1);
       case Role::kSparse:
-        claim_.form = Form::kSparse;
+        pickled_.form = Form::kSparse;
         return Need(args, 2);
       case Role::kNested:
-        claim_.form = Form::kNested;
+        pickled_.form = Form::kNested;
         return Need(args, 4);
       default:
         return Fault(rules::kTorchFeature,
@@ -96,8 +96,8 @@ class ClaimReader {
   }
 
   void SetElement(const pickle::ElementType* element) {
-    claim_.element = element;
-    claim_.dtype = element->dtype;
+    pickled_.element = element;
+    pickled_.dtype = element->dtype;
   }
 
   absl::Status ReadStorage(Ref ref) {
@@ -108,9 +108,10 @@ class ClaimReader {
     if (referent == nullptr || !referent->view)
       return Fault(rules::kMissingStorage,
                    "has no storage that could be found");
-    claim_.view = referent->view;
-    SetElement(claim_.view->element);
-    claim_.big_endian = checkpoint_.storages[claim_.view->storage].big_endian;
+    pickled_.view = referent->view;
+    SetElement(pickled_.view->element);
+    pickled_.big_endian =
+        checkpoint_.storages[pickled_.view->storage].big_endian;
     return absl::OkStatus();
   }
 
@@ -119,11 +120,11 @@ class ClaimReader {
     RETURN_IF_ERROR(ReadStorage(ref));
     if (const Geometry* geometry =
             checkpoint_.referents[ref.index()].geometry) {
-      claim_.geometry = *geometry;
+      pickled_.geometry = *geometry;
     } else {
-      claim_.origin = Origin::kStorage;
-      claim_.geometry = {
-          .shape = {claim_.view->byte_length / claim_.element->bytes},
+      pickled_.origin = TorchTensor::Origin::kStorage;
+      pickled_.geometry = {
+          .shape = {pickled_.view->byte_length / pickled_.element->bytes},
           .strides = {1}};
     }
     return absl::OkStatus();
@@ -132,7 +133,7 @@ class ClaimReader {
   // (storage, offset, size, stride)
   absl::Status ReadView(Args args) {
     RETURN_IF_ERROR(Need(args, 4));
-    Geometry& geometry = claim_.geometry;
+    Geometry& geometry = pickled_.geometry;
     RETURN_IF_ERROR(
         ReadShape(checkpoint_, args[2], "size", budget_, geometry.shape));
     RETURN_IF_ERROR(
@@ -154,7 +155,7 @@ class ClaimReader {
   absl::Status ReadModern(Args args, size_t required) {
     RETURN_IF_ERROR(Need(args, required));
     RETURN_IF_ERROR(ReadView(args));
-    claim_.requires_grad = graph_.Int(args[4]) == 1;
+    pickled_.requires_grad = graph_.Int(args[4]) == 1;
     if (required == 7) RETURN_IF_ERROR(ReadDType(args[6]));
     return args.size() > required ? ReadFlags(args[required])
                                   : absl::OkStatus();
@@ -163,7 +164,7 @@ class ClaimReader {
   absl::Status ReadDType(Ref ref) {
     const pickle::Symbol& symbol = meanings_.SymbolOf(ref);
     if (symbol.role != Role::kDType) {
-      claim_.dtype = DType::kUnknown;
+      pickled_.dtype = DType::kUnknown;
       return Fault(rules::kUnsupportedDType,
                    "its dtype is not one that is known");
     }
@@ -186,7 +187,7 @@ class ClaimReader {
             rules::kTorchFeature,
             absl::StrCat("its view flag ", Quote(flag), " is not understood"));
       }
-      (flag == "neg" ? claim_.negated : claim_.conjugated) = true;
+      (flag == "neg" ? pickled_.negated : pickled_.conjugated) = true;
     }
     return absl::OkStatus();
   }
@@ -201,10 +202,10 @@ class ClaimReader {
     }
     RETURN_IF_ERROR(Need(args, 1));
     RETURN_IF_ERROR(Read(args[0]));
-    claim_.origin = Origin::kParameter;
-    claim_.requires_grad = !state.empty()
-                               ? graph_.Int(state[0]) == 1
-                               : args.size() == 1 || graph_.Int(args[1]) == 1;
+    pickled_.origin = TorchTensor::Origin::kParameter;
+    pickled_.requires_grad = !state.empty()
+                                 ? graph_.Int(state[0]) == 1
+                                 : args.size() == 1 || graph_.Int(args[1]) == 1;
     return absl::OkStatus();
   }
 
@@ -216,7 +217,7 @@ class ClaimReader {
       return Malformed("wraps something that is not a tensor");
     RETURN_IF_ERROR(ReadCall(inner, graph_.Items(args[2]), {}));
     if (meanings_.SymbolOf(args[1]).role == Role::kParameterClass)
-      claim_.origin = Origin::kParameter;
+      pickled_.origin = TorchTensor::Origin::kParameter;
     return absl::OkStatus();
   }
 
@@ -224,28 +225,28 @@ class ClaimReader {
   absl::Status ReadDeviceTensor(Args args) {
     RETURN_IF_ERROR(Need(args, 4));
     RETURN_IF_ERROR(Read(args[0]));
-    claim_.origin = Origin::kTensor;
-    claim_.requires_grad = graph_.Int(args[3]) == 1;
+    pickled_.origin = TorchTensor::Origin::kTensor;
+    pickled_.requires_grad = graph_.Int(args[3]) == 1;
     const pickle::ElementType* wanted = meanings_.SymbolOf(args[1]).element;
-    if (wanted != nullptr && wanted->dtype != claim_.dtype)
-      claim_.converted_to = wanted;
+    if (wanted != nullptr && wanted->dtype != pickled_.dtype)
+      pickled_.converted_to = wanted;
     return absl::OkStatus();
   }
 
   // (..., dtype, size, ...)
   absl::Status ReadWithoutData(Form form, Args args, size_t dtype_place) {
-    claim_.form = form;
+    pickled_.form = form;
     RETURN_IF_ERROR(Need(args, dtype_place + 2));
     RETURN_IF_ERROR(ReadShape(checkpoint_, args[dtype_place + 1], "size",
-                              budget_, claim_.geometry.shape));
+                              budget_, pickled_.geometry.shape));
     return ReadDType(args[dtype_place]);
   }
 
   absl::Status ReadArray(Ref ref) {
-    claim_.origin = Origin::kNumpyArray;
+    pickled_.origin = TorchTensor::Origin::kNumpyArray;
     const std::optional<ArrayParts> parts = FindArrayParts(checkpoint_, ref);
     if (!parts) return Malformed("is a malformed NumPy array");
-    Geometry& geometry = claim_.geometry;
+    Geometry& geometry = pickled_.geometry;
     RETURN_IF_ERROR(
         ReadShape(checkpoint_, parts->shape, "shape", budget_, geometry.shape));
     const pickle::ArrayDType* type = meanings_.DTypeOf(parts->dtype);
@@ -253,9 +254,9 @@ class ClaimReader {
       return Fault(rules::kUnsupportedDType,
                    "is a NumPy array of a type that is not supported");
     }
-    claim_.dtype = type->descr.dtype;
-    claim_.big_endian = type->descr.big_endian;
-    claim_.bytes = parts->data;
+    pickled_.dtype = type->descr.dtype;
+    pickled_.big_endian = type->descr.big_endian;
+    pickled_.bytes = parts->data;
     Shape stored = geometry.shape;
     if (parts->fortran_order) std::ranges::reverse(stored);
     geometry.strides = RowMajorStrides(stored);
@@ -268,7 +269,7 @@ class ClaimReader {
     Shape axes;
     RETURN_IF_ERROR(
         ReadShape(checkpoint_, axis_order, "axis order", budget_, axes));
-    const Geometry stored = claim_.geometry;
+    const Geometry stored = pickled_.geometry;
     Shape sorted = axes;
     std::ranges::sort(sorted);
     if (axes.size() != stored.shape.size() ||
@@ -276,8 +277,8 @@ class ClaimReader {
         (!axes.empty() && sorted.back() >= axes.size()))
       return Malformed("its axis order is no permutation");
     for (size_t i = 0; i < axes.size(); ++i) {
-      claim_.geometry.shape[i] = stored.shape[axes[i]];
-      claim_.geometry.strides[i] = stored.strides[axes[i]];
+      pickled_.geometry.shape[i] = stored.shape[axes[i]];
+      pickled_.geometry.strides[i] = stored.strides[axes[i]];
     }
     return absl::OkStatus();
   }
@@ -286,7 +287,7 @@ class ClaimReader {
   const pickle::Graph& graph_;
   const pickle::Meanings& meanings_;
   const Budget& budget_;
-  Claim& claim_;
+  PickledTensor& pickled_;
 };
 
 }  // namespace
@@ -311,9 +312,9 @@ absl::Status ReadShape(const Checkpoint& checkpoint, Ref ref,
   return absl::OkStatus();
 }
 
-absl::Status ReadClaim(const Checkpoint& checkpoint, Ref ref,
-                       const Budget& budget, Claim& claim) {
-  return ClaimReader(checkpoint, budget, claim).Read(ref);
+absl::Status ReadPickledTensor(const Checkpoint& checkpoint, Ref ref,
+                               const Budget& budget, PickledTensor& pickled) {
+  return PickledTensorReader(checkpoint, budget, pickled).Read(ref);
 }
 
 }  // namespace tensorgate::objects

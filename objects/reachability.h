@@ -1,5 +1,5 @@
-#ifndef TENSORGATE_OBJECTS_REACH_H_
-#define TENSORGATE_OBJECTS_REACH_H_
+#ifndef TENSORGATE_OBJECTS_REACHABILITY_H_
+#define TENSORGATE_OBJECTS_REACHABILITY_H_
 
 #include <cstdint>
 #include <vector>
@@ -13,7 +13,7 @@ namespace tensorgate::objects {
 // How the saved object leads to each object of a checkpoint. Unlike Walker, it
 // follows every reference, also those that no name can spell: dict keys,
 // overwritten values and the arguments of plain values.
-class Reach {
+class Reachability {
  public:
   enum class Way : uint8_t {
     kNone,
@@ -23,16 +23,17 @@ class Reach {
     kDirect,
   };
 
-  static absl::StatusOr<Reach> Find(const Checkpoint& checkpoint,
-                                    Budget& budget);
+  static absl::StatusOr<Reachability> Find(const Checkpoint& checkpoint,
+                                           Budget& budget);
 
   // `ref` is a container, a call or a persistent id.
-  Way To(Ref ref) const { return ways_[PlaceOf(ref)]; }
+  Way To(Ref ref) const { return ways_[SlotOf(ref)]; }
 
  private:
-  explicit Reach(const Checkpoint& checkpoint) : checkpoint_(checkpoint) {}
+  explicit Reachability(const Checkpoint& checkpoint)
+      : checkpoint_(checkpoint) {}
 
-  size_t PlaceOf(Ref ref) const;
+  size_t SlotOf(Ref ref) const;
   void Add(Ref ref, Way way);
   absl::Status Follow(Ref ref, Budget& budget);
 
@@ -44,4 +45,4 @@ class Reach {
 
 }  // namespace tensorgate::objects
 
-#endif  // TENSORGATE_OBJECTS_REACH_H_
+#endif  // TENSORGATE_OBJECTS_REACHABILITY_H_
