@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/parallel.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "check/meter.h"
 #include "model/model_state.h"
@@ -31,8 +32,7 @@ class Chunks {
 
   // Empty at the end, which is when the checksum is verified.
   absl::StatusOr<ByteSpan> Next() {
-    const MutableByteSpan chunk =
-        buffer_.bytes().first(std::min<uint64_t>(bytes_left_, buffer_.size()));
+    const MutableByteSpan chunk = Prefix(buffer_.bytes(), bytes_left_);
     bytes_left_ -= chunk.size();
     RETURN_IF_ERROR(
         Named(chunk.empty() ? stream_->Finish() : stream_->Read(chunk)));

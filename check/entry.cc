@@ -7,7 +7,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "base/opened_file.h"
+#include "base/slice.h"
 #include "containers/folder.h"
 #include "io/hub_cache.h"
 
@@ -87,7 +89,8 @@ Listing ListEntries(std::span<const std::string> paths,
          WalkFolder(path, LinksBeneath(path, options.open.roots),
                     {options.include, options.exclude},
                     [&meter] { return meter.CheckNotCancelled(); })) {
-      if (IsBookkeeping(file, "/" + file.path.substr(path.size())))
+      if (IsBookkeeping(file,
+                        absl::StrCat("/", DropPrefix(file.path, path.size()))))
         file.selected = false;
       folder.entries.push_back(add(std::move(file)));
     }

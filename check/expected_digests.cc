@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "io/file_source.h"
 #include "io/hub_cache.h"
@@ -43,7 +44,7 @@ std::optional<ExpectedDigests::Present> PlaceInWalk(std::string_view location,
     const absl::StatusOr<std::string> real = RealPath(folder.path);
     if (!real.ok() || !IsBeneath(location, *real)) continue;
     const std::string_view relative =
-        absl::StripPrefix(location.substr(real->size()), "/");
+        absl::StripPrefix(DropPrefix(location, real->size()), "/");
     if (globs.Selects(relative))
       return ExpectedDigests::Present{
           folder.path, JoinPath(folder.path, relative), std::string(location)};

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/opened_file.h"
 #include "base/rules/folder.h"
+#include "base/slice.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -16,14 +17,14 @@ std::optional<ShardName> ParseShardName(std::string_view path) {
   const size_t of = path.rfind(kOf);
   if (of == std::string_view::npos || of < FolderPrefix(path).size())
     return std::nullopt;
-  const size_t number = path.substr(0, of).find_last_not_of("0123456789") + 1;
-  const std::string_view rest = path.substr(of + kOf.size());
+  const size_t number = Prefix(path, of).find_last_not_of("0123456789") + 1;
+  const std::string_view rest = DropPrefix(path, of + kOf.size());
   uint64_t count = 0;
   if (number == of ||
       std::from_chars(rest.data(), rest.data() + rest.size(), count).ec !=
           std::errc())
     return std::nullopt;
-  return ShardName{absl::StrCat(path.substr(0, number), path.substr(of)),
+  return ShardName{absl::StrCat(Prefix(path, number), DropPrefix(path, of)),
                    count};
 }
 

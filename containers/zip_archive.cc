@@ -214,7 +214,7 @@ absl::StatusOr<ByteSpan> ZipArchive::Read(const ZipMember& member, ZipRole role,
 
 absl::StatusOr<ByteSpan> ZipArchive::ReadHead(const ZipMember& member,
                                               MutableByteSpan out) const {
-  out = Prefix(out, std::min(out.size(), member.size));
+  out = Prefix(out, member.size);
   RETURN_IF_ERROR(Fill(*source_, member, out));
   return out;
 }

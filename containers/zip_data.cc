@@ -60,10 +60,10 @@ absl::StatusOr<uint32_t> StoredCrc(const Piece& piece, ReadAhead& reader,
   uint64_t offset = piece.member->data_offset + piece.start;
   for (uint64_t left = piece.length; left != 0;) {
     ASSIGN_OR_RETURN(const ByteSpan bytes, reader.From(offset, 1, batch_end));
-    const uint64_t length = std::min(left, bytes.size());
-    crc = Crc32(Prefix(bytes, length), crc);
-    offset += length;
-    left -= length;
+    const ByteSpan own = Prefix(bytes, left);
+    crc = Crc32(own, crc);
+    offset += own.size();
+    left -= own.size();
   }
   return crc;
 }
@@ -76,8 +76,7 @@ absl::StatusOr<uint32_t> InflatedCrc(const Source& source,
                                       member.size, ReadAhead::kCapacity)));
   uint32_t crc = 0;
   for (uint64_t left = member.size; left != 0;) {
-    const MutableByteSpan bytes =
-        Prefix(buffer.bytes(), std::min(left, buffer.size()));
+    const MutableByteSpan bytes = Prefix(buffer.bytes(), left);
     RETURN_IF_ERROR(stream->Read(bytes));
     crc = Crc32(bytes, crc);
     left -= bytes.size();

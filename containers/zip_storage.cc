@@ -1,6 +1,5 @@
 #include "containers/zip_storage.h"
 
-#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -21,8 +20,7 @@ Decoder Inflater(const ZipMember& member, uint64_t skipped) {
                          Inflate(source, offset, length));
         std::array<uint8_t, 512> unused;
         for (uint64_t done = 0; done < skipped; done += unused.size()) {
-          RETURN_IF_ERROR(stream->Read(
-              Prefix(unused, std::min(unused.size(), skipped - done))));
+          RETURN_IF_ERROR(stream->Read(Prefix(unused, skipped - done)));
         }
         return stream;
       };

@@ -2,10 +2,12 @@
 #ifndef TENSORGATE_OBJECTS_CHECKPOINT_H_
 #define TENSORGATE_OBJECTS_CHECKPOINT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -26,6 +28,12 @@ using torch::Geometry;
 
 // The budget's price for looking at one item of a container.
 inline constexpr uint64_t kChargePerStep = 16;
+
+// An item of a tuple or an argument of a call, or None if there are too few.
+// Use it instead of [] wherever the length was checked in another function.
+inline Ref ItemAt(std::span<const Ref> items, size_t index) {
+  return index < items.size() ? items[index] : Ref();
+}
 
 // A storage as the pickle declares it.
 struct StorageRecord {

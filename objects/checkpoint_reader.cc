@@ -42,7 +42,7 @@ size_t NumberOf(std::string_view key) {
   size_t number = 0;
   const auto [end, error] = std::from_chars(key.begin(), key.end(), number);
   return error == std::errc() && end == key.end() &&
-                 (key.front() != '0' || key.size() == 1)
+                 (!key.starts_with('0') || key.size() == 1)
              ? number
              : SIZE_MAX;
 }

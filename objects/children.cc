@@ -145,7 +145,7 @@ absl::StatusOr<Ref> SelectSubtree(const Checkpoint& checkpoint, Ref root,
       AppendStep(checkpoint, child, name);
       RETURN_IF_ERROR(budget.Charge(name.size() + sizeof(std::string), kWhat));
       if (name == rest) return child.value;
-      if (!rest.starts_with(name) || rest[name.size()] != '.' ||
+      if (!rest.starts_with(name) || ByteAt(rest, name.size()) != '.' ||
           longest >= name.size())
         continue;
       longest = name.size();

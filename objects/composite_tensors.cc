@@ -91,7 +91,7 @@ absl::StatusOr<Tensor> TensorMaker::MakePart(std::string_view name, Ref ref) {
 absl::Status TensorMaker::CheckSparse(const PickledTensor& pickled,
                                       TensorClaim& out) {
   const std::span<const Ref> layout =
-      checkpoint_.meanings().Arguments(pickled.arguments[0]);
+      checkpoint_.meanings().Arguments(ItemAt(pickled.arguments, 0));
   const std::string_view name =
       layout.size() == 1 ? checkpoint_.graph().Text(layout[0]) : "";
   const std::optional<Compression> compression = CompressionOf(name);
@@ -100,7 +100,7 @@ absl::Status TensorMaker::CheckSparse(const PickledTensor& pickled,
         rules::kTorchFeature,
         absl::StrCat("the sparse layout ", Quote(name), " is not known"));
   const std::span<const Ref> data =
-      checkpoint_.graph().Items(pickled.arguments[1]);
+      checkpoint_.graph().Items(ItemAt(pickled.arguments, 1));
   const size_t part_count = compression ? 3 : 2;
   if (data.size() <= part_count)
     return Fault(rules::kTorchTensor, "a part of the sparse tensor is missing");
@@ -129,12 +129,12 @@ absl::Status TensorMaker::CheckSparse(const PickledTensor& pickled,
 absl::Status TensorMaker::CheckNested(const PickledTensor& pickled,
                                       TensorClaim& out) {
   ASSIGN_OR_RETURN(const Tensor buffer,
-                   MakePart(out.name, pickled.arguments[0]));
+                   MakePart(out.name, ItemAt(pickled.arguments, 0)));
   out.layout = {.dtype = buffer.dtype(), .shape = {buffer.num_elements()}};
   std::vector<int64_t> tables[3];
   for (size_t i = 0; i < std::size(tables); ++i) {
     ASSIGN_OR_RETURN(const Tensor table,
-                     MakePart(out.name, pickled.arguments[i + 1]));
+                     MakePart(out.name, ItemAt(pickled.arguments, i + 1)));
     if (table.dtype() != DType::kI64)
       return Fault(rules::kTorchTensor,
                    "the tables of a nested tensor are not I64");
@@ -167,7 +167,8 @@ absl::Status TensorMaker::CheckQuantized(const PickledTensor& pickled,
   RETURN_IF_ERROR(PlaceIn(*pickled.view, nothing));
 
   const pickle::Graph& graph = checkpoint_.graph();
-  const std::span<const Ref> quantizer = graph.Items(pickled.arguments[4]);
+  const std::span<const Ref> quantizer =
+      graph.Items(ItemAt(pickled.arguments, 4));
   if (quantizer.size() == 3) return absl::OkStatus();
   const std::optional<uint64_t> axis =
       quantizer.size() == 4 ? graph.Size(quantizer[3]) : std::nullopt;

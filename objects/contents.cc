@@ -69,9 +69,7 @@ class Gatherer {
   void AddEntries(Ref dict, std::vector<KeyValue>& out) {
     if (dict.is(Kind::kDict)) return AddPairs(graph_.Items(dict), out);
     if (!dict.is(Kind::kCall)) return;
-    for (const Ref first :
-         Prefix(meanings_.Arguments(dict),
-                std::min<size_t>(1, meanings_.Arguments(dict).size()))) {
+    for (const Ref first : Prefix(meanings_.Arguments(dict), 1)) {
       if (first.is(Kind::kDict)) AddPairs(graph_.Items(first), out);
       if (!first.is_sequence()) continue;
       for (const Ref pair : graph_.Items(first)) {
@@ -127,7 +125,7 @@ class Gatherer {
   bool IgnoresState(Ref ref) const {
     return graph_.globals[graph_.calls[ref.index()].callee.index()].name ==
                "_rebuild_from_type" &&
-           meanings_.SymbolOf(meanings_.Arguments(ref)[1]).role ==
+           meanings_.SymbolOf(ItemAt(meanings_.Arguments(ref), 1)).role ==
                Role::kTensorClass;
   }
 

@@ -151,18 +151,19 @@ class Fingerprinter {
       case Role::kBytes:
         return OfBytes(key);
       case Role::kVersion:
-        return Of(args[0], depth + 1);
+        return Of(ItemAt(args, 0), depth + 1);
       case Role::kComplex:
-        return Of(args[1], depth + 1) == FingerprintOfWhole(0)
-                   ? Of(args[0], depth + 1)
+        return Of(ItemAt(args, 1), depth + 1) == FingerprintOfWhole(0)
+                   ? Of(ItemAt(args, 0), depth + 1)
                    : OfItems(args, /*is_ordered=*/true, depth);
       case Role::kFrozenSet:
-        return OfItems(graph_.Items(args.empty() ? Ref() : args[0]),
+        return OfItems(graph_.Items(ItemAt(args, 0)),
                        /*is_ordered=*/false, depth);
       case Role::kScalar: {
         const std::optional<Value> value =
-            OfBytes(args[1]) ? ScalarValue(checkpoint_, args[0], args[1])
-                             : std::nullopt;
+            OfBytes(ItemAt(args, 1))
+                ? ScalarValue(checkpoint_, ItemAt(args, 0), ItemAt(args, 1))
+                : std::nullopt;
         return value ? FingerprintOfScalar(*value) : std::nullopt;
       }
       case Role::kDateTime:

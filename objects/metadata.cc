@@ -106,8 +106,7 @@ class Converter {
       return std::nullopt;
     Value::List list{};
     bool has_values = items.empty();
-    for (const Ref item :
-         Prefix(items, std::min(items.size(), max_list_items_))) {
+    for (const Ref item : Prefix(items, max_list_items_)) {
       if (allowance_ == 0) break;
       Spend(sizeof(Value));
       std::optional<Value> value = Convert(item);

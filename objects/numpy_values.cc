@@ -107,7 +107,7 @@ std::optional<std::string> DTypeText(const Checkpoint& checkpoint, Ref ref) {
   if (type->kind == 'O') return "|O";
   std::string text =
       absl::StrCat(type->descr.big_endian ? ">" : "<",
-                   graph.Text(checkpoint.meanings().Arguments(ref)[0]));
+                   graph.Text(ItemAt(checkpoint.meanings().Arguments(ref), 0)));
   if (type->kind != 'M' && type->kind != 'm') return text;
   // The state ends in (metadata, (unit, count, 1, 1)).
   const std::span<const Ref> state =

@@ -182,7 +182,8 @@ class PickledTensorReader {
       const std::string_view flag = graph_.Text(items[i]);
       // torch sets a flag that is present, whatever its value, and never writes
       // false.
-      if ((flag != "neg" && flag != "conj") || graph_.Int(items[i + 1]) != 1) {
+      if ((flag != "neg" && flag != "conj") ||
+          graph_.Int(ItemAt(items, i + 1)) != 1) {
         return Fault(
             rules::kTorchFeature,
             absl::StrCat("its view flag ", Quote(flag), " is not understood"));

@@ -95,11 +95,13 @@ class TableReader {
 
   absl::Status AddStorage(Row row, RecordReader& records,
                           const Source& source) {
-    const pickle::Symbol& type = checkpoint_.meanings().SymbolOf(row[2]);
+    const pickle::Symbol& type =
+        checkpoint_.meanings().SymbolOf(ItemAt(row, 2));
     if (type.role != Role::kStorageClass)
       return Fault(rules::kUnsupportedDType,
                    "a storage is of a class that is not known");
-    ASSIGN_OR_RETURN(const std::string_view key, reader_.KeyText(row[0]));
+    ASSIGN_OR_RETURN(const std::string_view key,
+                     reader_.KeyText(ItemAt(row, 0)));
     ASSIGN_OR_RETURN(const uint64_t elements,
                      records.Next(torch::ParseElementCount));
     const uint64_t offset = records.offset();
@@ -109,7 +111,7 @@ class TableReader {
     ASSIGN_OR_RETURN(
         const uint32_t index,
         reader_.AddStorage({key, type.element, bytes, &source, offset}));
-    return Define(row[0], {StorageView{index, type.element, 0, bytes}});
+    return Define(ItemAt(row, 0), {StorageView{index, type.element, 0, bytes}});
   }
 
   absl::Status AddView(Row view) {
@@ -138,8 +140,8 @@ class TableReader {
   absl::Status DefineTensor(Row row, Geometry geometry, const Source& source) {
     StorageView view;
     const pickle::ElementType* element =
-        checkpoint_.meanings().SymbolOf(row[2]).element;
-    if (row[1].is(Kind::kNone) && geometry.shape.empty() &&
+        checkpoint_.meanings().SymbolOf(ItemAt(row, 2)).element;
+    if (ItemAt(row, 1).is(Kind::kNone) && geometry.shape.empty() &&
         element != nullptr) {
       // An empty tensor had neither storage nor dimensions then.
       geometry = {.shape = {0}, .strides = {1}};
@@ -147,10 +149,10 @@ class TableReader {
       ASSIGN_OR_RETURN(view.storage, reader_.AddStorage({.element = element,
                                                          .source = &source}));
     } else {
-      ASSIGN_OR_RETURN(view, FindStorage(row[1]));
+      ASSIGN_OR_RETURN(view, FindStorage(ItemAt(row, 1)));
     }
     return Define(
-        row[0],
+        ItemAt(row, 0),
         {view, &checkpoint_.geometries.emplace_back(std::move(geometry))});
   }
 

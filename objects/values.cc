@@ -1,12 +1,14 @@
 #include "objects/values.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <span>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/pickle.h"
 #include "base/slice.h"
@@ -50,11 +52,10 @@ std::optional<std::string> Repr(const pickle::Graph& graph, Ref ref) {
 
 std::string ListedParts(const pickle::Graph& graph,
                         std::span<const Ref> parts) {
-  std::string text =
-      absl::StrJoin(Prefix(parts, std::min(parts.size(), kMaxParts)), ", ",
-                    [&](std::string* out, Ref part) {
-                      out->append(Repr(graph, part).value_or("..."));
-                    });
+  std::string text = absl::StrJoin(
+      Prefix(parts, kMaxParts), ", ", [&](std::string* out, Ref part) {
+        out->append(Repr(graph, part).value_or("..."));
+      });
   return parts.size() > kMaxParts ? text + ", ..." : text;
 }
 
@@ -72,28 +73,53 @@ Value BytesValue(const Checkpoint& checkpoint, Ref ref) {
   return bytes ? Value(*std::move(bytes)) : Value("<bytes>");
 }
 
-// datetime's classes pickle their fields as packed bytes.
+// The datetime module pickles its fields as big-endian bytes (_getstate() in
+// CPython's Lib/_pydatetime.py). A datetime is a date and then a time.
+//
+//   date  u16 year, u8 month, u8 day
+//   time  u8 hour, u8 minute, u8 second, u24 microsecond
+//
+// The top bit of the month or the hour is the `fold` flag, which we drop.
+constexpr int kWithoutFold = 0x7f;
+
+absl::StatusOr<std::string> ReadDate(Cursor& in) {
+  constexpr std::string_view kWhat = "a date";
+  ASSIGN_OR_RETURN(const int year, in.Read<uint16_t>(kWhat, std::endian::big));
+  ASSIGN_OR_RETURN(const int month, in.Read<uint8_t>(kWhat));
+  ASSIGN_OR_RETURN(const int day, in.Read<uint8_t>(kWhat));
+  return absl::StrFormat("%04d-%02d-%02d", year, month & kWithoutFold, day);
+}
+
+absl::StatusOr<std::string> ReadTime(Cursor& in) {
+  constexpr std::string_view kWhat = "a time";
+  ASSIGN_OR_RETURN(const int hour, in.Read<uint8_t>(kWhat));
+  ASSIGN_OR_RETURN(const int minute, in.Read<uint8_t>(kWhat));
+  ASSIGN_OR_RETURN(const int second, in.Read<uint8_t>(kWhat));
+  ASSIGN_OR_RETURN(const int high, in.Read<uint8_t>(kWhat));
+  ASSIGN_OR_RETURN(const int low, in.Read<uint16_t>(kWhat, std::endian::big));
+  std::string text =
+      absl::StrFormat("%02d:%02d:%02d", hour & kWithoutFold, minute, second);
+  if (const int micros = high << 16 | low; micros != 0)
+    absl::StrAppendFormat(&text, ".%06d", micros);
+  return text;
+}
+
+absl::StatusOr<std::string> ReadDateOrTime(Cursor& in, Role role) {
+  if (role == Role::kDate) return ReadDate(in);
+  if (role == Role::kTime) return ReadTime(in);
+  ASSIGN_OR_RETURN(const std::string date, ReadDate(in));
+  ASSIGN_OR_RETURN(const std::string time, ReadTime(in));
+  return absl::StrCat(date, "T", time);
+}
+
+// Empty unless `packed` has exactly the bytes that the class needs.
 std::optional<std::string> TimeText(const Checkpoint& checkpoint, Role role,
                                     Ref packed) {
   const std::string state = ShortBytes(checkpoint, packed).value_or("");
-  ByteSpan bytes = AsBytes(state);
-  if (bytes.size() != (role == Role::kDateTime ? 10U
-                       : role == Role::kDate   ? 4U
-                                               : 6U))
-    return std::nullopt;
-  std::string text;
-  if (role != Role::kTime) {
-    text = absl::StrFormat("%04d-%02d-%02d%s", bytes[0] << 8 | bytes[1],
-                           bytes[2] & 0x7f, bytes[3],
-                           role == Role::kDate ? "" : "T");
-    bytes = DropPrefix(bytes, 4);
-  }
-  if (bytes.empty()) return text;
-  absl::StrAppendFormat(&text, "%02d:%02d:%02d", bytes[0] & 0x7f, bytes[1],
-                        bytes[2]);
-  if (const int micros = bytes[3] << 16 | bytes[4] << 8 | bytes[5]; micros != 0)
-    absl::StrAppendFormat(&text, ".%06d", micros);
-  return text;
+  Cursor in(AsBytes(state));
+  const absl::StatusOr<std::string> text = ReadDateOrTime(in, role);
+  if (!text.ok() || !in.at_end()) return std::nullopt;
+  return *text;
 }
 
 // "+02:00" for a datetime.timezone, and nothing for any other value.
@@ -102,7 +128,7 @@ std::string ZoneText(const pickle::Meanings& meanings, Ref zone) {
       meanings.misused.contains(zone))
     return {};
   const std::span<const Ref> delta =
-      meanings.Arguments(meanings.Arguments(zone)[0]);
+      meanings.Arguments(ItemAt(meanings.Arguments(zone), 0));
   if (delta.size() != 3) return {};
   constexpr int64_t kDay = 86'400;
   const int64_t seconds = (meanings.graph.Int(delta[0]) == -1 ? -kDay : 0) +
@@ -114,7 +140,7 @@ std::string ZoneText(const pickle::Meanings& meanings, Ref zone) {
 std::string PathText(const pickle::Graph& graph, std::span<const Ref> parts) {
   constexpr size_t kLongestPath = 4096;
   std::string path;
-  for (const Ref part : Prefix(parts, std::min(parts.size(), kLongestPath))) {
+  for (const Ref part : Prefix(parts, kLongestPath)) {
     if (path.size() > kLongestPath) break;
     if (!path.empty() && !path.ends_with('/') && !path.ends_with('\\'))
       path.push_back('/');
@@ -134,11 +160,11 @@ std::optional<Value> CallValue(const Checkpoint& checkpoint, Ref ref) {
       return BytesValue(checkpoint, ref);
     case Role::kVersion:
     case Role::kLayout:
-      return graph.Text(args[0]);
+      return graph.Text(ItemAt(args, 0));
     case Role::kDevice:
       return args.size() == 1
-                 ? Value(graph.Text(args[0]))
-                 : absl::StrCat(graph.Text(args[0]), ":",
+                 ? Value(graph.Text(ItemAt(args, 0)))
+                 : absl::StrCat(graph.Text(ItemAt(args, 0)), ":",
                                 ListedParts(graph, DropPrefix(args, 1)));
     case Role::kPath:
       return PathText(graph, args);
@@ -146,14 +172,14 @@ std::optional<Value> CallValue(const Checkpoint& checkpoint, Ref ref) {
     case Role::kDate:
     case Role::kTime: {
       const std::optional<std::string> text =
-          TimeText(checkpoint, role, args[0]);
+          TimeText(checkpoint, role, ItemAt(args, 0));
       if (!text) return std::nullopt;
-      return *text + ZoneText(checkpoint.meanings(), args.back());
+      return *text + ZoneText(checkpoint.meanings(), ItemAt(args, 1));
     }
     case Role::kTimeZone:
       return "UTC" + ZoneText(checkpoint.meanings(), ref);
     case Role::kScalar:
-      return ScalarValue(checkpoint, args[0], args[1]);
+      return ScalarValue(checkpoint, ItemAt(args, 0), ItemAt(args, 1));
     case Role::kArrayDType:
       return DTypeText(checkpoint, ref);
     default:

@@ -66,6 +66,7 @@ std::string FromDosText(std::string_view text) {
       u"áíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
       u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
       u"αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
+  static_assert(kHighHalf.size() == 0x80);
   std::string utf8;
   for (const uint8_t byte : AsBytes(text))
     AppendUtf8(byte < 0x80 ? byte : kHighHalf[byte - 0x80], utf8);

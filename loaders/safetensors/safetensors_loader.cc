@@ -25,10 +25,12 @@ Match MatchSafetensors(const Probe& probe) {
   const bool plausible = *length <= UINT32_MAX;
   in.TakeWhile(absl::ascii_isspace);
   const bool opens = in.Consume('{');
-  // In other binary files the brace is the low byte of a number.
-  if (plausible &&
-      (opens ? in.Peek() != 0
-             : in.at_end() && probe.head.size() == Probe::kHeadBytes))
+  // A brace before a zero is the low byte of a number in some other binary
+  // file.
+  if (plausible && opens && in.Peek() != 0) return Match::kYes;
+  // The header may start with more white space than the probe holds.
+  if (plausible && !opens && in.at_end() &&
+      probe.head.size() == Probe::kHeadBytes)
     return Match::kYes;
   return plausible || opens ? Match::kIfNamedSo : Match::kNo;
 }

@@ -139,7 +139,7 @@ absl::StatusOr<TarHeader> ParseTarHeader(Cursor& in) {
     return Fault(rules::kTarStructure, "a TAR header has a wrong checksum",
                  place);
   }
-  const char type = kType.In(block).front();
+  const auto type = static_cast<char>(ByteAt(kType.In(block), 0));
   TarHeader header{.kind = KindOf(type),
                    .prefix = UntilNul(kPrefix.In(block)),
                    .name = UntilNul(kName.In(block))};
