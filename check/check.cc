@@ -1,3 +1,32 @@
+// Checks files and folders, and gives one report for each model.
+//
+// A model may name other files, such as shards or external data. We call those
+// its parts, and the model their owner. A part is reported with its owner, so
+// no file can be judged until we know whether some model names it. That is why
+// the work goes in passes over one Entry for each file:
+//
+//   1. List      Walk the folders (entry.cc), and find which file each line
+//                of the checksums means (expected_digests.cc).
+//   2. Owners    Load each file whose format can have parts, and record the
+//                files that its loader opens.
+//   3. The rest  Check every other file, as a part or alone
+//                (entry_checker.cc).
+//   4. Hash      Compare SHA-256 digests, and look for files that changed
+//                meanwhile (integrity.cc). All files are hashed in one pass,
+//                so that one model's shards are spread over the threads.
+//   5. Report    Warn of missing shards, and collect the entries' reports.
+//
+// Passes 1 to 3 move an entry between these states:
+//
+//   kPending -> kSkipped  (1) It is excluded, or is Git's or a cache's own.
+//   kPending -> kCovered  (1, 2) The same blob is checked under another name.
+//   kPending -> kChecked  (2, 3) It was loaded, or could not be opened.
+//   kChecked -> kSkipped  (3) It turned out not to be a model.
+//   kChecked -> kCovered  (3) It is a part, and adds nothing to the report of
+//                         its owner.
+//
+// Nothing in this folder knows a format by name. It asks the format table.
+
 #include "tensorgate/check.h"
 
 #include <algorithm>
@@ -28,13 +57,15 @@ namespace {
 using State = Entry::State;
 
 unsigned FilesAtOnce(unsigned requested) {
-  // Each takes up to seven descriptors, and the limit may be as low as 256.
+  // Checking a file takes up to seven descriptors, and a process may be limited
+  // to 256.
   constexpr unsigned kMost = 32;
   if (requested > 0) return requested;
   return std::min(AvailableProcessors(), kMost);
 }
 
-// Each model may use up its own memory limit, and all of them must fit.
+// Any model may use all the memory that its limit allows, so we load only as
+// many at once as the machine has room for.
 unsigned ModelsAtOnce(const OpenOptions& options) {
   if (options.threads > 0) return options.threads;
   const uint64_t fitting =
@@ -55,9 +86,7 @@ FileReport ReportOf(const std::string& path, const absl::Status& fault) {
   return std::move(entry.report);
 }
 
-// Models that name other files go first, so that each file is known to be a
-// part or not whatever the order of the walk. Hashing goes last, over all files
-// at once, so that one model's shards are spread over the threads too.
+// One call of CheckAll(). Finish() runs the passes that follow the listing.
 class Run {
  public:
   Run(std::span<const std::string> paths, const CheckOptions& options)
@@ -87,7 +116,8 @@ class Run {
     }).IgnoreError();
   }
 
-  // The walk did not enter those folders.
+  // The walk does not enter an excluded folder, but the files in it that the
+  // checksums list must still be hashed.
   void AddListedFilesOfExcludedFolders() {
     if (expected_.present().empty()) return;
     absl::flat_hash_set<std::string> known;
@@ -104,7 +134,8 @@ class Run {
     }
   }
 
-  // A model's part is hashed with that model, excluded or not.
+  // Parts are not marked, since they are hashed with their owner even if they
+  // are excluded.
   void MarkExcludedFilesForHashing() {
     absl::flat_hash_set<std::string_view> listed;
     for (const ExpectedDigests::Present& file : expected_.present())
@@ -117,7 +148,8 @@ class Run {
     }
   }
 
-  // Next to hashing a file, loading it takes no time unless values are read.
+  // Loading reads little of a file unless values are checked, so the progress
+  // counts only the hashing of a file that is hashed.
   void PlanProgress() {
     if (!options_.progress) return;
     for (const Entry& entry : listing_.entries) {
@@ -130,7 +162,9 @@ class Run {
     }
   }
 
-  // Entries that could repeat each other's work share a group, and a thread.
+  // The numbered parts of one model, or the links to one file, would each load
+  // the same bytes. They form a group that one thread checks in order, so that
+  // it can pass over what an earlier entry has covered.
   void CheckModelsWithParts() {
     absl::flat_hash_map<std::string, size_t> group_of;
     std::vector<std::vector<Entry*>> groups;
@@ -148,8 +182,9 @@ class Run {
 
   void CheckGroup(std::span<Entry* const> group) const {
     absl::flat_hash_set<std::string_view> parts;
-    // A blob has the same verdict in every snapshot, unless it names other
-    // files.
+    // A cache links one blob into many snapshots. It needs checking only once
+    // under each name, unless it names other files, which can differ between
+    // snapshots.
     absl::flat_hash_set<std::pair<std::string_view, std::string_view>>
         self_contained;
     for (Entry* entry : group) {
@@ -172,11 +207,14 @@ class Run {
     for (const Entry& entry : listing_.entries) {
       for (const FoundFile& part : entry.parts) {
         const Entry*& owner = owner_of_[part.location];
+        // An owner that takes the file as raw data wins, because CheckPart()
+        // then checks the file in full.
         if (owner == nullptr || entry.part_kind() == Parts::kRawData)
           owner = &entry;
       }
     }
-    // An owner is settled, and from here on only read.
+    // Models that name other files are finished by now, so threads may read
+    // their entries without a lock.
     ForEach(listing_.entries.size(), [this](size_t i) {
       Entry& entry = listing_.entries[i];
       if (entry.state != State::kPending && entry.state != State::kChecked)
@@ -190,6 +228,7 @@ class Run {
       meter_.Complete(load_shares_.Of(entry.file.real_path, 0));
     });
     for (Entry& entry : listing_.entries) {
+      // Owners had to wait, since the threads were reading their reports.
       if (entry.names_files) checker_.CheckCompanion(entry);
     }
   }
@@ -221,8 +260,9 @@ class Run {
           Fault(rules::kMissingFile,
                 "the checksums file lists this file, but it is missing")));
     }
-    // An empty report is `unchecked` already. Any other must not pass on the
-    // strength of a Python file or of another folder.
+    // An empty report is `unchecked` already. Otherwise a folder without a
+    // model needs a finding of its own, or it would pass because a Python file
+    // or another folder did.
     if (report.files.empty()) return report;
     for (const Listing::Folder& folder : listing_.folders) {
       if (!HoldsModel(folder))

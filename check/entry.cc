@@ -23,14 +23,20 @@ bool IsBookkeeping(const FoundFile& file, std::string_view relative_path) {
   // The cache marks a file that a repository lacks with an empty one.
   if (file.size == 0 && absl::StrContains(file.location, "/.no_exist/"))
     return true;
-  // Git LFS keeps a nameless copy of every version, away from its data files.
+  // Git LFS keeps every version of a file under its digest. Such a copy cannot
+  // be checked, since the files that it names are not beside it.
   const std::string_view name = BaseName(relative_path);
   return absl::StrContains(relative_path, "/.git/") &&
          name.size() >= kShortestGitName &&
          std::ranges::all_of(name, absl::ascii_isxdigit);
 }
 
-// Of the names that lead to one blob, the highest says most about it.
+// A Hugging Face cache has up to three names for one blob. We check it under
+// the name with the highest priority, which tells most about the file:
+//
+//   2  a link such as snapshots/REVISION/NAME, which has the extension
+//   1  a link from a repository's blobs/ into the shared store
+//   0  the blob itself, which is named by its digest
 int NamePriority(const FoundFile& file) {
   if (file.location == file.real_path) return 0;
   return IsCacheBlob(file.location) ? 1 : 2;

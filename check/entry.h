@@ -14,12 +14,14 @@
 
 namespace tensorgate {
 
-// One file of a check, and what has become of it.
+// One file of a check, and what has become of it. The top of check.cc shows how
+// the passes change its state.
 struct Entry {
   enum class State {
     kPending,
-    kChecked,  // It is a model or stands in the place of one.
-    kSkipped,  // It is reported only if it has findings all the same.
+    kChecked,  // It is reported as a model, even if it failed to load.
+    kSkipped,  // It is excluded or no model, and is reported only if it
+               // has findings.
     kCovered,  // It is checked with another entry: as its part, or under
                // another name.
   };
@@ -29,10 +31,11 @@ struct Entry {
   FileReport report;
   // Null until it is loaded, and if it is of no known format.
   const Format* format = nullptr;
-  // As in Outcome.
+  // Copied from the loader's result; see Outcome.
   bool holds_no_model = false;
   // The files that its loader opened.
   std::vector<FoundFile> parts;
+  // Whether its loader asked for any other file, even one that is missing.
   bool names_files = false;
   // It is kept out of the check, but the checksums list it.
   bool only_hashed = false;
@@ -57,9 +60,9 @@ struct Listing {
   std::vector<Folder> folders;
 };
 
-// Walks the folders among `paths`, and settles what takes no reading: files
-// that the globs keep out, the bookkeeping of Git and of caches, and blobs with
-// a link.
+// Walks the folders among `paths`. It also sets the state of the files that
+// need no reading: those that the globs exclude, the bookkeeping of Git and of
+// caches, and cache blobs that are checked through a link.
 Listing ListEntries(std::span<const std::string> paths,
                     const CheckOptions& options, const Meter& meter);
 

@@ -42,6 +42,8 @@ class SecondLook {
   ScanContext scan_;
 };
 
+// Whether the shard, loaded alone, shows a danger through some other loader
+// that its owner has not already reported for it.
 bool HasDangerBeyond(const Entry& shard, const Entry& owner) {
   return std::ranges::any_of(shard.report.findings, [&](const Finding& own) {
     return IsOfAnotherLoader(*own.rule) &&
@@ -89,8 +91,8 @@ void EntryChecker::OpenAndCheck(Entry& entry) const {
   const absl::StatusOr<OpenedFile> file = Open(entry);
   if (file.ok()) return CheckModel(entry, *file);
   entry.state = Entry::State::kChecked;
-  // To the user, a file that vanished during the walk is as good as one that
-  // was never there.
+  // A file that was deleted during the walk is not an error, unless the user
+  // named it or its extension says that it was a model.
   const bool vanished = absl::IsNotFound(file.status()) && !entry.file.named &&
                         !HasModelExtension(entry.file.path);
   if (!vanished) entry.Add(file.status());
@@ -151,7 +153,7 @@ void EntryChecker::CheckCompanion(Entry& entry) const {
   if (format.empty()) return;
   const absl::StatusOr<OpenedFile> file = Open(entry);
   if (!file.ok()) {
-    // Most failures to open have been met and judged before.
+    // Report the failure only if no earlier pass has done so.
     if (entry.file.fault.ok() && entry.report.verdict == Verdict::kOk &&
         !absl::IsNotFound(file.status()))
       entry.Add(file.status());

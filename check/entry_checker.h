@@ -25,6 +25,8 @@ class EntryChecker {
   // A part is covered by `owner` only if it shows nothing more on its own.
   void CheckPart(Entry& entry, const Entry& owner) const;
 
+  // Adds the findings of validators/companion.h, if the file has a name that it
+  // knows.
   void CheckCompanion(Entry& entry) const;
 
  private:

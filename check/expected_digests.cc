@@ -66,7 +66,8 @@ std::string SpellingFrom(const std::string& base, std::string_view name) {
   return JoinPath(*folder, absl::StripPrefix(name, "./"));
 }
 
-// The exact spelling if a file has it, as for `sha256sum -c`.
+// Like `sha256sum -c`, prefers the name exactly as it is written, if such a
+// file exists.
 const std::string& ChooseName(const Checksum& checksum,
                               std::span<const std::string> bases) {
   const bool exists = !checksum.exact_name.empty() &&
@@ -103,6 +104,9 @@ ExpectedDigests::ExpectedDigests(const CheckOptions& options,
   missing_.erase(std::unique(missing_.begin(), missing_.end()), missing_.end());
 }
 
+// A line does not say which folder its name is relative to. `bases` are the
+// candidates, likeliest first: the folder of the checksums file, the working
+// directory, and the folder that is being checked.
 void ExpectedDigests::AssignToFile(const Checksum& checksum,
                                    std::span<const std::string> bases,
                                    const Listing& listing) {
@@ -112,7 +116,7 @@ void ExpectedDigests::AssignToFile(const Checksum& checksum,
   bool found_elsewhere = false;
   for (size_t base = 0; base < bases.size() && !found; ++base) {
     const std::string location = LocationFrom(bases[base], name);
-    // Excluding a file spares it the check of its format, not of its hash.
+    // An excluded file is still hashed, so only the `include` globs apply.
     const Globs globs{.include = options_.include};
     std::optional<Present> walked = PlaceInWalk(location, listing, globs);
     if (!walked)

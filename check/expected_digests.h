@@ -16,7 +16,7 @@ namespace tensorgate {
 
 struct ExpectedDigest {
   std::string sha256;  // In lower case.
-  // Completes "but ... says".
+  // Where the digest comes from, for the message "... but WITNESS says ...".
   std::string_view witness;
 };
 
@@ -43,7 +43,8 @@ class ExpectedDigests {
   const std::vector<Present>& present() const { return present_; }
 
  private:
-  // The lines that name one location, from the likeliest folder that any does.
+  // The lines that name one file. If they reach it from several base folders,
+  // only those from the likeliest are kept.
   struct Lines {
     size_t base;
     std::vector<const Checksum*> checksums;

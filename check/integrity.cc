@@ -38,7 +38,7 @@ struct DigestCheck {
   const Hashing* hashing = nullptr;
 };
 
-// Its own file comes first.
+// The files that are verified with this entry: its own, and then its parts.
 std::vector<const FoundFile*> FilesOf(const Entry& entry) {
   if (entry.only_hashed) return {&entry.file};
   if (!entry.file.selected ||
@@ -107,14 +107,14 @@ void ReportIntegrity(Entry& entry, std::span<const DigestCheck> checks,
         is_own ? ""
                : std::string(absl::StripPrefix(check.file->path,
                                                FolderPrefix(entry.file.path))));
-    // A log that grows beside the models is of no concern.
+    // Other files, such as a training log, are free to change.
     if ((is_model || check.hashing != nullptr) &&
         history.HasChanged(*check.file)) {
       findings.Add(rules::kFileChanged,
                    "the file changed while it was being checked");
     }
     if (check.hashing != nullptr) {
-      // An entry that could not be opened has said so.
+      // If the file could not be read, loading it has already reported why.
       const bool already_reported = is_own && !check.hashing->digest.ok() &&
                                     entry.report.verdict != Verdict::kOk;
       if (!already_reported && MatchesExpected(check, findings)) ++intact;
@@ -146,7 +146,8 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
       DigestCheck& check =
           checks[i].emplace_back(DigestCheck{file, expected.Of(*file)});
       if (check.expected.empty()) continue;
-      // A link that was refused shares nothing with the file that it leads to.
+      // Links to one file share a digest. A link that we refused to follow must
+      // not get the digest of its target.
       const auto [hashing, is_new] = by_real_path.try_emplace(
           file->fault.ok() ? file->real_path : file->location, Hashing{file});
       check.hashing = &hashing->second;
@@ -154,7 +155,8 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
       if (is_new) shares.Of(file->real_path, file->size);
     }
   }
-  // The largest first, so that no thread is left alone with one at the end.
+  // Start with the largest files, so that the threads finish at about the same
+  // time.
   std::ranges::stable_sort(queue, std::greater(), [](const Hashing* hashing) {
     return hashing->file->size;
   });
@@ -162,7 +164,7 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
     queue[i]->digest = Sha256(*queue[i]->file, shares);
     return absl::OkStatus();
   }).IgnoreError();
-  // Each asks the file system whether its files have changed.
+  // This is parallel too, since it asks the file system about every file.
   ParallelFor(entries.size(), threads, [&](size_t i) {
     ReportIntegrity(entries[i], checks[i], expected, options, shares.history());
     return absl::OkStatus();

@@ -11,7 +11,7 @@
 
 namespace tensorgate {
 
-// What a path like "model-00002-of-00005.safetensors" says.
+// What a path like "model-00002-of-00005.bin" says.
 struct ShardName {
   // The path without the first number: the same for every shard of the set.
   std::string set;

@@ -1,5 +1,11 @@
-// How a check reads: every read is metered and can be cancelled, and a model of
-// any number of files holds only a few descriptors.
+// How a check opens and reads files. Every read counts towards the progress and
+// can be cancelled, and a model with any number of parts holds only a few
+// descriptors.
+//
+// A file is opened several times: to identify it, to load it, as another
+// model's part and to hash it. We cannot hold every file open in between, so we
+// remember what each name led to, and report it if that changes.
+
 #ifndef TENSORGATE_CHECK_TRACKED_FILES_H_
 #define TENSORGATE_CHECK_TRACKED_FILES_H_
 
@@ -79,7 +85,7 @@ class PoolingResolver final : public Resolver {
                   FileShares& shares)
       : folder_(model, roots), shares_(shares) {}
 
-  // Whether the model named any file, be it one that could not be opened.
+  // Whether the model named any file, even one that could not be opened.
   bool was_asked() const { return was_asked_; }
   std::vector<FoundFile> opened() const;
 

@@ -17,7 +17,7 @@
 namespace tensorgate {
 namespace {
 
-// Shorter runs of zeros are chance.
+// A tensor may well end in fewer zeros than this by chance.
 constexpr uint64_t kShortestTail = 64;
 
 // Counts scalars: the floats that a tensor is read as, or an integer tensor's

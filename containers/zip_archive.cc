@@ -104,7 +104,8 @@ absl::Status ZipArchive::IndexNames() {
     CheckName(member, member.name);
     RETURN_IF_ERROR(Index(member, member.name));
   }
-  // After all the raw names, so that an alias hides none of them.
+  // Unicode names are indexed after all the raw names, so that they cannot hide
+  // one.
   for (const ZipMember& member : members_) {
     if (member.unicode_name.empty()) continue;
     CheckName(member, member.unicode_name);
@@ -121,8 +122,9 @@ absl::Status ZipArchive::IndexNames() {
   return absl::OkStatus();
 }
 
-// PyTorch refuses an archive whose first name has no slash, so only then are we
-// free to read a backslash as one.
+// Some Windows tools write backslashes for slashes. PyTorch refuses an archive
+// whose first name has no slash, so in that case we can read backslashes as
+// slashes without disagreeing with it.
 absl::Status ZipArchive::SettleBackslashes() {
   const bool has_root =
       !members_.empty() && absl::StrContains(members_.front().name, '/');
@@ -161,6 +163,7 @@ absl::Status ZipArchive::Index(const ZipMember& member, std::string_view name) {
   const ZipMember& first =
       members_[by_name_.try_emplace(key, IndexOf(member)).first->second];
   if (&first == &member) return absl::OkStatus();
+  // Python's zipfile gives the last member of a name, and we give the first.
   findings_->Add(rules::kDuplicateName,
                  absl::StrCat("duplicate member ", Quote(name),
                               first.name == name

@@ -26,7 +26,8 @@ Decoder Inflater(const ZipMember& member, uint64_t skipped) {
       };
 }
 
-// A CRC is linear, so the header's share can be taken out of it.
+// The CRC of the bytes after `header`. A CRC is linear, so XOR removes the
+// header's contribution without reading the rest.
 uint32_t CrcOfRest(const ZipMember& member, ByteSpan header) {
   if (header.empty()) return member.crc;
   return member.crc ^ JoinCrc32(Crc32(header), 0, member.size - header.size());

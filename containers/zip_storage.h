@@ -9,9 +9,9 @@
 
 namespace tensorgate {
 
-// A member as a storage, named like it, that reads inflate and verify. If the
-// member is unreadable, so is the storage. `header` is the member's first
-// bytes, which the storage leaves out; its checksum still covers them.
+// Adds a member as a storage of the same name. Reading the storage inflates and
+// verifies it, and fails if the member is unreadable. `header` is the member's
+// first bytes, which the storage leaves out; its checksum still covers them.
 absl::StatusOr<Storage*> AddZipStorage(ModelBuilder& model, const Input& input,
                                        const ZipMember& member,
                                        ByteSpan header = {});

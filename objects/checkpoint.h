@@ -1,4 +1,30 @@
-// What has been read of a checkpoint, whatever its container.
+// Turns pickles into a model's tensors, names and metadata, without running
+// them. Start here to read this folder.
+//
+// parsers/pickle records what a pickle would build as a graph of values and
+// calls, in which a Ref points to one node. validators/pickle judges each
+// import and call, and gives it a Role. From there, we follow what torch.load
+// would do (torch/serialization.py and torch/_utils.py):
+//
+//   1. Read      checkpoint_reader reads pickles into a Checkpoint, and binds
+//                each persistent id to a storage. streams and tar_tables
+//                drive it for the older formats, and loaders/torch for ZIP.
+//   2. Name      walk goes down from the saved object, and joins keys and
+//                indices into names such as "layers.0.weight". contents says
+//                what an object holds, and children how each step is spelled.
+//   3. Decode    pickled_tensor reads the arguments of the call that would
+//                rebuild a tensor: its storage, offset, shape and strides.
+//   4. Validate  tensor_maker checks those against the storage, and adds the
+//                tensor to the model.
+//   5. Account   left_out reports the arrays that got no name, so that none
+//                is lost silently.
+//
+// publish runs steps 2 to 5. The model then keeps the Checkpoint, and builds
+// two views of it on demand: metadata is the saved object without its tensors,
+// and object_graph is all of it.
+//
+// trial stands apart. It decides whether bytes of unknown kind are a pickle.
+
 #ifndef TENSORGATE_OBJECTS_CHECKPOINT_H_
 #define TENSORGATE_OBJECTS_CHECKPOINT_H_
 
@@ -43,7 +69,7 @@ struct StorageRecord {
   // Where its bytes lie as they are. Null in a ZIP, and if they are missing.
   const Source* source = nullptr;
   uint64_t offset = 0;
-  // The model's own, once it has been made.
+  // The model's Storage for it, or null until that has been made.
   const Storage* storage = nullptr;
   // The first tensor in it, for findings.
   std::optional<std::string_view> tensor;
@@ -65,6 +91,7 @@ struct Referent {
   const Geometry* geometry = nullptr;
 };
 
+// What has been read of a checkpoint, whatever its container.
 struct Checkpoint {
   explicit Checkpoint(const Limits& open_limits) : limits(open_limits) {}
 

@@ -1,3 +1,17 @@
+// Reads pickles and binds their persistent ids, as the persistent_load()
+// functions in torch/serialization.py do.
+//
+// torch.save keeps a tensor's bytes out of the pickle, and writes an id there
+// that names a storage by its key:
+//
+//   ZIP     ("storage", class, key, device, elements)
+//   legacy  ("storage", class, key, device, elements, view)
+//           ("module", class, source file, source text)
+//
+// A view is None or (key, first element, elements). Many tensors may name one
+// storage. A pickle may also pass a whole checkpoint as bytes to
+// torch.storage._load_from_bytes(), which we call a nested save.
+
 #include "objects/checkpoint_reader.h"
 
 #include <charconv>
@@ -152,8 +166,7 @@ absl::StatusOr<Ref> CheckpointReader::ReadPlain(pickle::Reader& reader,
       is_table_row);
 }
 
-// ("storage", class, key, device, elements[, view]) or ("module", class, file,
-// source)
+// The forms of `id` are listed at the top of this file.
 absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
                                            StorageTable& table) {
   const std::span<const Ref> items = graph().Items(id);
@@ -189,7 +202,9 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
     table.Add(key, *index);
   }
   const StorageRecord& record = checkpoint_.storages[*index];
-  // Empty storages of different types can share an address, and so a key.
+  // torch.load reuses the first storage of a key, and ignores the size and type
+  // in later ids. Only empty storages may differ in type, since they can share
+  // an address when saved, and so a key.
   if (record.bytes != *bytes ||
       (record.element != type.element && *bytes != 0)) {
     return BadId(absl::StrCat("declares storage ", Quote(key),

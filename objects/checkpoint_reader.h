@@ -35,7 +35,8 @@ class StorageTable {
 
   // To torch.load, 1 and "1" are two keys, so a file may use only one type.
   absl::Status CheckKeyType(Ref key);
-  // torch.load keeps views and storages in one table, where the first wins.
+  // Fails if the key already means something else. torch.load keeps views and
+  // storages in one table, and would use the earlier one.
   absl::Status AddView(std::string_view key, const StorageView& view);
   bool HasView(std::string_view key) const {
     return !views_.empty() && views_.contains(key);
@@ -45,7 +46,8 @@ class StorageTable {
   bool is_legacy_;
   std::optional<bool> has_text_keys_;
   absl::flat_hash_map<std::string_view, StorageView> views_;
-  // torch.save counts its keys up from "0", and those need no hashing.
+  // torch.save numbers its keys from "0" up, so those are found by index
+  // instead of by hash.
   std::vector<uint32_t> counted_;
   absl::flat_hash_map<std::string_view, uint32_t> others_;
 };

@@ -39,6 +39,9 @@ void AddKeyed(std::span<const KeyValue> entries, std::vector<Child>& out) {
     out.push_back({Step::kKey, i, entries[i].key, entries[i].value});
 }
 
+// Names a module's tensors as Module.state_dict() does
+// (torch/nn/modules/module.py), which leaves out None and the buffers that are
+// not persistent.
 absl::StatusOr<Children> ModuleChildren(const Checkpoint& checkpoint,
                                         const Contents& module,
                                         Budget& budget) {

@@ -1,4 +1,6 @@
-// The tensors that are listed and validated, but are no dense arrays.
+// Validates sparse, nested and quantized tensors, which we list but cannot read
+// as dense arrays. Their arguments are those of _rebuild_sparse_tensor(),
+// _rebuild_nested_tensor() and _rebuild_qtensor() in torch/_utils.py.
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -27,7 +29,7 @@ absl::Status OnlyListed(std::string_view what) {
       absl::StrCat("is ", what, ", so it is listed and cannot be read"));
 }
 
-// Streams, since indices can outweigh the values.
+// Reads in chunks, since the indices can be larger than the values.
 absl::Status ReadIndices(const Tensor& part, IndexConsumer consume) {
   const TensorRecord& record = part.record();
   const auto read = [&]() -> absl::Status {

@@ -150,15 +150,16 @@ class Gatherer {
       AddState(call.state);
   }
 
-  // No pickler repeats a key, and a set of hashes shows that cheaply.
+  // No pickler repeats a key, so a cheap test on hashes spares honest files the
+  // merge.
   bool MayRepeat(std::span<const KeyValue> entries) {
     absl::flat_hash_set<size_t> hashes(entries.size());
     for (const KeyValue& entry : entries) {
       const KeyIdentity identity = Identify(graph_, entry.key);
       out_.steps +=
           std::get<std::string_view>(identity).size() / sizeof(uint64_t);
-      // One long key can be repeated at no cost to the file. The caller's
-      // charge for these steps will fail.
+      // A small file can repeat one long key many times. We may give up here,
+      // because the caller's charge for these steps is sure to fail.
       if (out_.steps > checkpoint_.max_steps()) return false;
       hashes.insert(absl::HashOf(identity));
     }

@@ -46,7 +46,8 @@ std::optional<Ref> FindAttribute(const Checkpoint& checkpoint,
                                  const Contents& contents,
                                  std::string_view name);
 
-// The attributes that are not also entries, as a dict with dotted access has.
+// The attributes that do not repeat an entry. A dict that allows `d.key` often
+// stores each item both ways.
 std::vector<KeyValue> DistinctAttributes(const Checkpoint& checkpoint,
                                          const Contents& contents);
 

@@ -18,11 +18,11 @@
 namespace tensorgate::objects {
 namespace {
 
-// The same for keys that are equal in Python, and seldom for others. Empty for
-// a key that could be equal to anything.
+// A hash that is the same for keys that are equal in Python, and seldom for
+// others. Empty if we cannot tell what the key may equal.
 using Fingerprint = std::optional<size_t>;
 
-// Repeats among these have been merged already.
+// ContentsOf() has already merged equal keys of these kinds.
 bool IsPlain(Ref key) {
   return key.is_text() ||
          (key.kind() <= Kind::kFloat && !key.is(Kind::kBigInt));

@@ -91,7 +91,8 @@ absl::Status LeftOutArrays::AddTheRest() {
     RETURN_IF_ERROR(maker_.Add("<unnamed>", id, /*listed=*/false));
     RETURN_IF_ERROR(count(id));
   }
-  // A damaged tensor does not say which storage is its own.
+  // We may not know which storage a damaged tensor meant, so its storage would
+  // be wrongly counted as lost.
   if (model_.findings().refusal() != nullptr) return absl::OkStatus();
 
   // Bare storages.

@@ -20,7 +20,8 @@ namespace {
 constexpr size_t kMaxDepth = 64;
 constexpr uint64_t kMaxBytes = 256 << 20;
 constexpr uint64_t kBytesPerStep = sizeof(Value::Map::value_type);
-// What a file may spell out for each item of its pickles, and in any case.
+// The metadata may take this much for each item in the pickles, plus
+// kFreeBytes.
 constexpr uint64_t kBytesPerPoolItem = 16 * kBytesPerStep;
 constexpr uint64_t kFreeBytes = 1 << 20;
 

@@ -1,3 +1,16 @@
+// Decodes the calls that rebuild a tensor. Most are the _rebuild_*() functions
+// in torch/_utils.py, and each reader below lists the arguments that it
+// expects.
+//
+// The calls can wrap each other, so we read from the outside in:
+//
+//   _rebuild_from_type_v2(...)      a subclass (torch/_tensor.py)
+//     _rebuild_parameter(...)       an nn.Parameter
+//       _rebuild_tensor_v2(...)     a view of a storage
+//         persistent id             the storage
+//
+// Nothing is compared with the storage here; tensor_maker.cc does that.
+
 #include "objects/pickled_tensor.h"
 
 #include <algorithm>

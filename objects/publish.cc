@@ -26,7 +26,7 @@ absl::Status AddNamed(Checkpoint& checkpoint, ModelBuilder& model,
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(walker.Walk(checkpoint.root, root_name, list));
-  // As TorchScript's code refers to them.
+  // Constants get the names by which TorchScript's code refers to them.
   const std::span<const Ref> constants =
       checkpoint.graph().Items(checkpoint.constants);
   for (size_t i = 0; i < constants.size(); ++i) {

@@ -1,3 +1,13 @@
+// Reads a run of pickles. The legacy format is one such run (_legacy_load() in
+// torch/serialization.py):
+//
+//   [magic] [version] [system information] [object] [list of storage keys]
+//   [u64 element count, elements]...
+//
+// The first five are pickles, and the storages follow in the order of the list.
+// If the first pickle is not the magic number, it is the saved object. Whatever
+// follows is scanned too, since a program can load from one stream repeatedly.
+
 #include "objects/streams.h"
 
 #include <algorithm>
@@ -34,7 +44,8 @@ bool MayEqualLegacyMagic(const Checkpoint& checkpoint, Ref value) {
     return role == Role::kScalar;
   const std::optional<ArrayParts> array = FindArrayParts(checkpoint, value);
   if (!array) return true;
-  // Python takes the comparison of more elements for neither true nor false.
+  // Comparing an array of several elements gives no single truth value, so
+  // torch.load would raise an error.
   const std::span<const Ref> shape = graph.Items(array->shape);
   const auto size = [&](Ref extent) { return graph.Size(extent).value_or(0); };
   return shape.empty() ||
@@ -59,6 +70,7 @@ absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
       return Fault(rules::kTorchStructure,
                    name + " is listed and never declared", {at});
     StorageRecord& record = reader.checkpoint().storages[*found];
+    // torch.load would overwrite the first copy with the second.
     if (record.source != nullptr)
       return Fault(rules::kDuplicateName, name + " is listed twice", {at});
     ASSIGN_OR_RETURN(const uint64_t elements,
@@ -74,6 +86,8 @@ absl::Status PlaceStorages(CheckpointReader& reader, RecordReader& records,
     record.offset = records.offset();
     RETURN_IF_ERROR(records.Skip(record.bytes, name));
   }
+  // torch.load allocates a storage when the pickle declares it, and fills it
+  // only if it is listed. Any other would hold uninitialized memory.
   if (reader.graph().Items(keys).size() == table.size())
     return absl::OkStatus();
   return Fault(rules::kTorchStructure, "a storage is declared and has no data",
@@ -112,8 +126,9 @@ absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
   return is_legacy ? ReadLegacy(reader, pickles, region) : value;
 }
 
-// torch.load would then return the fourth pickle's tensors, and not the
-// first's.
+// torch.load compares the first pickle with the magic number by `!=`. If a
+// NumPy value passed that test, it would return the fourth pickle, while we
+// list the tensors of the first.
 void ReportIfItMayBeLegacy(CheckpointReader& reader, const Region& region,
                            Ref first) {
   if (!MayEqualLegacyMagic(reader.checkpoint(), first)) return;

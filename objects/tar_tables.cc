@@ -1,3 +1,13 @@
+// Reads the three members of a TAR checkpoint, as legacy_load() inside
+// _legacy_load() does (torch/serialization.py). Brackets mark a pickle.
+//
+//   storages  [count] ([key, device, class] u64 count, elements)... [views]
+//   tensors   [count] ([key, storage key, class] geometry)...
+//   pickle    [the saved object, whose persistent ids are keys]
+//
+// A geometry is the rank, the shape, the strides and the offset. Storages,
+// views and tensors share one table of keys.
+
 #include "objects/tar_tables.h"
 
 #include <algorithm>
@@ -131,7 +141,8 @@ class TableReader {
     RETURN_IF_ERROR(budget.Charge(
         sizeof(Geometry) + 2 * sizeof(uint64_t) * geometry.shape.size(),
         "memory for tensors"));
-    // The next row can still be found, and must be judged as a row.
+    // A bad tensor does not stop the reading. The later rows can still be
+    // found, and the policy must see them as rows, which may end in a class.
     if (bad_tensor_.ok())
       bad_tensor_ = DefineTensor(row, std::move(geometry), source);
     return absl::OkStatus();
@@ -143,7 +154,7 @@ class TableReader {
         checkpoint_.meanings().SymbolOf(ItemAt(row, 2)).element;
     if (ItemAt(row, 1).is(Kind::kNone) && geometry.shape.empty() &&
         element != nullptr) {
-      // An empty tensor had neither storage nor dimensions then.
+      // In this format, an empty tensor has neither a storage nor dimensions.
       geometry = {.shape = {0}, .strides = {1}};
       view.element = element;
       ASSIGN_OR_RETURN(view.storage, reader_.AddStorage({.element = element,
@@ -161,6 +172,7 @@ class TableReader {
     if (!number) return Malformed("a key is not an integer");
     RETURN_IF_ERROR(
         reader_.scan().budget.Charge(2 * sizeof(Object), "memory for tensors"));
+    // torch.load would silently replace the earlier object of this key.
     if (objects_.try_emplace(*number, Object{referent}).second)
       return absl::OkStatus();
     return Fault(rules::kDuplicateName,

@@ -1,3 +1,7 @@
+// Checks each PickledTensor against its storage, and adds it to the model.
+// _rebuild_tensor() in torch/_utils.py passes the file's offset, shape and
+// strides straight to Tensor.set_(), so all three are untrusted.
+
 #include "objects/tensor_maker.h"
 
 #include <utility>
@@ -66,6 +70,8 @@ absl::Status TensorMaker::Describe(Ref ref, bool may_be_composite,
                                        pickled.converted_to->name),
                           {.tensor = out.name});
   }
+  // torch.load swaps bytes by the type of the storage, before it knows the type
+  // of the tensor.
   if (pickled.view && pickled.big_endian &&
       SwappedBytes(*pickled.view->element) != SwappedBytes(*pickled.element)) {
     model_.findings().Add(
@@ -106,7 +112,8 @@ absl::Status TensorMaker::PlaceIn(const StorageView& view, TensorClaim& out) {
   StorageRecord& record = checkpoint_.storages[view.storage];
   ASSIGN_OR_RETURN(out.storage, StorageOf(record));
   if (!record.tensor) record.tensor = out.name;
-  // The model checks a view against the whole storage.
+  // The model checks every layout against its whole storage, so only a part of
+  // a storage needs a check here.
   if (view.byte_length == out.storage->length && out.storage->fault.ok())
     return absl::OkStatus();
   RETURN_IF_ERROR(

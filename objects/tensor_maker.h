@@ -15,7 +15,7 @@
 
 namespace tensorgate::objects {
 
-// Turns a checkpoint's claims into the model's validated tensors.
+// Turns a checkpoint's pickled tensors into the model's validated ones.
 class TensorMaker {
  public:
   TensorMaker(ModelBuilder& model, const Input& input, Checkpoint& checkpoint)
@@ -33,10 +33,12 @@ class TensorMaker {
   // or an inner layer.
   bool WasMade(Ref ref) const { return made_[SlotOf(ref)]; }
 
-  // Whether the file has a storage that no tensor has claimed. True only once.
+  // Whether this storage is in the file and no tensor uses it. It is then
+  // marked as used, so that it is counted only once.
   bool TakeIdleStorage(uint32_t index);
 
-  // Reports the storages that are damaged and that no tensor has spoken of.
+  // Reports damage to the storages without a tensor, which would otherwise have
+  // reported it.
   void ReportIdleStorages();
 
  private:
@@ -53,8 +55,9 @@ class TensorMaker {
   absl::StatusOr<Storage*> StorageAt(const Source& source, uint64_t offset,
                                      uint64_t length);
 
-  // In composite_tensors.cc. These fail with `unreadable-tensor` if all is
-  // well.
+  // In composite_tensors.cc. DescribeComposite() always fails: with
+  // `unreadable-tensor` if the tensor is valid, since we only list such
+  // tensors.
   absl::Status DescribeComposite(const PickledTensor& pickled,
                                  TensorClaim& out);
   absl::Status CheckSparse(const PickledTensor& pickled, TensorClaim& out);

@@ -17,8 +17,9 @@
 namespace tensorgate::objects {
 namespace {
 
-// Whether we stopped, rather than every unpickler. The machine goes on after an
-// unknown protocol, so that is no stop.
+// Whether we gave up for a reason of our own, such as a limit, where a real
+// unpickler might go on. An unknown protocol is not such a reason, since our
+// reader continues past it.
 bool IsOurFailure(const absl::Status& status) {
   const Rule* rule = RuleOf(status);
   return !status.ok() && rule != &rules::kUnsupportedVersion &&
@@ -96,7 +97,7 @@ bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists) {
   const InflatedStart inflated = InflateStart(head, buffer);
   if (!IsText(AsText(inflated.content)))
     return !RunStart(inflated.content, inflated.is_all).is_no_pickle();
-  // Prose can reach a full stop as an unpickler does.
+  // "." is the STOP opcode, so ordinary text can read as a series of pickles.
   for (ByteSpan rest = inflated.content;;) {
     const PickleStart start = RunStart(rest, inflated.is_all);
     if (!start.is_word_list || (start.stopped && start.builds)) return true;

@@ -1,6 +1,9 @@
-// Tries bytes as a pickle where no format says that they are one. A trial ends
-// in one of three ways: every unpickler stops, the policy is applied, or we
-// stop for a reason of our own, which is never taken for "no pickle".
+// Tries bytes as a pickle where no format says that they are one. There are
+// three outcomes:
+//
+//   - Every unpickler would fail before it imports anything: no finding.
+//   - Something would be imported: the policy judges it.
+//   - We give up, as at a limit: that is an error, and never "no pickle".
 #ifndef TENSORGATE_OBJECTS_TRIAL_H_
 #define TENSORGATE_OBJECTS_TRIAL_H_
 

@@ -22,7 +22,7 @@
 namespace tensorgate::objects {
 namespace {
 
-// What is spelled out of a value that is made of others.
+// How many items of a tuple or a call are written out, and how much of each.
 constexpr size_t kMaxParts = 32;
 constexpr size_t kMaxPartBytes = 256;
 

@@ -24,7 +24,8 @@ namespace tensorgate::objects {
 // paths through a cycle can be exponentially many.
 class Walker {
  public:
-  // Is given tensors, and arrays in the forms of foreign_arrays.h.
+  // Is called for each tensor, and for each array that foreign_arrays.h
+  // recognizes.
   using Visitor =
       absl::FunctionRef<absl::Status(std::string_view name, Ref array)>;
 
@@ -67,7 +68,12 @@ class Walker {
   };
 
   // What is known of an object: one of these, or kOpen plus its depth.
-  enum : uint32_t { kNew, kFinished, kRepeatable, kOpen };
+  enum : uint32_t {
+    kNew,
+    kFinished,    // It is not walked again.
+    kRepeatable,  // It has tensors, and is walked under each further name.
+    kOpen,        // It is being walked.
+  };
 
   absl::Status Run(Visitor visit);
   absl::Status Enter(Ref ref, bool has_name, Visitor visit);

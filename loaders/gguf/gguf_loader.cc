@@ -1,3 +1,15 @@
+// Loads a GGUF model. parsers/gguf/gguf.cc has the layout of one file and its
+// source, and validators/gguf has the checks.
+//
+// A large model is split into parts, each of them a whole GGUF file:
+//
+//   PREFIX-00001-of-00003.gguf  the model's metadata, and some tensors
+//   PREFIX-00002-of-00003.gguf  more tensors
+//   PREFIX-00003-of-00003.gguf
+//
+// Keys in each part give its number and the totals. From any one part we find
+// the others by name, and load them all as one model.
+
 #include "loaders/gguf/gguf_loader.h"
 
 #include <algorithm>
@@ -52,8 +64,8 @@ absl::Status AddTensors(LoadContext& context, const Input& input,
   ASSIGN_OR_RETURN(const Storage* data,
                    context.model().AddStorage(input, start, file.size - start));
   RETURN_IF_ERROR(context.model().ReserveTensors(file.tensors.size()));
-  // A refused model's names are still checked, but a bad range is reported
-  // once.
+  // If the model is already refused, its tensors get an empty shape. Their
+  // names are still checked, and a bad range is not reported twice.
   const bool refused = context.findings().refusal() != nullptr;
   bool long_blocks = false;
   if (!refused) {
@@ -100,7 +112,8 @@ absl::Status AddPart(LoadContext& context, const Input& input, GgufFile file,
   return budget.Append(model.files, std::move(file), "memory for parts");
 }
 
-// The model's own file has been through this before it was identified.
+// Reports a part that is really a failed download, such as an error page. The
+// file that the user named had this check before it was identified.
 absl::Status CheckDownload(const Source& source) {
   std::array<uint8_t, Probe::kHeadBytes> buffer;
   ASSIGN_OR_RETURN(const ByteSpan head, source.ReadUpTo(0, buffer));

@@ -1,3 +1,12 @@
+// Loads a sharded model through its index, such as
+// model.safetensors.index.json:
+//
+//   {"metadata": {"total_size": 123},
+//    "weight_map": {"tensor name": "shard's file name", ...}}
+//
+// Each shard is loaded by its own format into the same model. Its tensors are
+// then compared with those that the index assigns to it.
+
 #include "loaders/index/index_loader.h"
 
 #include <algorithm>

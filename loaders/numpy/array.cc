@@ -20,7 +20,7 @@
 namespace tensorgate {
 namespace {
 
-// The default max_header_size of np.load.
+// np.load refuses a longer header by default, unless `allow_pickle` is set.
 constexpr uint64_t kNumpyHeaderCap = 10'000;
 constexpr uint64_t kUsualHeadBytes = 256;
 

@@ -1,4 +1,5 @@
-// What .npy files and the members of .npz archives share.
+// Reads one NumPy array, be it an .npy file or a member of an .npz archive: its
+// header, and the pickle that holds its data if it is an array of objects.
 #ifndef TENSORGATE_LOADERS_NUMPY_ARRAY_H_
 #define TENSORGATE_LOADERS_NUMPY_ARRAY_H_
 
@@ -40,7 +41,8 @@ class NpyArray {
   // Empty if it is pickled, its dtype is not known, or the number overflows.
   std::optional<uint64_t> data_bytes() const;
 
-  // Without a storage. What is not an array of numbers is unreadable.
+  // The caller adds the storage. Anything but an array of numbers is
+  // unreadable.
   TensorClaim ToClaim(std::string_view name) const;
 
  private:

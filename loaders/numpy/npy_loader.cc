@@ -1,3 +1,11 @@
+// Loads what np.save writes, as read_array() in numpy/lib/_format_impl.py does.
+//
+//   [header] [data]  [header] [data]...
+//
+// parsers/npy describes the header. The data is the raw elements or, if the
+// dtype holds Python objects, one pickle. Most files have one array, but
+// np.save can be called repeatedly on an open file.
+
 #include "loaders/numpy/npy_loader.h"
 
 #include <algorithm>
@@ -29,7 +37,8 @@ Region Rest(const LoadContext& context, const Source& source, uint64_t offset) {
   return rest;
 }
 
-// For a malformed pickle, all that is left.
+// The length of the pickle at `start`, or of the rest of the file if it is
+// malformed.
 uint64_t PickleLength(LoadContext& context, const Source& source,
                       uint64_t start) {
   Budget& budget = context.budget();

@@ -145,7 +145,8 @@ class NpzLoader {
         {.name = name, .unreadable = WithFileOffset(member, array.status())});
   }
 
-  // np.load takes a member's whole name before another's without its ".npy".
+  // np.load offers the member "a.npy" under the key "a" too, so it collides
+  // with a member that is named "a".
   void CheckKey(const ZipMember& member, std::string_view name,
                 std::string_view rival_name) {
     const ZipMember* rival = archive_.Find(rival_name);

@@ -1,3 +1,13 @@
+// Loads an ONNX model: one protobuf ModelProto (onnx/onnx.proto), whose tensors
+// lie in it or in external data files that it names.
+//
+//   1. Parse the message (parsers/onnx/model.cc has the layout).
+//   2. Check each path and each node that runs code, even if parsing failed,
+//      so that damage cannot hide them.
+//   3. Validate the tensors against their data (validators/onnx).
+//   4. Add them to the model, and keep the parsed message in Details, from
+//      which the metadata is made and the model can be saved.
+
 #include "loaders/onnx/onnx_loader.h"
 
 #include <algorithm>

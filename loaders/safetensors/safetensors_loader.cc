@@ -1,3 +1,11 @@
+// Loads a safetensors file.
+//
+//   [u64 header length] [JSON header] [payload]
+//
+// The header gives each tensor's dtype, shape and range of the payload, and the
+// ranges must cover the payload exactly. parsers/safetensors/header.cc has the
+// header's layout and its source.
+
 #include "loaders/safetensors/safetensors_loader.h"
 
 #include <memory>
@@ -69,7 +77,8 @@ absl::Status LoadSafetensors(LoadContext& context, const Input& input) {
   RETURN_IF_ERROR(context.model().ReserveTensors(header.entries.size()));
   for (safetensors::Entry& entry : header.entries) {
     const absl::StatusOr<DType> dtype = safetensors::ValidateEntry(entry);
-    // Tiling has reported the truncation once; it need not come per tensor too.
+    // ValidatePayload() has reported the truncation. An empty shape keeps each
+    // tensor past the end from reporting it again.
     const bool cut_off = dtype.ok() && entry.end > payload_length;
     RETURN_IF_ERROR(context.model().AddTensor(
         {.name = entry.name,

@@ -27,7 +27,7 @@
 namespace tensorgate {
 namespace {
 
-// Any of the forms goes by any of these.
+// Any of the four forms may have any of these extensions.
 constexpr std::string_view kExtensions =
     ".pt .pth .ckpt .pkl .pickle .pth.tar .pt.tar .pt2 .ptl .joblib .dill";
 
@@ -53,7 +53,8 @@ Match MatchLegacy(const Probe& probe) {
   return YesIf(RunStart(probe).is_legacy_magic);
 }
 
-// Protocols 0 and 1 have no mark, so they must run some way without a fault.
+// Protocols 0 and 1 have no magic, so we run the first bytes and see whether
+// they behave like a pickle.
 Match MatchPickle(const Probe& probe) {
   if (objects::StartsLikePickle(probe.head)) return Match::kYes;
   const objects::PickleStart start = RunStart(probe);

@@ -5,7 +5,7 @@
 
 namespace tensorgate {
 
-// Claims every ZIP archive, so other ZIP formats must come before it.
+// Matches a ZIP archive that one of PyTorch's loaders might accept.
 extern const Format kTorchZipFormat;
 extern const Format kTorchTarFormat;
 extern const Format kTorchLegacyFormat;

@@ -44,8 +44,8 @@ std::optional<std::string_view> FindAnyRoot(const ZipArchive& archive) {
   return root;
 }
 
-// Loaders differ on the folder that they look in, so a marker name counts in
-// any.
+// Loaders differ on which folder they look in, so a marker member counts in any
+// folder.
 bool HasAnywhere(const ZipArchive& archive, std::string_view name) {
   return std::ranges::any_of(archive.members(), [&](const ZipMember& member) {
     const std::string_view base = BaseName(member.name);
@@ -117,6 +117,8 @@ ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
                  "torch.load finds no root folder");
   }
   // The oldest archives describe their modules in a model.json.
+  // torch.load hands an archive with a constants.pkl to torch.jit.load, unless
+  // `weights_only` is set.
   kind.has_code = HasAnywhere(archive, "constants.pkl") ||
                   has("bytecode.pkl") || (has("model.json") && has("version"));
   if (kind.has_code) {

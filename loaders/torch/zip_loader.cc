@@ -1,3 +1,14 @@
+// Loads a ZIP checkpoint, as _load() in torch/serialization.py does.
+//
+//   ROOT/data.pkl        the saved object
+//   ROOT/data/KEY        the bytes of each storage
+//   ROOT/byteorder       "little" or "big"; optional
+//   ROOT/version         and the other small members in kSettings
+//
+// TorchScript adds ROOT/code/, and ROOT/constants.pkl with its storages in
+// ROOT/constants/. Every other member is scanned, since another loader might
+// read it.
+
 #include "loaders/torch/zip_loader.h"
 
 #include <algorithm>
@@ -98,7 +109,8 @@ class ZipLoader {
              LocalName(member).starts_with("data/");
     });
 
-    // No tensor is pickled in fewer bytes.
+    // Every tensor takes at least this much of the pickle, so a small pickle
+    // cannot make us reserve much memory.
     constexpr uint64_t kBytesPerTensor = 40;
     RETURN_IF_ERROR(reader_.Reserve(std::min(
         archive_.members().size(), Find("data.pkl")->size / kBytesPerTensor)));
@@ -164,7 +176,8 @@ class ZipLoader {
     const absl::StatusOr<Ref> object =
         reader_.ReadObject(pickles, region, table);
     ScanRest(reader_, pickles, region, /*expected_end=*/object.ok());
-    // Its own storages were declared before those of the saves nested in it.
+    // The storages of this pickle come first. Those of any nested save follow
+    // them, and are not members of the archive.
     RETURN_IF_ERROR(
         FindStorages(absl::StrCat(kind_.root, name, "/"), first, table.size()));
     ASSIGN_OR_RETURN(value, object);
@@ -199,6 +212,8 @@ class ZipLoader {
       const std::string sizes =
           absl::StrCat("it has ", Count(member->size, "byte"),
                        ", and the pickle declares ", record.bytes);
+      // torch.load(mmap=True) takes the declared length from the file without
+      // looking at the member's size, so it would read what follows.
       if (member->size < record.bytes) {
         storage->fault.Update(Fault(rules::kShortStorage, "truncated: " + sizes,
                                     {member->data_offset}));
@@ -211,6 +226,8 @@ class ZipLoader {
     return absl::OkStatus();
   }
 
+  // torch.load(mmap=True) maps a member's bytes as they lie in the file, and
+  // never inflates them.
   void WarnOfDeflated(const ZipMember& member) {
     if (std::exchange(has_deflated_, true)) return;
     context_.findings().Add(

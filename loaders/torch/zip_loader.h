@@ -7,8 +7,8 @@
 
 namespace tensorgate::torch {
 
-// Loads what torch.save and torch.jit.save write. Any other ZIP is scanned for
-// pickles, and fails.
+// Loads what torch.save and torch.jit.save write. PyTorch's other archives are
+// scanned for pickles, and then fail.
 absl::Status LoadZip(LoadContext& context, const Input& input,
                      Container& members);
 

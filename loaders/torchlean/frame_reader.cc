@@ -1,3 +1,5 @@
+// Implements the readers of tensorgate/framing.h.
+
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"

@@ -1,3 +1,12 @@
+// Loads a TorchLean checkpoint. Every integer is a little-endian u64.
+//
+//   file    magic, version, [tag length, tag], tensor count, tensors
+//   tensor  rank, extents, element count, elements
+//
+// The magic names the family (parsers/torchlean/checkpoint.h). Only TLSTATE has
+// the tag, which gives the type of its elements; the others hold F32. Tensors
+// have no names, so we name them by position.
+
 #include "loaders/torchlean/torchlean_loader.h"
 
 #include <memory>

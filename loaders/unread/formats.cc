@@ -33,8 +33,8 @@ bool HasAt(const Source& source, uint64_t offset, std::string_view magic) {
          source.ReadAt(offset, bytes).ok() && AsText(bytes) == magic;
 }
 
-// The signature follows a user block of 512 bytes or a multiple by a power of
-// two.
+// The signature lies at offset 0, or after a user block at 512, 1024, 2048 and
+// so on.
 Match MatchHdf5(const Probe& probe) {
   for (uint64_t offset = 0; offset < probe.source.size();
        offset = std::max<uint64_t>(512, 2 * offset)) {

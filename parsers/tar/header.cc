@@ -1,3 +1,13 @@
+// Parses a TAR header as TarInfo.frombuf() in Python's tarfile does. A header
+// is one block of 512 bytes, of which we need these fields:
+//
+//   offset  length
+//        0     100  name
+//      124      12  size, in octal or base 256
+//      148       8  checksum
+//      156       1  type
+//      345     155  prefix of the name
+
 #include "parsers/tar/header.h"
 
 #include <algorithm>

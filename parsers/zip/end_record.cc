@@ -1,3 +1,12 @@
+// Finds a ZIP archive's directory (APPNOTE 4.3.14 to 4.3.16).
+//
+//   [directory] [ZIP64 end record] [ZIP64 locator] [end record] [comment]
+//
+// The ZIP64 records are optional. The comment has any length and content, so
+// readers search backwards for the end record's signature, as _EndRecData() in
+// Python's zipfile does. We take the last record too, and remember an earlier
+// one that could also end the file, so that the validators can refuse it.
+
 #include "parsers/zip/end_record.h"
 
 #include <string_view>

@@ -1,3 +1,13 @@
+// Parses the three records that describe a member (APPNOTE 4.3.7, 4.3.9 and
+// 4.3.12).
+//
+//   local header     signature, fixed fields, name, extra fields
+//   data descriptor  [signature], CRC, compressed size, size
+//   central header   signature, fixed fields, name, extra fields, comment
+//
+// An extra field is a u16 id, a u16 length and data. We read only the two that
+// change what a reader sees: ZIP64 sizes, and the Unicode Path.
+
 #include "parsers/zip/headers.h"
 
 #include <initializer_list>

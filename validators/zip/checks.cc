@@ -60,7 +60,8 @@ absl::Status CheckDirectoryPlace(const ZipEnd& end, uint64_t file_size) {
       (CheckedU64(directory.offset) + directory.size).Saturated();
   if (directory_end == directory.declared_at) return CheckZip64Agrees(end);
   if (end.comment_end != file_size) {
-    // The record is part of a member, such as a stored archive.
+    // This end record belongs to another archive that is stored as a member,
+    // and the outer archive's own record has been cut off.
     return Fault(rules::kTruncated,
                  "truncated: the ZIP archive stops before its own end record",
                  {file_size});
@@ -137,6 +138,8 @@ absl::Status CheckZipDecodable(const ZipCentralHeader& member) {
                    " cannot be"));
 }
 
+// Python's zipfile refuses a patch or strong encryption, and wants a password
+// for classic encryption.
 absl::Status CheckZipUnencrypted(const ZipCentralHeader& member) {
   if ((member.flags & (kZipEncryptionFlags | kZipPatchFlag)) == 0)
     return absl::OkStatus();
@@ -149,6 +152,8 @@ absl::Status CheckZipUnencrypted(const ZipCentralHeader& member) {
 void CheckZipMember(const ZipCentralHeader& member, Findings& findings) {
   const absl::Status plain = CheckZipUnencrypted(member);
   findings.Add(plain.ok() ? CheckZipDecodable(member) : plain);
+  // Python's zipfile cuts a name at its first NUL, so the member could take the
+  // place of another.
   if (absl::StrContains(member.name, '\0') ||
       absl::StrContains(member.unicode_name, '\0')) {
     findings.Add(
@@ -173,6 +178,7 @@ void CheckZipHeadersAgree(const ZipCentralHeader& central,
                                           " in its central header and ",
                                           in_local, " in its local header")));
   };
+  // Python's zipfile refuses to open a member whose two names differ.
   if (central.name != local.name)
     report("name", Quote(central.name), Quote(local.name));
   if (central.method != local.method)
@@ -199,6 +205,8 @@ void CheckZipHeadersAgree(const ZipCentralHeader& central,
   compare("compressed size", central.compressed_size, local.compressed_size);
 }
 
+// Members that share bytes let a small archive inflate to a huge size. Python's
+// zipfile refuses them too, or only warns if they share a header.
 bool ZipCoverage::Begin(std::string_view name, uint64_t begin) {
   if (begin < covered_) {
     findings_.Add(rules::kOverlap,

@@ -28,8 +28,8 @@ absl::Status CheckZipUnencrypted(const ZipCentralHeader& member);
 void CheckZipHeadersAgree(const ZipCentralHeader& central,
                           const ZipHeader& local, Findings& findings);
 
-// Is told the parts of an archive by rising offset, and reports those that
-// overlap and the bytes between them.
+// Takes an archive's members in the file's order, and reports overlaps and gaps
+// between them.
 class ZipCoverage {
  public:
   explicit ZipCoverage(Findings& findings) : findings_(findings) {}

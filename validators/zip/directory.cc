@@ -37,8 +37,8 @@ absl::Status IntoDirectory(const ZipMember& member) {
                {member.header_offset});
 }
 
-// Compares each local header and data descriptor with the directory. Readers
-// that stream an archive see only the former.
+// Compares each local header and data descriptor with the directory, since a
+// reader that streams the archive never sees the directory.
 class LocalChecks {
  public:
   LocalChecks(ZipLocalReader& reader, Findings& findings)
