@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,7 +27,6 @@
 #include "loaders/members.h"
 #include "loaders/not_models.h"
 #include "tensorgate/text.h"
-#include "validators/companion.h"
 
 namespace tensorgate {
 namespace {
@@ -85,8 +85,11 @@ class MemberFiles {
 class MemberResolver final : public Resolver {
  public:
   MemberResolver(MemberFiles& files, std::string_view model_path,
-                 std::vector<size_t>& opened)
-      : files_(files), folder_(FolderPrefix(model_path)), opened_(opened) {}
+                 std::set<size_t>& opened, Budget& budget)
+      : files_(files),
+        folder_(FolderPrefix(model_path)),
+        opened_(opened),
+        budget_(budget) {}
 
  private:
   absl::StatusOr<OpenedFile> OpenChecked(
@@ -95,14 +98,21 @@ class MemberResolver final : public Resolver {
         files_.Find(absl::StrCat(folder_, relative_path));
     if (!index) return Missing(relative_path, "is not in the archive");
     ASSIGN_OR_RETURN(const Member member, files_.Open(*index));
+    // Many models could name one large member, and each would read it through.
+    if (!opened_.contains(*index)) {
+      RETURN_IF_ERROR(budget_.ChargeExpansion(
+          Expansion::kUnpacking, member.file.source->size(),
+          "reading the members that its models name"));
+    }
     files_.Keep(*index, member);
-    opened_.push_back(*index);
+    opened_.insert(*index);
     return member.file;
   }
 
   MemberFiles& files_;
   std::string folder_;
-  std::vector<size_t>& opened_;
+  std::set<size_t>& opened_;
+  Budget& budget_;
 };
 
 // A member that is a model, or stands in the place of one.
@@ -112,6 +122,15 @@ struct Candidate {
   LoadContext::Result result;
   bool names_members = false;
 };
+
+// A member that a limit stopped us from unpacking only looks truncated.
+void ExcuseOurOwnCut(const Member& member, FileReport& report) {
+  const Rule* rule = RuleOf(member.damage);
+  if (rule == nullptr || rule->verdict != Verdict::kUnchecked) return;
+  std::erase_if(report.findings, [](const Finding& finding) {
+    return finding.rule->verdict == Verdict::kInvalid;
+  });
+}
 
 class ArchiveLoader {
  public:
@@ -165,8 +184,9 @@ class ArchiveLoader {
     const absl::StatusOr<Member> member = files_.Open(index);
     if (!member.ok())
       return ReportUnopened(member.status(), context_.findings());
-    CheckIfCompanion(*member);
+    CheckByName(context_.scan(), members_, *member);
     Candidate candidate = LoadAlone(index, *member);
+    ExcuseOurOwnCut(*member, candidate.result.report);
     if (!candidate.names_members && IsNoModel(candidate)) {
       context_.findings().Add(member->damage);
       damage_.Update(member->damage);
@@ -183,25 +203,16 @@ class ArchiveLoader {
       return {index, member,
               LoadNested(context_.scan(), member.file, {}, MemoryResolver())};
     }
-    std::vector<size_t> opened;
-    LoadContext::Result result =
-        LoadNested(context_.scan(), member.file,
-                   {.verify_payloads = context_.mode().verify_payloads},
-                   MemberResolver(files_, member.file.path, opened));
+    std::set<size_t> opened;
+    LoadContext::Result result = LoadNested(
+        context_.scan(), member.file,
+        {.verify_payloads = context_.mode().verify_payloads},
+        MemberResolver(files_, member.file.path, opened, context_.budget()));
     for (const size_t part : opened) {
       if (PartKind(part) != Parts::kRawData)
         part_of_[part] = result.format->parts;
     }
     return {index, member, std::move(result), !opened.empty()};
-  }
-
-  void CheckIfCompanion(const Member& member) {
-    if (CompanionFormat(member.file.path).empty() ||
-        IsAppleDouble(context_.scan(), member.file))
-      return;
-    Findings findings;
-    CheckCompanion(member.file, context_.limits(), findings);
-    Report(findings.list(), member);
   }
 
   bool IsNoModel(const Candidate& candidate) {

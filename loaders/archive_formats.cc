@@ -53,9 +53,12 @@ Match MatchCompressed(const Probe& probe) {
     return Match::kYes;
   if (codec->name != "gzip") return Match::kIfNamedSo;
   std::array<uint8_t, Probe::kHeadBytes> buffer;
-  const ByteSpan content = InflateStart(probe.head, buffer).content;
-  return content.empty() || !IsText(AsText(content)) ? Match::kYes
-                                                     : Match::kIfNamedSo;
+  const InflatedStart start = InflateStart(probe.head, buffer);
+  const bool is_text =
+      !start.content.empty() && IsText(AsText(start.content)) &&
+      (start.is_all || start.content.size() >= kTarBlockBytes) &&
+      !HasTarChecksum(start.content);
+  return is_text ? Match::kIfNamedSo : Match::kYes;
 }
 
 Opened OpenCompressed(LoadContext& context, const Input& input,

@@ -65,7 +65,8 @@ struct Format {
   absl::StatusOr<std::unique_ptr<Container>> (*open)(
       LoadContext& context, const Input& input, const Probe& probe) = nullptr;
   const Format* container = nullptr;
-  // `members` is null if the container is too damaged to list them.
+  // `members` is null for a ZIP archive that is too damaged to list them. A TAR
+  // archive always gives those before its fault.
   Match (*match_members)(const Probe& probe, Container* members) = nullptr;
   absl::Status (*load_members)(LoadContext& context, const Input& input,
                                Container& members) = nullptr;

@@ -59,6 +59,11 @@ bool HasPicklesName(std::string_view path) {
   return HasExtension(path, ".sav .pt .pth .ckpt .pkl .pickle .joblib .dill");
 }
 
+bool IsNamedLikeArchive(std::string_view path) {
+  return HasExtension(
+      path, ".zip .mar .tar .tar.gz .tgz .bz2 .tbz2 .xz .txz .lzma .lz4 .zst");
+}
+
 bool IsNamedLikeModel(std::string_view path) {
   return HasModelExtension(path) || HasPicklesName(path);
 }

@@ -34,6 +34,10 @@ bool HasModelExtension(std::string_view path);
 // Whether users unpickle a file of this name, such as "a.sav" or "a.pkl.xz".
 bool HasPicklesName(std::string_view path);
 
+// Whether users hand a file of this name to an unpacker. Those take more forms
+// than we recognize, such as a ZIP archive behind other bytes.
+bool IsNamedLikeArchive(std::string_view path);
+
 // Whether users hand a file of this name to some loader. A list of words that
 // reads as an import is never overlooked under such a name.
 bool IsNamedLikeModel(std::string_view path);

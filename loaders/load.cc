@@ -15,7 +15,6 @@
 #include "loaders/format_table.h"
 #include "loaders/members.h"
 #include "loaders/readings.h"
-#include "validators/archive_program.h"
 #include "validators/download.h"
 
 namespace tensorgate {
@@ -48,9 +47,6 @@ absl::Status RunLoader(const Detected& detected, LoadContext& context,
   RETURN_IF_ERROR(detected.members.status());
   Container& members = **detected.members;
   RETURN_IF_ERROR(members.CheckNames(format.member_names));
-  context.findings().Add(CheckArchiveProgram(
-      members.kind(),
-      [&](std::string_view name) { return members.Has(name); }));
   return format.load_members(context, input, members);
 }
 
@@ -106,7 +102,8 @@ absl::Status LoadFile(LoadContext& context, const Input& input, FileRole role) {
   const Probe probe{head, *input.source};
   const Format* content = nullptr;
   absl::Status loaded = LoadByContent(context, input, probe, role, content);
-  FollowOtherReadings(context.scan(), input, probe, content, context.holds_no_model());
+  FollowOtherReadings(context.scan(), input, probe, content,
+                      context.holds_no_model());
   return loaded;
 }
 

@@ -6,13 +6,19 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
+#include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
+#include "loaders/format_table.h"
 #include "loaders/not_models.h"
 #include "tensorgate/text.h"
+#include "validators/archive_program.h"
+#include "validators/companion.h"
 
 namespace tensorgate {
 namespace {
@@ -34,10 +40,8 @@ std::optional<Finding> AsScanned(Finding finding, const Outcome& result) {
   return finding;
 }
 
-// No loader is handed these bytes by name, so they are given none.
 LoadContext::Result ScanNested(const ScanContext& outer, OpenedFile file,
                                absl::FunctionRef<void(Finding)> report) {
-  file.path.clear();
   std::optional<OpenOptions> without_key;
   if (outer.options.key) without_key.emplace(outer.options).key.reset();
   const ScanContext scan{without_key ? *without_key : outer.options,
@@ -55,8 +59,12 @@ LoadContext::Result ScanNested(const ScanContext& outer, OpenedFile file,
   return result;
 }
 
-bool IsContainer(const Outcome& result) {
-  return result.format != nullptr && result.format->is_in_container();
+// Info-ZIP's unzip drops control characters, and a version such as ";1".
+std::string AsUnzipped(std::string path) {
+  std::erase_if(path, absl::ascii_iscntrl);
+  const size_t mark = path.find_last_not_of("0123456789");
+  if (ByteAt(path, mark) == ';') path.resize(mark);
+  return path;
 }
 
 }  // namespace
@@ -101,17 +109,40 @@ Finding InMember(Finding finding, const Member& member) {
   return finding;
 }
 
+void CheckByName(const ScanContext& scan, const Container& members,
+                 const Member& member) {
+  const auto has = [&](std::string_view name) { return members.Has(name); };
+  scan.findings.Add(CheckArchiveProgram(members.kind(), member.name, has));
+  if (const std::string other = AsUnzipped(member.name);
+      members.kind() == "zip" && other != member.name &&
+      (IsNamedLikeModel(other) || !CompanionFormat(other).empty() ||
+       has(other))) {
+    scan.findings.Add(rules::kZipAmbiguous,
+                      absl::StrCat("member ", Quote(member.name), " is ",
+                                   Quote(other), " to unzip"));
+  }
+  if (CompanionFormat(member.file.path).empty() ||
+      IsAppleDouble(scan, member.file))
+    return;
+  Findings findings;
+  CheckCompanion(member.file, scan.options.limits, findings);
+  for (const Finding& finding : findings.list())
+    scan.findings.Add(InMember(finding, member));
+}
+
 void ScanMember(const ScanContext& scan, const OpenedFile& whole,
                 Container& members, size_t index) {
   Budget::Loan loan(scan.budget);
   const absl::StatusOr<Member> member = members.OpenMember(whole, index);
   if (!member.ok()) return ReportUnopened(member.status(), scan.findings);
   scan.findings.Add(member->damage);
+  // TorchScript's code has been reported as a whole.
+  if (!scan.in_torchscript) CheckByName(scan, members, *member);
   const auto report = [&](Finding finding) {
     scan.findings.Add(InMember(std::move(finding), *member));
   };
   const LoadContext::Result result = ScanNested(scan, member->file, report);
-  if (IsContainer(result) && result.report.tensor_count > 0) {
+  if (result.report.tensor_count > 0) {
     report(
         {.rule = &rules::kUnnamedArray,
          .severity = Severity::kWarning,
@@ -136,7 +167,7 @@ void ScanRegion(const ScanContext& scan, const Region& region) {
                              region.begin + finding.offset.value_or(0),
                              scan.findings);
       });
-  if (!IsContainer(result)) return;
+  if (result.format == nullptr || !result.format->is_in_container()) return;
   region.origin.Report(
       rules::kNestedArchive,
       "is an archive or compressed, and its tensors are not listed",

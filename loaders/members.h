@@ -33,7 +33,12 @@ Finding InMember(Finding finding, const Member& member);
 // Reports a failure of Container::OpenMember(), unless that repeats a finding.
 void ReportUnopened(const absl::Status& fault, Findings& findings);
 
-// Checks a member that the format's loader does not ask for, by its content.
+// What a member is by its name: code, a configuration, a template, or the
+// program of a framework that loads the whole archive.
+void CheckByName(const ScanContext& scan, const Container& members,
+                 const Member& member);
+
+// Checks a member that the format's loader does not ask for.
 // What makes it invalid leaves the model `unchecked`, and its tensors readable.
 void ScanMember(const ScanContext& scan, const OpenedFile& whole,
                 Container& members, size_t index);

@@ -28,6 +28,12 @@ bool FoundNoModel(const Outcome& result) {
              [](const Finding& finding) { return SaysNoModel(*finding.rule); });
 }
 
+bool IsUnknownArchive(std::string_view path, const FileReport& report) {
+  return IsNamedLikeArchive(path) &&
+         std::ranges::count(report.findings, &rules::kUnknownFormat,
+                            &Finding::rule) > 0;
+}
+
 // Empty if it cannot be read.
 std::optional<std::string> ReadStart(const Source& source, uint64_t most) {
   std::string start(std::min(most, source.size()), '\0');
@@ -106,8 +112,10 @@ bool SaysNoModel(const Rule& rule) {
 }
 
 bool IsPlainlyNoModel(std::string_view path, const Outcome& result) {
-  if (!result.holds_no_model)
-    return !HasModelExtension(path) && FoundNoModel(result);
+  if (!result.holds_no_model) {
+    return !HasModelExtension(path) && FoundNoModel(result) &&
+           !IsUnknownArchive(path, result.report);
+  }
   return !IsNamedLikeModel(path) &&
          std::ranges::none_of(result.report.findings,
                               [](const Finding& finding) {
@@ -127,7 +135,8 @@ std::optional<NoModel> AsNoModel(const ScanContext& scan,
     return result;
   }
   if (IsAppleDouble(scan, file)) return result;
-  if (IsNamedLikeModel(file.path)) return std::nullopt;
+  if (IsNamedLikeModel(file.path) || IsUnknownArchive(file.path, report))
+    return std::nullopt;
   const std::optional<pickle::Reach> reach = AsPlainText(scan, file, report);
   if (!reach) return std::nullopt;
   if (reach == pickle::Reach::kName &&

@@ -9,6 +9,7 @@
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "loaders/archive.h"
 #include "loaders/format_table.h"
 #include "loaders/index/index_loader.h"
@@ -22,7 +23,6 @@
 #include "parsers/onnx/detect.h"
 #include "parsers/tar/header.h"
 #include "parsers/zip/directory.h"
-#include "base/slice.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -94,9 +94,10 @@ bool Matches(const Reading& reading, const Subject& subject) {
 }
 
 bool IsCompressedPickle(const Reading& /*reading*/, const Subject& subject) {
-  return objects::MayHoldCompressedPickle(
-      subject.probe.head, subject.MayBeLoaded() ? objects::WordLists::kCount
-                                        : objects::WordLists::kOverlook);
+  return objects::MayHoldCompressedPickle(subject.probe.head,
+                                          subject.MayBeLoaded()
+                                              ? objects::WordLists::kCount
+                                              : objects::WordLists::kOverlook);
 }
 
 bool IsZipOfArrays(const Reading& /*reading*/, const Subject& subject) {
@@ -106,6 +107,13 @@ bool IsZipOfArrays(const Reading& /*reading*/, const Subject& subject) {
 // Python's zipfile finds an archive behind any other bytes.
 bool EndsLikeZip(const Reading& /*reading*/, const Subject& subject) {
   return MayEndInZip(subject.probe.source);
+}
+
+// torch.hub asks zipfile before it calls torch.load. It unpacks an archive of
+// one member, and loads that in place of the file.
+bool EndsInZipOfOne(const Reading& /*reading*/, const Subject& subject) {
+  return subject.content != &kZipFormat &&
+         MayEndInZipOfOne(subject.probe.source);
 }
 
 bool IsProtobuf(const Reading& /*reading*/, const Subject& subject) {
@@ -163,6 +171,15 @@ void FollowZip(const Reading& reading, const Subject& subject) {
   NotFollowed(reading, subject);
 }
 
+void FollowOnlyMember(const Reading& reading, const Subject& subject) {
+  static constexpr Format kUnzipped = {
+      .name = "zip", .container = &kZipFormat, .load_members = LoadArchive};
+  const LoadContext::Result result =
+      FollowArchive(kUnzipped, "a ZIP archive", subject);
+  if (result.report.tensor_count > 0 && !StartsWithZipMember(reading, subject))
+    ReportSecondModel(reading, subject);
+}
+
 void FollowTar(const Reading& reading, const Subject& subject) {
   subject.scan.findings.Add(rules::kPolyglot,
                             absl::StrCat("the file is also a TAR archive, as ",
@@ -177,9 +194,8 @@ void FollowTar(const Reading& reading, const Subject& subject) {
 // ordinary "config.json" is the opcode "c" and an import from "onfig". Returns
 // whether the archive is no more of a pickle than that.
 bool FollowFirstName(const Subject& subject) {
-  if (subject.content == nullptr ||
-      (subject.content != &kTarFormat &&
-       subject.content->container != &kTarFormat))
+  if (subject.content == nullptr || (subject.content != &kTarFormat &&
+                                     subject.content->container != &kTarFormat))
     return false;
   const Budget::Loan loan(subject.scan.budget);
   Findings unreported;
@@ -234,6 +250,7 @@ constexpr Reading kReadings[] = {
     {"torch.load", "", IsTar, FollowTar, {&kTarFormat}},
     {"an unpickler", "", MayUnpickle, FollowPickle, {&kPickleFormat, &kTorchLegacyFormat}},
     {"joblib.load", "", IsCompressedPickle, FollowFormat, {&kCompressedFormat}},
+    {"torch.hub", ".pt .pth .ckpt .bin .pkl .pth.tar .pt.tar", EndsInZipOfOne, FollowOnlyMember, {}},
     {"np.load", ".npy .npz", IsZipOfArrays, FollowFormat, {&kNpzFormat}},
     {"onnx", ".onnx", IsProtobuf, FollowFormat, {&kOnnxFormat}},
     {"onnxruntime", ".onnx .ort", Matches, FollowFormat, {&kOrtFormat}},
@@ -273,7 +290,7 @@ void Consider(const Reading& reading, const Subject& subject) {
 
 void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
                          const Probe& probe, const Format* content,
-bool holds_no_model) {
+                         bool holds_no_model) {
   const Subject subject{file, probe, content, holds_no_model, scan.OnReserve()};
   Budget::Loan loan(subject.scan.budget);
   const uint64_t findings_before = scan.findings.total();

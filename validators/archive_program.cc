@@ -15,14 +15,15 @@ struct Program {
   // A second member that the loader needs, if any.
   std::string_view beside;
   std::string_view effect;
+  bool in_any_folder = false;
 };
 
 constexpr Program kPrograms[] = {
     // load_from_zip_file() passes each ":serialized:" value of this JSON file
     // to cloudpickle, whatever else the archive holds.
     {"zip", "data", "", "Stable-Baselines3 unpickles values in"},
-    {"", "MAR-INF/MANIFEST.json", "",
-     "TorchServe imports the handler named in"},
+    {"", "MAR-INF/MANIFEST.json", "", "TorchServe imports the handler named in",
+     true},
     {"tar", "config.json", "weights.th",
      "AllenNLP imports the classes named in"},
 };
@@ -30,14 +31,17 @@ constexpr Program kPrograms[] = {
 }  // namespace
 
 absl::Status CheckArchiveProgram(
-    std::string_view kind, absl::FunctionRef<bool(std::string_view)> has) {
+    std::string_view kind, std::string_view path,
+    absl::FunctionRef<bool(std::string_view)> has) {
   for (const Program& program : kPrograms) {
-    if ((program.kind.empty() || program.kind == kind) && has(program.member) &&
+    const bool is_named = path == program.member ||
+                          (program.in_any_folder &&
+                           path.ends_with(absl::StrCat("/", program.member)));
+    if (is_named && (program.kind.empty() || program.kind == kind) &&
         (program.beside.empty() || has(program.beside))) {
-      return Fault(
-          rules::kUncheckedConfiguration,
-          absl::StrCat(program.effect, " member ", Quote(program.member),
-                       ", which is not checked"));
+      return Fault(rules::kUncheckedConfiguration,
+                   absl::StrCat(program.effect, " member ", Quote(path),
+                                ", which is not checked"));
     }
   }
   return absl::OkStatus();

@@ -10,9 +10,10 @@ namespace tensorgate {
 
 // Some frameworks load an archive as a whole, and run what a member of plain
 // text names. That member is harmless alone, so only the archive's layout shows
-// it. Fails with `unchecked-configuration`. `kind` is "zip" or "tar", and `has`
-// says whether there is a member of some name.
-absl::Status CheckArchiveProgram(std::string_view kind,
+// it. Fails with `unchecked-configuration`. `kind` is "zip" or "tar", `path` is
+// where one member is unpacked to, and `has` says whether there is one of some
+// name.
+absl::Status CheckArchiveProgram(std::string_view kind, std::string_view path,
                                  absl::FunctionRef<bool(std::string_view)> has);
 
 }  // namespace tensorgate

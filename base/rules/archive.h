@@ -25,6 +25,11 @@ inline constexpr Rule kZipEncrypted = Invalid(
     "A ZIP member is marked as encrypted or as a patch. No model writer does "
     "that, and the mark has been used to make scanners skip a member. If you "
     "set a password yourself, unpack the archive first.");
+inline constexpr Rule kZipLink = Escapes(
+    "zip-link",
+    "A ZIP member is a symbolic link. unzip creates it, so a loader would read "
+    "another file than the one that was checked. Pack the archive again "
+    "without `zip -y`.");
 inline constexpr Rule kZipUnsupported =
     Unchecked("zip-unsupported", Code::kUnimplemented,
               "The ZIP archive spans several files, or a member is compressed "
@@ -73,14 +78,21 @@ inline constexpr Rule kUncheckedConfiguration = Unchecked(
     "tensorgate does not check that configuration. The weights were checked, "
     "and `tensorgate convert` writes them without it.");
 
-inline constexpr const Rule* kArchiveRules[] = {
-    &kZipStructure,      &kZipAmbiguous,
-    &kZipHeaderMismatch, &kZipEncrypted,
-    &kZipUnsupported,    &kBadDeflate,
-    &kBadMetadataCrc,    &kNoChecksums,
-    &kDeflatedStorage,   &kTarStructure,
-    &kTarLink,           &kTarSparse,
-    &kBadCompression,    &kUncheckedConfiguration};
+inline constexpr const Rule* kArchiveRules[] = {&kZipStructure,
+                                                &kZipAmbiguous,
+                                                &kZipHeaderMismatch,
+                                                &kZipEncrypted,
+                                                &kZipUnsupported,
+                                                &kBadDeflate,
+                                                &kBadMetadataCrc,
+                                                &kNoChecksums,
+                                                &kDeflatedStorage,
+                                                &kTarStructure,
+                                                &kTarLink,
+                                                &kTarSparse,
+                                                &kBadCompression,
+                                                &kUncheckedConfiguration,
+                                                &kZipLink};
 
 }  // namespace tensorgate::rules
 

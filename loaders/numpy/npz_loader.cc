@@ -24,6 +24,7 @@
 #include "containers/zip_archive.h"
 #include "containers/zip_storage.h"
 #include "loaders/archive.h"
+#include "loaders/format_table.h"
 #include "loaders/members.h"
 #include "loaders/numpy/array.h"
 #include "parsers/zip/directory.h"
@@ -43,12 +44,22 @@ bool NamesCheckpoint(std::string_view name) {
          absl::EqualsIgnoreCase(BaseName(name), "constants.pkl");
 }
 
+bool NamesOtherModel(std::string_view name) {
+  return !name.ends_with(".npy") && !NamesCheckpoint(name) &&
+         HasModelExtension(name);
+}
+
 Match MatchNpz(const Probe& probe, Container* members) {
   // What np.savez writes for no arrays: an end record alone.
   if (AsText(probe.head).starts_with("PK\5\6")) return Match::kYes;
   Cursor in(probe.head);
   const absl::StatusOr<ZipHeader> first = ParseZipLocalHeader(in);
   if (first.ok() && NamesCheckpoint(first->name)) return Match::kNo;
+  // A zipped repository may have an array beside its model.
+  if (members != nullptr &&
+      std::ranges::any_of(members->zip()->members(), NamesOtherModel,
+                          &ZipMember::name))
+    return Match::kIfNamedSo;
   if (first.ok() && NamesArray(first->name)) return Match::kYes;
   if (members == nullptr) return Match::kIfNamedSo;
   // An archive that was packed by hand may start with a folder or a README.

@@ -11,6 +11,7 @@
 #include "base/opened_file.h"
 #include "base/rules/torch.h"
 #include "base/slice.h"
+#include "loaders/format_table.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::torch {
@@ -61,9 +62,21 @@ bool MayBeTorchZip(const ZipArchive& archive) {
       return absl::EqualsIgnoreCase(LastStep(member.name), name);
     });
   };
+  if (has("version")) {
+    return std::ranges::any_of(archive.members(), IsMarkerMember,
+                               &ZipMember::name) ||
+           has("model.json");
+  }
+  // PyTorch's reader refuses an archive without a version. That may still be a
+  // damaged checkpoint, or else a zipped folder with a data.pkl beside its
+  // model.
+  const auto names_other_model = [](std::string_view name) {
+    return !IsMarkerMember(name) && HasModelExtension(name);
+  };
   return std::ranges::any_of(archive.members(), IsMarkerMember,
-                             &ZipMember::name) ||
-         (has("model.json") && has("version"));
+                             &ZipMember::name) &&
+         std::ranges::none_of(archive.members(), names_other_model,
+                              &ZipMember::name);
 }
 
 bool StartsWithTorchMember(ByteSpan head) {

@@ -239,8 +239,15 @@ class ZipLoader {
 
   void AccountForMembers(bool note_extras) {
     for (const ZipMember& member : archive_.members()) {
-      if (use_of_[archive_.IndexOf(member)] != kUnused || member.is_folder())
+      const uint32_t use = use_of_[archive_.IndexOf(member)];
+      if (use == kPickle || member.is_folder()) continue;
+      if (use != kUnused) {
+        // A storage's key is a number. One that is a file's name, such as
+        // "model.pkl", would be loaded by whoever unzips the checkpoint.
+        if (absl::StrContains(BaseName(member.name), '.'))
+          ScanMember(scan_, input_, archive_, archive_.IndexOf(member));
         continue;
+      }
       const std::string_view name = LocalName(member);
       const bool is_expected = std::ranges::count(kSettings, name) > 0 ||
                                (kind_.has_code && name.starts_with("code/"));

@@ -162,16 +162,16 @@ Match MatchOrbax(const Probe& probe) {
 // Empty for an archive of neither Keras nor skops.
 std::string_view DescribeUnreadZip(const Container& members) {
   bool has_configuration = false;
-  bool has_metadata = false;
+  bool has_weights = false;
   for (size_t index = 0; index < members.size(); ++index) {
     const std::string path = members.PathOf(index);
     if (path == "schema.json")
       return "a skops archive, whose schema names code to run; it is not "
              "checked";
     has_configuration |= path == "config.json";
-    has_metadata |= path == "metadata.json";
+    has_weights |= path.starts_with("model.weights.");
   }
-  if (!has_configuration || !has_metadata) return "";
+  if (!has_configuration || !has_weights) return "";
   return "a Keras archive, whose configuration can name code to run; that and "
          "its weights are not checked";
 }

@@ -42,14 +42,16 @@ bool HasHexLength(ByteSpan head) {
 }
 
 constexpr Codec kCodecs[] = {
-    {"zlib", "\x78", Kind::kDeflate, NewZlib, HasZlibHeader},
+    {"zlib", "\x78", Kind::kDeflate, NewZlib, HasZlibHeader, true},
     {"gzip", "\x1F\x8B\x08", Kind::kDeflate, NewGzip},
     {"zlib", "ZF", Kind::kJoblib, nullptr, HasHexLength},
     {"bzip2", "BZh", Kind::kJoblib, NewBzip2},
     {"xz", "\3757zXZ", Kind::kJoblib, NewXz},
-    {"lzma", "\x5D\0"sv, Kind::kJoblib, NewLzma, HasLzmaHeader},
+    {"lzma", "\x5D\0"sv, Kind::kJoblib, NewLzma, HasLzmaHeader, true},
     {"lz4", "\x04\x22\x4D\x18", Kind::kJoblib, NewLz4},
     {"zstd", "\x28\xB5\x2F\xFD", Kind::kStream, NewZstd},
+    // pzstd starts with a skippable frame.
+    {"zstd", "P*M\x18", Kind::kStream, NewZstd},
     {"7z", "7z\xBC\xAF\x27\x1C", Kind::kArchive},
     {"rar", "Rar!\x1A\x07", Kind::kArchive},
 };
@@ -73,6 +75,10 @@ InflatedStart InflateStart(ByteSpan head, MutableByteSpan out) {
   if (zng_inflateInit2(&stream, kEitherHeader) != Z_OK) return {};
   const int result = zng_inflate(&stream, Z_SYNC_FLUSH);
   zng_inflateEnd(&stream);
+  // Another stream may follow and go on with the content, so nothing is known.
+  if (result == Z_STREAM_END &&
+      (stream.avail_in > 0 || head.size() >= out.size()))
+    return {};
   return {.content = Prefix(out, out.size() - stream.avail_out),
           .is_all = result == Z_STREAM_END || result == Z_DATA_ERROR,
           .is_broken = result == Z_DATA_ERROR};

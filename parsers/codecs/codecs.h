@@ -28,6 +28,8 @@ struct Codec {
   std::unique_ptr<Decompressor> (*decompressor)(uint64_t max_memory) = nullptr;
   // For a magic that occurs by chance: whether the decoder takes the header.
   bool (*accepts)(ByteSpan head) = nullptr;
+  // Whether the format has no place for a second stream.
+  bool is_single = false;
 };
 
 // What ZIP members are compressed with. It has neither magic nor checksum.
@@ -44,7 +46,8 @@ struct InflatedStart {
   bool is_broken = false;
 };
 
-// As much of a gzip or zlib stream as `head` gives and `out` takes.
+// As much of a gzip or zlib stream as `head` gives and `out` takes. A `head`
+// that is shorter than `out` is the whole file.
 InflatedStart InflateStart(ByteSpan head, MutableByteSpan out);
 
 }  // namespace tensorgate

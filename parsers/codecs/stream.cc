@@ -92,11 +92,12 @@ absl::Status CompressedStream::StartNext() {
   } else if (codec_ == &kRawDeflate) {
     return Damaged("has bytes after its end");
   } else {
-    // tar pads its compressed output to whole records, and xz allows padding.
+    // tar pads its compressed output to whole records.
     Cursor in(input_);
-    in.TakeWhile([](uint8_t byte) { return byte == 0; });
+    padded_ |= !in.TakeWhile([](uint8_t byte) { return byte == 0; }).empty();
     input_ = in.PeekRest();
     if (input_.empty()) return absl::OkStatus();
+    if (padded_ || codec_->is_single) return Damaged("has bytes after its end");
   }
   state_ = State::kInside;
   const absl::Status started = decompressor_->Start();

@@ -1,10 +1,10 @@
 // Decompresses a range of a source, in order.
 //
-//   [stream] [zeros] [stream]...
+//   [stream]... [zeros]
 //
 // gzip, bzip2, xz, LZ4 and zstd all read on after a stream's end, and parallel
-// compressors write several. We read every one, and refuse anything else that
-// follows, so no tool gets bytes out of the file that we have not seen.
+// compressors write several. Tools differ on whether they read on after zeros,
+// and after a zlib or LZMA stream, so we refuse anything that follows those.
 #ifndef TENSORGATE_PARSERS_CODECS_STREAM_H_
 #define TENSORGATE_PARSERS_CODECS_STREAM_H_
 
@@ -62,6 +62,7 @@ class CompressedStream {
   ByteSpan input_;  // Ends at next_.
   enum class State : uint8_t { kBetween, kInside, kEnded };
   State state_ = State::kBetween;
+  bool padded_ = false;
   absl::Status status_;
 };
 

@@ -6,6 +6,7 @@
 //      124      12  size, in octal or base 256
 //      148       8  checksum
 //      156       1  type
+//      257       6  "ustar" and a NUL, in POSIX
 //      345     155  prefix of the name
 
 #include "parsers/tar/header.h"
@@ -40,6 +41,7 @@ constexpr Field kName{0, 100};
 constexpr Field kSize{124, 12};
 constexpr Field kChecksum{148, 8};
 constexpr Field kType{156, 1};
+constexpr Field kMagic{257, 6};
 constexpr Field kPrefix{345, 155};
 
 // Python's int(text, 8), which also takes a sign, "0o" and underscores. No
@@ -77,6 +79,19 @@ std::optional<int64_t> ParseNumber(std::string_view field) {
   if (!bits.AtMost(INT64_MAX)) return std::nullopt;
   const auto value = static_cast<int64_t>(bits.Saturated());
   return negative ? -value - 1 : value;
+}
+
+// Octal digits between blanks, or nothing. GNU tar reads on after a first NUL,
+// and takes a header with Python's other spellings for damage, which it skips.
+bool IsPlainOctal(std::string_view field) {
+  if (field.starts_with('\0'))
+    return field.find_first_not_of('\0') == std::string_view::npos;
+  Cursor in(AsBytes(UntilNul(field)));
+  const auto is_blank = [](uint8_t byte) { return byte == ' '; };
+  in.TakeWhile(is_blank);
+  const bool has_digits = !in.TakeWhile(absl::ascii_isdigit).empty();
+  in.TakeWhile(is_blank);
+  return has_digits && in.at_end();
 }
 
 TarKind KindOf(char type) {
@@ -163,6 +178,10 @@ absl::StatusOr<TarHeader> ParseTarHeader(Cursor& in) {
                  place);
   }
   header.size = *size;
+  header.is_posix = kMagic.In(block) == std::string_view("ustar\0", 6);
+  header.has_plain_numbers =
+      IsPlainOctal(kChecksum.In(block)) &&
+      (kSize.In(block).starts_with('\x80') || IsPlainOctal(kSize.In(block)));
   return header;
 }
 

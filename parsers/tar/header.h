@@ -32,6 +32,10 @@ struct TarHeader {
   TarKind kind = TarKind::kFile;
   // A folder only by the old convention of a file whose name ends in a slash.
   bool folder_by_name = false;
+  // Whether it has the mark of POSIX, without which GNU tar reads no prefix.
+  bool is_posix = false;
+  // Whether the size and the checksum are spelled as every reader takes them.
+  bool has_plain_numbers = false;
   // These point into the cursor's span.
   std::string_view prefix;
   std::string_view name;

@@ -25,6 +25,11 @@ bool AllZero(ByteSpan bytes) {
   return std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; });
 }
 
+// The file's last block may be short.
+absl::StatusOr<ByteSpan> ReadBlock(Cursor& in) {
+  return in.ReadBytes(std::min(kTarBlockBytes, in.remaining()), "a TAR block");
+}
+
 std::string_view PlainName(std::string_view name) {
   while (absl::ConsumePrefix(&name, "./")) {
   }
@@ -37,10 +42,12 @@ std::string_view PlainName(std::string_view name) {
 
 absl::StatusOr<std::optional<TarMember>> TarWalk::Next() {
   TarOverrides pending;
+  int pax_headers = 0;
+  bool names_differ = false;
+  bool has_odd_numbers = false;
   for (bool extended = false;; extended = true) {
     const uint64_t offset = reader_.offset();
-    ASSIGN_OR_RETURN(const bool ended,
-                     NextAreZeros(kTarBlockBytes, /*consume=*/false));
+    ASSIGN_OR_RETURN(const bool ended, NextIsZeroBlock());
     if (ended && !extended) return std::nullopt;
     if (ended) {
       return Fault(rules::kTruncated,
@@ -48,18 +55,31 @@ absl::StatusOr<std::optional<TarMember>> TarWalk::Next() {
                    {offset});
     }
     ASSIGN_OR_RETURN(const TarHeader header, reader_.Next(ParseTarHeader));
+    has_odd_numbers |= !header.has_plain_numbers;
     if (header.kind >= TarKind::kLongName) {
-      RETURN_IF_ERROR(ReadExtension(header, pending));
+      ASSIGN_OR_RETURN(const TarOverrides own, ReadExtension(header));
+      if (header.kind == TarKind::kPax) ++pax_headers;
+      names_differ |= pending.name && own.name && pending.name != own.name;
+      // tarfile applies a run of extended headers from the last to the first,
+      // so the first to set a field wins.
+      if (!pending.name) pending.name = own.name;
+      if (!pending.size) pending.size = own.size;
+      pending.sparse |= own.sparse;
       continue;
     }
     ASSIGN_OR_RETURN(const std::string_view name, NameOf(header, pending));
-    return TarMember{.name = PlainName(name),
-                     .header_offset = offset,
-                     .data_offset = reader_.offset(),
-                     .size = pending.size.value_or(header.size),
-                     .kind = pending.sparse || global_.sparse ? TarKind::kSparse
-                                                              : header.kind,
-                     .is_doubtful_folder = header.folder_by_name && extended};
+    return TarMember{
+        .name = PlainName(name),
+        .header_offset = offset,
+        .data_offset = reader_.offset(),
+        .size = pending.size.value_or(header.size),
+        .kind =
+            pending.sparse || global_.sparse ? TarKind::kSparse : header.kind,
+        .is_doubtful_folder = header.folder_by_name && extended,
+        .name_ends_in_slash = name.ends_with('/'),
+        .has_stray_prefix = !header.prefix.empty() && !header.is_posix,
+        .is_extended_twice = pax_headers > 1 || names_differ,
+        .has_odd_numbers = has_odd_numbers};
   }
 }
 
@@ -68,30 +88,26 @@ absl::Status TarWalk::SkipData(const TarMember& member) {
                       absl::StrCat("member ", Quote(member.name)));
 }
 
-absl::StatusOr<bool> TarWalk::OnlyZerosFollow() {
+absl::StatusOr<TarTail> TarWalk::ReadTail() {
+  TarTail tail = TarTail::kZeros;
   while (reader_.remaining() != 0) {
-    ASSIGN_OR_RETURN(const bool zeros,
-                     NextAreZeros(64 << 10, /*consume=*/true));
-    if (!zeros) return false;
+    ASSIGN_OR_RETURN(const ByteSpan block, reader_.Next(ReadBlock));
+    if (AllZero(block)) continue;
+    if (HasTarChecksum(block)) return TarTail::kHeader;
+    tail = TarTail::kOtherBytes;
   }
-  return true;
+  return tail;
 }
 
-absl::StatusOr<bool> TarWalk::NextAreZeros(uint64_t length, bool consume) {
-  return reader_.Next([&](Cursor& in) -> absl::StatusOr<bool> {
+absl::StatusOr<bool> TarWalk::NextIsZeroBlock() {
+  return reader_.Next([](Cursor& in) -> absl::StatusOr<bool> {
     Cursor ahead = in;
-    ASSIGN_OR_RETURN(
-        const ByteSpan bytes,
-        (consume ? in : ahead)
-            .ReadBytes(std::min(length, in.remaining()), "a TAR block"));
-    return AllZero(bytes);
+    ASSIGN_OR_RETURN(const ByteSpan block, ReadBlock(ahead));
+    return AllZero(block);
   });
 }
 
-// tarfile applies a run of extended headers from the last to the first, so
-// the first to set a field wins.
-absl::Status TarWalk::ReadExtension(const TarHeader& header,
-                                    TarOverrides& pending) {
+absl::StatusOr<TarOverrides> TarWalk::ReadExtension(const TarHeader& header) {
   const uint64_t offset = reader_.offset();
   const uint64_t length = WholeBlocks(header.size);
   RETURN_IF_ERROR(reader_.Skip(length, "an extended header"));
@@ -111,10 +127,7 @@ absl::Status TarWalk::ReadExtension(const TarHeader& header,
                    {offset});
     }
   }
-  if (!pending.name) pending.name = own.name;
-  if (!pending.size) pending.size = own.size;
-  pending.sparse |= own.sparse;
-  return absl::OkStatus();
+  return own;
 }
 
 // A global header may give one long name to every member. Copying it each time

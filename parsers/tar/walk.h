@@ -32,9 +32,20 @@ struct TarMember {
   // Whether it is a folder only by the slash in a name that an extended header
   // may have replaced.
   bool is_doubtful_folder = false;
+  // The rest is what GNU tar reads otherwise than tarfile.
+  bool name_ends_in_slash = false;
+  // A prefix in a header without the mark of POSIX.
+  bool has_stray_prefix = false;
+  // Two PAX headers, or two extended headers that name it differently.
+  bool is_extended_twice = false;
+  // In any of its headers; see TarHeader::has_plain_numbers.
+  bool has_odd_numbers = false;
 
   uint64_t end() const { return data_offset + size; }
 };
+
+// What follows the block that ends an archive.
+enum class TarTail : uint8_t { kZeros, kOtherBytes, kHeader };
 
 class TarWalk {
  public:
@@ -52,11 +63,11 @@ class TarWalk {
 
   uint64_t offset() const { return reader_.offset(); }
   // Reads on to the file's end.
-  absl::StatusOr<bool> OnlyZerosFollow();
+  absl::StatusOr<TarTail> ReadTail();
 
  private:
-  absl::StatusOr<bool> NextAreZeros(uint64_t length, bool consume);
-  absl::Status ReadExtension(const TarHeader& header, TarOverrides& pending);
+  absl::StatusOr<bool> NextIsZeroBlock();
+  absl::StatusOr<TarOverrides> ReadExtension(const TarHeader& header);
   absl::StatusOr<std::string_view> NameOf(const TarHeader& header,
                                           const TarOverrides& pending);
 

@@ -1,6 +1,7 @@
 #include "parsers/zip/directory.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
@@ -8,6 +9,7 @@
 #include "base/fault.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 
@@ -32,6 +34,25 @@ bool StartsLikeZip(ByteSpan head) {
 
 bool MayEndInZip(const Source& source) {
   return RuleOf(ReadZipEnd(source).status()) != &rules::kTruncated;
+}
+
+bool MayEndInZipOfOne(const Source& source) {
+  const absl::StatusOr<ZipEnd> end = ReadZipEnd(source);
+  if (!end.ok()) return RuleOf(end.status()) != &rules::kTruncated;
+  const ZipDirectoryClaim& directory = end->directory();
+  constexpr size_t kFixedBytes = 46;
+  constexpr size_t kLengthsAt = 28;
+  if (directory.size < kFixedBytes || directory.size > directory.declared_at)
+    return false;
+  std::array<uint8_t, kFixedBytes> header;
+  if (!source.ReadAt(directory.declared_at - directory.size, header).ok())
+    return true;
+  // Those of the name, the extra fields and the comment.
+  Cursor lengths(DropPrefix(ByteSpan(header), kLengthsAt));
+  uint64_t length = kFixedBytes;
+  for (int field = 0; field < 3; ++field)
+    length += lengths.Read<uint16_t>("a length").value_or(0);
+  return AsText(header).starts_with("PK\1\2") && length >= directory.size;
 }
 
 absl::StatusOr<ZipEnd> ReadZipEnd(const Source& source) {

@@ -42,6 +42,10 @@ bool StartsLikeZip(ByteSpan head);
 // False if the source has no end record where readers look for one.
 bool MayEndInZip(const Source& source);
 
+// False if Python's zipfile certainly lists no member, or more than one. It
+// goes by the directory's length, and allows any bytes before the archive.
+bool MayEndInZipOfOne(const Source& source);
+
 absl::StatusOr<ZipEnd> ReadZipEnd(const Source& source);
 
 // Appends the declared members, or those before a fault, and returns the offset

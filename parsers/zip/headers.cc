@@ -149,6 +149,9 @@ absl::StatusOr<ZipCentralHeader> ParseZipCentralHeader(Cursor& in) {
   header.header_offset = fields.header_offset;
   header.has_folder_attribute =
       (fields.external_attributes & kDosFolderAttribute) != 0;
+  // The Unix mode is the upper half, and the file's type is its top four bits.
+  constexpr uint32_t kUnixLink = 0xA;
+  header.is_link = fields.external_attributes >> 28 == kUnixLink;
   if (extras.zip64) {
     RETURN_IF_ERROR(ResolveZip64(
         *extras.zip64, header.name,

@@ -40,6 +40,8 @@ struct ZipCentralHeader : ZipHeader {
   std::string_view unicode_name;
   uint64_t header_offset = 0;
   bool has_folder_attribute = false;
+  // By its Unix mode. Its data is then the link's target.
+  bool is_link = false;
 };
 
 absl::StatusOr<ZipCentralHeader> ParseZipCentralHeader(Cursor& in);

@@ -46,8 +46,8 @@ struct Unpacking {
   explicit Unpacking(const std::string& stream, const Limits& limits = {})
       : packed(std::make_shared<CountedBytes>(stream)),
         budget(limits),
-        bytes(Must(Unpack({FindCodec(AsBytes(stream)), packed, 0, stream.size()},
-                          budget))) {}
+        bytes(Must(Unpack(
+            {FindCodec(AsBytes(stream)), packed, 0, stream.size()}, budget))) {}
 
   absl::StatusOr<std::string> Read(uint64_t offset, size_t length) const {
     std::string out(length, '\0');
@@ -84,12 +84,21 @@ TEST_P(CodecTest, GivesBackEverySizeAroundABlock) {
   }
 }
 
-TEST_P(CodecTest, ReadsOnThroughPaddingIntoTheNextStream) {
-  const std::string zeros(5000, '\0');
-  const Unpacking unpacking(Packed("one ") + Packed("two ") + zeros +
-                            Packed("three") + zeros);
-  EXPECT_EQ(RuleId(unpacking.bytes.damage), "ok");
-  EXPECT_EQ(unpacking.ReadAll(), "one two three");
+TEST_P(CodecTest, ReadsOnIntoTheNextStreamWhereEveryToolDoes) {
+  const Unpacking unpacking(Packed("one ") + Packed("two"));
+  const bool is_single = GetParam() == "zlib" || GetParam() == "lzma";
+  EXPECT_EQ(RuleId(unpacking.bytes.damage),
+            is_single ? "bad-compression" : "ok");
+  EXPECT_EQ(unpacking.ReadAll(), is_single ? "one " : "one two");
+}
+
+TEST_P(CodecTest, TakesZerosOnlyAtTheEnd) {
+  for (const size_t count : {1, 4, 5000}) {
+    const std::string padded = Packed("one") + std::string(count, '\0');
+    EXPECT_EQ(RuleId(Unpacking(padded).bytes.damage), "ok");
+    EXPECT_EQ(RuleId(Unpacking(padded + Packed("two")).bytes.damage),
+              "bad-compression");
+  }
 }
 
 TEST_P(CodecTest, KeepsTheBytesBeforeAFault) {

@@ -41,7 +41,8 @@ std::string Summary(const std::string& bytes, std::string_view name = "model") {
 
 std::vector<std::string> Names(const Model& model) {
   std::vector<std::string> names;
-  for (const Tensor& tensor : model.tensors()) names.emplace_back(tensor.name());
+  for (const Tensor& tensor : model.tensors())
+    names.emplace_back(tensor.name());
   return names;
 }
 
@@ -83,7 +84,9 @@ TEST_P(WrapperTest, AMemberGetsTheVerdictThatItWouldGetAlone) {
     const FileReport alone = CheckString(seed.bytes, {}, seed.name);
     const FileReport packed = CheckPacked(FilesOf(seed));
     EXPECT_EQ(Name(packed.verdict), Name(alone.verdict))
-        << seed.name << "\n" << Summary(alone) << "\n" << Summary(packed);
+        << seed.name << "\n"
+        << Summary(alone) << "\n"
+        << Summary(packed);
   }
 }
 
@@ -140,8 +143,8 @@ TEST_P(WrapperTest, FindingsNameTheMember) {
 TEST_P(WrapperTest, OneNamePolicyHoldsForEveryArchive) {
   EXPECT_EQ(Summary(CheckPacked({{"m.safetensors", Small()}, {"../x", "x"}})),
             "unsafe: unsafe-path");
-  EXPECT_EQ(Summary(CheckPacked({{"a/m.safetensors", Small()},
-                                 {"a//m.safetensors", Small()}})),
+  EXPECT_EQ(Summary(CheckPacked(
+                {{"a/m.safetensors", Small()}, {"a//m.safetensors", Small()}})),
             "invalid: duplicate-name");
 }
 
@@ -200,10 +203,11 @@ TEST(WrappedTest, EveryCodecHoldsAModelOrATar) {
     }
     EXPECT_EQ(Summary(Compress(codec, kCallsGetcwd)),
               "unsafe: pickle-dangerous-global");
-    // joblib.load reads on into the second stream.
-    EXPECT_EQ(
-        Summary(Compress(codec, "\x80\x02") + Compress(codec, kCallsGetcwd + 2)),
-        "unsafe: pickle-dangerous-global");
+    if (codec == "zlib" || codec == "lzma") continue;
+    const std::string whole = TarOf({{"model.pkl", kCallsGetcwd}});
+    EXPECT_EQ(Summary(Compress(codec, whole.substr(0, 5)) +
+                      Compress(codec, whole.substr(5))),
+              "unsafe: pickle-dangerous-global");
   }
 }
 
@@ -224,7 +228,7 @@ TEST(WrappedTest, NestingEndsAtSixLevels) {
   std::string file = Small();
   for (int level = 1; level <= 6; ++level) file = ZipOf({{"inner", file}});
   EXPECT_EQ(Summary(file), "ok");
-  EXPECT_EQ(Summary(ZipOf({{"inner", file}})), "unchecked: over-limit");
+  EXPECT_EQ(Summary(ZipOf({{"inner", file}})), "unchecked: nested-archive");
 }
 
 TEST(WrappedTest, NestingEarnsNoFurtherExpansion) {
@@ -238,6 +242,95 @@ TEST(WrappedTest, NestingEarnsNoFurtherExpansion) {
   }
   EXPECT_EQ(Summary(CheckString(ZipOf(members, true), options)),
             "unchecked: over-limit");
+}
+
+TEST(WrappedTest, AMemberThatALimitCutShortIsNotCalledDamaged) {
+  const std::string file = SafetensorsFile(
+      R"({"w":{"dtype":"U8","shape":[1000000],"data_offsets":[0,1000000]}})",
+      std::string(1'000'000, '\0'));
+  EXPECT_EQ(Summary(CheckString(Compress("gzip", file),
+                                {.limits = {.max_expanded_bytes = 200'000}})),
+            "unchecked: over-limit");
+}
+
+TEST(WrappedTest, EachModelPaysForTheMembersThatItNames) {
+  NamedBytes members = {
+      {"a.safetensors",
+       SafetensorsFile(
+           R"({"w":{"dtype":"U8","shape":[1000000],"data_offsets":[0,1000000]}})",
+           std::string(1'000'000, '\0'))}};
+  for (int i = 0; i < 40; ++i)
+    members.emplace_back(absl::StrCat(i, ".index.json"),
+                         R"({"weight_map": {"w": "a.safetensors"}})");
+  EXPECT_THAT(Describe(CheckString(ZipOf(members),
+                                   {.limits = {.max_expanded_bytes = 0}})
+                           .findings.at(0)),
+              HasSubstr("reading the members that its models name"));
+}
+
+TEST(WrappedTest, AnArrayOrAPickleDoesNotTakeTheArchiveOver) {
+  const std::string array = ReadFile("corpus/npy/ok.plain.npy");
+  const NamedBytes with_array = {{"mean.npy", array},
+                                 {"m.safetensors", Small()}};
+  EXPECT_THAT(Names(Must(OpenString(ZipOf(with_array)))),
+              ElementsAre("mean.npy/tensor", "m.safetensors/weight",
+                          "m.safetensors/bias"));
+  EXPECT_EQ(Summary(ZipOf(with_array), "m.npz"), "ok: unnamed-array");
+  EXPECT_THAT(Names(Must(OpenString(ZipOf({{"run/data.pkl", "\x80\x02}."},
+                                           {"run/m.safetensors", Small()}})))),
+              ElementsAre("weight", "bias"));
+}
+
+TEST(WrappedTest, ANameCountsInEveryKindOfArchive) {
+  const std::pair<std::string, std::string> jinja = {"m/a.jinja",
+                                                     "{{ x.__class__ }}"};
+  const std::pair<std::string, std::string> manifest = {
+      "m//MAR-INF/MANIFEST.json", "{}"};
+  for (const NamedBytes& model : std::vector<NamedBytes>{
+           {{"m/a.npy", ReadFile("corpus/npy/ok.plain.npy")}},
+           {{"m/data.pkl", "\x80\x02}."}, {"m/version", "3\n"}},
+           {{"m/m.safetensors", Small()}}}) {
+    const auto with = [&](const std::pair<std::string, std::string>& member) {
+      NamedBytes members = model;
+      members.push_back(member);
+      return Summary(ZipOf(members));
+    };
+    EXPECT_THAT(with(jinja), HasSubstr("unsafe-template"));
+    EXPECT_THAT(with(manifest), HasSubstr("unchecked-configuration"));
+    for (const char* name : {"m/a.jinja;1", "m/a.jin\1ja", "m/a.p\rt"})
+      EXPECT_THAT(with({name, "x"}), HasSubstr("zip-ambiguous"));
+    EXPECT_THAT(with({"m/Icon\r", "x"}), testing::StartsWith("ok"));
+  }
+}
+
+TEST(WrappedTest, TorchHubFindsAZipAtTheEndOfAnyFile) {
+  const auto ending_in = [](const NamedBytes& members) {
+    const std::string zip = ZipOf(members, true);
+    return SafetensorsFile(
+        absl::StrCat(R"({"w":{"dtype":"U8","shape":[)", zip.size(),
+                     R"(],"data_offsets":[0,)", zip.size(), "]}}"),
+        zip);
+  };
+  EXPECT_NE(
+      CheckString(ending_in({{"m.pt", kCallsGetcwd}}), {}, "m.bin").verdict,
+      Verdict::kOk);
+  EXPECT_EQ(Summary(ending_in({{"m.pt", kCallsGetcwd}, {"b", ""}}), "m.bin"),
+            "ok");
+  EXPECT_EQ(
+      Summary(ZipOf({{"a.npy", ReadFile("corpus/npy/ok.plain.npy")}}), "m.bin"),
+      "ok");
+}
+
+TEST(WrappedTest, AnUnknownFileWithAnArchivesNameIsNotSkipped) {
+  const TempFolder folder;
+  folder.Write("m.safetensors", Small());
+  folder.Write("empty.zip", "");
+  EXPECT_EQ(Check(folder / "").verdict(), Verdict::kOk);
+  for (const std::string& prefix :
+       {std::string("\0junk", 5), std::string(5000, '#')}) {
+    folder.Write("m.zip", prefix + ZipOf({{"m.pkl", kCallsGetcwd}}, true));
+    EXPECT_EQ(Check(folder / "").verdict(), Verdict::kUnchecked);
+  }
 }
 
 TEST(WrappedTest, JarsAndOfficeFilesAreSkipped) {

@@ -71,9 +71,10 @@ class SparseSource final : public Source {
 class ZipArchiveTest : public ::testing::Test {
  protected:
   ZipArchive Open(const Source& source, ZipNames names = ZipNames::kExact) {
-    ZipArchive archive = ZipArchive::Open(source, arena_, budget_, findings_).value();
-findings_.Add(archive.CheckNames(names));
-return archive;
+    ZipArchive archive =
+        ZipArchive::Open(source, arena_, budget_, findings_).value();
+    findings_.Add(archive.CheckNames(names));
+    return archive;
   }
   static std::optional<std::string_view> NoTensor(const ZipMember& /*member*/) {
     return std::nullopt;
@@ -360,8 +361,11 @@ TEST_F(ZipArchiveTest, VerifiesMetadataInPlaceAndOnce) {
   const SparseSource source(Zip({{.name = "a", .data = "code", .crc = 7}}));
   ZipArchive archive = Open(source);
   std::shared_ptr<const Source> inflated;
-EXPECT_TRUE(archive.RegionOf(Region::Of(source), archive.members()[0], 1, inflated).ok());
-EXPECT_EQ(inflated, nullptr);
+  EXPECT_TRUE(archive
+                  .RegionOf({&source, 0, source.size()}, archive.members()[0],
+                            1, inflated)
+                  .ok());
+  EXPECT_EQ(inflated, nullptr);
   archive.Verify(1, NoTensor);
   ASSERT_EQ(findings_.list().size(), 1);
   EXPECT_EQ(findings_.list()[0].rule, &rules::kBadMetadataCrc);

@@ -59,7 +59,7 @@ TEST(ContainersTest, AreToldApartByContent) {
       {"torch/torchscript.linear.pt", "torchscript"},
       {"torch/torch-export.program.pt2", "pt2"},
       {"torch/ok.wrapped.zip", "pytorch"},
-{"torch/unknown-archive.other.tar", "tar"},
+      {"torch/unknown-archive.other.tar", "tar"},
   };
   for (const auto& [seed, format] : cases)
     EXPECT_EQ(CheckString(Seed(seed)).format, format) << seed;
@@ -154,7 +154,7 @@ TEST(ZipTest, NamesTheTensorAndItsStorage) {
 
 TEST(ZipTest, GivesOtherArchivesTheirOwnMessage) {
   EXPECT_THAT(Said(Seed("torch/torch-export.program.pt2")), HasSubstr(".pt2"));
-  EXPECT_THAT(Said(Flat({{"metadata.json", "{}"}, {"config.json", "{}"}})),
+  EXPECT_THAT(Said(Flat({{"model.weights.h5", "x"}, {"config.json", "{}"}})),
               HasSubstr("Keras"));
   EXPECT_THAT(Said(Flat({{"m/.data/extern_modules", "torch"}})),
               HasSubstr("torch.package"));

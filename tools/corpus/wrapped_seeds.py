@@ -39,7 +39,9 @@ def gzipped(data: bytes) -> bytes:
 
 def lz4(data: bytes) -> bytes:
     """A frame of one block that is stored as it is."""
-    return b"\x04\x22\x4d\x18\x60\x40\x82" + struct.pack("<I", len(data) | 1 << 31) + data + bytes(4)
+    return (
+        b"\x04\x22\x4d\x18\x60\x40\x82" + struct.pack("<I", len(data) | 1 << 31) + data + bytes(4)
+    )
 
 
 def zstd(data: bytes, window: int = 0x38) -> bytes:
@@ -72,14 +74,21 @@ WRAPPED = {f"ok.{name}.joblib": compress(PICKLE) for name, compress in CODECS.it
     "ok.checkpoint.tar.gz": gzipped(tarred({"m.pt": CHECKPOINT, "README.md": b"A model.\n"})),
     "ok.two_models.tar": tarred(WEIGHTS | {"b/w.npy": MATRIX}),
     "ok.shards.zip": zipped(files("index/ok.two_shards.index.json")),
-    "ok.two_streams.pkl.gz": gzipped(PICKLE[:4]) + bytes(9) + gzipped(PICKLE[4:]),
+    "ok.two_streams.pkl.gz": gzipped(PICKLE[:4]) + gzipped(PICKLE[4:]) + bytes(9),
     "bad-compression.checksum.gz": gzipped(PICKLE)[:-8] + bytes(8),
     "bad-compression.trailing.xz": CODECS["xz"](PICKLE) + b"\xff" * 16,
     "bad-crc.member.zip": patch(STORED, STORED.index(b"PK\1\2") - 1, b"\xff"),
     "duplicate-name.spelling.zip": zipped(WEIGHTS | {"a/b": b"1", "a//b": b"2"}),
     "truncated.stream.bz2": bz2.compress(PICKLE)[:-5],
     "over-limit.window.zst": zstd(PICKLE, window=0xA8),
-    "over-limit.nesting.zip": nested(PICKLE, 7),
+    "nested-archive.seven_levels.zip": nested(PICKLE, 7),
+    "ok.skippable_frame.pkl.zst": b"P*M\x18\1\0\0\0x" + zstd(PICKLE),
+    "bad-compression.after_zeros.bz2": bz2.compress(PICKLE) + bytes(4) + bz2.compress(CALLS_OS),
+    "zip-link.member.zip": patch(STORED, STORED.index(b"PK\1\2") + 40, b"\xff\xa1"),
+    "zip-ambiguous.version.zip": zipped(WEIGHTS | {"config.json;1": b"{}"}),
+    "tar-structure.joined.tar": tarred(WEIGHTS) + tarred({"m.pkl": CALLS_OS}),
+    "tar-structure.slash.tar": tarred(WEIGHTS | {"notes/": b"x"}),
+    "unscanned-bytes.ends_in_zip.pth": tarred(WEIGHTS | {"n": b"\xff" + zipped({"m": PICKLE})}),
     "nested-archive.after_array.npy": MATRIX + STORED,
     "other-reading.first_name.tar": tar([("config.json", b"{\n}\n"), *WEIGHTS.items()]),
     "pickle-dangerous-global.member.zip": zipped(WEIGHTS | {"notes.txt": CALLS_OS}),

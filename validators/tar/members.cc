@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/archive.h"
@@ -11,6 +12,26 @@
 #include "validators/containment.h"
 
 namespace tensorgate {
+
+namespace {
+
+// How GNU tar would unpack something else than tarfile; empty if it would not.
+std::string_view DifferenceInGnuTar(const TarMember& member) {
+  if (member.is_extended_twice)
+    return "has two extended headers, of which GNU tar takes the last and "
+           "Python the first";
+  if (member.has_stray_prefix)
+    return "has a prefix that Python reads and GNU tar does not";
+  if (member.has_odd_numbers)
+    return "has a size or a checksum that GNU tar reads differently";
+  if (absl::StrContains(member.name, '\0'))
+    return "has a NUL in its name, where GNU tar ends it";
+  if (member.kind == TarKind::kFile && member.name_ends_in_slash)
+    return "is a file to Python and a folder to GNU tar";
+  return "";
+}
+
+}  // namespace
 
 absl::Status TarPolicy::Check(const TarMember& member) {
   const uint64_t offset = member.header_offset;
@@ -27,6 +48,9 @@ absl::Status TarPolicy::Check(const TarMember& member) {
         says("is a folder to some versions of Python and a file to others"),
         {offset});
   }
+  if (const std::string_view difference = DifferenceInGnuTar(member);
+      !difference.empty())
+    findings_.Add(rules::kTarStructure, says(difference), {offset});
   findings_.Add(CheckMemberName(member.name, offset));
   // Once unpacked, these lead a loader to any file or device of the host.
   if (member.kind == TarKind::kLink)
@@ -54,8 +78,13 @@ absl::Status TarPolicy::CheckIsNew(const TarMember& member) {
 absl::Status CheckTarPadding(TarWalk& walk, uint64_t file_size,
                              Findings& findings) {
   const uint64_t end = walk.offset();
-  ASSIGN_OR_RETURN(const bool zeros, walk.OnlyZerosFollow());
-  if (!zeros) {
+  ASSIGN_OR_RETURN(const TarTail tail, walk.ReadTail());
+  if (tail == TarTail::kHeader) {
+    findings.Add(
+        rules::kTarStructure,
+        "more members follow the archive's end, which only some readers unpack",
+        {end});
+  } else if (tail == TarTail::kOtherBytes) {
     findings.Add(rules::kUnaccountedBytes,
                  absl::StrCat("the ", Count(file_size - end, "byte"),
                               " after the last member are not all padding"),

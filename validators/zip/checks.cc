@@ -160,6 +160,9 @@ void CheckZipMember(const ZipCentralHeader& member, Findings& findings) {
         MemberFault(rules::kZipAmbiguous, member,
                     "has a NUL in its name, where some readers end it"));
   }
+  // unzip makes the link, and loaders then follow it.
+  if (member.is_link)
+    findings.Add(MemberFault(rules::kZipLink, member, "is a symbolic link"));
   if (member.size != 0 &&
       (member.has_folder_attribute || member.name.ends_with('/'))) {
     findings.Add(MemberFault(
