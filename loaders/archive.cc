@@ -31,6 +31,12 @@
 namespace tensorgate {
 namespace {
 
+// A member that a limit stopped us from unpacking only looks truncated.
+bool IsCutByUs(const Member& member) {
+  const Rule* rule = RuleOf(member.damage);
+  return rule != nullptr && rule->verdict == Verdict::kUnchecked;
+}
+
 // The members by path, and those that are open because a model needs them.
 class MemberFiles {
  public:
@@ -98,6 +104,7 @@ class MemberResolver final : public Resolver {
         files_.Find(absl::StrCat(folder_, relative_path));
     if (!index) return Missing(relative_path, "is not in the archive");
     ASSIGN_OR_RETURN(const Member member, files_.Open(*index));
+    if (IsCutByUs(member)) return member.damage;
     // Many models could name one large member, and each would read it through.
     if (!opened_.contains(*index)) {
       RETURN_IF_ERROR(budget_.ChargeExpansion(
@@ -123,10 +130,8 @@ struct Candidate {
   bool names_members = false;
 };
 
-// A member that a limit stopped us from unpacking only looks truncated.
 void ExcuseOurOwnCut(const Member& member, FileReport& report) {
-  const Rule* rule = RuleOf(member.damage);
-  if (rule == nullptr || rule->verdict != Verdict::kUnchecked) return;
+  if (!IsCutByUs(member)) return;
   std::erase_if(report.findings, [](const Finding& finding) {
     return finding.rule->verdict == Verdict::kInvalid;
   });

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/rules/torch.h"
@@ -204,7 +205,7 @@ bool FollowFirstName(const Subject& subject) {
   if (!trial.ok() || !trial->is_word_list) return false;
   if (trial->reach != pickle::Reach::kNothing && subject.MayBeLoaded()) {
     subject.scan.findings.Add(
-        rules::kOtherReading,
+        rules::kTarFirstName,
         absl::StrCat("pickle.load and joblib.load would take the first "
                      "member's name, ",
                      Quote(Before(AsText(subject.probe.head), '\0')),

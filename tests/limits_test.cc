@@ -68,7 +68,9 @@ TEST(LimitsTest, CountsAreExact) {
     uint64_t rank = 0;
     for (const Tensor& tensor : model.tensors())
       rank = std::max<uint64_t>(rank, tensor.shape().size());
-    EXPECT_EQ(Needed(seed, &Limits::max_files), model.report().parts.size());
+    // The shards in an archive count as files, and are no parts on disk.
+    EXPECT_EQ(Needed(seed, &Limits::max_files),
+              seed.name == "ok.shards.zip" ? 2 : model.report().parts.size());
     EXPECT_EQ(Needed(seed, &Limits::max_tensors), model.tensors().size());
     EXPECT_EQ(Needed(seed, &Limits::max_rank), rank);
   }

@@ -38,7 +38,8 @@ absl::Status CheckUnderstood(const Model& model) {
   for (const Finding& finding : model.report().findings) {
     if (finding.severity == Severity::kError &&
         finding.rule->verdict != Verdict::kUnsafe &&
-        finding.rule != &rules::kUncheckedConfiguration)
+        finding.rule != &rules::kUncheckedConfiguration &&
+        finding.rule != &rules::kTarFirstName)
       return Located(model.path(), finding);
   }
   return CheckListsEveryArray(model);
@@ -132,7 +133,8 @@ absl::Status ToOnnx(const Model& model, const std::string& destination,
                     const ConvertOptions& options) {
   // Here, unlike in onnx, a name that says nothing does not mean protobuf.
   const std::string_view format =
-      options.to.empty() ? onnx::FormatOfPath(NameOfSet(destination, options)) : options.to;
+      options.to.empty() ? onnx::FormatOfPath(NameOfSet(destination, options))
+                         : options.to;
   if (format.empty()) {
     return absl::InvalidArgumentError(
         "the extension names no format that can be written; end the name in "

@@ -63,6 +63,15 @@ inline constexpr Rule kTarLink =
             "A TAR member is a link, a device or a pipe. torch.load unpacks "
             "members to disk and opens them, so it would read or write outside "
             "the archive. Do not load it.");
+inline constexpr Rule kTarFirstName = Unchecked(
+    "tar-first-name", Code::kUnimplemented,
+    "A TAR archive starts with its first member's name, and pickle.load or "
+    "joblib.load would take this one for an import, as they do "
+    "\"config.json\". "
+    "They would run a module of that name if there were one, and then fail. "
+    "The members were "
+    "checked and can be converted. Pack them as `tar -C FOLDER .` does, or "
+    "unpack the archive.");
 inline constexpr Rule kTarSparse =
     Unchecked("tar-sparse", Code::kUnimplemented,
               "A TAR member is stored as a sparse file, so neither it nor what "
@@ -78,21 +87,15 @@ inline constexpr Rule kUncheckedConfiguration = Unchecked(
     "tensorgate does not check that configuration. The weights were checked, "
     "and `tensorgate convert` writes them without it.");
 
-inline constexpr const Rule* kArchiveRules[] = {&kZipStructure,
-                                                &kZipAmbiguous,
-                                                &kZipHeaderMismatch,
-                                                &kZipEncrypted,
-                                                &kZipUnsupported,
-                                                &kBadDeflate,
-                                                &kBadMetadataCrc,
-                                                &kNoChecksums,
-                                                &kDeflatedStorage,
-                                                &kTarStructure,
-                                                &kTarLink,
-                                                &kTarSparse,
-                                                &kBadCompression,
-                                                &kUncheckedConfiguration,
-                                                &kZipLink};
+inline constexpr const Rule* kArchiveRules[] = {
+    &kZipStructure,      &kZipAmbiguous,
+    &kZipHeaderMismatch, &kZipEncrypted,
+    &kZipUnsupported,    &kBadDeflate,
+    &kBadMetadataCrc,    &kNoChecksums,
+    &kDeflatedStorage,   &kTarStructure,
+    &kTarLink,           &kTarSparse,
+    &kBadCompression,    &kUncheckedConfiguration,
+    &kZipLink,           &kTarFirstName};
 
 }  // namespace tensorgate::rules
 

@@ -62,20 +62,16 @@ bool MayBeTorchZip(const ZipArchive& archive) {
       return absl::EqualsIgnoreCase(LastStep(member.name), name);
     });
   };
-  if (has("version")) {
-    return std::ranges::any_of(archive.members(), IsMarkerMember,
-                               &ZipMember::name) ||
-           has("model.json");
-  }
+  if (std::ranges::none_of(archive.members(), IsMarkerMember, &ZipMember::name))
+    return has("model.json") && has("version");
+  if (has("byteorder") || has("version")) return true;
   // PyTorch's reader refuses an archive without a version. That may still be a
   // damaged checkpoint, or else a zipped folder with a data.pkl beside its
   // model.
   const auto names_other_model = [](std::string_view name) {
     return !IsMarkerMember(name) && HasModelExtension(name);
   };
-  return std::ranges::any_of(archive.members(), IsMarkerMember,
-                             &ZipMember::name) &&
-         std::ranges::none_of(archive.members(), names_other_model,
+  return std::ranges::none_of(archive.members(), names_other_model,
                               &ZipMember::name);
 }
 

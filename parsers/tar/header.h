@@ -47,6 +47,8 @@ struct TarOverrides {
   std::optional<std::string_view> name;
   std::optional<uint64_t> size;
   bool sparse = false;
+  // Whether text goes on in the padding, where only tarfile reads it.
+  bool spills = false;
 };
 
 // Whether `head` starts with a block whose checksum is right, which is all that

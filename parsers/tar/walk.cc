@@ -65,6 +65,7 @@ absl::StatusOr<std::optional<TarMember>> TarWalk::Next() {
       if (!pending.name) pending.name = own.name;
       if (!pending.size) pending.size = own.size;
       pending.sparse |= own.sparse;
+      pending.spills |= own.spills;
       continue;
     }
     ASSIGN_OR_RETURN(const std::string_view name, NameOf(header, pending));
@@ -79,7 +80,7 @@ absl::StatusOr<std::optional<TarMember>> TarWalk::Next() {
         .name_ends_in_slash = name.ends_with('/'),
         .has_stray_prefix = !header.prefix.empty() && !header.is_posix,
         .is_extended_twice = pax_headers > 1 || names_differ,
-        .has_odd_numbers = has_odd_numbers};
+        .has_odd_numbers = has_odd_numbers || pending.spills};
   }
 }
 
@@ -114,6 +115,7 @@ absl::StatusOr<TarOverrides> TarWalk::ReadExtension(const TarHeader& header) {
   ASSIGN_OR_RETURN(const ByteSpan bytes,
                    source_.Fetch(offset, length, arena_, budget_, kMemory));
   TarOverrides own;
+  const bool spills = !AllZero(DropPrefix(bytes, header.size));
   if (header.kind == TarKind::kLongName) own.name = UntilNul(AsText(bytes));
   if (header.kind == TarKind::kPax) {
     ASSIGN_OR_RETURN(own, ParsePaxRecords(Cursor(bytes, offset), global_));
@@ -127,6 +129,7 @@ absl::StatusOr<TarOverrides> TarWalk::ReadExtension(const TarHeader& header) {
                    {offset});
     }
   }
+  own.spills = spills;
   return own;
 }
 

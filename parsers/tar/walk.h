@@ -38,7 +38,8 @@ struct TarMember {
   bool has_stray_prefix = false;
   // Two PAX headers, or two extended headers that name it differently.
   bool is_extended_twice = false;
-  // In any of its headers; see TarHeader::has_plain_numbers.
+  // In any of its headers; see TarHeader::has_plain_numbers and
+  // TarOverrides::spills.
   bool has_odd_numbers = false;
 
   uint64_t end() const { return data_offset + size; }

@@ -112,9 +112,9 @@ def error_for(report: FileReport, finding: Finding) -> Error:
     return from_status("", message, finding.rule, finding._verdict)
 
 
-def first_error(report: FileReport, verdict: Verdict, but: str = "") -> Error | None:
+def first_error(report: FileReport, verdict: Verdict, but: tuple[str, ...] = ()) -> Error | None:
     for finding in report.findings:
-        if finding.severity == "error" and finding._verdict == verdict and finding.rule != but:
+        if finding.severity == "error" and finding._verdict == verdict and finding.rule not in but:
             return error_for(report, finding)
     return None
 

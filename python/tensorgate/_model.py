@@ -59,7 +59,8 @@ class Model(Mapping[str, Tensor]):
 
     def _require_understood(self) -> None:
         """What was not understood may hold tensors that are not listed."""
-        if error := first_error(self.report, "unchecked", but="unchecked-configuration"):
+        hide_nothing = ("unchecked-configuration", "tar-first-name")
+        if error := first_error(self.report, "unchecked", but=hide_nothing):
             raise error
 
     def _unnamed_arrays(self) -> dict[str, Error]:

@@ -163,6 +163,7 @@ std::string TarBlock(std::string_view name, std::string_view size, char type,
   block.replace(0, name.size(), name);
   block.replace(124, size.size(), size);
   block[156] = type;
+  if (!prefix.empty()) block.replace(257, 5, "ustar");
   block.replace(345, prefix.size(), prefix);
   FixTarChecksum(block, 0);
   return block;

@@ -25,6 +25,8 @@ TEST(TarTest, SeesTheMembersThatTarfileSees) {
     std::string_view name;
     std::string bytes;
     NamedBytes members;
+    // For those that GNU tar sees differently.
+    std::string_view rules;
   } cases[] = {
       {"terminated", a + std::string(10240, '\0'), {{"a", "data"}}},
       {"not terminated", a + TarEntry("b", ""), {{"a", "data"}, {"b", ""}}},
@@ -46,11 +48,15 @@ TEST(TarTest, SeesTheMembersThatTarfileSees) {
        {{"a", "data"}}},
       {"size as Python reads it",
        TarBlock("a", " +0o0_4 ") + Padded("data"),
-       {{"a", "data"}}},
+       {{"a", "data"}},
+       "tar-structure"},
       {"GNU long name",
        TarEntry("@", long_name, 'L') + a + a,
        {{long_name, "data"}, {"a", "data"}}},
-      {"PAX path", Pax("path", "pickle/") + a, {{"pickle", "data"}}},
+      {"PAX path",
+       Pax("path", "pickle/") + a,
+       {{"pickle", "data"}},
+       "tar-structure"},
       {"Solaris PAX path",
        Pax("path", "pickle", 'X') + a,
        {{"pickle", "data"}}},
@@ -65,10 +71,12 @@ TEST(TarTest, SeesTheMembersThatTarfileSees) {
        {{"c", "data"}}},
       {"the first header wins",
        Pax("path", "b") + TarEntry("@", "c", 'L') + a,
-       {{"b", "data"}}},
+       {{"b", "data"}},
+       "tar-structure"},
       {"a record in the padding",
        TarBlock("h", "1", 'x') + Padded(PaxRecord("path", "b")) + a,
-       {{"b", "data"}}},
+       {{"b", "data"}},
+       "tar-structure"},
       {"global path",
        Pax("path", "b", 'g') + a + TarEntry("@", "c", 'L') + a,
        {{"b", "data"}, {"c", "data"}}},
@@ -76,7 +84,7 @@ TEST(TarTest, SeesTheMembersThatTarfileSees) {
   };
   for (const auto& c : cases) {
     const Unpacked tar = UnpackTar(c.bytes);
-    EXPECT_EQ(tar.rules() + tar.violation, "") << c.name;
+    EXPECT_EQ(tar.rules() + tar.violation, c.rules) << c.name;
     EXPECT_EQ(tar.members, c.members) << c.name;
   }
 }
@@ -115,8 +123,7 @@ TEST(TarTest, NamesEachDefectAndKeepsTheMembersBeforeIt) {
       {"cut after an override", Pax("path", "b"), "truncated"},
       {"size wraps when rounded", Pax("size", "18446744073709551615") + b,
        "truncated"},
-      {"member after the end", std::string(1024, '\0') + b,
-       "unaccounted-bytes"},
+      {"member after the end", std::string(1024, '\0') + b, "tar-structure"},
   };
   for (const auto& c : cases) {
     const Unpacked tar = UnpackTar(TarEntry("first", "kept") + c.bytes);

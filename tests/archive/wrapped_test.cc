@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -73,7 +74,11 @@ class WrapperTest : public testing::TestWithParam<Wrapper> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(All, WrapperTest, testing::ValuesIn(kWrappers));
+INSTANTIATE_TEST_SUITE_P(All, WrapperTest, testing::ValuesIn(kWrappers),
+                         [](const auto& info) {
+                           return absl::StrReplaceAll(info.param.name,
+                                                      {{".", "_"}});
+                         });
 
 TEST_P(WrapperTest, AMemberGetsTheVerdictThatItWouldGetAlone) {
   for (const Seed& seed : Seeds()) {
@@ -145,7 +150,7 @@ TEST_P(WrapperTest, OneNamePolicyHoldsForEveryArchive) {
             "unsafe: unsafe-path");
   EXPECT_EQ(Summary(CheckPacked(
                 {{"a/m.safetensors", Small()}, {"a//m.safetensors", Small()}})),
-            "invalid: duplicate-name");
+            "invalid: duplicate-name name-collision");
 }
 
 TEST_P(WrapperTest, AConfigurationIsCheckedAsInAFolder) {
@@ -195,15 +200,17 @@ TEST_P(WrapperTest, ConvertsFromDisk) {
 TEST(WrappedTest, EveryCodecHoldsAModelOrATar) {
   for (const std::string_view codec : kCodecNames) {
     SCOPED_TRACE(codec);
+    // zlib's magic occurs by chance, so it counts only around a pickle.
+    if (codec == "zlib") continue;
     const std::string tar = Compress(codec, TarOf({{"m.ckpt", Checkpoint()}}));
     for (const std::string& file : {tar, Compress(codec, Checkpoint())}) {
-      EXPECT_EQ(Summary(file, "m.joblib"), "ok");
-      EXPECT_EQ(Contents(Must(OpenString(file, {}, "m.joblib"))),
+      EXPECT_EQ(Summary(file, "m.bin"), "ok");
+      EXPECT_EQ(Contents(Must(OpenString(file, {}, "m.bin"))),
                 Contents(Must(OpenString(Checkpoint()))));
     }
     EXPECT_EQ(Summary(Compress(codec, kCallsGetcwd)),
               "unsafe: pickle-dangerous-global");
-    if (codec == "zlib" || codec == "lzma") continue;
+    if (codec == "lzma") continue;
     const std::string whole = TarOf({{"model.pkl", kCallsGetcwd}});
     EXPECT_EQ(Summary(Compress(codec, whole.substr(0, 5)) +
                       Compress(codec, whole.substr(5))),
@@ -350,8 +357,10 @@ TEST(WrappedTest, JarsAndOfficeFilesAreSkipped) {
 TEST(WrappedTest, ATarThatReadsAsAnImportIsNotOk) {
   const std::string first = TarEntry("config.json", "{\n}\n");
   const std::string file = first + TarOf({{"m.safetensors", Small()}});
-  EXPECT_EQ(Summary(file, "m.tar"), "unchecked: other-reading");
-  EXPECT_EQ(Names(Must(OpenString(file))).size(), 2);
+  EXPECT_EQ(Summary(file, "m.tar"), "unchecked: tar-first-name");
+  const TempFolder out;
+  Must(Convert(Must(Open(out.Write("m.tar", file))), out / "m.safetensors"));
+  EXPECT_EQ(Names(Must(Open(out / "m.safetensors"))).size(), 2);
   EXPECT_EQ(CheckString(TarEntry("cos.x", "\n\n") + file).verdict,
             Verdict::kUnsafe);
 

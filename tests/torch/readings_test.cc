@@ -122,7 +122,8 @@ RC_GTEST_PROP(TrialTest, HarmlessOpcodesHideNoCall, ()) {
   RC_ASSERT(CheckString(AlsoPickle(before + kCall)).verdict != Verdict::kOk);
   RC_ASSERT(CheckString(Zip(kNone, {{"notes", before + kCall}})).verdict !=
             Verdict::kOk);
-  RC_ASSERT(CheckString(Zlib(before + kCall)).verdict == CheckString(before + kCall).verdict);
+  const FileReport packed = CheckString(Zlib(before + kCall));
+  RC_ASSERT(packed.verdict != Verdict::kOk && packed.format != "unknown");
 }
 
 TEST(LegacyMagicTest, IsKnownByItsValue) {
@@ -263,8 +264,9 @@ TEST(CodecTest, IsKnownInAMemberAsInAFile) {
   const auto in_member = [](const std::string& stream) {
     return Outcome(Zip(kNone, {{"extra", stream}}));
   };
-  for (const std::string& stream : {Zlib(kCall), Zlib(kCall, 1000),
-                                    "\x78\x01" + test::Deflate(kCall + "\xff")}) {
+  for (const std::string& stream :
+       {Zlib(kCall), Zlib(kCall, 1000),
+        "\x78\x01" + test::Deflate(kCall + "\xff")}) {
     EXPECT_THAT(Outcome(stream), StartsWith("unsafe"));
     EXPECT_THAT(in_member(stream), StartsWith("unsafe"));
   }

@@ -90,7 +90,7 @@ WRAPPED = {f"ok.{name}.joblib": compress(PICKLE) for name, compress in CODECS.it
     "tar-structure.slash.tar": tarred(WEIGHTS | {"notes/": b"x"}),
     "unscanned-bytes.ends_in_zip.pth": tarred(WEIGHTS | {"n": b"\xff" + zipped({"m": PICKLE})}),
     "nested-archive.after_array.npy": MATRIX + STORED,
-    "other-reading.first_name.tar": tar([("config.json", b"{\n}\n"), *WEIGHTS.items()]),
+    "tar-first-name.config.tar": tar([("config.json", b"{\n}\n"), *WEIGHTS.items()]),
     "pickle-dangerous-global.member.zip": zipped(WEIGHTS | {"notes.txt": CALLS_OS}),
     "unchecked-configuration.plain.nemo": tarred(NEMO),
     "unchecked-configuration.compressed.nemo": gzipped(tarred(NEMO)),

@@ -108,7 +108,9 @@ bool IsWordList(const Graph& graph) {
   const auto is_word = [&](const Global& global) {
     const Global start = StartOf(global);
     return ReachOf(graph, global) == Reach::kNothing ||
-           (!global.computed && global.module.size() < kEnoughOfName &&
+           (!global.computed &&
+            // No part of a name from a NUL on can be imported.
+            Before(start.module, '\0').size() < kEnoughOfName &&
             KnownDanger(start).empty() &&
             !absl::StrContains(start.module, "__main__"));
   };
