@@ -8,9 +8,11 @@
 #include "fuzz/hardship.h"
 #include "fuzz/oracle.h"
 #include "fuzz/report_oracle.h"
+#include "model/model_state.h"
 #include "model/tensor_record.h"
 #include "tensorgate/tensorgate.h"
 #include "writers/safetensors_plan.h"
+#include "writers/text_metadata.h"
 
 namespace tensorgate::fuzz {
 namespace {
@@ -102,6 +104,14 @@ std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
     return std::nullopt;
   }
   FUZZ_CHECK(IsUtf8(ToJson(model->metadata())));
+  FUZZ_CHECK(IsUtf8(ToJson(model->metadata(/*max_list_items=*/1))));
+  for (const auto& [key, text] : TextMetadata(*model, nullptr))
+    FUZZ_CHECK(IsUtf8(key) && IsUtf8(text), Quote(key));
+  for (const auto& details : model->state().details) {
+    const absl::Status verified = details->VerifyChecksums();
+    FUZZ_CHECK(verified.ok() || checked.verdict != Verdict::kOk,
+               verified.ToString());
+  }
   for (const Tensor& tensor : model->tensors()) {
     FUZZ_CHECK(model->Find(tensor.name()).ok());
     ExerciseTensor(tensor, /*must_read=*/checked.verdict == Verdict::kOk);

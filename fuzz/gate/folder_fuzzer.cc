@@ -2,7 +2,9 @@
 // be skipped, or covered by a model that names it. The input is a bundle whose
 // first file is model.onnx. Oracles: a file that is dangerous or undecided
 // alone fails its folder, unless it is plain text that only imports; every
-// report is well-formed; and the threads change nothing.
+// report is well-formed; the model of a folder that passes opens; and the
+// threads change nothing. A file that holds "->NAME" is made a link to NAME,
+// and one that holds "/" a folder.
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +20,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/rules/pickle.h"
 #include "fuzz/oracle.h"
 #include "fuzz/report_oracle.h"
@@ -73,20 +76,40 @@ std::string Summary(const Report& report) {
   return text;
 }
 
+void Create(const fs::path& path, std::string_view bytes) {
+  std::string_view target = bytes;
+  if (absl::ConsumePrefix(&target, "->") &&
+      (IsPlainFileName(target) || target == "..")) {
+    fs::create_symlink(target, path);
+  } else if (bytes == "/") {
+    fs::create_directory(path);
+  } else {
+    std::ofstream(path, std::ios::binary) << bytes;
+  }
+}
+
 void Exercise(std::string_view bundle) {
   const fs::path folder =
       fs::temp_directory_path() / absl::StrCat("folder_fuzzer.", getpid());
   fs::remove_all(folder);
   fs::create_directory(folder);
   const std::map<std::string, std::string_view> files = FilesOf(bundle);
-  for (const auto& [name, bytes] : files)
-    std::ofstream(folder / name, std::ios::binary) << bytes;
+  for (const auto& [name, bytes] : files) Create(folder / name, bytes);
 
   CheckOptions options{.open = {.limits = kLimits, .threads = 1}};
+  // Naming the folder itself, or none that exists, allows nothing more.
+  if (bundle.size() % 2 == 1) options.open.roots = {folder, folder / "no/such"};
   const Report report = Check(folder, options);
+  const absl::Status opened =
+      Open(folder / "model.onnx", options.open).status();
+  CheckNotInternal(opened);
   for (const FileReport& file : report.files) CheckReport(file);
   if (report.verdict() == Verdict::kOk) {
+    FUZZ_CHECK(opened.ok() || !fs::is_regular_file(folder / "model.onnx"),
+               opened.ToString());
     for (const auto& [name, bytes] : files) {
+      // A link is judged as the file that it leads to.
+      if (fs::is_symlink(folder / name)) continue;
       const bool is_unnamed_text = !HasModelExtension(name) &&
                                    IsText(bytes.substr(0, Probe::kHeadBytes));
       for (const FileReport& alone : Check(folder / name, options).files) {

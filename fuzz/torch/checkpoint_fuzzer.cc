@@ -9,7 +9,9 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string file = tensorgate::fuzz::Stretched({data, size});
   if (const auto model = tensorgate::fuzz::ExerciseModel(
-          tensorgate::AsBytes(file), "model.pt"))
+          tensorgate::AsBytes(file), "model.pt")) {
     tensorgate::fuzz::ExerciseTorchGraph(*model);
+    tensorgate::fuzz::ExerciseKeys(tensorgate::AsBytes(file), *model);
+  }
   return 0;
 }

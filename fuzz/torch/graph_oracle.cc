@@ -1,8 +1,13 @@
 #include "fuzz/torch/graph_oracle.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
+#include "fuzz/model_oracle.h"
 #include "fuzz/oracle.h"
+#include "kernels/crc32.h"
+#include "tensorgate/text.h"
 #include "tensorgate/torch.h"
 
 namespace tensorgate::fuzz {
@@ -54,6 +59,26 @@ void ExerciseTorchGraph(const Model& model) {
       CheckView(entry.tensor, *entry.view,
                 graph->storages.at(entry.view->storage));
   }
+}
+
+void ExerciseKeys(ByteSpan file, const Model& model) {
+  OpenOptions options = FuzzOptions();
+  const auto select = [&](std::string key) {
+    options.key = std::move(key);
+    absl::StatusOr<Model> part = OpenBytes(file, options);
+    CheckNotInternal(part.status());
+    return part;
+  };
+  const std::string name(
+      model.tensors().empty() ? "" : model.tensors().back().name());
+  const std::string parent = name.substr(0, name.rfind('.'));
+  if (const absl::StatusOr<Model> part = select(parent); part.ok()) {
+    FUZZ_CHECK((part->report().verdict == Verdict::kUnsafe) ==
+                   (model.report().verdict == Verdict::kUnsafe),
+               Quote(parent));
+  }
+  // No file holds its own checksum as a key.
+  FUZZ_CHECK(!select(absl::StrCat(parent, ".crc ", Crc32(file))).ok());
 }
 
 }  // namespace tensorgate::fuzz

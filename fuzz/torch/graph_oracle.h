@@ -9,6 +9,10 @@ namespace tensorgate::fuzz {
 // holds, and each view of a storage gives the bytes that its tensor reads as.
 void ExerciseTorchGraph(const Model& model);
 
+// Opens `file` again with keys taken from the names in `model`, and aborts
+// unless a key that is not there is an error, and none hides code.
+void ExerciseKeys(ByteSpan file, const Model& model);
+
 }  // namespace tensorgate::fuzz
 
 #endif  // TENSORGATE_FUZZ_TORCH_GRAPH_ORACLE_H_

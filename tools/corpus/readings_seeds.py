@@ -63,6 +63,14 @@ NAMES_DATA = holding(external("w", "weights.bin"))
 FOLDERS = {
     "data": bundle(NAMES_DATA, {"weights.bin": b"\x80\x02\xff\0\0\0\0\0"}),
     "pickle_as_data": bundle(NAMES_DATA, {"weights.bin": GETCWD}),
+    "linked_data": bundle(NAMES_DATA, {"weights.bin": b"->blob", "blob": b"\1" * 8}),
+    "link_out": bundle(NAMES_DATA, {"weights.bin": b"->.."}),
+    "link_out_with_roots": bundle(NAMES_DATA, {"weights.bin": b"->..", "ab": b""}),
+    "dangling_link": bundle(NAMES_DATA, {"weights.bin": b"->gone"}),
+    "folder_as_data": bundle(NAMES_DATA, {"weights.bin": b"/"}),
+    "archives": bundle(
+        b"", WEIGHTS | {"a.jar": archive({"a": b"1"}), "b.pt": archive({"a": b"1"}), "c.zip": b"\1"}
+    ),
     "words": bundle(b"", WEIGHTS | {"labels.txt": b"car\ntruck\ncyclist\nvan\nbus\n"}),
     "sidecar": bundle(b"", WEIGHTS | {"._a.pt": b"\0\5\26\7\0\2\0\0"}),
     "path_file": bundle(b"", WEIGHTS | {"a.pth": b"/srv/src\nimport os\n"}),

@@ -9,6 +9,7 @@ import lzma
 import struct
 import zipfile
 import zlib
+from collections.abc import Iterable
 
 from archive_seeds import CALLS_OS, MATRIX, OBJECTS, archive, patch, tar
 from seeds import CORPUS, bundle, write_seeds
@@ -95,6 +96,9 @@ WRAPPED = {f"ok.{name}.joblib": compress(PICKLE) for name, compress in CODECS.it
     "unchecked-configuration.plain.nemo": tarred(NEMO),
     "unchecked-configuration.compressed.nemo": gzipped(tarred(NEMO)),
     "unchecked-configuration.baselines.zip": zipped({"data": b"{}", "policy.pth": CHECKPOINT}),
+    "unknown-archive.layers.keras": zipped({"config.json": b"{}", "model.weights.h5": b""}),
+    "unknown-archive.schema.skops": zipped({"schema.json": b"{}"}),
+    "missing-file.shard.zip": zipped({"m.index.json": b'{"weight_map": {"w": "a.bin"}}'}),
     "unknown-archive.data.xlsx": zipped({"[Content_Types].xml": b"<a/>", "xl/p.bin": b"\1\2"}),
 }
 
@@ -113,10 +117,19 @@ MEMBERS = {
     "nemo": NEMO,
 }
 
-# A codec, a size of budget and a length; then an offset and a length for each read.
-BACKWARDS = b"".join(struct.pack("<HB", offset, 200) for offset in range(65000, 0, -650))
+
+def reads(offsets: Iterable[int]) -> bytes:
+    return b"".join(struct.pack("<HB", offset, 200) for offset in offsets)
+
+
+ORDERS = {
+    "backwards": reads(range(65000, 0, -650)),
+    "two_passes": reads([30000, 0, 10000, 40000, 20000, 50000, 41000, 60000]),
+}
+# A recipe is a codec, a size of budget and a length; then an offset and a length for each read.
 UNPACK = {f"raw.{name}": compress(b"abc" * 999) for name, compress in CODECS.items()} | {
-    f"raw.recipe_{codec}_{memory}": struct.pack("<BBH", codec, memory, 65535) + BACKWARDS
+    f"raw.{name}_{codec}_{memory}": struct.pack("<BBH", codec, memory, 65535) + order
+    for name, order in ORDERS.items()
     for codec, memory in [(0, 2), (0, 9), (2, 7), (3, 0), (4, 5), (5, 9), (6, 4)]
 }
 
