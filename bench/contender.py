@@ -4,6 +4,7 @@ Each job imports what it needs and returns the work to time, so imports are neve
 """
 
 import ctypes
+import shutil
 import subprocess
 import sys
 import time
@@ -95,6 +96,17 @@ def torch_convert(path: str, output: str, _threads: int) -> Work:
     from safetensors.torch import save_file
 
     return lambda: save_file(torch.load(path, weights_only=True), output)
+
+
+def unpack_and_convert(path: str, output: str, threads: int) -> Work:
+    folder = Path(output).parent
+    convert = torch_convert(str(folder / "gpt2.pt"), output, threads)
+
+    def work() -> object:
+        shutil.unpack_archive(path, folder, filter="data")
+        return convert()
+
+    return work
 
 
 def torch_gather(path: str, _output: str, threads: int) -> Work:

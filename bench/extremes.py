@@ -1,7 +1,10 @@
 """Files with a chosen number of one thing, for limits.py. Each writer takes a path and a count."""
 
+import io
 import json
+import random
 import struct
+import tarfile
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -35,6 +38,30 @@ def shards(path: Path, count: int) -> None:
         data = safetensors_bytes([BYTE_ENTRY.format(i, 0, 1)], 1)
         path.with_name(f"{i}.safetensors").write_bytes(data)
     path.write_text(json.dumps({"weight_map": {f"t{i}": f"{i}.safetensors" for i in range(count)}}))
+
+
+def add_shards(archive: tarfile.TarFile, count: int) -> None:
+    index = {"weight_map": {f"t{i}": f"{i}.safetensors" for i in range(count)}}
+    members = {
+        f"{i}.safetensors": safetensors_bytes([BYTE_ENTRY.format(i, 0, 1)], 1) for i in range(count)
+    }
+    # Noise, so that the archive grows as one of weights does.
+    members |= {f"{i}.dat": b"\xff" + random.randbytes(32 << 10) for i in range(count)}
+    members["model.safetensors.index.json"] = json.dumps(index).encode()
+    for name, data in sorted(members.items()):
+        info = tarfile.TarInfo(name)
+        info.size = len(data)
+        archive.addfile(info, io.BytesIO(data))
+
+
+def shards_in_gzip(path: Path, count: int) -> None:
+    with tarfile.open(path, "w:gz", compresslevel=1) as archive:
+        add_shards(archive, count)
+
+
+def shards_in_xz(path: Path, count: int) -> None:
+    with tarfile.open(path, "w:xz", preset=0) as archive:
+        add_shards(archive, count)
 
 
 def gguf_text(text: str) -> bytes:

@@ -44,6 +44,8 @@ SCALING: list[tuple[str, Writer, int]] = [
     ("ONNX tensors", extremes.onnx_tensors, 50_000),
     ("GGUF tokens", extremes.gguf_tokens, 150_000),
     ("Shards", extremes.shards, 1000),
+    ("Shards in a `.tar.gz`", extremes.shards_in_gzip, 1000),
+    ("Shards in a `.tar.xz`", extremes.shards_in_xz, 200),
     ("Names of one tensor", extremes.shared_references, 50_000),
     ("Lists that double a shared one", extremes.doubling_references, 100_000),
     ("Key paths of 1,100 bytes", extremes.long_key_paths, 50_000),

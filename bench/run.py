@@ -121,6 +121,14 @@ RACES = [
         ],
     ),
     Race(
+        "Convert",
+        "gpt2.tar.gz",
+        [
+            *peers(unpack_and_convert="tarfile, torch and save_file"),
+            Contender("tensorgate", NATIVE, "convert"),
+        ],
+    ),
+    Race(
         "Save",
         "mlp.onnx",
         [*peers(onnx_ir_save="onnx_ir"), Contender("tensorgate", NATIVE, "convert")],

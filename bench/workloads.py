@@ -1,8 +1,9 @@
-"""The benchmark's inputs: random weights in the shapes of real models, 1.8 GB in all."""
+"""The benchmark's inputs: random weights in the shapes of real models, 2.3 GB in all."""
 
 import itertools
 import random
 import string
+import tarfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -89,9 +90,15 @@ def write_onnx(path: Path) -> None:
     onnx.save(model, path)
 
 
+def write_tar(path: Path) -> None:
+    with tarfile.open(path, "w:gz", compresslevel=1) as archive:
+        archive.add(workload(path.parents[1], "gpt2.pt"), "gpt2.pt")
+
+
 WRITERS: dict[str, Callable[[Path], None]] = {
     "gpt2.safetensors": lambda path: save_file(gpt2(), path, {"format": "pt"}),
     "gpt2.pt": lambda path: torch.save(gpt2(), path),
+    "gpt2.tar.gz": write_tar,
     "experts.safetensors": lambda path: save_file(experts(), path, {"format": "pt"}),
     "experts.pt": lambda path: torch.save(experts(), path),
     "quantized.gguf": write_gguf,

@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -29,6 +30,15 @@ READERS = {
     "pytorch-legacy": "legacy",
     "pytorch": "torch_zip",
 }
+COMPRESSED = (
+    b"\x1f\x8b\x08",
+    b"BZh",
+    b"\xfd7zXZ",
+    b"]\0\0",
+    b'\4"M\x18',
+    b"(\xb5/\xfd",
+    b"P*M\x18",
+)
 # By reader: a pattern in its refusal, and the rule that tensorgate then reports, if any. Each is
 # explained under "Against the references" in docs/hardening.md.
 OBJECTS = ("allow_pickle", "unreadable-tensor")
@@ -87,6 +97,17 @@ def is_set(report):
     return report.parts and report.format != "onnx"
 
 
+def is_wrapped(path, report):
+    """Nor does one open a model in an archive; tools/readings unpacks those."""
+    data = path.read_bytes()
+    if data.startswith(b"PK\3\4"):
+        own = {"pytorch": "data.pkl", "npz": ".npy"}.get(report.format)
+        names = re.findall(rb"PK\1\2.{42}([ -~]*)", data, re.DOTALL)
+        return own is None or not any(own.encode() in name.lower() for name in names)
+    is_zlib = data[:1] == b"x" and data[8:9] != b"{"
+    return is_zlib or data.startswith(COMPRESSED) or tarfile.is_tarfile(path)
+
+
 @functools.cache
 def is_allowed(module, name):
     """Whether a pickle that only imports this is `ok`."""
@@ -136,7 +157,10 @@ def test_no_ok_input_reads_differently(tmp_path):
     asked = [
         (source, READERS[report.format], path)
         for source, path, report in zip(sources, paths, reports, strict=True)
-        if report.verdict == "ok" and report.format in READERS and not is_set(report)
+        if report.verdict == "ok"
+        and report.format in READERS
+        and not is_set(report)
+        and not is_wrapped(path, report)
     ]
     questions = "".join(json.dumps([reader, str(path)]) + "\n" for _, reader, path in asked)
     command = [sys.executable, Path(__file__).with_name("second_opinion.py")]
