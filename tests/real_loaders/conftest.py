@@ -8,7 +8,8 @@ import pytest
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 
-from real_loaders.judge import Subject, open_judge
+from real_loaders.judge import open_judge
+from real_loaders.trial import Subject
 
 STAND_IN = Path(__file__).with_name("stand_in.py")
 

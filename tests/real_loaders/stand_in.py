@@ -19,11 +19,13 @@ def entry(path):
     claims = claims_for(path)
     if claims.get("crash"):
         os.kill(os.getpid(), 9)
+    warning = {"rule": "unnamed-array", "message": "holds a model of its own"}
+    unlisted = [warning | {"member": member} for member in claims.get("unlisted", [])]
     return {
         "path": str(path / claims.get("listed", "") if path.is_dir() else path),
         "format": claims.get("format", "pickle"),
         "verdict": claims.get("verdict", "ok"),
-        "findings": [{"rule": rule} for rule in claims.get("rules", [])],
+        "findings": [{"rule": rule} for rule in claims.get("rules", [])] + unlisted,
         "parts": claims.get("parts", []),
     }
 

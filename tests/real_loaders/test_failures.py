@@ -14,13 +14,13 @@ from real_loaders import handing
 from real_loaders.inputs import flat
 from real_loaders.inputs.choices import Choices
 from real_loaders.inputs.payload import DTYPES, Payload, Weight
-from real_loaders.judge import Handed, Subject, files_of
 from real_loaders.product import Entry
+from real_loaders.trial import Handed, Subject, files_of
 
 MARKER = b"cos\ngetcwd\n)R."
 W = np.array([1, 2], np.float32)
 PICKLE_LOADERS = {"pickle.load", "pickle.load(python)", "joblib.load"}
-TORCH_LOADERS = {name for name in handing.LOADERS if name.startswith("torch")}
+TORCH_LOADERS = {name for name in handing.LOADERS if name.startswith("torch.load")}
 
 
 def failing(result, kind):
@@ -59,7 +59,12 @@ def save_gguf(path):
     path.write_bytes(flat.gguf(choices, Payload((weight,))))
 
 
+def save_for_hub(path):
+    save_zip(path, {"m": save_torch(path).read_bytes()})
+
+
 MODELS = {
+    "m.pth": ("pytorch", save_for_hub, {"torch.hub"}),
     "m.pkl": ("pickle", lambda path: path.write_bytes(pickle.dumps({"w": W})), PICKLE_LOADERS),
     "m.pt": ("pytorch", save_torch, TORCH_LOADERS),
     "m.npz": ("npz", lambda path: np.savez(path, w=W), {"np.load"}),

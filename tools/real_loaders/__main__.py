@@ -11,8 +11,9 @@ from hardening.targets import CACHE, WORK
 
 from real_loaders import report
 from real_loaders.campaign import Campaign
-from real_loaders.inputs.stream import Stream
-from real_loaders.judge import Subject, open_judge
+from real_loaders.inputs.stream import WRAPPED, Stream
+from real_loaders.judge import open_judge
+from real_loaders.trial import Subject
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -24,6 +25,7 @@ def make_parser() -> argparse.ArgumentParser:
     length = parser.add_mutually_exclusive_group().add_argument
     length("--time", type=float, metavar="SECONDS", help="how long to make inputs")
     length("--count", type=int, help="how many inputs to make")
+    add("--wrapped", type=float, default=WRAPPED, metavar="SHARE", help="of composed inputs")
     add("--jobs", type=int, default=1, help="workers to run at once")
     add("--output", type=Path, default=CACHE / "readings", help="where failing inputs are kept")
     add("--fuzz-work", type=Path, default=WORK, help="the work folder of tools/fuzz")
@@ -50,15 +52,18 @@ def replay(options: argparse.Namespace) -> bool:
 
 
 def generate(options: argparse.Namespace) -> bool:
-    campaign = Campaign(options.binary, Stream(options.seed, options.fuzz_work), options.output)
+    stream = Stream(options.seed, options.fuzz_work, options.wrapped)
+    campaign = Campaign(options.binary, stream, options.output)
     campaign.run(options.time or math.inf, options.count or sys.maxsize, options.jobs)
     report.print_totals(campaign.counts)
     for group in sorted(campaign.groups, key=lambda group: (group.failure.kind, -group.count)):
         print(f"{group.count:>6,} {group.saved}  {' '.join(sorted(group.oddities))}")
     if idle := report.idle_loaders(campaign.counts):
         print("The run proves nothing of these, which never returned a tensor:", *idle)
+    if unused := report.idle_unpackers(campaign.counts) if options.wrapped else []:
+        print("The run proves nothing of these, which never unpacked a file:", *unused)
     print(f"{len(campaign.groups)} groups of failures with seed {options.seed}")
-    return not campaign.groups and not idle
+    return not (campaign.groups or idle or unused)
 
 
 def main() -> int:

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from real_loaders.inputs.case import Case
 from real_loaders.inputs.stream import Stream
-from real_loaders.judge import Judge, Result, Subject, open_judge
+from real_loaders.judge import Judge, open_judge
 from real_loaders.records import Failure
+from real_loaders.trial import Result, Subject
 
 BATCH = 200
 

@@ -10,6 +10,7 @@ OWN_FORMATS = {
     "pickle.load": ("pickle",),
     "joblib.load": ("pickle",),
     "torch.load": ("pytorch", "pytorch-legacy", "pytorch-tar"),
+    "torch.hub": ("pytorch", "pytorch-legacy", "pytorch-tar"),
     "np.load": ("npy", "npz"),
     "safetensors": ("safetensors",),
     "onnx": ("onnx",),

@@ -9,7 +9,7 @@ from real_loaders import compare, handing, records
 WARNED_OF: dict[str, Callable[[str], bool]] = {
     "deflated-storage": lambda loader: "mmap" in loader,
     "shared-empty-storage": lambda loader: "mmap" in loader,
-    "byte-order-differs": lambda loader: loader.startswith("torch.load"),
+    "byte-order-differs": lambda loader: loader.startswith("torch."),
     # A nested save brings such a tensor to every unpickler.
     "stored-dtype": lambda loader: True,
 }
@@ -33,8 +33,12 @@ def to_be_listed(
     ]
 
 
-def excuse(failure: records.Failure, path: Path, rules: Collection[str]) -> str | None:
+def excuse(
+    failure: records.Failure, path: Path, rules: Collection[str], is_unlisted_member: bool
+) -> str | None:
     if failure.kind == records.OTHER_TENSORS:
+        if is_unlisted_member:
+            return "unlisted-member"
         for rule, covers in WARNED_OF.items():
             if rule in rules and covers(failure.loader):
                 return rule

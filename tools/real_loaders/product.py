@@ -25,6 +25,8 @@ class Entry:
     verdict: str
     rules: frozenset[str]
     parts: tuple[Path, ...]
+    # The members of a checkpoint that tensorgate warns of as models which it does not list.
+    unlisted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Product:
                 file["verdict"],
                 frozenset(finding["rule"] for finding in file["findings"]),
                 tuple(Path(file["path"]).parent / part for part in file.get("parts", [])),
+                tuple(each["member"] for each in file["findings"] if is_unlisted_model(each)),
             )
             for file in files
         ]
@@ -92,6 +95,10 @@ class Product:
             return None
         done = self.run("extract", "--", path, name)
         return digest(done.stdout, listed["dtype"]) if done.returncode == 0 else "unreadable"
+
+
+def is_unlisted_model(finding: dict[str, Any]) -> bool:
+    return "member" in finding and "holds a model of its own" in finding.get("message", "")
 
 
 def converted_tensors(path: Path) -> list[Tensor]:

@@ -20,6 +20,9 @@ def print_totals(counts: Counts) -> None:
 
     print_table("Source", rows("inputs"), ["inputs", "ok", "failed"], counts)
     print_table("Loader", handing.LOADERS, ["handed", "loaded", "compared", "crashed"], counts)
+    print_table("Unpacker", handing.unpackers(), ["handed", "unpacked", "crashed"], counts)
+    if absent := handing.absent_programs():
+        print("Not on PATH, and so not tested:", *absent)
     if rows("excused"):
         print_table("Excuse", rows("excused"), ["excused"], counts)
     print()
@@ -28,3 +31,7 @@ def print_totals(counts: Counts) -> None:
 def idle_loaders(counts: Counts) -> list[str]:
     """A loader that returned no tensor in a whole run may be broken, and could not disagree."""
     return [loader for loader in handing.LOADERS if not counts["compared", loader]]
+
+
+def idle_unpackers(counts: Counts) -> list[str]:
+    return [unpacker for unpacker in handing.unpackers() if not counts["unpacked", unpacker]]

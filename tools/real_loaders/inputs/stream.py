@@ -3,17 +3,19 @@
 import random
 from pathlib import Path
 
-from real_loaders.inputs import folders, found
+from real_loaders.inputs import folders, found, wrapped
 from real_loaders.inputs.case import Case
 from real_loaders.inputs.choices import Choices
 
 # One input in this many comes from the fuzzers: first each as it is, and then mutated.
 FOUND_EVERY = 5
+# The share of the others that is packed into an archive.
+WRAPPED = 0.125
 
 
 class Stream:
-    def __init__(self, seed: int, fuzz_work: Path) -> None:
-        self.seed = seed
+    def __init__(self, seed: int, fuzz_work: Path, wrapped_share: float = WRAPPED) -> None:
+        self.seed, self.wrapped_share = seed, wrapped_share
         self.found = found.all_inputs(fuzz_work)
         random.Random(seed).shuffle(self.found)
 
@@ -23,6 +25,8 @@ class Stream:
         if number % FOUND_EVERY == 0:
             lap, at = divmod(number // FOUND_EVERY, len(self.found))
             case = found.make_case(c, *self.found[at], mutated=lap > 0)
+        elif c.random("wrapped").random() < self.wrapped_share:
+            case = wrapped.compose(c)
         else:
             case = folders.compose(c)
         case.oddities = c.oddities

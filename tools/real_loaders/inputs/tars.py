@@ -24,8 +24,12 @@ def member(name: str, data: bytes, kind: bytes = tarfile.REGTYPE, link: str = ""
 
 
 def pax(key: str, value: str, kind: bytes = tarfile.XHDTYPE) -> bytes:
-    record = f" {key}={value}\n"
-    return member("pax", f"{len(record) + 2:02}{record}".encode(), kind)
+    record = f" {key}={value}\n".encode(errors="surrogateescape")
+    return member("pax", b"%02d" % (len(record) + 2) + record, kind)
+
+
+def long_name(name: str) -> bytes:
+    return member("x", name.encode(errors="surrogateescape") + b"\0", tarfile.GNUTYPE_LONGNAME)
 
 
 def link_to(kind: bytes) -> Callable[[str, bytes], bytes]:
@@ -43,7 +47,7 @@ ROUTES: dict[str, Callable[[str, bytes], bytes]] = {
     "pax_solaris": lambda name, data: pax("path", name, b"X") + member("x" + name, data),
     "pax_sparse": lambda name, data: pax("GNU.sparse.name", name) + member("x" + name, data),
     "pax_size": lambda name, data: pax("size", "0") + member("x", member(name, data)),
-    "long_name": lambda name, data: member("x", name.encode() + b"\0", b"L") + member("y", data),
+    "long_name": lambda name, data: long_name(name) + member("y", data),
     "in_folder_entry": lambda name, data: member("x", member(name, data), tarfile.DIRTYPE),
     "after_end": lambda name, data: bytes(BLOCK) + member(name, data),
     "contiguous": lambda name, data: member(name, data, tarfile.CONTTYPE),

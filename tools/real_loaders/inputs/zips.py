@@ -43,6 +43,7 @@ class Member:
     wide: bool = False  # Whether the sizes are in a ZIP64 field.
     surplus: bool = False  # Whether more follows than the size and the checksum cover.
     local_method: int | None = None
+    extra: bytes = b""
 
 
 def compress(member: Member) -> bytes:
@@ -59,14 +60,15 @@ def lay_out(members: Sequence[Member], start: int, comment: bytes = b"") -> tupl
     """The members as they lie from offset `start`, and their directory, which ends in `comment`."""
     body = directory = b""
     for index, member in enumerate(members, 1):
-        data, crc, extra = compress(member), zlib.crc32(member.data), b""
+        data, crc, extra = compress(member), zlib.crc32(member.data), member.extra
         sizes = (len(data), len(member.data))
         if member.surplus:
             data = compress(replace(member, data=member.data + SURPLUS))
             sizes = (len(data), sizes[1])
         descriptor = struct.pack("<4sIII", b"PK\7\x08", crc, *sizes) if member.flags & 8 else b""
         if member.wide:
-            extra, sizes = extra_field(1, struct.pack("<QQ", *sizes[::-1])), (0xFFFFFFFF,) * 2
+            extra += extra_field(1, struct.pack("<QQ", *sizes[::-1]))
+            sizes = (0xFFFFFFFF,) * 2
         if member.alias is not None:
             check = struct.pack("<BI", 1, zlib.crc32(member.name))
             extra += extra_field(0x7075, check + member.alias)

@@ -1,1 +1,1 @@
-"""The confined process in which the real loaders run."""
+"""The confined processes in which the real loaders and unpackers run."""

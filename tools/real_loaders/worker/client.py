@@ -1,6 +1,7 @@
-"""Starts a worker and asks it to load files."""
+"""Starts a worker and asks it to load files, or to unpack them."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -11,11 +12,12 @@ from real_loaders.records import Reading, Tensor
 
 
 class Worker:
-    def __init__(self, scratch: Path) -> None:
-        self.seconds_per_load = 10
+    def __init__(self, scratch: Path, unpacks: bool = False) -> None:
+        self.scratch, self.seconds_per_load = scratch, 10
+        role = "unpack" if unpacks else "load"
         scratch.mkdir()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-B", "-s", "-m", "real_loaders.worker.server"],
+            [sys.executable, "-P", "-B", "-s", "-m", "real_loaders.worker.server", role],
             stderr=subprocess.PIPE,  # Written only until the worker is ready.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -24,6 +26,7 @@ class Worker:
             # Nothing of the user's environment reaches the loaders.
             env={
                 "PYTHONPATH": str(ROOT / "tools"),
+                "PATH": os.environ.get("PATH", os.defpath) if unpacks else "",
                 "PYTHONHASHSEED": "0",
                 "HOME": str(scratch),
                 "TMPDIR": str(scratch),

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import pickle
+import tempfile
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -32,6 +33,15 @@ def load_torch(path: str, weights_only: bool = False, mmap: bool = False) -> lis
     # A failed load leaves its sparse tensors here, and they would fail the next one.
     torch._utils._sparse_tensors_to_validate.clear()
     return describe.tensors_in(torch.load(path, "cpu", weights_only=weights_only, mmap=mmap))
+
+
+def load_hub(path: str) -> list[Tensor]:
+    """What load_state_dict_from_url does after its download, where that is not just torch.load."""
+    if not torch.hub._is_legacy_zip_format(path):
+        raise ValueError("not a ZIP archive of one file")
+    torch._utils._sparse_tensors_to_validate.clear()
+    with tempfile.TemporaryDirectory() as folder:
+        return describe.tensors_in(torch.hub._legacy_zip_load(path, folder, "cpu", False))
 
 
 def numpy_tensors(loaded: Any, name: str | None) -> list[Tensor]:
@@ -108,6 +118,7 @@ LOADERS: dict[str, Callable[[str], list[Tensor]]] = {
     "torch.load(mmap)": functools.partial(load_torch, mmap=True),
     "torch.load(weights_only)": functools.partial(load_torch, weights_only=True),
     "torch.load(weights_only,mmap)": functools.partial(load_torch, weights_only=True, mmap=True),
+    "torch.hub": load_hub,
     "joblib.load": lambda path: describe.tensors_in(joblib.load(path)),
     "np.load": load_numpy,
     "safetensors": load_safetensors,

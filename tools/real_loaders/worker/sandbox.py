@@ -10,6 +10,7 @@ import os
 import platform
 import resource
 import struct
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 LIBC = ctypes.CDLL(None, use_errno=True)
@@ -24,10 +25,11 @@ ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 DENIED_CALLS = {
     "socket": (41, 198),
     "io_uring_setup": (425, 425),
-    "execve": (59, 221),
-    "execveat": (322, 281),
     "kill": (62, 129),
     "ptrace": (101, 117),
+    # A device in the writable folder would lead out of it.
+    "mknod": (133, None),
+    "mknodat": (259, 33),
     # Landlock does not govern these changes to a file.
     "truncate": (76, 45),
     "chmod": (90, None),
@@ -40,6 +42,7 @@ DENIED_CALLS = {
     "fchownat": (260, 54),
     "utimensat": (280, 88),
 }
+STARTING_PROGRAMS = {"execve": (59, 221), "execveat": (322, 281)}
 
 
 def call(what: str, function: str, *arguments: int | bytes | None) -> int:
@@ -61,14 +64,14 @@ def write_only_beneath(folder: Path) -> None:
     os.close(rules)
 
 
-def deny_system_calls() -> None:
+def deny_system_calls(calls: Iterable[Sequence[int | None]]) -> None:
     load, if_equal, if_at_least, finish = 0x20, 0x15, 0x35, 0x06
     deny, allow = (finish, 0, 0, 0x50000 | errno.EPERM), (finish, 0, 0, 0x7FFF0000)
     column = list(ARCHITECTURES).index(platform.machine())
     program = [(load, 0, 0, 4), (if_equal, 1, 0, ARCHITECTURES[platform.machine()]), deny]
     # The x32 calls have other numbers, which all have this bit.
     program += [(load, 0, 0, 0), (if_at_least, 0, 1, 0x40000000), deny]
-    for numbers in DENIED_CALLS.values():
+    for numbers in calls:
         if (number := numbers[column]) is not None:
             program += [(if_equal, 0, 1, number), deny]
     program.append(allow)
@@ -77,11 +80,13 @@ def deny_system_calls() -> None:
     call("seccomp", "prctl", PR_SET_SECCOMP, 2, header, 0, 0)
 
 
-def confine(scratch: Path) -> None:
-    """`scratch` stays writable, because torch unpacks a TAR checkpoint to read it."""
+def confine(scratch: Path, may_start_programs: bool) -> None:
+    """`scratch` stays writable, to unpack into. A program that is started is confined alike."""
     call("no_new_privs", "prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     write_only_beneath(scratch)
-    deny_system_calls()
+    deny_system_calls(DENIED_CALLS.values())
+    if not may_start_programs:
+        deny_system_calls(STARTING_PROGRAMS.values())
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_FSIZE, (256 << 20, 256 << 20))
 

@@ -1,4 +1,4 @@
-"""Answers requests to load a file: one line of JSON in, and one out.
+"""Answers requests to load or to unpack a file: one line of JSON in, and one out.
 
 Importing the loaders takes seconds, so this process does it once and forks a child that serves.
 When a loader crashes or hangs the child, this process answers for it and forks another.
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from real_loaders.records import Reading
-from real_loaders.worker import sandbox
+from real_loaders.worker import sandbox, unpackers
 
 BYTES_PER_WORKER = 1 << 30
 Reader = Callable[[dict[str, Any]], Reading]
@@ -57,14 +57,14 @@ def serve(read: Reader, replies: TextIO) -> None:
         reply(replies, reading)
 
 
-def main(scratch: Path) -> None:
+def main(scratch: Path, unpacks: bool) -> None:
     # Libraries print, so the replies get a descriptor of their own.
     replies = os.fdopen(os.dup(1), "w")
     null = os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, 1)
     warnings.simplefilter("ignore")
-    sandbox.confine(scratch)
-    read = make_reader(scratch)
+    sandbox.confine(scratch, may_start_programs=unpacks)
+    read = unpackers.read if unpacks else make_reader(scratch)
     os.dup2(null, 2)
     gc.freeze()
     reply(replies, Reading())
@@ -79,4 +79,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path.cwd())
+    main(Path.cwd(), unpacks="unpack" in sys.argv)
