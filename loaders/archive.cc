@@ -21,8 +21,12 @@
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/rules/pickle.h"
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
+#include "containers/tar_archive.h"
+#include "containers/zip_archive.h"
+#include "containers/zip_names.h"
 #include "loaders/format_table.h"
 #include "loaders/members.h"
 #include "loaders/not_models.h"
@@ -45,19 +49,29 @@ class MemberFiles {
 
   // Returns the indexes of the members that are files.
   absl::StatusOr<std::vector<size_t>> List(Budget& budget, Findings& findings) {
-    constexpr uint64_t kBytesPerPath = 128;
+    constexpr uint64_t kBytesPerPath = 256;
     std::vector<size_t> files;
+    // "a" and "./a" are unpacked to one file, and tools differ on which wins.
+    absl::flat_hash_map<std::string, size_t> claimed;
+    const auto claim = [&](const std::string& path, size_t index) {
+      if (path.empty() ||
+          claimed.try_emplace(path, index).first->second == index ||
+          findings.Has(rules::kDuplicateName))
+        return;
+      findings.Add(rules::kDuplicateName,
+                   absl::StrCat("two members are unpacked to ", Quote(path)));
+    };
     for (size_t index = 0; index < members_.size(); ++index) {
       const std::string path = members_.PathOf(index);
       if (path.empty()) continue;
-      RETURN_IF_ERROR(budget.Charge(kBytesPerPath + path.size(),
+      RETURN_IF_ERROR(budget.Charge(kBytesPerPath + 4 * path.size(),
                                     "memory for an archive's members"));
       files.push_back(index);
-      // "a" and "./a" are unpacked to one file, and tools differ on which wins.
-      if (!by_path_.try_emplace(path, index).second &&
-          !findings.Has(rules::kDuplicateName)) {
-        findings.Add(rules::kDuplicateName,
-                     absl::StrCat("two members are unpacked to ", Quote(path)));
+      by_path_.try_emplace(path, index);
+      claim(path, index);
+      if (const ZipArchive* zip = members_.zip()) {
+        for (const std::string& other : UnpackedPaths(zip->members()[index]))
+          claim(other, index);
       }
     }
     return files;
@@ -179,6 +193,14 @@ class ArchiveLoader {
     return found == part_of_.end() ? Parts::kNone : found->second;
   }
 
+  std::string_view RawName(size_t index) const {
+    if (const ZipArchive* zip = members_.zip())
+      return zip->members()[index].name;
+    if (const TarArchive* tar = members_.tar())
+      return tar->members()[index].name;
+    return "";
+  }
+
   bool IsShard(size_t index) const {
     return PartKind(index) != Parts::kNone &&
            PartKind(index) != Parts::kRawData;
@@ -213,6 +235,13 @@ class ArchiveLoader {
         context_.scan(), member.file,
         {.verify_payloads = context_.mode().verify_payloads},
         MemberResolver(files_, member.file.path, opened, context_.budget()));
+    if (!opened.empty() && absl::StrContains(RawName(index), '\\')) {
+      context_.findings().Add(
+          rules::kOtherReading,
+          absl::StrCat(
+              "member ", Quote(RawName(index)),
+              " is unpacked beside other files on Linux than on Windows"));
+    }
     for (const size_t part : opened) {
       if (PartKind(part) != Parts::kRawData)
         part_of_[part] = result.format->parts;

@@ -6,14 +6,13 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/rules/torch.h"
-#include "base/slice.h"
+#include "containers/zip_names.h"
 #include "loaders/format_table.h"
 #include "loaders/not_models.h"
 #include "tensorgate/text.h"
@@ -57,14 +56,6 @@ LoadContext::Result ScanNested(const ScanContext& outer, OpenedFile file,
       report(*std::move(scanned));
   }
   return result;
-}
-
-// Info-ZIP's unzip drops control characters, and a version such as ";1".
-std::string AsUnzipped(std::string path) {
-  std::erase_if(path, absl::ascii_iscntrl);
-  const size_t mark = path.find_last_not_of("0123456789");
-  if (ByteAt(path, mark) == ';') path.resize(mark);
-  return path;
 }
 
 }  // namespace

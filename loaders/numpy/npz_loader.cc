@@ -22,6 +22,7 @@
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "containers/zip_archive.h"
+#include "containers/zip_names.h"
 #include "containers/zip_storage.h"
 #include "loaders/archive.h"
 #include "loaders/format_table.h"
@@ -68,20 +69,6 @@ Match MatchNpz(const Probe& probe, Container* members) {
                  std::ranges::none_of(all, NamesCheckpoint, &ZipMember::name)
              ? Match::kYes
              : Match::kNo;
-}
-
-// Code page 437, which ZIP and Python assume of a name not marked as UTF-8.
-std::string FromDosText(std::string_view text) {
-  constexpr std::u16string_view kHighHalf =
-      u"ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒ"
-      u"áíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
-      u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
-      u"αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
-  static_assert(kHighHalf.size() == 0x80);
-  std::string utf8;
-  for (const uint8_t byte : AsBytes(text))
-    AppendUtf8(byte < 0x80 ? byte : kHighHalf[byte - 0x80], utf8);
-  return utf8;
 }
 
 // macOS and Info-ZIP write UTF-8 without marking it.

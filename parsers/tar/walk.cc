@@ -80,6 +80,7 @@ absl::StatusOr<std::optional<TarMember>> TarWalk::Next() {
         .name_ends_in_slash = name.ends_with('/'),
         .has_stray_prefix = !header.prefix.empty() && !header.is_posix,
         .is_extended_twice = pax_headers > 1 || names_differ,
+        .has_global_name = global_.name.has_value(),
         .has_odd_numbers = has_odd_numbers || pending.spills};
   }
 }

@@ -38,6 +38,8 @@ struct TarMember {
   bool has_stray_prefix = false;
   // Two PAX headers, or two extended headers that name it differently.
   bool is_extended_twice = false;
+  // A global PAX header names it.
+  bool has_global_name = false;
   // In any of its headers; see TarHeader::has_plain_numbers and
   // TarOverrides::spills.
   bool has_odd_numbers = false;

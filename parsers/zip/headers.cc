@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/archive.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "libdeflate.h"
 #include "parsers/zip/fixed_record.h"
@@ -50,9 +51,14 @@ struct [[gnu::packed]] CentralFields {
 static_assert(4 + sizeof(LocalFields) == kZipLocalHeaderBytes);
 static_assert(4 + sizeof(CentralFields) == kZipCentralHeaderBytes);
 
+constexpr uint16_t kAsiUnixField = 0x756E;
+constexpr uint8_t kUnixLink = 0xA;
+
 struct Extras {
   std::optional<Cursor> zip64;
   std::optional<Cursor> unicode_path;
+  // ASi's Unix field, whose mode unzip takes if the attributes have none.
+  bool says_link = false;
 };
 
 // Bytes that form no field end the list: aligning tools pad it with them.
@@ -64,6 +70,10 @@ absl::StatusOr<Extras> ParseExtras(Cursor in, std::string_view name) {
     ASSIGN_OR_RETURN(const auto length, in.Read<uint16_t>(kWhat));
     if (length > in.remaining()) break;
     ASSIGN_OR_RETURN(const Cursor field, in.ReadCursor(length, kWhat));
+    constexpr size_t kHighByteOfMode = 5;
+    extras.says_link |=
+        id == kAsiUnixField &&
+        ByteAt(AsText(field.PeekRest()), kHighByteOfMode) >> 4 == kUnixLink;
     if (id != kZip64Field && id != kUnicodePathField) continue;
     std::optional<Cursor>& slot =
         id == kZip64Field ? extras.zip64 : extras.unicode_path;
@@ -150,8 +160,8 @@ absl::StatusOr<ZipCentralHeader> ParseZipCentralHeader(Cursor& in) {
   header.has_folder_attribute =
       (fields.external_attributes & kDosFolderAttribute) != 0;
   // The Unix mode is the upper half, and the file's type is its top four bits.
-  constexpr uint32_t kUnixLink = 0xA;
-  header.is_link = fields.external_attributes >> 28 == kUnixLink;
+  header.is_link =
+      fields.external_attributes >> 28 == kUnixLink || extras.says_link;
   if (extras.zip64) {
     RETURN_IF_ERROR(ResolveZip64(
         *extras.zip64, header.name,

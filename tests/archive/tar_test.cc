@@ -79,7 +79,8 @@ TEST(TarTest, SeesTheMembersThatTarfileSees) {
        "tar-structure"},
       {"global path",
        Pax("path", "b", 'g') + a + TarEntry("@", "c", 'L') + a,
-       {{"b", "data"}, {"c", "data"}}},
+       {{"b", "data"}, {"c", "data"}},
+       "tar-structure"},
       {"global comment", Pax("comment", "abc", 'g') + a, {{"a", "data"}}},
   };
   for (const auto& c : cases) {

@@ -310,6 +310,42 @@ TEST(WrappedTest, ANameCountsInEveryKindOfArchive) {
   }
 }
 
+TEST(WrappedTest, NoUnpackerMayWriteTwoMembersToOneFile) {
+  const auto beside = [](const ZipEntry& first, const ZipEntry& second) {
+    const std::vector<ZipEntry> entries = {
+        {"m.safetensors", Small()}, first, second};
+    return Summary(BuildZip(entries).bytes);
+  };
+  for (const char* name : {"x/w;1", "x/w\xff", "x/\1/w", ".\1/x/w", ".\1./x/w"})
+    EXPECT_EQ(beside({"./x/w", "a"}, {name, "b"}), "invalid: duplicate-name")
+        << Quote(name);
+  const ZipEntry accented{.name = "é", .data = "a", .flags = 1 << 11};
+  EXPECT_EQ(beside(accented, {"\x82", "b"}), "invalid: duplicate-name");
+  EXPECT_EQ(beside(accented, {"\x83\xff", "b"}), "ok");
+}
+
+TEST(WrappedTest, ALinkInAnExtraFieldCounts) {
+  const auto with_mode = [](uint16_t mode) {
+    const std::vector<ZipEntry> entries = {
+        {.name = "m.safetensors",
+         .data = Small(),
+         .extra = "nu" + LittleEndian(14, 2) + LittleEndian(0, 4) +
+                  LittleEndian(mode, 2) + LittleEndian(0, 8)}};
+    return Summary(BuildZip(entries).bytes);
+  };
+  EXPECT_EQ(with_mode(0100644), "ok");
+  EXPECT_EQ(with_mode(0120777), "unsafe: zip-link");
+}
+
+TEST_P(WrapperTest, ABackslashDoesNotDecideWhichFilesAModelGets) {
+  EXPECT_EQ(Summary(CheckPacked({{"x\\m.safetensors", Small()}})), "ok");
+  EXPECT_EQ(
+      Summary(CheckPacked({{"x\\m.index.json",
+                            R"({"weight_map": {"weight": "a", "bias": "a"}})"},
+                           {"x/a", Small()}})),
+      "unchecked: other-reading");
+}
+
 TEST(WrappedTest, TorchHubFindsAZipAtTheEndOfAnyFile) {
   const auto ending_in = [](const NamedBytes& members) {
     const std::string zip = ZipOf(members, true);

@@ -20,6 +20,9 @@ std::string_view DifferenceInGnuTar(const TarMember& member) {
   if (member.is_extended_twice)
     return "has two extended headers, of which GNU tar takes the last and "
            "Python the first";
+  if (member.has_global_name)
+    return "is named by a global header, which GNU tar and Python apply "
+           "differently";
   if (member.has_stray_prefix)
     return "has a prefix that Python reads and GNU tar does not";
   if (member.has_odd_numbers)
