@@ -27,9 +27,10 @@ REFUSAL = re.compile(
     r"\b(\w*(Fault|Error)|(Bad|Missing|Refuse|Report|Too)\w*|[mM]alformed|refuse|report|Damaged|"
     r"Expected|Fail|Misfit|OverLimit|Overrun|Shortfall|Truncated|Underflow|WrongType)\("
 )
-ACCEPTANCE = re.compile(r"[{\s]*(return( absl::OkStatus\(\))?|continue);[\s}]*")
+ACCEPTANCE = re.compile(r"[{\s]*(return\b[^;]*|continue);[\s}]*")
 BOUND_CALL = re.compile(
-    r"\b(?:\w+(?:\(\))?(?:\.|->))+(?:CheckCount|CheckExpansion|Check(?=\(\s*&Limits::))\("
+    r"\b(?:\w+(?:\(\))?(?:\.|->))+"
+    r"(?:CheckCount|(?:Check|Charge)Expansion|Check(?=\(\s*&Limits::))\("
 )
 # What binds more loosely than <, so that the text on its two sides is not what it compares.
 LOOSER_THAN_COMPARISON = r"\s([=!]?=|&&?|\|\|?|\^|\?)\s|,"
@@ -124,7 +125,7 @@ def bounds(code: str) -> Iterator[Site]:
             yield condition, Change.FALSE
         elif refuses(body):
             yield from lenient(condition, passing=False)
-        elif ACCEPTANCE.fullmatch(body.text) and refuses(syntax.statement_at(code, body.end)):
+        elif ACCEPTANCE.fullmatch(body.text) and refuses(syntax.rest_of_block(code, body.end)):
             yield from lenient(condition, passing=True)
     for call in BOUND_CALL.finditer(code):
         yield Span(code, call.start(), syntax.closing(code, call.end() - 1) + 1), Change.SUCCEEDS

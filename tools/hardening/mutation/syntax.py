@@ -96,6 +96,14 @@ def statement_at(code: str, start: int) -> Span:
     return Span(code, start, expression_at(code, start).end + 1)
 
 
+def rest_of_block(code: str, start: int) -> Span:
+    """Reaches to the brace that closes the block around `start`."""
+    at = start
+    while at < len(code) and code[at] != "}":
+        at = closing(code, at) + 1 if code[at] in "([{" else at + 1
+    return trimmed(code, start, at)
+
+
 def condition_before(code: str, question_mark: int) -> Span:
     """The first operand of a conditional operator."""
     at, depth = question_mark, 0
