@@ -1,6 +1,7 @@
 // Random access to compressed bytes, for every codec.
 #include "containers/unpack.h"
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <random>
@@ -8,6 +9,8 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "parsers/codecs/decompressor.h"
+#include "parsers/codecs/stream.h"
 #include "tests/archive/packers.h"
 #include "tests/support/support.h"
 
@@ -171,6 +174,61 @@ TEST(UnpackTest, ReadsThatWouldBeQuadraticAreOverTheLimit) {
     status = unpacking.Read(end - 1, 1).status();
   EXPECT_EQ(RuleId(status), "over-limit");
   EXPECT_LT(unpacking.packed->passes(), 64);
+}
+
+TEST(UnpackTest, DecompressesThirtyTwoBytesForEachThatIsThereOrAskedFor) {
+  // The cache holds one of the two blocks, so each read decompresses one.
+  const auto reads_allowed = [](size_t size) {
+    const Unpacking unpacking(Compress("zstd", Numbered(size)),
+                              {.max_memory_bytes = (1 << 20) - 1});
+    uint64_t reads = 0;
+    while (reads < 100 && unpacking.Read(reads % 2 * 65536, 1).ok()) ++reads;
+    return reads;
+  };
+  // The 40th read comes after 41 blocks, and makes 40 bytes asked for.
+  constexpr size_t kEnough = 41 * 65536 / 32 - 40;
+  EXPECT_EQ(reads_allowed(kEnough), 40);
+  EXPECT_EQ(reads_allowed(kEnough - 1), 39);
+}
+
+TEST(UnpackTest, WantsExactlyTheDeclaredSize) {
+  const std::string stream = Compress("gzip", "abcde");
+  const auto damage = [&](uint64_t declared) {
+    Budget budget({});
+    return RuleId(Must(Unpack({FindCodec(AsBytes(stream)),
+                               std::make_shared<CountedBytes>(stream), 0,
+                               stream.size(), declared},
+                              budget))
+                      .damage);
+  };
+  EXPECT_EQ(damage(4), "bad-compression");
+  EXPECT_EQ(damage(5), "ok");
+  EXPECT_EQ(damage(6), "bad-compression");
+}
+
+// zlib has no limit of its own to set, unlike xz and zstd.
+TEST(CompressedStreamTest, RefusesADecompressorThatIsOneByteTooLarge) {
+  const std::string packed = Compress("gzip", "abc");
+  const MemorySource source(AsBytes(packed));
+  const auto read_under = [&](uint64_t max_memory) {
+    CompressedStream stream(*FindCodec(AsBytes(packed)), source, 0,
+                            packed.size(), max_memory);
+    std::array<uint8_t, 4> out{};
+    stream.Read(out);
+    return RuleId(stream.status());
+  };
+  const uint64_t needed = NewGzip(UINT64_MAX)->memory();
+  EXPECT_EQ(read_under(needed), "ok");
+  EXPECT_EQ(read_under(needed - 1), "over-limit");
+}
+
+TEST(DecompressorTest, Bzip2FailsPastItsEndUnlessItIsStartedAgain) {
+  const std::string packed = Compress("bzip2", "abc");
+  const std::unique_ptr<Decompressor> bzip2 = NewBzip2(UINT64_MAX);
+  Must(bzip2->Start());
+  std::array<uint8_t, 4> out{};
+  ASSERT_TRUE(bzip2->Step(AsBytes(packed), out).ended);
+  EXPECT_FALSE(bzip2->Step(AsBytes(packed), out).status.ok());
 }
 
 }  // namespace
