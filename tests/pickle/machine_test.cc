@@ -175,6 +175,7 @@ TEST(MachineTest, RefusesWhatPythonRefuses) {
       {"}(Nu.", "pickle-syntax"},
       {"]((Ne.", "pickle-syntax"},
       {"Np-1\n.", "pickle-syntax"},
+      {"p" + std::string(30, '9') + "\nN.", "pickle-syntax"},
       {"NR.", "pickle-syntax"},
       {"Nb.", "pickle-syntax"},
       {"(o.", "pickle-syntax"},
@@ -251,6 +252,29 @@ RC_GTEST_PROP(LiteralsTest, IntegersRoundTrip, (int64_t small, uint64_t tail)) {
   RC_ASSERT(BinaryToInt(*DecimalToBinary(absl::StrCat(small))) == small);
   const std::string big = absl::StrCat(small == 0 ? 1 : small, tail, tail);
   RC_ASSERT(*BinaryToDecimal(*DecimalToBinary(big)) == big);
+}
+
+TEST(LiteralsTest, DecimalsAreAsLongAsPythonAllows) {
+  EXPECT_TRUE(DecimalToBinary(std::string(4300, '9')));
+  EXPECT_FALSE(DecimalToBinary(std::string(4301, '9')));
+  // A byte is worth less than two and a half digits.
+  EXPECT_TRUE(BinaryToDecimal(std::string(1720, '\x7f')));
+  EXPECT_FALSE(BinaryToDecimal(std::string(1721, '\x7f')));
+}
+
+TEST(LiteralsTest, OnlyZeroStartsWithAZero) {
+  EXPECT_TRUE(DecimalToBinary("0"));
+  EXPECT_FALSE(DecimalToBinary("07"));
+}
+
+TEST(LiteralsTest, OneQuoteDoesNotBothOpenAndClose) {
+  EXPECT_EQ(DecodeStringLiteral("''"), "");
+  EXPECT_FALSE(DecodeStringLiteral("'"));
+}
+
+TEST(LiteralsTest, EscapesEndWithUnicode) {
+  EXPECT_EQ(DecodeRawUnicodeEscape(R"(\U0010ffff)"), "\U0010ffff");
+  EXPECT_FALSE(DecodeRawUnicodeEscape(R"(\U00110000)"));
 }
 
 RC_GTEST_PROP(LiteralsTest, Latin1RoundTrips,

@@ -607,6 +607,11 @@ TEST(PolicyTest, JudgesCallsAndAddedItems) {
       {"a class in a triple",
        Judge(Persistent(Tuple({Global("my.Net"), kNone, kNone})) + ")R"),
        kUnlisted},
+      {"four items that name no module",
+       Judge(Persistent(Tuple({Text("other"), Global("my.Net"), "NN"})) + ")R"),
+       "pickle-computed-global pickle-global"},
+      {"a listed class with a source is misplaced, and miscalled",
+       Judge(WithSource("builtins.set") + ")R"), "pickle-misuse pickle-misuse"},
       {"a constant with a source", Judge(WithSource("torch.float32") + ")R"),
        kMisuse},
       {"filled before the call",
@@ -753,6 +758,50 @@ TEST(PolicyTest, SparesOnlyTheUnusedLastTupleOfAPickleThatBreaksOff) {
       {"before a complete pickle", check({"N", holder + "."}), kMisuse},
       {"a later pickle's call",
        check({Call("builtins.set") + ".", New("builtins.set") + "."}), kMisuse},
+  });
+}
+
+TEST(PolicyTest, ReportsACallableInAStateOnce) {
+  Judged judged;
+  judged.Parse(
+      Pickle(Build(Call("my.Class"), Tuple({Global("builtins.set")}))));
+  ASSERT_EQ(judged.Check(), "pickle-global pickle-misuse");
+  EXPECT_EQ(judged.findings.list().back().count, 1);
+}
+
+std::string LastMessage(const std::string& value) {
+  Judged judged;
+  judged.Parse(Pickle(value));
+  judged.Check();
+  return judged.findings.list().empty() ? ""
+                                        : judged.findings.list().back().message;
+}
+
+TEST(PolicyTest, OffersToAdmitOnlyAWholeNameThatIsSafeInAShell) {
+  const auto offers = [](size_t length) {
+    const std::string said =
+        LastMessage(Global("m." + std::string(length - 2, 'a')));
+    return YesNo(said.find("--allow-global") != std::string::npos);
+  };
+  ExpectRows({
+      {"a plain name", LastMessage(Global("my_net.V2")),
+       "unpickling would import my_net.V2, which is not on the allow-list; if "
+       "you trust it, pass --allow-global my_net.V2"},
+      {"a name with a space", LastMessage(Global("my net.V2")),
+       R"(unpickling would import "my net.V2", which is not on the allow-list)"},
+      {"the longest name", offers(511), "yes"},
+      {"one that may have been cut", offers(512), "no"},
+  });
+}
+
+TEST(PolicyTest, SaysWhatWasMisused) {
+  ExpectRows({
+      {"a global", LastMessage(Build(Global("torch.float32"), kNone)),
+       "BUILD is applied to torch.float32"},
+      {"a call's result", LastMessage(Call("builtins.set") + ")R"),
+       "unpickling would call the result of builtins.set"},
+      {"the result of calling that", LastMessage(Call("builtins.set") + ")R)R"),
+       "unpickling would call the result of a call"},
   });
 }
 
