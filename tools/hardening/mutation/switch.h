@@ -44,9 +44,8 @@ constexpr bool Choose(int number, bool mutated, bool original) {
 // Whether `a < b` with a value between them. Types that cannot count have none.
 template <typename A, typename B>
 constexpr bool LessByTwo(const A& a, const B& b) {
-  if constexpr (requires { a + 1 < b; }) {
-    return a < b && a + 1 < b;
-  } else if constexpr (requires { a < b - 1; }) {
+  if constexpr (requires { a < b - 1; }) {
+    // `a + 1` would wrap for a bound such as UINT32_MAX.
     return a < b && a < b - 1;
   } else if constexpr (std::is_enum_v<A>) {
     return static_cast<long>(a) + 1 < static_cast<long>(b);
