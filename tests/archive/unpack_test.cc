@@ -54,7 +54,7 @@ struct Unpacking {
 
   absl::StatusOr<std::string> Read(uint64_t offset, size_t length) const {
     std::string out(length, '\0');
-    const absl::Status status = bytes.source->ReadAt(
+    absl::Status status = bytes.source->ReadAt(
         offset, {reinterpret_cast<uint8_t*>(out.data()), out.size()});
     if (!status.ok()) return status;
     return out;
@@ -153,6 +153,7 @@ TEST(UnpackTest, DeflateIsReadAnywhereFromARestartPoint) {
   for (const uint64_t memory : {uint64_t{1} << 30, uint64_t{4} << 20}) {
     const Unpacking unpacking(Compress("gzip", data),
                               {.max_memory_bytes = memory});
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): the test must repeat.
     std::mt19937 random(1);
     for (int i = 0; i < 24; ++i) {
       const size_t offset = random() % (data.size() - 100'000);

@@ -817,7 +817,8 @@ using Imports = std::initializer_list<pickle::Global>;
 pickle::Graph GraphOf(Imports imports, std::optional<uint64_t> call_at) {
   pickle::Graph graph;
   for (const pickle::Global& global : imports) graph.globals.push_back(global);
-  if (call_at) graph.calls.push_back({.offset = *call_at});
+  if (call_at)
+    graph.calls.push_back({.offset = *call_at, .opcode = Opcode::kReduce});
   return graph;
 }
 
