@@ -55,6 +55,7 @@ constexpr auto Slice(Sequence&& sequence, uint64_t offset, uint64_t length) {
 template <Sliceable Sequence>
 constexpr auto Prefix(Sequence&& sequence, uint64_t count) {
   auto all = slice_internal::View(sequence);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
   return decltype(all)(all.data(), std::min<uint64_t>(count, all.size()));
 }
 

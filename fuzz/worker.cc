@@ -58,7 +58,7 @@ std::string Ending(int wait_status) {
 
 std::string ReadAndClose(std::FILE* file) {
   std::string text;
-  std::rewind(file);
+  FUZZ_CHECK(std::fseek(file, 0, SEEK_SET) == 0);
   for (int c = std::getc(file); c != EOF; c = std::getc(file))
     text += static_cast<char>(c);
   std::fclose(file);

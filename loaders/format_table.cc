@@ -74,13 +74,12 @@ const Format* DetectFormat(const Probe& probe, std::string_view path) {
   });
 }
 
-const Format& DetectFormatIn(const Format& container, const Probe& probe,
+const Format* DetectFormatIn(const Format& container, const Probe& probe,
                              Container* members, std::string_view path) {
-  const Format* found = Best(path, [&](const Format& format) {
+  return Best(path, [&](const Format& format) {
     return format.container == &container ? format.match_members(probe, members)
                                           : Match::kNo;
   });
-  return found != nullptr ? *found : container;
 }
 
 }  // namespace tensorgate

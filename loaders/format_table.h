@@ -17,8 +17,8 @@ std::span<const Format* const> AllFormats();
 // matches.
 const Format* DetectFormat(const Probe& probe, std::string_view path);
 
-// The format that a container holds, or else the container's own.
-const Format& DetectFormatIn(const Format& container, const Probe& probe,
+// The format that a container holds. Null if none matches.
+const Format* DetectFormatIn(const Format& container, const Probe& probe,
                              Container* members, std::string_view path);
 
 // `extensions` are as a Format gives them.

@@ -33,10 +33,11 @@ Detected OpenAs(const Format& format, LoadContext& context, const Input& input,
     return {&format, format.container->open(context, input, probe)};
   if (format.open == nullptr) return {&format};
   auto members = format.open(context, input, probe);
-  const Format& inner = DetectFormatIn(
+  const Format* inner = DetectFormatIn(
       format, probe, members.ok() ? members->get() : nullptr, input.path);
-  if (&inner != &format) context.set_format(inner.name);
-  return {&inner, std::move(members)};
+  if (inner == nullptr) return {&format, std::move(members)};
+  context.set_format(inner->name);
+  return {inner, std::move(members)};
 }
 
 absl::Status RunLoader(const Detected& detected, LoadContext& context,

@@ -14,7 +14,7 @@ namespace tensorgate {
 // `holds_no_model` is as in Outcome.
 void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
                          const Probe& probe, const Format* content,
-bool holds_no_model = false);
+                         bool holds_no_model = false);
 
 }  // namespace tensorgate
 

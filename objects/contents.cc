@@ -159,7 +159,7 @@ class Gatherer {
       out_.steps +=
           std::get<std::string_view>(identity).size() / sizeof(uint64_t);
       // A small file can repeat one long key many times. We may give up here,
-      // because the caller's charge for these steps is sure to fail.
+      // because these steps exceed whatever the caller may spend.
       if (out_.steps > checkpoint_.max_steps()) return false;
       hashes.insert(absl::HashOf(identity));
     }

@@ -225,9 +225,9 @@ TEST(CrcTest, OnlyAReadOfTheWholeStorageVerifiesIt) {
                 Streamed(good, DType::kBF16));
     const Tensor bad = Must(View(storage, layout, {crc + 1, encoded}));
     EXPECT_TRUE(absl::IsDataLoss(bad.Read().status()));
-    EXPECT_THAT(
-        bad.Read().status().message(),
-        HasSubstr("file: byte 0: tensor \"t\": storage \"data/0\": " "its data is corrupt"));
+    EXPECT_THAT(bad.Read().status().message(),
+                HasSubstr("file: byte 0: tensor \"t\": storage \"data/0\": "
+                          "its data is corrupt"));
     StringSink sink;
     EXPECT_EQ(RuleId(bad.WriteTo(sink, DType::kF32)), "bad-crc");
     const Tensor part = Must(bad.Slice(0, 1, count - 1));

@@ -59,7 +59,7 @@ using Keys = std::initializer_list<std::pair<std::string_view, Encoded>>;
 
 // What the parser makes of a file that has only these keys.
 struct Parsed {
-  explicit Parsed(Keys keys) {
+  Parsed(Keys keys) {
     bytes = "GGUF" + Little(3, 4) + Little(0, 8) + Little(keys.size(), 8);
     for (const auto& [key, value] : keys)
       absl::StrAppend(&bytes, Text(key).bytes, Code(value.type), value.bytes);

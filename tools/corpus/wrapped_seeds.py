@@ -9,7 +9,7 @@ import lzma
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from archive_seeds import CALLS_OS, MATRIX, OBJECTS, archive, patch, tar
 from seeds import CORPUS, bundle, write_seeds
@@ -55,7 +55,7 @@ def nested(data: bytes, levels: int) -> bytes:
     return nested(zipped({"inner": data}), levels - 1) if levels else data
 
 
-CODECS = {
+CODECS: dict[str, Callable[[bytes], bytes]] = {
     "gzip": gzipped,
     "zlib": zlib.compress,
     "bzip2": bz2.compress,
