@@ -67,6 +67,7 @@ FOLDERS = {
     "link_out": bundle(NAMES_DATA, {"weights.bin": b"->.."}),
     "link_out_with_roots": bundle(NAMES_DATA, {"weights.bin": b"->..", "ab": b""}),
     "dangling_link": bundle(NAMES_DATA, {"weights.bin": b"->gone"}),
+    "looping_link": bundle(NAMES_DATA, {"weights.bin": b"->weights.bin"}),
     "folder_as_data": bundle(NAMES_DATA, {"weights.bin": b"/"}),
     "archives": bundle(
         b"", WEIGHTS | {"a.jar": archive({"a": b"1"}), "b.pt": archive({"a": b"1"}), "c.zip": b"\1"}

@@ -72,6 +72,7 @@ NEMO = {"model_config.yaml": b"target: a.B\n", "model_weights.ckpt": CHECKPOINT}
 
 WRAPPED = {f"ok.{name}.joblib": compress(PICKLE) for name, compress in CODECS.items()} | {
     "ok.stored.zip": STORED,
+    "ok.folder_entry.zip": zipped({"model/": b""} | WEIGHTS),
     "ok.checkpoint.tar.gz": gzipped(tarred({"m.pt": CHECKPOINT, "README.md": b"A model.\n"})),
     "ok.two_models.tar": tarred(WEIGHTS | {"b/w.npy": MATRIX}),
     "ok.shards.zip": zipped(files("index/ok.two_shards.index.json")),
@@ -123,14 +124,14 @@ def reads(offsets: Iterable[int]) -> bytes:
 
 
 ORDERS = {
-    "backwards": reads(range(65000, 0, -650)),
+    "backwards": reads([*range(65000, 30000, -2100)] * 6),
     "two_passes": reads([30000, 0, 10000, 40000, 20000, 50000, 41000, 60000]),
 }
 # A recipe is a codec, a size of budget and a length; then an offset and a length for each read.
 UNPACK = {f"raw.{name}": compress(b"abc" * 999) for name, compress in CODECS.items()} | {
     f"raw.{name}_{codec}_{memory}": struct.pack("<BBH", codec, memory, 65535) + order
     for name, order in ORDERS.items()
-    for codec, memory in [(0, 2), (0, 9), (2, 7), (3, 0), (4, 5), (5, 9), (6, 4)]
+    for codec, memory in [(0, 2), (0, 9), (2, 7), (3, 0), (4, 5), (5, 9), (6, 4), (6, 5)]
 }
 
 if __name__ == "__main__":
