@@ -151,7 +151,9 @@ def read_torch_zip(path):
     with zipfile.ZipFile(path) as archive:
         members = {info.filename: archive.read(info) for info in archive.infolist()}
     (pickled,) = (
-        data for name, data in members.items() if re.fullmatch(r"([^/]*/)?data\.pkl", name, re.I)
+        data
+        for name, data in members.items()
+        if re.fullmatch(r"([^/]*[/\\])?data\.pkl", name, re.I)
     )
     with zipfile.ZipFile(copy := path.with_name("as-zipfile-reads-it.pt"), "w") as archive:
         for name, data in members.items():
@@ -164,7 +166,9 @@ def read_npz(path):
         arrays = {name: archive[name] for name in archive.files}
     return {
         "tensors": {
-            name: described_array(array) for name, array in arrays.items() if not name.endswith("/")
+            name: described_array(array)
+            for name, array in arrays.items()
+            if isinstance(array, np.ndarray)
         }
     }
 

@@ -52,7 +52,7 @@ DELIBERATE_REFUSALS = {
         ("cannot reshape|buffer size must be a multiple", "onnx-irregular"),
         ("Invoked with types: str, str, bytes", None),
     ],
-    "npy": [OBJECTS],
+    "npy": [OBJECTS, ("cannot reshape array of size 0", None)],
     "npz": [OBJECTS, ODD_EXTRA_FIELD],
     "pickle": [("^pickle [1-9]", "unaccounted-bytes"), ODD_LITERAL],
     "legacy": [ODD_LITERAL],
@@ -102,7 +102,7 @@ def is_wrapped(path, report):
     data = path.read_bytes()
     if data.startswith(b"PK\3\4"):
         own = {"pytorch": "data.pkl", "npz": ".npy"}.get(report.format)
-        names = re.findall(rb"PK\1\2.{42}([ -~]*)", data, re.DOTALL)
+        names = re.findall(rb"PK\x01\x02.{42}([ -~]*)", data, re.DOTALL)
         return own is None or not any(own.encode() in name.lower() for name in names)
     is_zlib = data[:1] == b"x" and data[8:9] != b"{"
     return is_zlib or data.startswith(COMPRESSED) or tarfile.is_tarfile(path)

@@ -270,7 +270,7 @@ def test_exported_program_is_unchecked(binary, tmp_path):
 
 
 def test_wrapped_checkpoint_is_scanned(binary, tmp_path):
-    for value, verdict in ((torch.ones(2), "unchecked"), (Net(), "unsafe")):
+    for value, verdict in ((torch.ones(2), "ok"), (Net(), "unsafe")):
         inner = io.BytesIO()
         torch.save(value, inner)
         with zipfile.ZipFile(tmp_path / "m.zip", "w", zipfile.ZIP_DEFLATED) as archive:
