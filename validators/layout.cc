@@ -1,5 +1,6 @@
 #include "validators/layout.h"
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
 #include "base/fault.h"
