@@ -17,10 +17,13 @@ absl::StatusOr<Buffer> Buffer::Allocate(uint64_t size) {
   constexpr size_t kCacheLine = 64;
   // Beyond any address space; sanitizers abort on such a request.
   constexpr uint64_t kImpossible = uint64_t{1} << 40;
+  if (size >= kImpossible) {
+    return Fault(rules::kOutOfMemory,
+                 absl::StrCat(HumanBytes(size), " is too large to allocate"));
+  }
   const bool huge = size >= kHugePageBytes;
   void* base = nullptr;
-  if (size >= kImpossible ||
-      posix_memalign(&base, huge ? kHugePageBytes : kCacheLine,
+  if (posix_memalign(&base, huge ? kHugePageBytes : kCacheLine,
                      std::max<size_t>(size, 1)) != 0) {
     return Fault(rules::kOutOfMemory,
                  absl::StrCat("cannot allocate ", HumanBytes(size)));

@@ -9,25 +9,32 @@
 
 namespace tensorgate::fuzz {
 
+std::vector<std::pair<std::string_view, std::string_view>> FilesOfBundle(
+    std::string_view bytes) {
+  std::vector<std::pair<std::string_view, std::string_view>> files;
+  for (const std::string_view part : absl::StrSplit(bytes, "\n@@file ")) {
+    if (files.empty()) {
+      files.emplace_back("", part);
+    } else {
+      files.push_back(absl::StrSplit(part, absl::MaxSplits("@@\n", 1)));
+    }
+  }
+  // Splitting a null view gives no parts at all.
+  if (files.empty()) files.emplace_back("", "");
+  return files;
+}
+
 Bundle SplitBundle(ByteSpan bytes, std::string_view name,
                    const std::shared_ptr<const void>& owner) {
   Bundle bundle;
-  for (const std::string_view part :
-       absl::StrSplit(AsText(bytes), "\n@@file ")) {
+  for (const auto& [sibling, text] : FilesOfBundle(AsText(bytes))) {
+    auto source = std::make_shared<MemorySource>(AsBytes(text), owner);
     if (bundle.main.source == nullptr) {
-      bundle.main = {
-          .path = std::string(name),
-          .source = std::make_shared<MemorySource>(AsBytes(part), owner)};
-      continue;
+      bundle.main = {.path = std::string(name), .source = std::move(source)};
+    } else {
+      bundle.siblings.Add(std::string(sibling), std::move(source));
     }
-    const std::pair<std::string_view, std::string_view> file =
-        absl::StrSplit(part, absl::MaxSplits("@@\n", 1));
-    bundle.siblings.Add(
-        std::string(file.first),
-        std::make_shared<MemorySource>(AsBytes(file.second), owner));
   }
-  // Splitting a null view gives no parts at all.
-  if (bundle.main.source == nullptr) return SplitBundle(AsBytes(""), name);
   bundle.siblings.Add(std::string(name), bundle.main.source);
   return bundle;
 }

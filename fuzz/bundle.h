@@ -4,6 +4,8 @@
 #define TENSORGATE_FUZZ_BUNDLE_H_
 
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/opened_file.h"
 #include "loaders/load_context.h"
@@ -17,6 +19,10 @@ struct Bundle {
   OpenedFile main;
   MemoryResolver siblings;
 };
+
+// The name and the bytes of each file. The first has no name.
+std::vector<std::pair<std::string_view, std::string_view>> FilesOfBundle(
+    std::string_view bytes);
 
 // `name` is the first file's, and `bytes` must outlive the result unless
 // `owner` keeps them.

@@ -240,7 +240,8 @@ class ArchiveLoader {
           rules::kOtherReading,
           absl::StrCat(
               "member ", Quote(RawName(index)),
-              " is unpacked beside other files on Linux than on Windows"));
+              " has a backslash in its name, so the files that it names are "
+              "looked for in one folder on Linux and in another on Windows"));
     }
     for (const size_t part : opened) {
       if (PartKind(part) != Parts::kRawData)

@@ -119,7 +119,7 @@ LoadContext::Result LoadContext::Finish() && {
   report.findings = findings().list();
   report.verdict = findings().verdict();
   report.tensor_count = model_.state()->tensors.size();
-  Result result{{report, detected_, holds_no_model_},
+  Result result{{report, detected_, holds_no_model_, has_unlisted_arrays_},
                 Model(model_.state()),
                 model_.state()};
   if (const Finding* refusal = findings().refusal()) {

@@ -25,6 +25,8 @@ struct Outcome {
   const Format* format = nullptr;
   // Whether it is a container whose members were all found to be no models.
   bool holds_no_model = false;
+  // Whether a pickle that was only scanned has arrays with their data.
+  bool has_unlisted_arrays = false;
 };
 
 // How Open() and Check() differ.
@@ -86,6 +88,7 @@ class LoadContext {
     if (detected_ == nullptr) detected_ = &format;
   }
   void NoteArchiveHoldsNoModel() { holds_no_model_ = true; }
+  void NoteUnlistedArrays() { has_unlisted_arrays_ = true; }
   bool holds_no_model() const { return holds_no_model_; }
 
   // The report, and the model unless a finding forbids reading it.
@@ -110,6 +113,7 @@ class LoadContext {
   uint64_t siblings_ = 0;
   const Format* detected_ = nullptr;
   bool holds_no_model_ = false;
+  bool has_unlisted_arrays_ = false;
 };
 
 }  // namespace tensorgate

@@ -133,7 +133,7 @@ void ScanMember(const ScanContext& scan, const OpenedFile& whole,
     scan.findings.Add(InMember(std::move(finding), *member));
   };
   const LoadContext::Result result = ScanNested(scan, member->file, report);
-  if (result.report.tensor_count > 0) {
+  if (result.report.tensor_count > 0 || result.has_unlisted_arrays) {
     report(
         {.rule = &rules::kUnnamedArray,
          .severity = Severity::kWarning,

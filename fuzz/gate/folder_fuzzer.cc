@@ -19,9 +19,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/rules/pickle.h"
+#include "fuzz/bundle.h"
 #include "fuzz/oracle.h"
 #include "fuzz/report_oracle.h"
 #include "loaders/format_table.h"
@@ -45,11 +45,10 @@ bool IsPlainFileName(std::string_view name) {
 std::map<std::string, std::string_view> FilesOf(std::string_view bundle) {
   constexpr size_t kMostFiles = 6;
   std::map<std::string, std::string_view> files;
-  for (const std::string_view part : absl::StrSplit(bundle, "\n@@file ")) {
-    std::pair<std::string, std::string_view> file{"model.onnx", part};
-    if (!files.empty()) file = absl::StrSplit(part, absl::MaxSplits("@@\n", 1));
-    if (IsPlainFileName(file.first) && files.size() < kMostFiles)
-      files.insert(file);
+  for (auto [name, bytes] : FilesOfBundle(bundle)) {
+    if (files.empty()) name = "model.onnx";
+    if (IsPlainFileName(name) && files.size() < kMostFiles)
+      files.emplace(name, bytes);
   }
   if (!files.empty() && files["model.onnx"].empty()) files.erase("model.onnx");
   return files;

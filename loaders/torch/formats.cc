@@ -8,6 +8,7 @@
 // objects/ reads the pickles; this folder only finds them in the file.
 #include "loaders/torch/formats.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "absl/strings/str_cat.h"
@@ -69,6 +70,20 @@ Match MatchPickle(const Probe& probe) {
              : Match::kNo;
 }
 
+// A tensor whose storage lies elsewhere does not count: TorchScript keeps its
+// traced inputs in such a pickle.
+bool HasArraysOfItsOwn(const objects::Checkpoint& checkpoint) {
+  const auto has_data = [](const objects::StorageRecord& storage) {
+    return storage.source != nullptr;
+  };
+  const auto makes_array = [](const pickle::Symbol* symbol) {
+    return symbol->role == pickle::Role::kArray ||
+           symbol->role == pickle::Role::kArrayFromBuffer;
+  };
+  return std::ranges::any_of(checkpoint.storages, has_data) ||
+         std::ranges::any_of(checkpoint.meanings().symbols, makes_array);
+}
+
 absl::Status LoadStream(LoadContext& context, const Input& input) {
   const auto checkpoint =
       std::make_shared<objects::Checkpoint>(context.limits());
@@ -79,8 +94,10 @@ absl::Status LoadStream(LoadContext& context, const Input& input) {
       reader, context.scan().Whole(*input.source), &is_legacy);
   if (is_legacy) context.set_format(kTorchLegacyFormat.name);
   ASSIGN_OR_RETURN(checkpoint->root, root);
-  if (context.mode().scan_only) return absl::OkStatus();
-  return objects::Publish(context.model(), input, checkpoint);
+  if (!context.mode().scan_only)
+    return objects::Publish(context.model(), input, checkpoint);
+  if (HasArraysOfItsOwn(*checkpoint)) context.NoteUnlistedArrays();
+  return absl::OkStatus();
 }
 
 absl::Status LoadTar(LoadContext& context, const Input& input,

@@ -391,7 +391,7 @@ absl::Status Machine::GrowPool(size_t count) {
   LargeVector<Ref>& pool = graph_.pool;
   if (count <= pool.capacity() - pool.size()) [[likely]]
     return absl::OkStatus();
-  if (pool.size() + count > UINT32_MAX) return TooManyValues();
+  RETURN_IF_ERROR(CheckTableSize(pool.size() + count, UINT32_MAX, op_.offset));
   const size_t capacity =
       std::clamp<size_t>(2 * pool.size() + 64, pool.size() + count, UINT32_MAX);
   return Reserve(pool, capacity, budget_);
@@ -514,7 +514,8 @@ absl::Status Machine::Build() {
 }
 
 absl::Status Machine::RecordChange(Ref target, Ref state) {
-  if (graph_.changes.size() >= Ref::kMaxIndex) return TooManyValues();
+  RETURN_IF_ERROR(
+      CheckTableSize(graph_.changes.size() + 1, Ref::kMaxIndex, op_.offset));
   return budget_.Append(
       graph_.changes,
       Change{op_.opcode, target, state, graph_.clock(), op_.offset},
@@ -530,11 +531,6 @@ absl::Status Machine::Malformed(std::string_view problem) const {
 
 absl::Status Machine::Underflow() const {
   return Malformed("finds too few values on the stack");
-}
-
-absl::Status Machine::TooManyValues() const {
-  return Fault(rules::kOverLimit, "the pickle has more values than can be held",
-               {op_.offset});
 }
 
 }  // namespace tensorgate::pickle

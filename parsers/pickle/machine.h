@@ -65,8 +65,8 @@ class Machine {
   // Adds `entry` to a table of the graph and pushes its Ref.
   template <typename T>
   absl::Status PushNew(Kind kind, LargeVector<T>& table, const T& entry) {
-    if (table.size() >= Ref::kMaxIndex) [[unlikely]]
-      return TooManyValues();
+    RETURN_IF_ERROR(
+        CheckTableSize(table.size() + 1, Ref::kMaxIndex, op_.offset));
     RETURN_IF_ERROR(Append(table, entry, budget_));
     return Push(Ref(kind, table.size() - 1));
   }
@@ -100,7 +100,6 @@ class Machine {
 
   [[gnu::cold]] absl::Status Malformed(std::string_view problem) const;
   [[gnu::cold]] absl::Status Underflow() const;
-  [[gnu::cold]] absl::Status TooManyValues() const;
 
   const Source& source_;
   Graph& graph_;

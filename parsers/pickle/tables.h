@@ -7,12 +7,24 @@
 
 #include "absl/status/status.h"
 #include "base/budget.h"
+#include "base/fault.h"
 #include "base/huge_pages.h"
+#include "base/rules/common.h"
 #include "base/status_macros.h"
 
 namespace tensorgate::pickle {
 
 inline constexpr std::string_view kValueMemory = "memory for a pickle's values";
+
+// Indices into the tables are narrow, so a table stops at `most` entries
+// however much memory is allowed. `offset` is that of the opcode.
+inline absl::Status CheckTableSize(uint64_t size, uint64_t most,
+                                   uint64_t offset) {
+  if (size > most) [[unlikely]]
+    return Fault(rules::kOverLimit,
+                 "the pickle has more values than can be held", {offset});
+  return absl::OkStatus();
+}
 
 template <typename T>
 [[gnu::noinline]] absl::Status Reserve(LargeVector<T>& table, size_t capacity,

@@ -81,7 +81,8 @@ absl::StatusOr<std::optional<TarMember>> TarWalk::Next() {
         .has_stray_prefix = !header.prefix.empty() && !header.is_posix,
         .is_extended_twice = pax_headers > 1 || names_differ,
         .has_global_name = global_.name.has_value(),
-        .has_odd_numbers = has_odd_numbers || pending.spills};
+        .has_odd_numbers = has_odd_numbers,
+        .header_spills = pending.spills};
   }
 }
 

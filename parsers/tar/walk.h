@@ -40,9 +40,10 @@ struct TarMember {
   bool is_extended_twice = false;
   // A global PAX header names it.
   bool has_global_name = false;
-  // In any of its headers; see TarHeader::has_plain_numbers and
-  // TarOverrides::spills.
+  // In any of its headers; see TarHeader::has_plain_numbers.
   bool has_odd_numbers = false;
+  // See TarOverrides::spills.
+  bool header_spills = false;
 
   uint64_t end() const { return data_offset + size; }
 };

@@ -40,7 +40,7 @@ bool MayEndInZipOfOne(const Source& source) {
   const absl::StatusOr<ZipEnd> end = ReadZipEnd(source);
   if (!end.ok()) return RuleOf(end.status()) != &rules::kTruncated;
   const ZipDirectoryClaim& directory = end->directory();
-  constexpr size_t kFixedBytes = 46;
+  constexpr size_t kFixedBytes = kZipCentralHeaderBytes;
   constexpr size_t kLengthsAt = 28;
   if (directory.size < kFixedBytes || directory.size > directory.declared_at)
     return false;

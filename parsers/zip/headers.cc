@@ -5,8 +5,8 @@
 //   data descriptor  [signature], CRC, compressed size, size
 //   central header   signature, fixed fields, name, extra fields, comment
 //
-// An extra field is a u16 id, a u16 length and data. We read only the two that
-// change what a reader sees: ZIP64 sizes, and the Unicode Path.
+// An extra field is a u16 id, a u16 length and data. We read only those that
+// change what a reader sees: ZIP64 sizes, the Unicode Path, and a Unix mode.
 
 #include "parsers/zip/headers.h"
 

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
+#include "fuzz/bundle.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tensorgate/tensorgate.h"
@@ -50,13 +50,8 @@ std::vector<std::string> Names(const Model& model) {
 // The files of a seed, which may be a bundle.
 NamedBytes FilesOf(const Seed& seed) {
   NamedBytes files;
-  for (const std::string_view part : absl::StrSplit(seed.bytes, "\n@@file ")) {
-    if (files.empty()) {
-      files.emplace_back(seed.name, part);
-    } else {
-      files.push_back(absl::StrSplit(part, absl::MaxSplits("@@\n", 1)));
-    }
-  }
+  for (const auto& [name, bytes] : fuzz::FilesOfBundle(seed.bytes))
+    files.emplace_back(files.empty() ? seed.name : name, bytes);
   return files;
 }
 

@@ -51,8 +51,9 @@ TEST(BudgetTest, RefusesAChargeThatWrapsEvenWithoutALimit) {
 
 // A sanitizer would abort if this request reached the allocator.
 TEST(BufferTest, RefusesATebibyte) {
-  EXPECT_EQ(RuleId(Buffer::Allocate(uint64_t{1} << 40).status()),
-            "out-of-memory");
+  const absl::Status refused = Buffer::Allocate(uint64_t{1} << 40).status();
+  EXPECT_EQ(RuleId(refused), "out-of-memory");
+  EXPECT_EQ(refused.message(), "1.0 TiB is too large to allocate");
 }
 
 TEST(CursorTest, KeepsANestedRecordInsideItsParent) {

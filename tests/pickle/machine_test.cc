@@ -9,6 +9,7 @@
 #include "parsers/pickle/instruction.h"
 #include "parsers/pickle/literals.h"
 #include "parsers/pickle/reader.h"
+#include "parsers/pickle/tables.h"
 #include "rapidcheck/gtest.h"
 #include "tensorgate/text.h"
 #include "tests/pickle/opcodes.h"
@@ -104,6 +105,14 @@ struct Parsed {
 
 std::string Frame(const std::string& body, uint64_t length) {
   return "\x95" + op::Raw(length) + body;
+}
+
+// A pickle that fills a table takes gigabytes, so the check is tested alone.
+TEST(TablesTest, StopAtTheLargestIndex) {
+  EXPECT_TRUE(CheckTableSize(Ref::kMaxIndex, Ref::kMaxIndex, 7).ok());
+  EXPECT_EQ(Describe(ToFinding(
+                CheckTableSize(Ref::kMaxIndex + 1, Ref::kMaxIndex, 7))),
+            "byte 7: the pickle has more values than can be held [over-limit]");
 }
 
 TEST(MachineTest, KnowsAllOfPythonsOpcodes) {

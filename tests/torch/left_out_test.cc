@@ -48,6 +48,17 @@ std::vector<std::string> Lost(const std::string& value,
   return places;
 }
 
+TEST(UnnamedArrayTest, IsFoundInAMemberThatTorchDoesNotRead) {
+  const auto with = [](const std::string& member) {
+    return Outcome(Zip(Element(0), {{"extra.pkl", member}}));
+  };
+  EXPECT_THAT(with(Legacy(View(LegacyStorage("0", 6), 0, {6}, {1}))),
+              HasSubstr("unnamed-array"));
+  EXPECT_THAT(with(Pickle(NumpyArray(NumpyDType("f4"), {6}, Bytes(Floats())))),
+              HasSubstr("unnamed-array"));
+  EXPECT_EQ(with(Pickle(Element(1))), with(Pickle(Int(1))));
+}
+
 TEST(UnnamedArrayTest, IsFoundInEveryForm) {
   const std::string latin1 =
       Call("_codecs.encode", {Text(std::string(24, 'a')), Text("latin1")});

@@ -331,10 +331,13 @@ void Policy::CheckIsData(Ref value) {
   // A slot excuses a class only while its tuple serves as arguments. Here the
   // tuple is used as a value. Only its first eight items can be slots.
   if (value.is(Kind::kTuple) && slots_[value.index()] != 0) {
-    for (const Ref item : Prefix(graph_.Items(value), 8)) {
-      if (item.is(Kind::kGlobal)) CheckIsData(item);
-    }
+    for (const Ref item : Prefix(graph_.Items(value), 8))
+      CheckNotCallable(item);
   }
+  CheckNotCallable(value);
+}
+
+void Policy::CheckNotCallable(Ref value) {
   const Role role = meanings_.SymbolOf(value).role;
   if (role == Role::kUnlisted || IsConstant(role) || IsAdmitted(value)) return;
   const Global& global = graph_.globals[value.index()];

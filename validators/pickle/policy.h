@@ -65,6 +65,7 @@ class Policy {
   void AllowClassAt(Ref tuple, size_t place);
   void CheckPlacement(const Progress& from);
   void CheckIsData(Ref value);
+  void CheckNotCallable(Ref value);
 
   // Whether the user has taken responsibility for this global.
   bool IsAdmitted(Ref global) const {

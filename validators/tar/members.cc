@@ -27,6 +27,8 @@ std::string_view DifferenceInGnuTar(const TarMember& member) {
     return "has a prefix that Python reads and GNU tar does not";
   if (member.has_odd_numbers)
     return "has a size or a checksum that GNU tar reads differently";
+  if (member.header_spills)
+    return "has text after its extended header, which only Python reads";
   if (absl::StrContains(member.name, '\0'))
     return "has a NUL in its name, where GNU tar ends it";
   if (member.kind == TarKind::kFile && member.name_ends_in_slash)
