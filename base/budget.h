@@ -28,7 +28,8 @@ enum class Expansion : uint8_t {
 };
 
 // What one model has cost so far. Charge before allocating. A copy would double
-// the limits at every level of nesting, so there is none.
+// the limits at every level of nesting, so there is none. Charges also count as
+// work (work.h), and may wait for other threads' memory (memory_lease.h).
 class Budget {
  public:
   // For memory that is freed at the end of a scope: gives back all that was
@@ -59,7 +60,7 @@ class Budget {
 
   const Limits& limits() const { return limits_; }
   uint64_t used() const { return used_; }
-  uint64_t unspent() const { return limits_.max_memory_bytes - used_; }
+  uint64_t unspent() const { return ceiling_ - used_; }
 
   // Fails if `value` exceeds a limit: Check(&Limits::max_rank, rank, "rank").
   absl::Status Check(LimitField field, uint64_t value, std::string_view what,
@@ -70,14 +71,13 @@ class Budget {
 
   // Counts memory against max_memory_bytes. A failed charge counts nothing.
   absl::Status Charge(CheckedU64 bytes, std::string_view what) {
-    const uint64_t total = (bytes + used_).Saturated();
-    if (total > limits_.max_memory_bytes || total == UINT64_MAX) {
-      return OverLimit(limits_, &Limits::max_memory_bytes, what);
-    }
-    used_ = total;
+    const uint64_t size = bytes.Saturated();
+    if (size >= until_posted_ || size > unspent()) [[unlikely]]
+      return ChargeAndPost(size, what);
+    used_ += size;
+    until_posted_ -= size;
     return absl::OkStatus();
   }
-
   // Gives back a charge whose memory was freed.
   void Refund(uint64_t bytes) { used_ -= bytes < used_ ? bytes : used_; }
 
@@ -101,8 +101,8 @@ class Budget {
   }
 
   // Every byte of a real file allows kFreeExpansion bytes of decoded output.
-  // The members of an archive earn nothing more.
-  void AddInput(uint64_t file_size);
+  // The members of an archive earn nothing more, and holes earn no work.
+  void AddInput(uint64_t file_size, uint64_t hole_bytes = 0);
 
   // Fails if `decoded_bytes` are more than the input allows.
   absl::Status CheckExpansion(CheckedU64 decoded_bytes,
@@ -112,13 +112,23 @@ class Budget {
                                std::string_view what);
 
   // The second and last budget of a model. It pays for the other readings of
-  // all its files, which a model must not escape by spending its own.
+  // all its files, which a model must not escape by spending its own. It
+  // may use what this one has left, and always an eighth of the limit.
   Budget& reserve();
 
  private:
+  // Charges reach the meter and the lease in steps of this size.
+  static constexpr uint64_t kStepBytes = 256 << 10;
+
+  absl::Status ChargeAndPost(uint64_t size, std::string_view what);
+
   Limits limits_;
+  uint64_t ceiling_ = limits_.max_memory_bytes;
   uint64_t used_ = 0;
+  uint64_t until_posted_ = kStepBytes;
+  uint64_t leased_ = 0;
   CheckedU64 input_;
+  CheckedU64 input_without_holes_;
   std::array<CheckedU64, 2> expanded_;
   bool is_reserve_ = false;
   std::unique_ptr<Budget> reserve_;

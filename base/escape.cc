@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -11,12 +12,29 @@
 namespace tensorgate {
 namespace {
 
-// Control characters, and those that are invisible or reorder a line.
+// Control characters, and those that are invisible or reorder a line: Unicode's
+// default ignorable code points, except the selectors that emoji need.
 bool IsUnprintable(char32_t c) {
-  return c < 0x20 || (c >= 0x7F && c <= 0x9F) || c == 0xAD || c == 0x61C ||
-         (c >= 0x200B && c <= 0x200F) || (c >= 0x2028 && c <= 0x202E) ||
-         (c >= 0x2060 && c <= 0x206F) || c == 0xFEFF ||
-         (c >= 0xE0000 && c <= 0xE007F);
+  constexpr std::pair<char32_t, char32_t> kRanges[] = {
+      {0, 0x1F},          {0x7F, 0x9F},       {0xAD, 0xAD},
+      {0x34F, 0x34F},     {0x61C, 0x61C},     {0x115F, 0x1160},
+      {0x17B4, 0x17B5},   {0x180B, 0x180F},   {0x200B, 0x200F},
+      {0x2028, 0x202E},   {0x2060, 0x206F},   {0x3164, 0x3164},
+      {0xFEFF, 0xFEFF},   {0xFFA0, 0xFFA0},   {0xFFF0, 0xFFFB},
+      {0x1BCA0, 0x1BCA3}, {0x1D173, 0x1D17A}, {0xE0000, 0xE0FFF}};
+  const auto* range = std::ranges::lower_bound(
+      kRanges, c, {}, &std::pair<char32_t, char32_t>::second);
+  return range != std::end(kRanges) && range->first <= c;
+}
+
+void AppendUtf16Escape(uint32_t unit, std::string& out) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  out += {'\\',
+          'u',
+          kDigits[unit >> 12],
+          kDigits[unit >> 8 & 15],
+          kDigits[unit >> 4 & 15],
+          kDigits[unit & 15]};
 }
 
 // The letter that follows the backslash, or zero.
@@ -79,12 +97,7 @@ std::string Escape(std::string_view text) {
 }
 
 std::string Quote(std::string_view text, size_t max_bytes) {
-  size_t kept = std::min(text.size(), max_bytes);
-  // Steps back to the start of a character, which is at most three bytes away.
-  for (int step = 0; step < 3 && kept > 0 && kept < text.size() &&
-                     (text[kept] & 0xC0) == 0x80;
-       ++step)
-    --kept;
+  const size_t kept = WholeCharacters(text, max_bytes).size();
   std::string out = "\"";
   AppendEscaped(text.substr(0, kept), /*quoted=*/true, out);
   out += kept < text.size() ? "\"..." : "\"";
@@ -94,6 +107,12 @@ std::string Quote(std::string_view text, size_t max_bytes) {
 void AppendJsonString(std::string_view text, JsonEscapes escapes,
                       std::string& out) {
   out += '"';
+  AppendJsonText(text, escapes, out);
+  out += '"';
+}
+
+void AppendJsonText(std::string_view text, JsonEscapes escapes,
+                    std::string& out) {
   while (MovePlainRun(text, out)) {
     const CodePoint decoded = DecodeUtf8(text);
     const uint32_t c = decoded.length > 0 ? decoded.value : 0xFFFD;
@@ -105,14 +124,13 @@ void AppendJsonString(std::string_view text, JsonEscapes escapes,
     } else if (!numeric) {
       AppendUtf8(c, out);
     } else if (c < 0x10000) {
-      absl::StrAppendFormat(&out, "\\u%04x", c);
+      AppendUtf16Escape(c, out);
     } else {
-      absl::StrAppendFormat(&out, "\\u%04x\\u%04x", 0xD7C0 + (c >> 10),
-                            0xDC00 + (c & 0x3FF));
+      AppendUtf16Escape(0xD7C0 + (c >> 10), out);
+      AppendUtf16Escape(0xDC00 + (c & 0x3FF), out);
     }
     text.remove_prefix(std::max<size_t>(decoded.length, 1));
   }
-  out += '"';
 }
 
 }  // namespace tensorgate

@@ -18,6 +18,9 @@ enum class JsonEscapes {
 // Appends `text` as a JSON string. A byte that is not UTF-8 becomes U+FFFD.
 void AppendJsonString(std::string_view text, JsonEscapes escapes,
                       std::string& out);
+// The same without the quotes.
+void AppendJsonText(std::string_view text, JsonEscapes escapes,
+                    std::string& out);
 
 }  // namespace tensorgate
 

@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
+#include "base/utf8.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -35,6 +36,10 @@ absl::Status WithPath(std::string_view path, const Finding& finding,
 }
 
 }  // namespace
+
+std::string_view Shortened(std::string_view text) {
+  return WholeCharacters(text, kLongestReported);
+}
 
 const Rule* RuleOf(const absl::Status& status) {
   const std::optional<std::string> id = Payload(status, kRuleKey);
@@ -71,7 +76,7 @@ absl::Status At(absl::Status status, Place place) {
                       absl::Cord(absl::AlphaNum(*place.offset).Piece()));
   }
   if (place.tensor && !status.GetPayload(kTensorKey)) {
-    status.SetPayload(kTensorKey, absl::Cord(*place.tensor));
+    status.SetPayload(kTensorKey, absl::Cord(Shortened(*place.tensor)));
   }
   return status;
 }

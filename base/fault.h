@@ -19,6 +19,10 @@ struct Place {
   std::optional<std::string_view> tensor;
 };
 
+// What a report keeps of a name or a message.
+inline constexpr size_t kLongestReported = 4 << 10;
+std::string_view Shortened(std::string_view text);
+
 // `message` gives only the cause. Pass text from the file through Quote().
 [[gnu::cold]] absl::Status Fault(const Rule& rule, std::string_view message,
                                  Place place = {});

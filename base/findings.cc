@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/work.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -11,6 +12,20 @@ namespace {
 
 constexpr std::string_view kOverflowMessage =
     "more findings of this kind are not shown";
+// Making a finding and comparing it with the others.
+constexpr uint64_t kWorkPerFinding = 1 << 10;
+
+// Returns the bytes that are left.
+size_t Shorten(std::string& text) {
+  if (text.size() > kLongestReported) text = std::string(Shortened(text));
+  return text.size();
+}
+
+size_t ShortenTexts(Finding& finding) {
+  return Shorten(finding.message) + Shorten(finding.file) +
+         Shorten(finding.member) +
+         (finding.tensor ? Shorten(*finding.tensor) : 0);
+}
 
 }  // namespace
 
@@ -19,7 +34,7 @@ void Findings::Add(const Rule& rule, std::string_view message, Place place) {
                   .severity = rule.severity,
                   .message = std::string(message),
                   .offset = place.offset};
-  if (place.tensor) finding.tensor = std::string(*place.tensor);
+  if (place.tensor) finding.tensor = std::string(Shortened(*place.tensor));
   Add(std::move(finding));
 }
 
@@ -35,16 +50,25 @@ void Findings::Add(Finding finding) {
     finding.file = file_;
     finding.message = absl::StrCat("in ", Quote(file_), ": ", finding.message);
   }
+  if (finding.severity == Severity::kError) ++total_errors_;
+  const size_t text_bytes = ShortenTexts(finding);
+  CountWork(kWorkPerFinding + text_bytes);
+
   size_t of_this_rule = 0;
   for (Finding& earlier : list_) {
     if (earlier.rule != finding.rule) continue;
-    if (++of_this_rule > kMaxPerRule || (earlier.tensor == finding.tensor &&
-                                         earlier.message == finding.message)) {
+    ++of_this_rule;
+    if (earlier.message == kOverflowMessage ||
+        (earlier.tensor == finding.tensor &&
+         earlier.message == finding.message)) {
       earlier.count += finding.count;
       return;
     }
   }
-  if (of_this_rule == kMaxPerRule) {
+  text_bytes_ += text_bytes;
+  if (of_this_rule == kMaxPerRule ||
+      (of_this_rule > 0 && text_bytes_ > kMaxTextBytes)) {
+    text_bytes_ -= text_bytes;
     finding = {.rule = finding.rule,
                .severity = finding.severity,
                .message = std::string(kOverflowMessage),

@@ -15,10 +15,12 @@ namespace tensorgate {
 
 // Collects what validators find about one model. Equal findings are merged, and
 // past kMaxPerRule different ones a rule's further findings are only counted,
-// so a hostile file can neither fill memory nor crowd another rule out.
+// so a hostile file can neither fill memory nor crowd another rule out. Past
+// kMaxTextBytes in all, that begins with a rule's second finding.
 class Findings {
  public:
   static constexpr size_t kMaxPerRule = 50;
+  static constexpr size_t kMaxTextBytes = 64 << 10;
 
   void Add(const Rule& rule, std::string_view message, Place place = {});
   // Ignores success.
@@ -35,6 +37,7 @@ class Findings {
   const std::vector<Finding>& list() const { return list_; }
   // How many were added, repeats included.
   uint64_t total() const { return total_; }
+  uint64_t total_errors() const { return total_errors_; }
   Verdict verdict() const;
   bool Has(const Rule& rule) const;
   // The worst finding that forbids reading the model; null if none does.
@@ -45,6 +48,8 @@ class Findings {
   std::vector<const Rule*> lowered_;
   std::string file_;
   uint64_t total_ = 0;
+  uint64_t total_errors_ = 0;
+  uint64_t text_bytes_ = 0;
 };
 
 }  // namespace tensorgate

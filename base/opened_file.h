@@ -24,6 +24,10 @@ struct OpenedFile {
   std::string archive_path;
   // Where the bytes start in the outermost file. Empty if they were unpacked.
   std::optional<uint64_t> offset = 0;
+  // When it was opened. Empty unless it is a file on disk.
+  std::optional<FileStamp> stamp;
+  // The zeros of a sparse file, which cost its maker nothing.
+  uint64_t hole_bytes = 0;
 
   const std::string& outermost_path() const {
     return archive_path.empty() ? path : archive_path;

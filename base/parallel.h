@@ -14,8 +14,14 @@ unsigned ThreadCount(unsigned requested);
 // Runs task(0) to task(count - 1) on up to ThreadCount(threads) threads, this
 // one included. No task starts after one fails, and the result is the failure
 // with the lowest index. If no thread can be started, this one does it all.
+// What a helper throws, which is a failed allocation or a callback's exception,
+// is thrown again on this thread.
 absl::Status ParallelFor(size_t count, unsigned threads,
                          absl::FunctionRef<absl::Status(size_t)> task);
+
+// Runs deep recursion, since the caller's stack may be as small as 128 KiB.
+// Returns false if there was no thread to run it on.
+[[nodiscard]] bool RunOnLargeStack(absl::FunctionRef<void()> work);
 
 }  // namespace tensorgate
 

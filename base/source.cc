@@ -7,6 +7,7 @@
 #include "base/fault.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 
 namespace tensorgate {
 namespace {
@@ -49,6 +50,7 @@ std::shared_ptr<const Source> MemorySource::Owning(Buffer buffer) {
 
 absl::Status MemorySource::ReadRange(uint64_t offset,
                                      MutableByteSpan out) const {
+  RETURN_IF_ERROR(ChargeWork(out.size() + kWorkPerRead));
   std::memcpy(out.data(), bytes_.subspan(offset, out.size()).data(),
               out.size());
   return absl::OkStatus();

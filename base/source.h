@@ -24,7 +24,15 @@ struct FileStamp {
   std::pair<int64_t, int64_t> modified;
   std::pair<int64_t, int64_t> changed;
 
+  // The same under every name of a file.
+  using Identity = std::pair<uint64_t, uint64_t>;
+  Identity identity() const { return {device, inode}; }
+
   bool operator==(const FileStamp&) const = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const FileStamp& stamp) {
+    return Hash::combine(std::move(hash), stamp.identity());
+  }
 };
 
 // Bytes that can be read at any offset, from many threads at once.
@@ -56,7 +64,8 @@ class Source {
   virtual std::optional<FileStamp> Stamp() const { return std::nullopt; }
 
  private:
-  // The range is within size() and not empty.
+  // The range is within size() and not empty. A source that does more than
+  // pass the read on charges it as work (work.h).
   virtual absl::Status ReadRange(uint64_t offset,
                                  MutableByteSpan out) const = 0;
 };

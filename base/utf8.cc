@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
 
 namespace tensorgate {
 
@@ -49,6 +50,28 @@ size_t ValidUtf8Prefix(std::string_view text) {
     rest.remove_prefix(length);
   }
   return text.size() - rest.size();
+}
+
+bool IsUtf8(std::string_view text) {
+  return ValidUtf8Prefix(text) == text.size();
+}
+
+std::string_view WholeCharacters(std::string_view text, size_t max_bytes) {
+  size_t kept = std::min(text.size(), max_bytes);
+  // The start of a character is at most three bytes away.
+  for (int step = 0; step < 3 && kept > 0 && kept < text.size() &&
+                     (text[kept] & 0xC0) == 0x80;
+       ++step)
+    --kept;
+  return text.substr(0, kept);
+}
+
+std::string_view WithoutByteOrderMark(std::string_view text) {
+  return absl::StripPrefix(text, kByteOrderMark);
+}
+
+bool HasUtf16ByteOrderMark(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
 }
 
 bool IsText(std::string_view text) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "tensorgate/text.h"  // IWYU pragma: export
+
 namespace tensorgate {
 
 struct CodePoint {
@@ -20,9 +22,12 @@ CodePoint DecodeUtf8(std::string_view text);
 // The length of the longest prefix of `text` that is well-formed.
 size_t ValidUtf8Prefix(std::string_view text);
 
-inline bool IsUtf8(std::string_view text) {
-  return ValidUtf8Prefix(text) == text.size();
-}
+// At most `max_bytes` from the start, without cutting a character in two.
+std::string_view WholeCharacters(std::string_view text, size_t max_bytes);
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+std::string_view WithoutByteOrderMark(std::string_view text);
+bool HasUtf16ByteOrderMark(std::string_view text);
 
 // Whether it has no control characters but white space, in whatever encoding.
 bool IsText(std::string_view text);

@@ -5,20 +5,38 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/escape.h"
+#include "base/utf8.h"
 
 namespace tensorgate {
 namespace {
 
 class JsonWriter {
  public:
-  JsonWriter(int indent, std::string& out) : indent_(indent), out_(out) {}
+  // With a sink, `out` is emptied into it whenever it has grown.
+  JsonWriter(int indent, std::string& out, Sink* sink = nullptr)
+      : indent_(indent), out_(out), sink_(sink) {}
+
+  // False once the sink has failed.
+  bool Flush(size_t least_bytes = kPieceBytes) {
+    if (sink_ == nullptr || out_.size() < least_bytes) return status_.ok();
+    if (status_.ok()) status_ = sink_->Write(AsBytes(out_));
+    out_.clear();
+    return status_.ok();
+  }
+  const absl::Status& status() const { return status_; }
 
   void operator()(std::monostate) { out_ += "null"; }
   void operator()(bool value) { out_ += value ? "true" : "false"; }
   void operator()(int64_t value) { absl::StrAppend(&out_, value); }
   void operator()(uint64_t value) { absl::StrAppend(&out_, value); }
   void operator()(const std::string& value) {
-    AppendJsonString(value, JsonEscapes::kPrintable, out_);
+    out_ += '"';
+    for (std::string_view rest = value; !rest.empty() && Flush();) {
+      const std::string_view piece = WholeCharacters(rest, kPieceBytes);
+      AppendJsonText(piece, JsonEscapes::kPrintable, out_);
+      rest.remove_prefix(piece.size());
+    }
+    out_ += '"';
   }
 
   void operator()(double value) {
@@ -53,6 +71,8 @@ class JsonWriter {
   }
 
  private:
+  static constexpr size_t kPieceBytes = 64 << 10;
+
   void WriteKey(const std::string& key) {
     (*this)(key);
     out_ += indent_ > 0 ? ": " : ":";
@@ -71,6 +91,7 @@ class JsonWriter {
     out_ += open;
     ++depth_;
     for (const auto& item : items) {
+      if (!Flush()) break;
       if (&item != items.data()) out_ += one_line && indent_ > 0 ? ", " : ",";
       if (!one_line) BreakLine();
       write_item(item);
@@ -88,6 +109,8 @@ class JsonWriter {
   int indent_;
   size_t depth_ = 0;
   std::string& out_;
+  Sink* sink_;
+  absl::Status status_;
 };
 
 }  // namespace
@@ -112,6 +135,14 @@ std::string ToJson(const Value& value, int indent) {
   std::string out;
   std::visit(JsonWriter(indent, out), value.data);
   return out;
+}
+
+absl::Status WriteJson(const Value& value, Sink& sink, int indent) {
+  std::string piece;
+  JsonWriter writer(indent, piece, &sink);
+  std::visit(writer, value.data);
+  writer.Flush(0);
+  return writer.status();
 }
 
 std::string ToText(const Value& value) {

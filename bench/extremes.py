@@ -153,6 +153,10 @@ def long_key_paths(path: Path, count: int) -> None:
     write_checkpoint(path, (b"}" + pickled_text("k" * 10)) * 100 + leaves + b"s" * 100)
 
 
+def name_length(path: Path, length: int) -> None:
+    write_checkpoint(path, b"}" + pickled_text("k" * length) + pickled_tensor() + b"s")
+
+
 def zero_stride(path: Path, length: int) -> None:
     write_checkpoint(path, pickled_tensor(length=length))
 

@@ -38,6 +38,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
+#include "base/memory_lease.h"
 #include "base/parallel.h"
 #include "base/resources.h"
 #include "base/rules/common.h"
@@ -49,6 +50,7 @@
 #include "check/shard_names.h"
 #include "check/tracked_files.h"
 #include "containers/folder.h"
+#include "io/real_path.h"
 #include "loaders/format_table.h"
 
 namespace tensorgate {
@@ -64,15 +66,16 @@ unsigned FilesAtOnce(unsigned requested) {
   return std::min(AvailableProcessors(), kMost);
 }
 
-// Any model may use all the memory that its limit allows, so we load only as
-// many at once as the machine has room for.
+// The threads share the memory limit, but each has a stack and a heap of its
+// own besides, which count against a limit on the address space.
 unsigned ModelsAtOnce(const OpenOptions& options) {
+  constexpr uint64_t kBytesPerThread = 128 << 20;
   if (options.threads > 0) return options.threads;
-  const uint64_t fitting =
-      AvailableMemory() /
-      std::max<uint64_t>(options.limits.max_memory_bytes, 1);
+  const uint64_t available = AvailableMemory();
+  const uint64_t spare =
+      available - std::min(available, options.limits.max_memory_bytes);
   return static_cast<unsigned>(
-      std::clamp<uint64_t>(fitting, 1, FilesAtOnce(0)));
+      std::clamp<uint64_t>(spare / kBytesPerThread, 1, FilesAtOnce(0)));
 }
 
 bool HasNumberedParts(std::string_view path) {
@@ -89,11 +92,12 @@ FileReport ReportOf(const std::string& path, const absl::Status& fault) {
 // One call of CheckAll(). Finish() runs the passes that follow the listing.
 class Run {
  public:
-  Run(std::span<const std::string> paths, const CheckOptions& options)
+  Run(std::span<const std::string> paths, const CheckOptions& options,
+      ProgressCounter& progress)
       : options_(options),
         threads_(ModelsAtOnce(options.open)),
-        meter_(options.progress, options.cancel),
-        listing_(ListEntries(paths, options, meter_)),
+        progress_(progress),
+        listing_(ListEntries(paths, options)),
         expected_(options, listing_) {}
 
   Report Finish() && {
@@ -180,7 +184,7 @@ class Run {
     ForEach(groups.size(), [&](size_t i) { CheckGroup(groups[i]); });
   }
 
-  void CheckGroup(std::span<Entry* const> group) const {
+  void CheckGroup(std::span<Entry* const> group) {
     absl::flat_hash_set<std::string_view> parts;
     // A cache links one blob into many snapshots. It needs checking only once
     // under each name, unless it names other files, which can differ between
@@ -225,7 +229,7 @@ class Run {
                                  : checker_.CheckPart(entry, *owner->second);
         checker_.CheckCompanion(entry);
       }
-      meter_.Complete(load_shares_.Of(entry.file.real_path, 0));
+      progress_.Complete(load_shares_.Of(entry.file.real_path, 0));
     });
     for (Entry& entry : listing_.entries) {
       // Owners had to wait, since the threads were reading their reports.
@@ -275,13 +279,13 @@ class Run {
 
   const CheckOptions& options_;
   const unsigned threads_;
-  Meter meter_;
+  ProgressCounter& progress_;
   FileHistory history_;
-  FileShares load_shares_{meter_, history_};
-  FileShares hash_shares_{meter_, history_};
+  FileShares load_shares_{progress_, history_};
+  FileShares hash_shares_{progress_, history_};
   Listing listing_;
   const ExpectedDigests expected_;
-  const EntryChecker checker_{options_, load_shares_};
+  EntryChecker checker_{options_, load_shares_};
   // By the part's location.
   absl::flat_hash_map<std::string_view, const Entry*> owner_of_;
   absl::flat_hash_set<std::string_view> checked_;
@@ -295,7 +299,14 @@ Report Check(const std::string& path, const CheckOptions& options) {
 
 Report CheckAll(std::span<const std::string> paths,
                 const CheckOptions& options) {
-  return Run(paths, options).Finish();
+  ProgressCounter progress(options.progress);
+  Report report;
+  progress.Run(options.cancel, [&] {
+    WithMemoryLimit(options.open.limits.max_memory_bytes, [&] {
+      WithPathCache([&] { report = Run(paths, options, progress).Finish(); });
+    });
+  });
+  return report;
 }
 
 }  // namespace tensorgate

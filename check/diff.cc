@@ -13,7 +13,9 @@
 #include "base/parallel.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
-#include "check/meter.h"
+#include "base/work.h"
+#include "check/progress.h"
+#include "model/model_reads.h"
 #include "model/model_state.h"
 #include "model/read.h"
 
@@ -136,9 +138,9 @@ absl::Status CheckComparable(const Tensor& tensor) {
 // Compares the two tensors of one name, which have the same shape.
 class Comparison {
  public:
-  Comparison(const Tensor& a, const Tensor& b, Meter& meter,
-             Meter::Share& share)
-      : a_(a), b_(b), meter_(meter), share_(share) {}
+  Comparison(const Tensor& a, const Tensor& b, ProgressCounter& progress,
+             ProgressCounter::Share& share)
+      : a_(a), b_(b), progress_(progress), share_(share) {}
 
   absl::StatusOr<bool> HaveSameBytes() {
     RETURN_IF_ERROR(CheckComparable(a_));
@@ -186,27 +188,28 @@ class Comparison {
       ASSIGN_OR_RETURN(const ByteSpan chunk_b, b.Next());
       if (!accepts(chunk_a, chunk_b)) return false;
       if (chunk_a.empty()) return true;
-      RETURN_IF_ERROR(
-          meter_.Advance(share_, ByteLength(a_.dtype(), elements).value_or(0)));
+      RETURN_IF_ERROR(progress_.Advance(
+          share_, ByteLength(a_.dtype(), elements).value_or(0)));
     }
   }
 
   const Tensor& a_;
   const Tensor& b_;
-  Meter& meter_;
-  Meter::Share& share_;
+  ProgressCounter& progress_;
+  ProgressCounter::Share& share_;
 };
 
 // Empty if the tensors are identical.
 std::optional<TensorDiff> Compare(const Tensor& a, const Model& other,
-                                  std::optional<double> atol, Meter& meter,
-                                  Meter::Share& share) {
+                                  std::optional<double> atol,
+                                  ProgressCounter& progress,
+                                  ProgressCounter::Share& share) {
   TensorDiff diff{.name = std::string(a.name()), .a = a};
   const absl::StatusOr<Tensor> b = other.Find(a.name());
   if (!b.ok()) return diff;
   diff.b = *b;
   if (!std::ranges::equal(a.shape(), b->shape())) return diff;
-  Comparison comparison(a, *b, meter, share);
+  Comparison comparison(a, *b, progress, share);
   const absl::StatusOr<bool> same = comparison.HaveSameBytes();
   if (same.value_or(false)) return std::nullopt;
   diff.error = same.ok() ? comparison.MeasureValues(atol.value_or(0), diff)
@@ -228,20 +231,31 @@ absl::StatusOr<DiffReport> Diff(const Model& a, const Model& b,
     return absl::InvalidArgumentError(
         absl::StrCat("atol must be zero or more, not ", *options.atol));
   }
-  Meter meter(options.progress, options.cancel);
-  std::vector<Meter::Share> shares;
+  ProgressCounter progress(options.progress);
+  std::vector<ProgressCounter::Share> shares;
   for (const Tensor& tensor : a.tensors())
-    shares.push_back(meter.Expect(tensor.byte_length()));
-  std::vector<std::optional<TensorDiff>> diffs(shares.size());
-  RETURN_IF_ERROR(ParallelFor(diffs.size(), options.threads, [&](size_t i) {
-    diffs[i] = Compare(a.tensors()[i], b, options.atol, meter, shares[i]);
-    meter.Complete(shares[i]);
-    return meter.CheckNotCancelled();
-  }));
+    shares.push_back(progress.Expect(tensor.byte_length()));
+  std::vector<std::unique_ptr<TensorDiff>> diffs(shares.size());
+  const auto compare = [&](size_t i) {
+    if (auto diff =
+            Compare(a.tensors()[i], b, options.atol, progress, shares[i]))
+      diffs[i] = std::make_unique<TensorDiff>(*std::move(diff));
+    progress.Complete(shares[i]);
+    return CheckNotCancelled();
+  };
+  absl::Status compared;
+  progress.Run(options.cancel, [&] {
+    compared = RunReads(a.state().reads(), nullptr, [&] {
+      return ParallelFor(diffs.size(), options.threads, compare);
+    });
+  });
+  RETURN_IF_ERROR(compared);
   DiffReport report{.uncompared = CheckListsEveryArray(a)};
   report.uncompared.Update(CheckListsEveryArray(b));
-  for (std::optional<TensorDiff>& diff : diffs) {
-    if (diff) report.tensors.push_back(*std::move(diff));
+  report.tensors.reserve(diffs.size() -
+                         std::count(diffs.begin(), diffs.end(), nullptr));
+  for (const std::unique_ptr<TensorDiff>& diff : diffs) {
+    if (diff) report.tensors.push_back(std::move(*diff));
   }
   report.identical_count = diffs.size() - report.tensors.size();
   for (const Tensor& tensor : b.tensors()) {

@@ -8,8 +8,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/budget.h"
 #include "base/opened_file.h"
 #include "base/slice.h"
+#include "base/status_macros.h"
+#include "base/work.h"
 #include "containers/folder.h"
 #include "io/hub_cache.h"
 
@@ -72,7 +75,7 @@ void Entry::Add(const absl::Status& fault) {
 }
 
 Listing ListEntries(std::span<const std::string> paths,
-                    const CheckOptions& options, const Meter& meter) {
+                    const CheckOptions& options) {
   Listing listing;
   absl::flat_hash_map<std::string, size_t> by_location;
   const auto add = [&](FoundFile file) {
@@ -84,6 +87,19 @@ Listing ListEntries(std::span<const std::string> paths,
       kept = std::move(file);
     return known->second;
   };
+  uint64_t path_bytes = 0;
+  const auto proceed = [&](std::string_view location) {
+    // A check keeps a dozen copies of each path, and in a deep folder every
+    // file has a long one.
+    constexpr size_t kUsualBytes = 512;
+    RETURN_IF_ERROR(CheckNotCancelled());
+    path_bytes += 12 * DropPrefix(location, kUsualBytes).size();
+    const Limits& limits = options.open.limits;
+    return path_bytes <= limits.max_memory_bytes
+               ? absl::OkStatus()
+               : OverLimit(limits, &Limits::max_memory_bytes,
+                           "memory for long paths");
+  };
   for (const std::string& path : paths) {
     if (!options.sha256.empty() || !IsFolder(path)) {
       add(FindFile(path));
@@ -93,8 +109,7 @@ Listing ListEntries(std::span<const std::string> paths,
         listing.folders.emplace_back(Listing::Folder{path});
     for (FoundFile& file :
          WalkFolder(path, LinksBeneath(path, options.open.roots),
-                    {options.include, options.exclude},
-                    [&meter] { return meter.CheckNotCancelled(); })) {
+                    {options.include, options.exclude}, proceed)) {
       if (IsBookkeeping(file,
                         absl::StrCat("/", DropPrefix(file.path, path.size()))))
         file.selected = false;

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/findings.h"
-#include "check/meter.h"
 #include "io/folder_walk.h"
 #include "loaders/format.h"
 #include "tensorgate/check.h"
@@ -64,7 +63,7 @@ struct Listing {
 // need no reading: those that the globs exclude, the bookkeeping of Git and of
 // caches, and cache blobs that are checked through a link.
 Listing ListEntries(std::span<const std::string> paths,
-                    const CheckOptions& options, const Meter& meter);
+                    const CheckOptions& options);
 
 }  // namespace tensorgate
 

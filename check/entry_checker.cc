@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include "base/rules/common.h"
+#include "base/rules/folder.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "check/values.h"
+#include "io/file_source.h"
 #include "io/real_path.h"
 #include "loaders/format_table.h"
 #include "loaders/load.h"
@@ -25,22 +29,16 @@ bool MayHaveParts(const OpenedFile& file) {
   return format != nullptr && format->parts != Parts::kNone;
 }
 
-// The context for a second look at a file that has been loaded.
-class SecondLook {
- public:
-  SecondLook(const OpenOptions& options, const OpenedFile& file)
-      : budget_(options.limits),
-        scan_(OutermostScan(options, budget_, findings_)) {
-    budget_.AddInput(file.source->size());
-  }
+bool HasFinding(const Entry& entry, const Rule& rule) {
+  return std::ranges::count(entry.report.findings, &rule, &Finding::rule) > 0;
+}
 
-  const ScanContext& scan() const { return scan_; }
-
- private:
-  Budget budget_;
-  Findings findings_;
-  ScanContext scan_;
-};
+// The file that reading a model's tensors costs the most in.
+const FoundFile& LargestFileOf(const Entry& entry) {
+  const auto part = std::ranges::max_element(entry.parts, {}, &FoundFile::size);
+  return part != entry.parts.end() && part->size > entry.file.size ? *part
+                                                                   : entry.file;
+}
 
 // Whether the shard, loaded alone, shows a danger through some other loader
 // that its owner has not already reported for it.
@@ -63,31 +61,60 @@ void Dismiss(Entry& entry, Entry::State state) {
 
 }  // namespace
 
-absl::StatusOr<OpenedFile> EntryChecker::Open(const Entry& entry) const {
-  RETURN_IF_ERROR(shares_.meter().CheckNotCancelled());
+absl::StatusOr<OpenedFile> EntryChecker::Open(const Entry& entry) {
+  RETURN_IF_ERROR(CheckNotCancelled());
   ASSIGN_OR_RETURN(OpenedFile file, OpenFound(entry.file));
-  return Metered(std::move(file), shares_);
+  return Tracked(std::move(file), shares_);
 }
 
-void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) const {
+absl::Status EntryChecker::Look(
+    const OpenedFile& file, absl::FunctionRef<void(const ScanContext&)> look) {
+  RETURN_IF_ERROR(repeats_.CheckAllowed(file.stamp));
+  return MeteredFor(file, options_.open.limits, [&] {
+    const WorkTotals before = CurrentWork();
+    Budget budget(options_.open.limits);
+    budget.AddInput(file.source->size(), file.hole_bytes);
+    Findings unreported;
+    look(OutermostScan(options_.open, budget, unreported));
+    repeats_.NoteLook(file.stamp, CurrentWork() - before);
+  });
+}
+
+void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) {
+  const auto take = [&entry](Outcome outcome) {
+    entry.state = Entry::State::kChecked;
+    entry.report = std::move(outcome.report);
+    entry.format = outcome.format;
+    entry.holds_no_model = outcome.holds_no_model;
+  };
+  if (std::optional<Outcome> known = known_.Find(file))
+    return take(*std::move(known));
   const PoolingResolver resolver(file, options_.open.roots, shares_);
   const LoadMode mode{.verify_payloads = !options_.quick,
-                      .close_siblings = !options_.values};
-  LoadContext::Result loaded = Load(file, resolver, options_.open, mode);
-  entry.state = Entry::State::kChecked;
-  entry.report = std::move(loaded.report);
-  entry.format = loaded.format;
-  entry.holds_no_model = loaded.holds_no_model;
-  if (options_.values && loaded.model.ok()) {
-    Findings findings;
-    CheckValues(*loaded.model, options_.open.threads, findings);
-    entry.Add(findings);
-  }
+                      .close_siblings = !options_.values,
+                      .repeats = &repeats_};
+  const LoadContext::Result loaded = Load(file, resolver, options_.open, mode);
+  take(loaded);
   entry.parts = resolver.opened();
   entry.names_files = resolver.was_asked();
+  if (options_.values && loaded.model.ok()) AddValues(entry, *loaded.model);
+  known_.Note(file, entry);
 }
 
-void EntryChecker::OpenAndCheck(Entry& entry) const {
+void EntryChecker::AddValues(Entry& entry, const Model& model) {
+  const Repeats::File largest = StampAt(LargestFileOf(entry).real_path);
+  Findings findings;
+  if (const absl::Status allowed = repeats_.CheckAllowed(largest);
+      allowed.ok()) {
+    repeats_.NoteLook(largest,
+                      CheckValues(model, options_.open.threads, findings));
+  } else {
+    findings.Add(allowed);
+  }
+  entry.Add(findings);
+}
+
+void EntryChecker::OpenAndCheck(Entry& entry) {
   const absl::StatusOr<OpenedFile> file = Open(entry);
   if (file.ok()) return CheckModel(entry, *file);
   entry.state = Entry::State::kChecked;
@@ -98,12 +125,17 @@ void EntryChecker::OpenAndCheck(Entry& entry) const {
   if (!vanished) entry.Add(file.status());
 }
 
-void EntryChecker::CheckIfItMayHaveParts(Entry& entry) const {
+void EntryChecker::CheckIfItMayHaveParts(Entry& entry) {
   const absl::StatusOr<OpenedFile> file = Open(entry);
-  if (file.ok() && MayHaveParts(*file)) CheckModel(entry, *file);
+  if (!file.ok()) return;
+  bool may_have_parts = false;
+  const absl::Status looked = Look(
+      *file, [&](const ScanContext&) { may_have_parts = MayHaveParts(*file); });
+  // No later pass may find a model with parts, so a doubt is settled now.
+  if (may_have_parts || !looked.ok()) CheckModel(entry, *file);
 }
 
-void EntryChecker::CheckAlone(Entry& entry) const {
+void EntryChecker::CheckAlone(Entry& entry) {
   if (entry.state == Entry::State::kPending) OpenAndCheck(entry);
   if (entry.file.named) return;
   if (IsPlainlyNoModel(entry.file.path, entry.outcome())) {
@@ -113,42 +145,49 @@ void EntryChecker::CheckAlone(Entry& entry) const {
   }
 }
 
-void EntryChecker::DismissIfNoModel(Entry& entry) const {
+void EntryChecker::DismissIfNoModel(Entry& entry) {
   const absl::StatusOr<OpenedFile> file = Open(entry);
   if (!file.ok()) return;
-  const std::optional<NoModel> no_model =
-      AsNoModel(SecondLook(options_.open, *file).scan(), *file, entry.report);
-  if (!no_model) return;
+  std::optional<NoModel> no_model;
+  const absl::Status looked = Look(*file, [&](const ScanContext& scan) {
+    no_model = AsNoModel(scan, *file, entry.report);
+  });
+  if (!looked.ok() || !no_model) return;
   Dismiss(entry, Entry::State::kSkipped);
   entry.Add(no_model->findings);
   if (!no_model->format.empty()) entry.report.format = no_model->format;
 }
 
-void EntryChecker::CheckPart(Entry& entry, const Entry& owner) const {
+void EntryChecker::CheckPart(Entry& entry, const Entry& owner) {
   const bool pending = entry.state == Entry::State::kPending;
   if (owner.part_kind() == Parts::kRawData) {
     if (pending) OpenAndCheck(entry);
     const absl::StatusOr<OpenedFile> file = Open(entry);
-    if (file.ok() && !entry.names_files &&
-        IsRawData(SecondLook(options_.open, *file).scan(), *file,
-                  entry.outcome()))
-      Dismiss(entry, Entry::State::kCovered);
+    if (!file.ok() || entry.names_files) return;
+    bool is_raw = false;
+    const absl::Status looked = Look(*file, [&](const ScanContext& scan) {
+      is_raw = IsRawData(scan, *file, entry.outcome());
+    });
+    if (looked.ok() && is_raw) Dismiss(entry, Entry::State::kCovered);
     return;
   }
   if (pending) {
     // The owner has read the shard through, so only its metadata is read again.
     const absl::StatusOr<OpenedFile> file = Open(entry);
     if (!file.ok()) return OpenAndCheck(entry);
-    entry.report = Load(*file, MemoryResolver(), options_.open).report;
+    entry.report =
+        Load(*file, MemoryResolver(), options_.open, {.repeats = &repeats_})
+            .report;
     std::erase_if(entry.report.findings, [](const Finding& finding) {
       return finding.rule == &rules::kMissingFile;
     });
     entry.state = Entry::State::kChecked;
   }
-  if (!HasDangerBeyond(entry, owner)) Dismiss(entry, Entry::State::kCovered);
+  if (!HasDangerBeyond(entry, owner) && !HasFinding(entry, rules::kCancelled))
+    Dismiss(entry, Entry::State::kCovered);
 }
 
-void EntryChecker::CheckCompanion(Entry& entry) const {
+void EntryChecker::CheckCompanion(Entry& entry) {
   const std::string_view format = CompanionFormat(entry.file.path);
   if (format.empty()) return;
   const absl::StatusOr<OpenedFile> file = Open(entry);
@@ -159,9 +198,12 @@ void EntryChecker::CheckCompanion(Entry& entry) const {
       entry.Add(file.status());
     return;
   }
-  if (IsAppleDouble(SecondLook(options_.open, *file).scan(), *file)) return;
   Findings findings;
-  tensorgate::CheckCompanion(*file, options_.open.limits, findings);
+  const absl::Status looked = Look(*file, [&](const ScanContext& scan) {
+    if (!IsAppleDouble(scan, *file))
+      tensorgate::CheckCompanion(*file, options_.open.limits, findings);
+  });
+  if (!looked.ok() && !findings.Has(*RuleOf(looked))) findings.Add(looked);
   entry.Add(findings);
   if (entry.report.format == "unknown" && !findings.list().empty())
     entry.report.format = format;

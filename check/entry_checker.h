@@ -1,9 +1,13 @@
 #ifndef TENSORGATE_CHECK_ENTRY_CHECKER_H_
 #define TENSORGATE_CHECK_ENTRY_CHECKER_H_
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "base/scan_context.h"
 #include "check/entry.h"
+#include "check/known_outcomes.h"
 #include "check/tracked_files.h"
+#include "loaders/repeats.h"
 #include "tensorgate/check.h"
 
 namespace tensorgate {
@@ -16,27 +20,34 @@ class EntryChecker {
 
   // Checks the entry if its format can name other files, and otherwise leaves
   // it pending.
-  void CheckIfItMayHaveParts(Entry& entry) const;
+  void CheckIfItMayHaveParts(Entry& entry);
 
   // Checks or skips a file that is no model's part, unless that is done.
-  void CheckAlone(Entry& entry) const;
+  void CheckAlone(Entry& entry);
 
   // A model can name any file, so naming one must not take it out of the scan.
   // A part is covered by `owner` only if it shows nothing more on its own.
-  void CheckPart(Entry& entry, const Entry& owner) const;
+  void CheckPart(Entry& entry, const Entry& owner);
 
   // Adds the findings of validators/companion.h, if the file has a name that it
   // knows.
-  void CheckCompanion(Entry& entry) const;
+  void CheckCompanion(Entry& entry);
 
  private:
-  absl::StatusOr<OpenedFile> Open(const Entry& entry) const;
-  void CheckModel(Entry& entry, const OpenedFile& file) const;
-  void OpenAndCheck(Entry& entry) const;
-  void DismissIfNoModel(Entry& entry) const;
+  absl::StatusOr<OpenedFile> Open(const Entry& entry);
+  void CheckModel(Entry& entry, const OpenedFile& file);
+  void OpenAndCheck(Entry& entry);
+  void DismissIfNoModel(Entry& entry);
+  void AddValues(Entry& entry, const Model& model);
+  // Reads a file once more, outside its load. What `look` has found counts only
+  // if this succeeds.
+  absl::Status Look(const OpenedFile& file,
+                    absl::FunctionRef<void(const ScanContext&)> look);
 
   const CheckOptions& options_;
   FileShares& shares_;
+  Repeats repeats_{options_.open.limits};
+  KnownOutcomes known_;
 };
 
 }  // namespace tensorgate

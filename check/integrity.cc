@@ -13,17 +13,24 @@
 #include "base/parallel.h"
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "io/hub_cache.h"
+#include "io/real_path.h"
 #include "tensorgate/text.h"
 #include "validators/checksum.h"
 
 namespace tensorgate {
 namespace {
 
-absl::StatusOr<std::string> Sha256(const FoundFile& found, FileShares& shares) {
-  RETURN_IF_ERROR(shares.meter().CheckNotCancelled());
-  ASSIGN_OR_RETURN(OpenedFile opened, OpenFound(found));
-  return DigestOf(*Metered(std::move(opened), shares).source, Hash::kSha256);
+absl::StatusOr<std::string> Sha256(const FoundFile& found, const Limits& limits,
+                                   FileShares& shares) {
+  RETURN_IF_ERROR(CheckNotCancelled());
+  ASSIGN_OR_RETURN(const OpenedFile opened, OpenFound(found));
+  absl::StatusOr<std::string> digest;
+  RETURN_IF_ERROR(MeteredFor(opened, limits, [&] {
+    digest = DigestOf(*Tracked(opened, shares).source, Hash::kSha256);
+  }));
+  return digest;
 }
 
 struct Hashing {
@@ -161,14 +168,18 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
     return hashing->file->size;
   });
   ParallelFor(queue.size(), threads, [&](size_t i) {
-    queue[i]->digest = Sha256(*queue[i]->file, shares);
+    queue[i]->digest = Sha256(*queue[i]->file, options.open.limits, shares);
     return absl::OkStatus();
   }).IgnoreError();
-  // This is parallel too, since it asks the file system about every file.
-  ParallelFor(entries.size(), threads, [&](size_t i) {
-    ReportIntegrity(entries[i], checks[i], expected, options, shares.history());
-    return absl::OkStatus();
-  }).IgnoreError();
+  // This is parallel too, since it asks the file system about every file. It
+  // follows the links anew, because they may be what has changed.
+  WithPathCache([&] {
+    ParallelFor(entries.size(), threads, [&](size_t i) {
+      ReportIntegrity(entries[i], checks[i], expected, options,
+                      shares.history());
+      return absl::OkStatus();
+    }).IgnoreError();
+  });
 }
 
 }  // namespace tensorgate

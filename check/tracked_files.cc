@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/ambient.h"
+#include "base/budget.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "io/file_source.h"
 #include "io/real_path.h"
 
@@ -12,32 +15,33 @@ namespace {
 
 constexpr size_t kPooledFiles = 3;
 
-class MeteredSource final : public WrappedSource {
+class CountedSource final : public WrappedSource {
  public:
-  MeteredSource(std::shared_ptr<const Source> source, Meter& meter,
-                Meter::Share& share)
-      : WrappedSource(std::move(source)), meter_(meter), share_(share) {}
+  CountedSource(std::shared_ptr<const Source> source, ProgressCounter& progress,
+                ProgressCounter::Share& share)
+      : WrappedSource(std::move(source)), progress_(progress), share_(share) {}
 
  private:
   absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
     RETURN_IF_ERROR(inner().ReadAt(offset, out));
-    return meter_.Advance(share_, out.size());
+    return progress_.Advance(share_, out.size());
   }
 
-  Meter& meter_;
-  Meter::Share& share_;
+  ProgressCounter& progress_;
+  ProgressCounter::Share& share_;
 };
 
 }  // namespace
 
 void FileHistory::NoteOpened(const OpenedFile& file) {
-  const std::optional<FileStamp> stamp = file.source->Stamp();
-  if (!stamp) return;
-  const std::scoped_lock lock(mutex_);
-  for (const std::string* name : {&file.path, &file.real_path}) {
-    Record& record = records_.try_emplace(*name, Record{*stamp}).first->second;
-    record.changed |= record.first != *stamp;
-  }
+  if (!file.stamp) return;
+  WithLock(mutex_, [&] {
+    for (const std::string* name : {&file.path, &file.real_path}) {
+      Record& record =
+          records_.try_emplace(*name, Record{*file.stamp}).first->second;
+      record.changed |= record.first != *file.stamp;
+    }
+  });
 }
 
 bool FileHistory::HasChanged(const FoundFile& file) {
@@ -54,11 +58,13 @@ bool FileHistory::HasChanged(const FoundFile& file) {
   return false;
 }
 
-Meter::Share& FileShares::Of(const std::string& real_path, uint64_t bytes) {
-  const std::scoped_lock lock(mutex_);
-  const auto [share, is_new] = shares_.try_emplace(real_path);
-  if (is_new) share->second = meter_.Expect(bytes);
-  return share->second;
+ProgressCounter::Share& FileShares::Of(const std::string& real_path,
+                                       uint64_t bytes) {
+  return *ResultWithLock(mutex_, [&] {
+    const auto [share, is_new] = shares_.try_emplace(real_path);
+    if (is_new) share->second = progress_.Expect(bytes);
+    return &share->second;
+  });
 }
 
 absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file) {
@@ -70,12 +76,23 @@ absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file) {
   return opened;
 }
 
-OpenedFile Metered(OpenedFile file, FileShares& shares) {
+OpenedFile Tracked(OpenedFile file, FileShares& shares) {
   shares.history().NoteOpened(file);
-  Meter::Share& share = shares.Of(file.real_path, file.source->size());
-  file.source = std::make_shared<MeteredSource>(std::move(file.source),
-                                                shares.meter(), share);
+  ProgressCounter::Share& share =
+      shares.Of(file.real_path, file.source->size());
+  file.source = std::make_shared<CountedSource>(std::move(file.source),
+                                                shares.progress(), share);
   return file;
+}
+
+absl::Status MeteredFor(const OpenedFile& file, const Limits& limits,
+                        absl::FunctionRef<void()> work) {
+  return Metered([&] {
+    Admit(&file, limits.max_work_bytes, limits.max_work_bytes);
+    Budget(limits).AddInput(file.source->size(), file.hole_bytes);
+    work();
+    return CheckWork();
+  });
 }
 
 class PoolingResolver::PooledSource final : public Source {
@@ -115,17 +132,20 @@ absl::StatusOr<OpenedFile> PoolingResolver::OpenChecked(
       FoundFile{file.path, location, file.real_path, file.source->size()});
   AddToPool(file);
   file.source = std::make_shared<PooledSource>(*this, file);
-  return Metered(std::move(file), shares_);
+  return Tracked(std::move(file), shares_);
 }
 
 absl::StatusOr<std::shared_ptr<const Source>> PoolingResolver::Pin(
     const std::string& real_path) const {
-  const std::scoped_lock lock(mutex_);
-  const auto kept = std::ranges::find(pool_, real_path, &OpenedFile::real_path);
-  if (kept != pool_.end()) return kept->source;
-  ASSIGN_OR_RETURN(OpenedFile file, OpenRealPath(real_path));
-  AddToPool(std::move(file));
-  return pool_.back().source;
+  return ResultWithLock(
+      mutex_, [&]() -> absl::StatusOr<std::shared_ptr<const Source>> {
+        const auto kept =
+            std::ranges::find(pool_, real_path, &OpenedFile::real_path);
+        if (kept != pool_.end()) return kept->source;
+        ASSIGN_OR_RETURN(OpenedFile file, OpenRealPath(real_path));
+        AddToPool(std::move(file));
+        return pool_.back().source;
+      });
 }
 
 void PoolingResolver::AddToPool(OpenedFile file) const {

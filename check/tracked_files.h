@@ -21,11 +21,13 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "base/opened_file.h"
-#include "check/meter.h"
+#include "check/progress.h"
 #include "containers/folder.h"
 #include "io/file_source.h"
 #include "io/folder_walk.h"
+#include "tensorgate/options.h"
 #include "validators/resolver.h"
 
 namespace tensorgate {
@@ -55,19 +57,19 @@ class FileHistory {
 // The share of the progress that each file stands for, by its real path.
 class FileShares {
  public:
-  FileShares(Meter& meter, FileHistory& history)
-      : meter_(meter), history_(history) {}
+  FileShares(ProgressCounter& progress, FileHistory& history)
+      : progress_(progress), history_(history) {}
 
-  Meter& meter() { return meter_; }
+  ProgressCounter& progress() { return progress_; }
   FileHistory& history() { return history_; }
   // The first call for a file sets the size of its share.
-  Meter::Share& Of(const std::string& real_path, uint64_t bytes);
+  ProgressCounter::Share& Of(const std::string& real_path, uint64_t bytes);
 
  private:
-  Meter& meter_;
+  ProgressCounter& progress_;
   FileHistory& history_;
   std::mutex mutex_;
-  std::map<std::string, Meter::Share> shares_;
+  std::map<std::string, ProgressCounter::Share> shares_;
 };
 
 // Opens a file by the real path that it was found at.
@@ -75,7 +77,11 @@ absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file);
 
 // The same file, with its reads counted and its opening noted in the history.
 // `shares` must outlive it.
-OpenedFile Metered(OpenedFile file, FileShares& shares);
+OpenedFile Tracked(OpenedFile file, FileShares& shares);
+
+// Runs `work` with the allowance that a model of this one file has.
+absl::Status MeteredFor(const OpenedFile& file, const Limits& limits,
+                        absl::FunctionRef<void()> work);
 
 // Opens the files beside a model and lists them. It keeps only the last few
 // open, and opens the others again when they are read; it must outlive them.

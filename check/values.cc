@@ -8,10 +8,14 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/memory_lease.h"
 #include "base/parallel.h"
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
+#include "model/model_reads.h"
+#include "model/model_state.h"
 #include "model/read.h"
+#include "model/tensor_record.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -120,15 +124,32 @@ void ReportTally(const Tensor& tensor, const Tally& tally, Findings& findings) {
   }
 }
 
+// Whether reading it may fill the model's cache.
+bool MayBeCached(const Tensor& tensor) {
+  const TensorRecord& record = tensor.record();
+  return record.storage->decoder || !record.layout.strides.empty();
+}
+
 }  // namespace
 
-void CheckValues(const Model& model, unsigned threads, Findings& findings) {
+WorkTotals CheckValues(const Model& model, unsigned threads,
+                       Findings& findings) {
   const std::span<const Tensor> tensors = model.tensors();
   std::vector<absl::StatusOr<Tally>> tallies(tensors.size(), Tally());
-  ParallelFor(tensors.size(), threads, [&](size_t i) {
+  const auto tally = [&](size_t i) {
     tallies[i] = TallyOf(tensors[i]);
-    return absl::IsCancelled(tallies[i].status()) ? tallies[i].status()
-                                                  : absl::OkStatus();
+    // Every later read would fail in the same way.
+    return tallies[i].ok() || CheckWork().ok() ? absl::OkStatus()
+                                               : tallies[i].status();
+  };
+  const ModelReads& reads = model.state().reads();
+  WorkTotals work;
+  RunReads(reads, nullptr, [&] {
+    if (std::ranges::any_of(tensors, MayBeCached))
+      TakeMemory(reads.cache_bytes());
+    absl::Status status = ParallelFor(tensors.size(), threads, tally);
+    work = CurrentWork();
+    return status;
   }).IgnoreError();
   for (size_t i = 0; i < tensors.size(); ++i) {
     if (tallies[i].ok()) {
@@ -139,6 +160,7 @@ void CheckValues(const Model& model, unsigned threads, Findings& findings) {
       findings.Add(At(tallies[i].status(), {.tensor = tensors[i].name()}));
     }
   }
+  return work;
 }
 
 }  // namespace tensorgate

@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "tensorgate/tensorgate.h"
 
@@ -88,31 +89,39 @@ std::string ProblemWithGlobal(std::string_view name) {
 }
 
 // One name on each line; `#` starts a comment.
+absl::Status AddGlobal(uint64_t number, std::string_view line,
+                       std::vector<std::string>& globals) {
+  const std::string_view name =
+      absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
+  if (name.empty()) return absl::OkStatus();
+  const auto is_foreign = [](char c) {
+    return c == ' ' || absl::ascii_iscntrl(c);
+  };
+  const std::string problem =
+      std::ranges::any_of(name, is_foreign)
+          ? absl::StrCat("expected MODULE.NAME, found ", Quote(name))
+          : ProblemWithGlobal(name);
+  if (!problem.empty())
+    return absl::InvalidArgumentError(
+        absl::StrCat("line ", number, ": ", problem));
+  globals.emplace_back(name);
+  return absl::OkStatus();
+}
+
+// `path` may be a pipe.
 void ReadGlobals(const std::string& path, std::vector<std::string>& globals) {
-  std::ifstream file(path);
-  int number = 0;
-  for (std::string line; std::getline(file, line);) {
-    ++number;
-    const std::string_view text = absl::StripPrefix(line, "\xEF\xBB\xBF");
-    const std::string_view name =
-        absl::StripAsciiWhitespace(text.substr(0, text.find('#')));
-    if (name.empty()) continue;
-    const auto is_foreign = [](char c) {
-      return c == ' ' || absl::ascii_iscntrl(c);
-    };
-    const std::string problem =
-        std::ranges::any_of(name, is_foreign)
-            ? absl::StrCat("expected MODULE.NAME, found ", Quote(name))
-            : ProblemWithGlobal(name);
-    if (!problem.empty()) {
-      throw CLI::ValidationError(Escape(path),
-                                 absl::StrCat("line ", number, ": ", problem));
-    }
-    globals.emplace_back(name);
-  }
+  std::ifstream file(path, std::ios::binary);
+  std::string contents;
+  for (char c = 0; file.get(c);) contents += c;
   if (!file.eof())
     throw CLI::ValidationError(Escape(path),
                                "cannot read this list of globals");
+  const absl::Status read =
+      ForEachLine(contents, [&](uint64_t number, std::string_view line) {
+        return AddGlobal(number, line, globals);
+      });
+  if (!read.ok())
+    throw CLI::ValidationError(Escape(path), std::string(read.message()));
 }
 
 void AddOpenOptions(CLI::App& app, OpenOptions& open) {
@@ -316,6 +325,15 @@ Arguments ParseArguments(int argc, char** argv) {
                "Say which parts of the sandbox are active");
   app.footer(
       "Exit status: 0 ok, 1 unsafe or invalid, 2 unchecked or wrong usage.");
+  // CLI11 repeats arguments as they are, and a glob takes them from a
+  // stranger's file names. Our own messages are escaped already.
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    const std::string_view text = error.what();
+    const bool is_escaped =
+        Escape(text) == absl::StrReplaceAll(text, {{"\\", "\\\\"}});
+    return absl::StrCat(is_escaped ? std::string(text) : Escape(text),
+                        "\nRun with --help for more information.\n");
+  });
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
   app.get_formatter()->right_column_width(47);

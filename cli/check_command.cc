@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/commands.h"
+#include "cli/json_printer.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
 #include "cli/sarif.h"
@@ -107,27 +108,32 @@ void PrintText(const Report& report, const CheckArguments& arguments) {
     out.PrintWrapped(Summary(report, arguments.list_skipped), 2);
 }
 
-Value StringList(const std::vector<std::string>& strings) {
-  return Value::List{{strings.begin(), strings.end()}};
+void PrintPaths(std::string_view key, const std::vector<std::string>& paths,
+                JsonPrinter& json) {
+  json.OpenList(key);
+  for (const std::string& path : paths) json.Append(PathText(path));
+  json.Close();
 }
 
-Value ReportJson(const Report& report, bool list_skipped) {
-  Value::List files{};
+void PrintReportJson(const Report& report, bool list_skipped) {
+  JsonPrinter json;
+  json.OpenObject();
+  json.Put({{"schema", int64_t{1}}, {"verdict", Name(report.verdict())}});
+  json.OpenList("files");
   for (const FileReport& file : report.files) {
-    Value::Map entry = {{"path", file.path},
-                        {"format", file.format},
-                        {"verdict", Name(file.verdict)},
-                        {"findings", FindingsJson(file)}};
-    if (!file.parts.empty())
-      entry.emplace_back("parts", StringList(file.parts));
-    files.items.emplace_back(std::move(entry));
+    Value::Map path;
+    AddPath("path", file.path, path);
+    json.OpenObject();
+    json.Put(path);
+    json.Put({{"format", file.format}, {"verdict", Name(file.verdict)}});
+    json.Put("findings", FindingsJson(file));
+    if (!file.parts.empty()) PrintPaths("parts", file.parts, json);
+    json.Close();
   }
-  Value::Map json = {{"schema", int64_t{1}},
-                     {"verdict", Name(report.verdict())}};
-  json.emplace_back("files", std::move(files));
-  json.emplace_back("skipped_count", uint64_t{report.skipped.size()});
-  if (list_skipped) json.emplace_back("skipped", StringList(report.skipped));
-  return json;
+  json.Close();
+  json.Put("skipped_count", uint64_t{report.skipped.size()});
+  if (list_skipped) PrintPaths("skipped", report.skipped, json);
+  json.Close();
 }
 
 }  // namespace
@@ -145,10 +151,9 @@ int Run(const CheckArguments& arguments) {
   bar.Clear();
   const int exit_code = ExitCodeOf(report, arguments.strict);
   if (arguments.sarif) {
-    Terminal::Out().PrintLine(ToJson(SarifLog(report, exit_code), 2));
+    PrintSarif(report, exit_code);
   } else if (arguments.json) {
-    Terminal::Out().PrintLine(
-        ToJson(ReportJson(report, arguments.list_skipped), 2));
+    PrintReportJson(report, arguments.list_skipped);
   } else {
     PrintText(report, arguments);
   }

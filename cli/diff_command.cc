@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/commands.h"
+#include "cli/json_printer.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
 #include "tensorgate/diff.h"
@@ -89,24 +90,31 @@ Value SideJson(const std::optional<Tensor>& tensor) {
       {"shape", Value::List{{tensor->shape().begin(), tensor->shape().end()}}}};
 }
 
-Value ReportJson(const DiffReport& report, int exit_code) {
-  Value::List tensors{};
-  for (const TensorDiff& diff : report.tensors) {
-    Value::Map json = {{"name", diff.name},
-                       {"a", SideJson(diff.a)},
-                       {"b", SideJson(diff.b)},
-                       {"tolerated", diff.tolerated}};
-    if (diff.max_abs_difference) {
-      json.emplace_back("max_abs_difference", *diff.max_abs_difference);
-      json.emplace_back("differing_elements", diff.differing_elements);
-    }
-    if (!diff.error.ok()) json.emplace_back("error", diff.error.message());
-    tensors.items.emplace_back(std::move(json));
+Value TensorJson(const TensorDiff& diff) {
+  Value::Map json;
+  json.reserve(7);
+  json.emplace_back("name", diff.name);
+  json.emplace_back("a", SideJson(diff.a));
+  json.emplace_back("b", SideJson(diff.b));
+  json.emplace_back("tolerated", diff.tolerated);
+  if (diff.max_abs_difference) {
+    json.emplace_back("max_abs_difference", *diff.max_abs_difference);
+    json.emplace_back("differing_elements", diff.differing_elements);
   }
-  return Value::Map{{"schema", int64_t{1}},
-                    {"equal", exit_code == kSuccess},
-                    {"identical_count", report.identical_count},
-                    {"tensors", std::move(tensors)}};
+  if (!diff.error.ok()) json.emplace_back("error", diff.error.message());
+  return json;
+}
+
+void PrintReportJson(const DiffReport& report, int exit_code) {
+  JsonPrinter json;
+  json.OpenObject();
+  json.Put({{"schema", int64_t{1}},
+            {"equal", exit_code == kSuccess},
+            {"identical_count", report.identical_count}});
+  json.OpenList("tensors");
+  for (const TensorDiff& diff : report.tensors) json.Append(TensorJson(diff));
+  json.Close();
+  json.Close();
 }
 
 // An `unsafe` pickle is read in full, but a model with other errors may hold
@@ -159,7 +167,7 @@ int Run(const DiffArguments& arguments) {
   if (!report.ok()) return Trouble(report.status());
   const int exit_code = ExitCodeOf(*report, *a, *b);
   if (arguments.json) {
-    Terminal::Out().PrintLine(ToJson(ReportJson(*report, exit_code), 2));
+    PrintReportJson(*report, exit_code);
   } else if (!arguments.quiet || exit_code == kTrouble) {
     PrintText(*report, exit_code);
   }

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
+#include "tensorgate/cancel.h"
 
 namespace tensorgate::cli {
 namespace {
@@ -46,11 +47,14 @@ absl::Status Extract(const ExtractArguments& arguments) {
     return as_npy ? WriteNpy(*tensor, dtype, sink)
                   : tensor->WriteTo(sink, dtype);
   };
-  if (to_file)
-    return WriteAtomically(arguments.output, write,
-                           {.cancel = CatchInterrupts()});
-  StandardOutput out;
-  return write(out);
+  if (!to_file) {
+    StandardOutput out;
+    return write(out);
+  }
+  absl::Status written;
+  RunCancellable(CatchInterrupts(),
+                 [&] { written = WriteAtomically(arguments.output, write); });
+  return written;
 }
 
 }  // namespace

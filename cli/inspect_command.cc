@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "cli/commands.h"
+#include "cli/json_printer.h"
 #include "cli/output.h"
 #include "tensorgate/text.h"
 
@@ -80,14 +82,62 @@ struct Total {
   }
 };
 
+// Stops the writer once it has more than it wants.
+class PrefixSink final : public Sink {
+ public:
+  PrefixSink(size_t max_bytes, std::string& out)
+      : max_bytes_(max_bytes), out_(out) {}
+
+  absl::Status Write(ByteSpan bytes) override {
+    out_ += AsText(bytes);
+    return out_.size() <= max_bytes_ ? absl::OkStatus()
+                                     : absl::CancelledError();
+  }
+
+ private:
+  size_t max_bytes_;
+  std::string& out_;
+};
+
+std::string CutTo(std::string_view utf8, size_t max_bytes) {
+  if (utf8.size() <= max_bytes) return std::string(utf8);
+  while ((utf8[max_bytes] & 0xC0) == 0x80) --max_bytes;
+  return absl::StrCat(utf8.substr(0, max_bytes), "...");
+}
+
 std::string ValueText(const Value& value, size_t max_bytes) {
   if (const auto* text = value.get<std::string>())
     return Quote(*text, max_bytes);
-  std::string json = ToJson(value);
-  if (json.size() <= max_bytes) return json;
-  size_t kept = max_bytes;
-  while ((json[kept] & 0xC0) == 0x80) --kept;
-  return json.substr(0, kept) + "...";
+  std::string json;
+  PrefixSink sink(max_bytes, json);
+  WriteJson(value, sink).IgnoreError();
+  return CutTo(json, max_bytes);
+}
+
+std::string KeyText(std::string_view key, bool full) {
+  constexpr size_t kShortKey = 1024;
+  return full ? Escape(key)
+              : CutTo(Escape(key.substr(0, 2 * kShortKey)), kShortKey);
+}
+
+bool IsShortened(const Value& value) {
+  if (const auto* list = value.get<Value::List>())
+    return list->omitted > 0 || std::ranges::any_of(list->items, IsShortened);
+  const auto* map = value.get<Value::Map>();
+  return map != nullptr && std::ranges::any_of(*map, IsShortened,
+                                               &Value::Map::value_type::second);
+}
+
+void WarnOfShortenedLists(const Model& model, const Value::Map& metadata) {
+  const auto cut = std::ranges::find_if(metadata, IsShortened,
+                                        &Value::Map::value_type::second);
+  if (cut == metadata.end()) return;
+  PrintFinding(
+      Terminal::Err(), Escape(model.path()) + ": ",
+      {.rule = FindRule("metadata-shortened"),
+       .severity = Severity::kWarning,
+       .message = absl::StrCat("the metadata ", Quote(cut->first),
+                               " has a list that is too large to show whole")});
 }
 
 // On a terminal, what is left of a line after the keys, quotes and dots.
@@ -106,7 +156,7 @@ void PrintText(const Model& model, const Value::Map& metadata, bool full) {
   const size_t room = full ? SIZE_MAX : RoomForValues(metadata);
   Table<2, 2> values({"metadata", "value"});
   for (const auto& [key, value] : metadata)
-    values.Add({Escape(key), ValueText(value, room)});
+    values.Add({KeyText(key, full), ValueText(value, room)});
   Table<4, 3> tensors({"tensor", "dtype", "shape", "size"});
   std::map<DType, Total> by_dtype;
   Total all;
@@ -146,7 +196,7 @@ Value TensorJson(const Model& model, const Tensor& tensor) {
   json.emplace_back(
       "shape", Value::List{{tensor.shape().begin(), tensor.shape().end()}});
   json.emplace_back("bytes", tensor.byte_length());
-  if (tensor.path() != model.path()) json.emplace_back("file", tensor.path());
+  if (tensor.path() != model.path()) AddPath("file", tensor.path(), json);
   if (const std::optional<uint64_t> offset = tensor.file_offset())
     json.emplace_back("offset", *offset);
   if (!tensor.readable().ok()) json.emplace_back("readable", false);
@@ -154,12 +204,15 @@ Value TensorJson(const Model& model, const Tensor& tensor) {
 }
 
 // A line for each tensor, so that memory does not grow with their number.
-void PrintJson(const Model& model, Value::Map metadata) {
+void PrintModelJson(const Model& model, Value::Map metadata) {
   const Terminal& out = Terminal::Out();
-  out.Print(absl::StrCat("{\"schema\":1,\"path\":", ToJson(model.path()),
-                         ",\"format\":", ToJson(model.format()),
-                         ",\n\"metadata\":", ToJson(std::move(metadata)),
-                         ",\n\"tensors\":["));
+  Value::Map head = {{"schema", int64_t{1}}};
+  AddPath("path", model.path(), head);
+  head.emplace_back("format", model.format());
+  out.Print(
+      absl::StrCat(absl::StripSuffix(ToJson(head), "}"), ",\n\"metadata\":"));
+  PrintJson(std::move(metadata));
+  out.Print(",\n\"tensors\":[");
   std::string_view separator = "\n";
   for (const Tensor& tensor : model.tensors()) {
     out.Print(std::exchange(separator, ",\n"));
@@ -177,8 +230,9 @@ int Run(const InspectArguments& arguments) {
   if (!model.ok()) return Fail(model.status());
   Value::Map metadata =
       model->metadata(arguments.full ? Model::kWholeLists : kShortList);
+  if (arguments.full) WarnOfShortenedLists(*model, metadata);
   if (arguments.json) {
-    PrintJson(*model, std::move(metadata));
+    PrintModelJson(*model, std::move(metadata));
   } else {
     PrintText(*model, metadata, arguments.full);
   }

@@ -1,5 +1,6 @@
 #include "cli/interrupt.h"
 
+#include <chrono>
 #include <csignal>
 
 namespace tensorgate::cli {
@@ -8,9 +9,25 @@ namespace {
 std::atomic<bool> interrupted = false;
 std::atomic<int> caught_signal = 0;
 
+std::atomic<std::chrono::steady_clock::time_point> caught_at;
+
+void EndBy(int signal) {
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 void Remember(int signal) {
-  caught_signal = signal;
-  interrupted = true;
+  // `timeout` and other wrappers send one request twice, to the process and to
+  // its group.
+  constexpr std::chrono::milliseconds kEcho(20);
+  const auto now = std::chrono::steady_clock::now();
+  if (!interrupted) {
+    caught_at = now;
+    caught_signal = signal;
+    interrupted = true;
+  } else if (now - caught_at.load() > kEcho) {
+    EndBy(signal);
+  }
 }
 
 }  // namespace
@@ -24,9 +41,7 @@ const std::atomic<bool>* CatchInterrupts() {
 }
 
 void EndIfInterrupted() {
-  if (!interrupted) return;
-  std::signal(caught_signal, SIG_DFL);
-  std::raise(caught_signal);
+  if (interrupted) EndBy(caught_signal);
 }
 
 }  // namespace tensorgate::cli

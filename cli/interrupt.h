@@ -6,7 +6,8 @@
 
 namespace tensorgate::cli {
 
-// From now on SIGINT, SIGTERM and SIGHUP only set the returned flag.
+// From now on SIGINT, SIGTERM and SIGHUP only set the returned flag. A second
+// one ends the process at once.
 const std::atomic<bool>* CatchInterrupts();
 
 // Ends the process by the signal that was caught, if one was.

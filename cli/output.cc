@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/arguments.h"
+#include "cli/json_printer.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::cli {
@@ -45,7 +46,7 @@ Value::List FindingsJson(const FileReport& report) {
                        {"message", finding.message}};
     if (finding.offset) json.emplace_back("offset", *finding.offset);
     if (finding.tensor) json.emplace_back("tensor", *finding.tensor);
-    if (!finding.file.empty()) json.emplace_back("file", finding.file);
+    if (!finding.file.empty()) AddPath("file", finding.file, json);
     if (!finding.member.empty()) json.emplace_back("member", finding.member);
     if (finding.count > 1) json.emplace_back("count", finding.count);
     list.items.emplace_back(std::move(json));

@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "cli/json_printer.h"
 #include "tensorgate/tensorgate.h"
 
 namespace tensorgate::cli {
@@ -105,39 +106,57 @@ Value Invocation(const Report& report, int exit_code) {
   return invocation;
 }
 
-}  // namespace
-
-Value SarifLog(const Report& report, int exit_code) {
+// In the order of their first findings.
+std::vector<const Rule*> RulesOf(const Report& report) {
   std::vector<const Rule*> used;
-  Value::List rules{};
-  Value::List artifacts{};
-  Value::List results{};
   for (const FileReport& file : report.files) {
-    artifacts.items.emplace_back(
-        Map{{"location", Uri(file.path)},
-            {"properties",
-             Map{{"format", file.format}, {"verdict", Name(file.verdict)}}}});
     for (const Finding& finding : file.findings) {
-      const size_t index = std::ranges::find(used, finding.rule) - used.begin();
-      if (index == used.size()) {
+      if (std::ranges::count(used, finding.rule) == 0)
         used.push_back(finding.rule);
-        rules.items.push_back(Descriptor(*finding.rule));
-      }
-      results.items.push_back(Result(file, finding, index));
     }
   }
-  Map run = {{"tool", Object("driver", Map{{"name", "tensorgate"},
-                                           {"version", kVersion},
-                                           {"rules", std::move(rules)}})},
-             {"invocations", ListOf(Invocation(report, exit_code))}};
-  run.emplace_back("artifacts", std::move(artifacts));
-  run.emplace_back("results", std::move(results));
-  Map log = {{"$schema",
-              "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/"
-              "schemas/sarif-schema-2.1.0.json"},
-             {"version", "2.1.0"}};
-  log.emplace_back("runs", ListOf(std::move(run)));
-  return log;
+  return used;
+}
+
+Value Tool(const std::vector<const Rule*>& used) {
+  Value::List rules{};
+  for (const Rule* rule : used) rules.items.push_back(Descriptor(*rule));
+  return Object("driver", Map{{"name", "tensorgate"},
+                              {"version", kVersion},
+                              {"rules", std::move(rules)}});
+}
+
+}  // namespace
+
+void PrintSarif(const Report& report, int exit_code) {
+  const std::vector<const Rule*> used = RulesOf(report);
+  JsonPrinter json;
+  json.OpenObject();
+  json.Put("$schema",
+           "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/"
+           "schemas/sarif-schema-2.1.0.json");
+  json.Put("version", "2.1.0");
+  json.OpenList("runs");
+  json.OpenObject();
+  json.Put("tool", Tool(used));
+  json.Put("invocations", ListOf(Invocation(report, exit_code)));
+  json.OpenList("artifacts");
+  for (const FileReport& file : report.files) {
+    json.Append(Map{{"location", Uri(file.path)},
+                    {"properties", Map{{"format", file.format},
+                                       {"verdict", Name(file.verdict)}}}});
+  }
+  json.Close();
+  json.OpenList("results");
+  for (const FileReport& file : report.files) {
+    for (const Finding& finding : file.findings)
+      json.Append(Result(file, finding,
+                         std::ranges::find(used, finding.rule) - used.begin()));
+  }
+  json.Close();
+  json.Close();
+  json.Close();
+  json.Close();
 }
 
 }  // namespace tensorgate::cli

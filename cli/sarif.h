@@ -2,12 +2,11 @@
 #define TENSORGATE_CLI_SARIF_H_
 
 #include "tensorgate/report.h"
-#include "tensorgate/value.h"
 
 namespace tensorgate::cli {
 
 // A SARIF 2.1.0 log: a result for each finding, and an artifact for each entry.
-Value SarifLog(const Report& report, int exit_code);
+void PrintSarif(const Report& report, int exit_code);
 
 }  // namespace tensorgate::cli
 

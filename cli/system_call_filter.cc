@@ -113,8 +113,9 @@ void AllowRunning(Filter& filter) {
 
 // Which folder these may touch is Landlock's part.
 void AllowWriting(Filter& filter) {
-  filter.Allow({SYS_openat, SYS_fsync, SYS_fchmod, SYS_linkat, SYS_renameat,
-                SYS_renameat2, SYS_unlinkat, SYS_fstatfs});
+  filter.Allow({SYS_openat, SYS_fsync, SYS_sync_file_range, SYS_fchmod,
+                SYS_linkat, SYS_renameat, SYS_renameat2, SYS_unlinkat,
+                SYS_fstatfs});
   filter.AllowIf(SYS_fallocate, 1, FALLOC_FL_KEEP_SIZE);
 #if defined(__x86_64__)
   filter.Allow({SYS_unlink, SYS_rename});

@@ -8,11 +8,13 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "kernels/crc32.h"
 #include "parsers/codecs/stream.h"
 
@@ -201,7 +203,11 @@ class UnpackedSource final : public Source {
   }
 
   absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
-    const std::scoped_lock lock(mutex_);
+    RETURN_IF_ERROR(ChargeWork(out.size() + kWorkPerRead));
+    return ResultWithLock(mutex_, [&] { return Copy(offset, out); });
+  }
+
+  absl::Status Copy(uint64_t offset, MutableByteSpan out) const {
     asked_ += out.size();
     while (!out.empty()) {
       ASSIGN_OR_RETURN(ByteSpan bytes, From(offset));

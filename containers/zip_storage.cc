@@ -1,12 +1,17 @@
 #include "containers/zip_storage.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <optional>
+#include <utility>
 
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "containers/unpack.h"
 #include "kernels/crc32.h"
 #include "parsers/codecs/stream.h"
+#include "validators/checksum.h"
 #include "validators/zip/directory.h"
 
 namespace tensorgate {
@@ -24,6 +29,23 @@ Decoder Inflater(const ZipMember& member, uint64_t skipped) {
         }
         return stream;
       };
+}
+
+Unpacker UnpackerOf(const ZipMember& member, uint64_t skipped) {
+  return [offset = member.data_offset, length = member.compressed_size,
+          size = member.size,
+          crc = member.has_crc ? std::optional(member.crc) : std::nullopt,
+          skipped](
+             std::shared_ptr<const Source> source,
+             Budget& budget) -> absl::StatusOr<std::shared_ptr<const Source>> {
+    ASSIGN_OR_RETURN(
+        const UnpackedBytes bytes,
+        Unpack({&kRawDeflate, std::move(source), offset, length, size},
+               budget));
+    RETURN_IF_ERROR(bytes.damage);
+    if (crc) RETURN_IF_ERROR(CheckCrc("its data", *crc, bytes.crc, offset));
+    return std::make_shared<SliceSource>(bytes.source, skipped, size - skipped);
+  };
 }
 
 // The CRC of the bytes after `header`. A CRC is linear, so XOR removes the
@@ -46,7 +68,11 @@ absl::StatusOr<Storage*> AddZipStorage(ModelBuilder& model, const Input& input,
   storage->name = member.name;
   storage->fault = CheckZipReadable(member);
   if (member.has_crc) storage->crc32 = CrcOfRest(member, header);
-  if (member.deflated()) storage->decoder = Inflater(member, header.size());
+  if (!member.deflated()) return storage;
+  storage->decoder = Inflater(member, header.size());
+  storage->unpacker = UnpackerOf(member, header.size());
+  storage->padding = member.compressed_size -
+                     std::min(member.compressed_size, storage->length);
   return storage;
 }
 

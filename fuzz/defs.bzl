@@ -17,7 +17,7 @@ def tg_fuzz_target(name, corpus, dictionary = None, deps = []):
         name = name + "_test",
         size = "small",
         data = ["//corpus:%s_seeds" % folder for folder in corpus],
-        env = {"CORPUS": " ".join(corpus), "RC_PARAMS": "seed=1 max_success=300"},
+        env = {"CORPUS": " ".join(corpus), "FUZZ_EVERY_ORACLE": "1", "RC_PARAMS": "seed=1 max_success=300"},
         deps = [name + "_lib", "//fuzz:replay"],
     )
     native.cc_binary(

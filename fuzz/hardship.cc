@@ -91,9 +91,10 @@ void LowerOneLimit(ByteSpan bytes, std::string_view name,
   OpenOptions options = FuzzOptions();
   options.limits = WithOneLowered(random);
   FileReport report;
-  const uint64_t peak = PeakHeapBytes([&] {
-    report = LoadBundle(bytes, name, options, /*check=*/true).report;
-  });
+  const uint64_t peak =
+      MeasureHeap([&] {
+        report = LoadBundle(bytes, name, options, /*check=*/true).report;
+      }).peak_bytes;
   CheckReport(report);
   // A vector that grows holds its old and its new elements for a moment.
   FUZZ_CHECK(peak <= 2 * options.limits.max_memory_bytes + kUnbudgetedBytes,

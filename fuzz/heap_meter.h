@@ -7,9 +7,15 @@
 
 namespace tensorgate::fuzz {
 
-// The most heap that `work` held at once on this thread. It is the sanitizer's
-// allocator that tells, so a build without one gets zero.
-uint64_t PeakHeapBytes(absl::FunctionRef<void()> work);
+struct HeapUse {
+  // The most that was held at once.
+  uint64_t peak_bytes = 0;
+  uint64_t allocations = 0;
+};
+
+// Of `work` on this thread. It is the sanitizer's allocator that tells, so a
+// build without one gets zeros.
+HeapUse MeasureHeap(absl::FunctionRef<void()> work);
 
 }  // namespace tensorgate::fuzz
 

@@ -1,13 +1,17 @@
 #include "fuzz/model_oracle.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "absl/numeric/int128.h"
+#include "base/rules/common.h"
 #include "base/utf8.h"
 #include "fuzz/bundle.h"
+#include "fuzz/cost_oracle.h"
 #include "fuzz/hardship.h"
 #include "fuzz/oracle.h"
 #include "fuzz/report_oracle.h"
+#include "kernels/crc32.h"
 #include "model/model_state.h"
 #include "model/tensor_record.h"
 #include "tensorgate/tensorgate.h"
@@ -36,10 +40,11 @@ void CheckWithinStorage(const Tensor& tensor) {
 }
 
 void ExerciseTensor(const Tensor& tensor, bool must_read) {
-  CheckWithinStorage(tensor);
   const absl::StatusOr<Buffer> read = tensor.Read();
   CheckNotInternal(read.status());
-  FUZZ_CHECK(read.ok() || !must_read || !tensor.readable().ok(),
+  FUZZ_CHECK(read.ok() || !must_read ||
+                 RuleOf(read.status()) == &rules::kOverLimit ||
+                 !tensor.readable().ok(),
              read.status().ToString());
   if (!read.ok()) return;
   FUZZ_CHECK(read->size() == tensor.byte_length());
@@ -60,6 +65,8 @@ void CheckRoundTrip(const Model& model) {
   }
   StringSink file;
   const absl::Status written = WriteSafetensors(carried, file);
+  // Tensors that can each be read may be too much work together.
+  if (RuleOf(written) == &rules::kOverLimit) return;
   FUZZ_CHECK(written.ok(), written.ToString());
   const absl::StatusOr<Model> again = OpenBytes(AsBytes(file.contents()));
   FUZZ_CHECK(again.ok(), again.status().ToString());
@@ -74,17 +81,7 @@ void CheckRoundTrip(const Model& model) {
   }
 }
 
-}  // namespace
-
-const OpenOptions& FuzzOptions() {
-  static const auto& options =
-      *new OpenOptions{.limits = kLimits,
-                       .allow_globals = {"my.Admitted", "builtins.slice"},
-                       .threads = 1};
-  return options;
-}
-
-std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
+std::optional<Model> OpenAndUse(ByteSpan bytes, std::string_view name) {
   const OpenOptions& options = FuzzOptions();
   const FileReport checked =
       LoadBundle(bytes, name, options, /*check=*/true).report;
@@ -114,10 +111,39 @@ std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
   }
   for (const Tensor& tensor : model->tensors()) {
     FUZZ_CHECK(model->Find(tensor.name()).ok());
+    CheckWithinStorage(tensor);
     ExerciseTensor(tensor, /*must_read=*/checked.verdict == Verdict::kOk);
   }
   CheckRoundTrip(*model);
   return *model;
+}
+
+}  // namespace
+
+const OpenOptions& FuzzOptions() {
+  static const auto& options =
+      *new OpenOptions{.limits = kLimits,
+                       .allow_globals = {"my.Admitted", "builtins.slice"},
+                       .threads = 1};
+  return options;
+}
+
+bool GetsEveryOracle(ByteSpan input) {
+  static const bool always = std::getenv("FUZZ_EVERY_ORACLE") != nullptr;
+  return always || Crc32(input) >> 28 == 0;
+}
+
+std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
+  const LoadContext::Result checked =
+      CheckAtBoundedCost(SplitBundle(bytes, name), bytes.size(), FuzzOptions());
+  CheckReport(checked.report);
+  CheckNotInternal(checked.model.status());
+  std::optional<Model> model;
+  if (checked.model.ok()) model = *checked.model;
+  if (model) std::ranges::for_each(model->tensors(), CheckWithinStorage);
+  if (!GetsEveryOracle(bytes)) return model;
+  if (model) UseAtBoundedCost(*model, bytes.size());
+  return OpenAndUse(bytes, name);
 }
 
 }  // namespace tensorgate::fuzz

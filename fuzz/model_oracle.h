@@ -12,11 +12,16 @@ namespace tensorgate::fuzz {
 // kLimits, one thread, and two admitted globals: one foreign, one listed.
 const OpenOptions& FuzzOptions();
 
-// Checks, opens, reads and converts a bundle whose first file is called `name`,
-// and aborts unless: check and open agree; no fault is internal or unprintable;
-// the laws of hardship.h hold; every view lies within its storage; an `ok`
-// model reads fully, the same by every route; and conversion to safetensors
-// round-trips. Returns the model, if it opens, for further checks.
+// Whether this input gets the costly oracles. One in sixteen does, by its hash,
+// and every one if FUZZ_EVERY_ORACLE is set.
+bool GetsEveryOracle(ByteSpan input);
+
+// Checks a bundle whose first file is called `name`, and aborts if a fault is
+// internal or unprintable, a view leaves its storage, or the cost is beyond
+// that of cost_oracle.h. The costly oracles also open, read and convert it:
+// check and open agree; the laws of hardship.h hold; an `ok` model reads fully,
+// the same by every route; and conversion to safetensors round-trips. Returns
+// the model, if it opens, for further checks.
 std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name);
 
 }  // namespace tensorgate::fuzz

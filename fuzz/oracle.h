@@ -38,6 +38,7 @@ inline constexpr Limits kLimits = {
     .max_tensors = 10'000,
     .max_files = 16,
     .max_expanded_bytes = 1 << 20,
+    .max_work_bytes = 16 << 20,
 };
 
 }  // namespace tensorgate::fuzz

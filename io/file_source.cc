@@ -3,16 +3,18 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "io/descriptor.h"
 #include "io/real_path.h"
 #include "io/system_calls.h"
@@ -61,9 +63,13 @@ class FileSource final : public Source {
 
  private:
   absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
+    // Between reads of this size, a cancellation is noticed.
+    constexpr size_t kLargestRead = 32 << 20;
     while (!out.empty()) {
+      const size_t length = std::min(out.size(), kLargestRead);
+      RETURN_IF_ERROR(ChargeWork(length + kWorkPerRead));
       const ssize_t got = Retrying([&] {
-        return System().pread(file_.get(), out.data(), out.size(),
+        return System().pread(file_.get(), out.data(), length,
                               static_cast<off_t>(offset));
       });
       if (got < 0) return At(SystemFault(errno, "cannot read"), {offset});
@@ -91,6 +97,22 @@ absl::Status CheckRegular(const struct stat& facts) {
                absl::StrCat("is ", kind, ", not a regular file"));
 }
 
+// A file system that compresses also uses few blocks, so they only give a hint.
+uint64_t CountHoleBytes(int file, const struct stat& facts) {
+  constexpr off_t kBlockBytes = 512;
+  if (facts.st_blocks >= facts.st_size / kBlockBytes) return 0;
+  off_t holes = 0;
+  for (off_t at = 0; at < facts.st_size;) {
+    const off_t hole = lseek(file, at, SEEK_HOLE);
+    if (hole < at || hole >= facts.st_size) break;
+    at = lseek(file, hole, SEEK_DATA);
+    if (at < 0 && errno == ENXIO) at = facts.st_size;
+    if (at <= hole) break;
+    holes += std::min(at, facts.st_size) - hole;
+  }
+  return holes;
+}
+
 absl::StatusOr<OpenedFile> OpenRegular(int folder, const std::string& name,
                                        bool follow_links) {
   // Opening a device can have effects, so look first; then judge what was
@@ -108,9 +130,12 @@ absl::StatusOr<OpenedFile> OpenRegular(int folder, const std::string& name,
   if (!file.valid() || fstat(file.get(), &facts) != 0)
     return SystemFault(errno, "cannot open");
   RETURN_IF_ERROR(CheckRegular(facts));
+  const uint64_t hole_bytes = CountHoleBytes(file.get(), facts);
   return OpenedFile{
       .source = std::make_shared<FileSource>(std::move(file), facts.st_size),
-      .hard_links = facts.st_nlink};
+      .hard_links = facts.st_nlink,
+      .stamp = ToStamp(facts),
+      .hole_bytes = hole_bytes};
 }
 
 }  // namespace
@@ -127,24 +152,17 @@ absl::StatusOr<OpenedFile> OpenFile(const std::string& path) {
 bool IsSameFile(const Source& a, const Source& b) {
   const std::optional<FileStamp> first = a.Stamp();
   const std::optional<FileStamp> second = b.Stamp();
-  return first && second && first->device == second->device &&
-         first->inode == second->inode;
+  return first && second && first->identity() == second->identity();
 }
 
 std::optional<FileStamp> StampAt(const std::string& path) {
   struct stat facts;
-  if (stat(path.c_str(), &facts) != 0) return std::nullopt;
+  if (stat(QuickSpelling(path).c_str(), &facts) != 0) return std::nullopt;
   return ToStamp(facts);
 }
 
 absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path) {
-  constexpr int kStep = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-  Descriptor folder(open("/", kStep));
-  for (const std::string_view step :
-       absl::StrSplit(FolderPrefix(real_path), '/', absl::SkipEmpty())) {
-    if (!folder.valid()) break;
-    folder = Descriptor(openat(folder.get(), std::string(step).c_str(), kStep));
-  }
+  const Descriptor folder = OpenRealFolder(FolderPrefix(real_path));
   if (!folder.valid()) return SystemFault(errno, "cannot open");
   ASSIGN_OR_RETURN(OpenedFile file,
                    OpenRegular(folder.get(), std::string(BaseName(real_path)),

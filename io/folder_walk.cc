@@ -85,13 +85,13 @@ class Walk {
     pending_.push_back({.path = folder, .location = *real, .real_path = *real});
   }
 
-  std::vector<FoundFile> Run(absl::FunctionRef<absl::Status()> proceed) && {
+  std::vector<FoundFile> Run(Proceed proceed) && {
     while (!pending_.empty()) {
       FoundFile folder = std::move(pending_.front());
       pending_.pop_front();
       if (!listed_.insert(folder.real_path).second) continue;
-      folder.fault = proceed();
-      if (folder.fault.ok()) folder.fault = List(folder);
+      folder.fault = proceed(folder.location);
+      if (folder.fault.ok()) folder.fault = List(folder, proceed);
       if (!folder.fault.ok()) found_.push_back(std::move(folder));
     }
     std::ranges::sort(found_, {}, &FoundFile::path);
@@ -109,11 +109,12 @@ class Walk {
   }
 
  private:
-  absl::Status List(const FoundFile& folder) {
+  absl::Status List(const FoundFile& folder, Proceed proceed) {
     ASSIGN_OR_RETURN(const std::vector<std::string> names,
                      ListNames(folder.real_path));
     for (const std::string& name : names) {
       const std::string location = JoinPath(folder.real_path, name);
+      RETURN_IF_ERROR(proceed(location));
       Visit({.path = JoinPath(folder.path, name),
              .location = location,
              .real_path = location});
@@ -211,8 +212,7 @@ FoundFile FindInFolder(const std::string& folder, const LinkCheck& check_link,
 
 std::vector<FoundFile> WalkFolder(const std::string& folder,
                                   const LinkCheck& check_link,
-                                  const Globs& globs,
-                                  absl::FunctionRef<absl::Status()> proceed) {
+                                  const Globs& globs, Proceed proceed) {
   return Walk(folder, check_link, globs).Run(proceed);
 }
 

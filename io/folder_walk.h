@@ -45,6 +45,9 @@ struct Globs {
 // Fails if a link must not lead to this real path.
 using LinkCheck = std::function<absl::Status(std::string_view target)>;
 
+// Is asked before each name is looked at, with its location.
+using Proceed = absl::FunctionRef<absl::Status(std::string_view location)>;
+
 bool IsFolder(const std::string& path);
 
 // Whether anything has this name, be it a dangling link.
@@ -64,8 +67,7 @@ FoundFile FindInFolder(const std::string& folder, const LinkCheck& check_link,
 // that are left have its fault.
 std::vector<FoundFile> WalkFolder(const std::string& folder,
                                   const LinkCheck& check_link,
-                                  const Globs& globs,
-                                  absl::FunctionRef<absl::Status()> proceed);
+                                  const Globs& globs, Proceed proceed);
 
 }  // namespace tensorgate
 

@@ -1,53 +1,114 @@
 #include "io/real_path.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <climits>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_split.h"
+#include "base/ambient.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
+#include "base/status_macros.h"
+#include "io/path_cache.h"
 
 namespace tensorgate {
 namespace {
 
-constexpr size_t kMostLinks = 40;  // As in Linux.
+constexpr int kFolderFlags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+
+absl::StatusOr<PathCache::Resolved> Resolve(std::string_view path) {
+  if (path.size() >= PATH_MAX) return SystemFault(ENAMETOOLONG, "cannot open");
+  char folder[PATH_MAX] = "";
+  if (!path.starts_with('/') && getcwd(folder, sizeof folder) == nullptr)
+    return SystemFault(errno, "cannot find the working folder");
+  const std::string absolute = absl::StrCat(folder, "/", path);
+  PathCache* const cache = CurrentAmbient().paths;
+  return cache != nullptr ? cache->Resolve(absolute)
+                          : PathCache().Resolve(absolute);
+}
+
+// Where the link at `location` points, without following it further.
+std::optional<std::string> NextLocation(const std::string& location) {
+  PathCache* const cache = CurrentAmbient().paths;
+  if (cache != nullptr) {
+    if (std::optional<std::string> known = cache->NextLocation(location))
+      return known;
+  }
+  char buffer[PATH_MAX];
+  const ssize_t length = readlink(location.c_str(), buffer, sizeof buffer);
+  if (length <= 0) return std::nullopt;
+  const std::string_view target(buffer, length);
+  std::string next = LocationOf(absl::StrCat(
+      target.starts_with('/') ? "" : FolderPrefix(location), target));
+  if (cache != nullptr) cache->SetNextLocation(location, next);
+  return next;
+}
+
+std::optional<FileStamp::Identity> IdentityOf(const Descriptor& folder) {
+  struct stat facts;
+  if (fstat(folder.get(), &facts) != 0) return std::nullopt;
+  return FileStamp::Identity(facts.st_dev, facts.st_ino);
+}
+
+// Opens a folder in one call, if that gives what its steps gave before.
+Descriptor Reopen(std::string_view real_path, PathCache& cache) {
+  const std::optional<FileStamp::Identity> known = cache.Folder(real_path);
+  if (!known) return Descriptor();
+  Descriptor folder(open(std::string(real_path).c_str(), kFolderFlags));
+  return IdentityOf(folder) == known ? std::move(folder) : Descriptor();
+}
 
 }  // namespace
 
+void WithPathCache(absl::FunctionRef<void()> work) {
+  PathCache cache;
+  Ambient ambient = CurrentAmbient();
+  ambient.paths = &cache;
+  RunIn(ambient, work);
+}
+
 absl::StatusOr<std::string> RealPath(std::string_view path) {
-  if (path.size() >= PATH_MAX) return SystemFault(ENAMETOOLONG, "cannot open");
-  char buffer[PATH_MAX];
-  std::string pending(path);
-  if (!pending.starts_with('/')) {
-    if (getcwd(buffer, sizeof buffer) == nullptr)
-      return SystemFault(errno, "cannot find the working folder");
-    pending = absl::StrCat(buffer, "/", pending);
+  ASSIGN_OR_RETURN(PathCache::Resolved resolved, Resolve(path));
+  return std::move(resolved.real_path);
+}
+
+std::string QuickSpelling(const std::string& path) {
+  if (CurrentAmbient().paths == nullptr) return path;
+  const absl::StatusOr<PathCache::Resolved> resolved = Resolve(path);
+  return resolved.ok() && resolved->link_bytes > PATH_MAX ? resolved->real_path
+                                                          : path;
+}
+
+Descriptor OpenRealFolder(std::string_view real_path) {
+  // Of a deep path, every so many steps lead to a folder that is remembered.
+  constexpr size_t kStride = 32;
+  PathCache* const cache = CurrentAmbient().paths;
+  const std::vector<std::string_view> steps =
+      absl::StrSplit(real_path, '/', absl::SkipEmpty());
+  const auto path_of = [&](size_t count) {
+    return std::string_view(real_path.begin(), steps[count - 1].end());
+  };
+
+  Descriptor folder;
+  size_t done = cache != nullptr ? steps.size() / kStride * kStride : 0;
+  for (; done > 0; done -= kStride) {
+    folder = Reopen(path_of(done), *cache);
+    if (folder.valid()) break;
   }
-  std::string real;
-  size_t links = 0;
-  for (size_t next = 0; next < pending.size();) {
-    const size_t end = std::min(pending.find('/', next), pending.size());
-    const std::string step = pending.substr(next, end - next);
-    next = end + 1;
-    if (step == ".." && !real.empty()) real.resize(real.rfind('/'));
-    if (step.empty() || step == "." || step == "..") continue;
-    std::string candidate = absl::StrCat(real, "/", step);
-    const ssize_t length = readlink(candidate.c_str(), buffer, sizeof buffer);
-    if (length <= 0) {
-      real = std::move(candidate);
-      if (real.size() >= PATH_MAX)
-        return SystemFault(ENAMETOOLONG, "cannot open");
-      continue;
-    }
-    if (++links > kMostLinks) return SystemFault(ELOOP, "cannot open");
-    if (buffer[0] == '/') real.clear();
-    pending.replace(0, end, buffer, length);
-    next = 0;
+  if (done == 0) folder = Descriptor(open("/", kFolderFlags));
+  while (folder.valid() && done < steps.size()) {
+    folder = Descriptor(
+        openat(folder.get(), std::string(steps[done++]).c_str(), kFolderFlags));
+    if (cache == nullptr || done % kStride != 0 || !folder.valid()) continue;
+    if (const std::optional<FileStamp::Identity> identity = IdentityOf(folder))
+      cache->SetFolder(path_of(done), *identity);
   }
-  return real.empty() ? "/" : real;
+  return folder;
 }
 
 std::string LocationOf(std::string_view path) {
@@ -57,14 +118,10 @@ std::string LocationOf(std::string_view path) {
 
 std::vector<std::string> LinkChain(const std::string& location) {
   std::vector<std::string> chain = {location};
-  char buffer[PATH_MAX];
   while (chain.size() <= kMostLinks) {
-    const ssize_t length =
-        readlink(chain.back().c_str(), buffer, sizeof buffer);
-    if (length <= 0) break;
-    const std::string_view target(buffer, length);
-    chain.push_back(LocationOf(absl::StrCat(
-        target.starts_with('/') ? "" : FolderPrefix(chain.back()), target)));
+    std::optional<std::string> next = NextLocation(chain.back());
+    if (!next) break;
+    chain.push_back(*std::move(next));
   }
   return chain;
 }

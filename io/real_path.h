@@ -5,13 +5,26 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "io/descriptor.h"
 
 namespace tensorgate {
+
+// During `work`, the functions below look at each folder and link only once.
+// Otherwise every file could lead through the same thousands of steps.
+void WithPathCache(absl::FunctionRef<void()> work);
 
 // The absolute path, free of links, that `path` leads to. Unlike realpath(3) it
 // also says where a dangling link points. An empty path is the working folder.
 absl::StatusOr<std::string> RealPath(std::string_view path);
+
+// `path`, or its real path if the kernel would take long over its links.
+std::string QuickSpelling(const std::string& path);
+
+// Opens a folder by its real path, step by step, and fails if a step has
+// become a link. A failure leaves its cause in errno.
+Descriptor OpenRealFolder(std::string_view real_path);
 
 // The real path of the folder, and then the last step, which may be a link.
 // Every spelling of one name gives the same.

@@ -11,6 +11,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
 #include "base/status_macros.h"
@@ -191,16 +192,35 @@ absl::Status StagedFile::WriteThrough(ByteSpan bytes) {
     if (written == 0) errno = ENOSPC;
     if (written <= 0) return Failure("cannot write");
     bytes = bytes.subspan(written);
+    size_ += written;
   }
+  return absl::OkStatus();
+}
+
+// fsync() cannot be interrupted, so a large file goes to the disk in steps
+// first. Each is started while the one before it is waited for.
+absl::Status StagedFile::Sync() {
+  constexpr off_t kStepBytes = 32 << 20;
+  for (off_t at = 0; at + kStepBytes < size_; at += kStepBytes) {
+    RETURN_IF_ERROR(CheckNotCancelled());
+    sync_file_range(file_.get(), at, 2 * kStepBytes, SYNC_FILE_RANGE_WRITE);
+    if (sync_file_range(file_.get(), at, kStepBytes,
+                        SYNC_FILE_RANGE_WAIT_AFTER) == 0)
+      continue;
+    // The kernel reports a failed write only once.
+    if (!IsUnsupported(errno) && errno != EPERM && errno != ESPIPE)
+      return Failure("cannot sync");
+    break;
+  }
+  if (Retrying([&] { return System().fsync(file_.get()); }) != 0)
+    return Failure("cannot sync");
   return absl::OkStatus();
 }
 
 absl::Status StagedFile::Finish() {
   RETURN_IF_ERROR(WriteThrough(AsBytes(std::exchange(pending_, {}))));
   pending_.shrink_to_fit();
-  if (options_.sync &&
-      Retrying([&] { return System().fsync(file_.get()); }) != 0)
-    return Failure("cannot sync");
+  if (options_.sync) RETURN_IF_ERROR(Sync());
   if (temporary_.empty()) {
     const std::string unnamed = absl::StrCat("/proc/self/fd/", file_.get());
     temporary_ = TakeSiblingName(path_, [&](const char* name) {
@@ -249,7 +269,9 @@ void StagedFile::TakeModeOf(const StagedFile& other) {
 }
 
 absl::Status StagedFile::CheckNotCancelled() const {
-  if (options_.cancel == nullptr || !*options_.cancel) return absl::OkStatus();
+  if ((options_.cancel == nullptr || !*options_.cancel) &&
+      !CurrentAmbient().cancelled())
+    return absl::OkStatus();
   return Located(path_, absl::CancelledError("the write was cancelled"));
 }
 

@@ -39,6 +39,7 @@ class StagedFile final : public Sink {
  private:
   absl::Status Open(mode_t mode);
   absl::Status WriteThrough(ByteSpan bytes);
+  absl::Status Sync();
   absl::Status CheckNotCancelled() const;
   absl::Status Failure(std::string_view action) const;
 
@@ -48,6 +49,7 @@ class StagedFile final : public Sink {
   // Empty while the file has no name. After Publish(), the replaced file's.
   std::string temporary_;
   std::string pending_;
+  off_t size_ = 0;
   bool created_destination_ = false;
 };
 

@@ -10,11 +10,14 @@
 #include "base/rules/safetensors.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "containers/folder.h"
 #include "io/file_source.h"
+#include "io/real_path.h"
 #include "loaders/format_table.h"
 #include "loaders/members.h"
 #include "loaders/readings.h"
+#include "model/model_reads.h"
 #include "validators/download.h"
 
 namespace tensorgate {
@@ -117,10 +120,22 @@ LoadContext::Result Load(OpenedFile file, const Resolver& resolver,
                          const OpenOptions& options, const LoadMode& mode) {
   Budget budget(options.limits);
   Findings findings;
-  LoadContext context(OutermostScan(options, budget, findings), mode, resolver);
-  context.WithMainFile(std::move(file), [&](const Input& input) {
-    return LoadFile(context, input);
+  ScanContext scan = OutermostScan(options, budget, findings);
+  scan.reads = std::make_shared<ModelReads>(options.limits);
+  LoadContext context(scan, mode, resolver);
+  const absl::Status metered = Metered([&] {
+    Admit(scan.reads.get(), options.limits.max_work_bytes,
+          options.limits.max_work_bytes);
+    context.WithMainFile(std::move(file), [&](const Input& input) {
+      return LoadFile(context, input);
+    });
+    scan.reads->set_allowance(CurrentWork().allowed);
+    return CheckWork();
   });
+  // A reading that was cut short may have looked like a file of another kind.
+  if (const Rule* rule = RuleOf(metered);
+      rule != nullptr && !findings.Has(*rule))
+    context.Fail(metered);
   return std::move(context).Finish();
 }
 
@@ -128,7 +143,11 @@ absl::StatusOr<Model> Open(const std::string& path,
                            const OpenOptions& options) {
   const absl::StatusOr<OpenedFile> file = OpenFile(path);
   if (!file.ok()) return Located(path, file.status());
-  return Load(*file, FolderResolver(*file, options.roots), options).model;
+  absl::StatusOr<Model> model;
+  WithPathCache([&] {
+    model = Load(*file, FolderResolver(*file, options.roots), options).model;
+  });
+  return model;
 }
 
 absl::StatusOr<Model> OpenBytes(ByteSpan bytes, const OpenOptions& options,

@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/torch.h"
+#include "base/status_macros.h"
+#include "loaders/repeats.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -40,12 +42,29 @@ LoadContext::LoadContext(const ScanContext& scan, const LoadMode& mode,
     findings().LowerToWarning(rules::kTrailingBytes);
 }
 
+absl::Status LoadContext::RunUnlessRepeated(const Input& input, Loader load) {
+  if (scan_.depth > 0) return load(input);
+  Repeats* const repeats = mode_.repeats;
+  if (repeats != nullptr) RETURN_IF_ERROR(repeats->CheckAllowed(input.stamp));
+  // A file's siblings are loaded within its own loader, and count by
+  // themselves.
+  const auto unnoted = [this] { return CurrentWork() - noted_work_; };
+  const WorkTotals before = unnoted();
+  if (!input.stamp || inputs_.insert(input.stamp->identity()).second)
+    budget().AddInput(input.source->size(), input.hole_bytes);
+  absl::Status loaded = load(input);
+  const WorkTotals own = unnoted() - before;
+  noted_work_ = noted_work_ + own;
+  if (repeats != nullptr) repeats->NoteLook(input.stamp, own);
+  return loaded;
+}
+
 bool LoadContext::Run(OpenedFile file, Loader load) {
-  if (scan_.depth == 0) budget().AddInput(file.source->size());
   const auto recorder =
       std::make_shared<FailureRecorder>(std::move(file.source));
   file.source = recorder;
-  const absl::Status loaded = load(model_.AddFile(std::move(file)));
+  const absl::Status loaded =
+      RunUnlessRepeated(model_.AddFile(std::move(file)), load);
   Fail(loaded);
   if (const Rule* rule = RuleOf(recorder->failure());
       rule != nullptr && !findings().Has(*rule))
@@ -59,15 +78,40 @@ void LoadContext::WithMainFile(OpenedFile file, Loader load) {
 }
 
 bool LoadContext::WithSibling(std::string_view relative_path, Loader load) {
-  const absl::Status allowed =
+  absl::Status allowed =
       budget().Check(&Limits::max_files, ++siblings_, "the number of files");
+  allowed.Update(CheckWork());
   absl::StatusOr<OpenedFile> file =
       allowed.ok() ? resolver_.Open(relative_path) : allowed;
   if (!file.ok()) {
     Fail(file.status());
     return false;
   }
-  return WithOpenedSibling(relative_path, *std::move(file), load);
+  return WithOpenedSibling(relative_path, *std::move(file),
+                           [&](const Input& input) {
+                             return LoadShard(relative_path, input, load);
+                           });
+}
+
+absl::Status LoadContext::LoadShard(std::string_view relative_path,
+                                    const Input& input, Loader load) {
+  if (!input.stamp) return load(input);
+  const auto [first, is_new] =
+      shard_names_.try_emplace(input.stamp->identity(), relative_path);
+  if (!is_new) {
+    return Fault(
+        rules::kDuplicateName,
+        absl::StrCat("this shard is the same file as ", Quote(first->second)));
+  }
+  if (mode_.repeats == nullptr || !mode_.verify_payloads) return load(input);
+  const uint64_t errors_before = findings().total_errors();
+  mode_.verify_payloads = !mode_.repeats->IsVerified(input.stamp);
+  absl::Status loaded = load(input);
+  mode_.verify_payloads = true;
+  if (loaded.ok() && findings().total_errors() == errors_before &&
+      CheckWork().ok())
+    mode_.repeats->NoteVerified(input.stamp);
+  return loaded;
 }
 
 bool LoadContext::WithOpenedSibling(std::string_view relative_path,
@@ -115,6 +159,7 @@ LoadContext::Result LoadContext::Finish() && {
   // A file that is no model, or is refused anyway, has more to say than this.
   if (scan_.depth == 0 && failure_.ok() && findings().refusal() == nullptr)
     Fail(CheckOptionsApplied());
+  model_.state()->memory_bytes = budget().used();
   FileReport& report = model_.state()->report;
   report.findings = findings().list();
   report.verdict = findings().verdict();

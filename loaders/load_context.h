@@ -6,17 +6,21 @@
 #include <string>
 #include <string_view>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "base/opened_file.h"
 #include "base/scan_context.h"
+#include "base/work.h"
 #include "model/builder.h"
 #include "validators/resolver.h"
 
 namespace tensorgate {
 
 struct Format;
+class Repeats;
 
 // What loading has shown a file to be.
 struct Outcome {
@@ -39,6 +43,8 @@ struct LoadMode {
   // For a member that no loader asks for: a pickle is judged, and the storages
   // that it names are not looked for.
   bool scan_only = false;
+  // Set if other models may name the same files.
+  Repeats* repeats = nullptr;
 };
 
 // What a format's loader works with: the scan, the model that it fills, and the
@@ -67,7 +73,8 @@ class LoadContext {
   // Opens a file that the model names, under the containment policy, and calls
   // `load` with it. Findings meanwhile are attributed to that file. A failure
   // to open or load goes to Fail(), so that the caller can carry on with the
-  // next file. Returns whether all went well. Call it once for each file.
+  // next file. Returns whether all went well. A file that the model has named
+  // before is a fault, since it would repeat its tensors.
   bool WithSibling(std::string_view relative_path, Loader load);
   // The same for a file that the caller has opened through resolver(), and
   // counted.
@@ -101,16 +108,23 @@ class LoadContext {
 
  private:
   bool Run(OpenedFile file, Loader load);
+  absl::Status RunUnlessRepeated(const Input& input, Loader load);
+  absl::Status LoadShard(std::string_view relative_path, const Input& input,
+                         Loader load);
   // Fails for an option that would otherwise be ignored in silence.
   absl::Status CheckOptionsApplied() const;
 
   const ScanContext scan_;
-  const LoadMode mode_;
+  LoadMode mode_;
   const Resolver& resolver_;
   ModelBuilder model_{scan_};
   std::string current_path_;
   absl::Status failure_;
   uint64_t siblings_ = 0;
+  absl::flat_hash_set<FileStamp::Identity> inputs_;
+  absl::flat_hash_map<FileStamp::Identity, std::string> shard_names_;
+  // Of the files that have been loaded, so far.
+  WorkTotals noted_work_;
   const Format* detected_ = nullptr;
   bool holds_no_model_ = false;
   bool has_unlisted_arrays_ = false;

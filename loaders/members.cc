@@ -48,7 +48,8 @@ LoadContext::Result ScanNested(const ScanContext& outer, OpenedFile file,
                          outer.findings,
                          outer.scan_nested,
                          outer.depth,
-                         outer.in_torchscript};
+                         outer.in_torchscript,
+                         outer.reads};
   LoadContext::Result result =
       LoadNested(scan, std::move(file), {.scan_only = true}, MemoryResolver());
   for (const Finding& finding : result.report.findings) {

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "tensorgate/text.h"
 #include "validators/layout.h"
 
@@ -47,7 +48,8 @@ class MemberDetails final : public FormatDetails {
 }  // namespace
 
 Input ModelBuilder::AddFile(OpenedFile file) {
-  ModelFile& owned = state_->store->files.emplace_back(file, options().threads);
+  ModelFile& owned =
+      state_->store->files.emplace_back(file, options().threads, scan_.reads);
   if (no_storage_ == nullptr) {
     Storage& empty = state_->store->storages.emplace_back();
     empty.file = &owned;
@@ -89,21 +91,18 @@ absl::Status ModelBuilder::Validate(const TensorRecord& record) {
   const absl::Status valid = ValidateLayout(
       layout, record.storage->fault.ok() ? record.storage->length : UINT64_MAX);
   if (!valid.ok()) return InStorage(*record.storage, valid);
-  CheckedU64 decoded(record.bytes);
-  if (record.storage->decoder && record.bytes > 0) {
-    const uint64_t extent = *ExtentBytes(layout);
-    if (!IsContiguous(layout)) {
-      RETURN_IF_ERROR(budget().Check(&Limits::max_memory_bytes, extent,
-                                     "decoding this strided view"));
-    }
-    // A read decodes the storage from its start up to the view's end. That
-    // costs less than writing as many bytes, but if it were free, many small
-    // views could make a conversion quadratic.
-    decoded +=
-        (CheckedU64(layout.byte_offset) + extent).Saturated() / kFreeExpansion;
-  }
-  return budget().ChargeExpansion(Expansion::kTensors, decoded,
+  return budget().ChargeExpansion(Expansion::kTensors, record.bytes,
                                   "the model's expanded size");
+}
+
+absl::Status ModelBuilder::ChargeName(std::string_view name,
+                                      std::optional<uint64_t> offset) {
+  // A name is escaped, compared and printed, and a checkpoint can build long
+  // ones from a few bytes.
+  constexpr uint64_t kWorkPerNameByte = 64;
+  RETURN_IF_ERROR(budget().Check(&Limits::max_name_bytes, name.size(),
+                                 "the size of its name", {offset, name}));
+  return ChargeWork(name.size() * kWorkPerNameByte);
 }
 
 absl::StatusOr<const TensorRecord*> ModelBuilder::MakeRecord(
@@ -111,6 +110,7 @@ absl::StatusOr<const TensorRecord*> ModelBuilder::MakeRecord(
   StableList<TensorRecord>& records = state_->store->records;
   if (records.size() == TensorList::kMaxSize)
     return Fault(rules::kOverLimit, "more tensors than can be held");
+  RETURN_IF_ERROR(ChargeName(claim.name, claim.declared_at));
   const size_t rank = claim.layout.shape.size();
   RETURN_IF_ERROR(budget().Check(&Limits::max_tensors, records.size() + 1,
                                  "the number of tensors"));
@@ -196,6 +196,7 @@ absl::Status ModelBuilder::Include(const std::shared_ptr<ModelState>& member,
     ASSIGN_OR_RETURN(
         record.name,
         arena().Copy(absl::StrCat(name, "/", tensor.name()), budget()));
+    RETURN_IF_ERROR(ChargeName(record.name, std::nullopt));
     RETURN_IF_ERROR(MakeUnique(record.name, {.tensor = record.name}));
     state_->tensors.Add(Tensor({state_->store, &record}));
   }

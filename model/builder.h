@@ -93,6 +93,8 @@ class ModelBuilder {
   absl::Status Retain(const ModelState& member);
   // Gives `name` a suffix, with a warning, if a tensor has it already.
   absl::Status MakeUnique(std::string_view& name, Place place);
+  absl::Status ChargeName(std::string_view name,
+                          std::optional<uint64_t> offset);
   absl::Status Validate(const TensorRecord& record);
   // Takes the layout and the fault out of `claim`.
   absl::StatusOr<const TensorRecord*> MakeRecord(TensorClaim& claim);

@@ -4,8 +4,10 @@
 #include <bit>
 #include <utility>
 
+#include "base/checked.h"
 #include "base/parallel.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "kernels/strided_copy.h"
 #include "model/storage.h"
 
@@ -16,6 +18,8 @@ namespace {
 constexpr uint64_t kWindowBytes = 1 << 20;
 // Copying this much costs about as much as one more system call.
 constexpr uint64_t kCheapReadBytes = 8 << 10;
+// Between copies of this size, a cancellation is noticed.
+constexpr uint64_t kLargestCopyBytes = 16 << 20;
 
 // A part of the view: where it starts in the source and in the output.
 struct Block {
@@ -62,11 +66,20 @@ CopyAxes AxesOf(const Layout& layout) {
 }
 
 // Halves a block until it fits the window and is mostly bytes that are wanted.
+// A HeldSource has no window.
 absl::Status CopyBlock(const Source& source, const Block& block,
                        MutableByteSpan window) {
   const uint64_t spanned = block.spanned_bytes();
-  if (spanned <= window.size() &&
-      (spanned <= kCheapReadBytes || spanned / 4 <= block.wanted_bytes())) {
+  const uint64_t wanted = block.wanted_bytes();
+  if (window.empty() && wanted <= kWindowBytes) {
+    RETURN_IF_ERROR(ChargeWork(wanted));
+    StridedCopy(
+        dynamic_cast<const HeldSource&>(source).bytes().subspan(block.offset),
+        block.out, block.axes, block.element_bytes);
+    return absl::OkStatus();
+  }
+  if (spanned <= window.size() && wanted <= kLargestCopyBytes &&
+      (spanned <= kCheapReadBytes || spanned / 4 <= wanted)) {
     RETURN_IF_ERROR(source.ReadAt(block.offset, window.first(spanned)));
     StridedCopy(window, block.out, block.axes, block.element_bytes);
     return absl::OkStatus();
@@ -86,12 +99,15 @@ absl::Status CopyInParallel(const Source& source, const Block& block,
   const uint64_t parts = block.wanted_bytes() < 2 * kPartBytes
                              ? 1
                              : std::min<uint64_t>(count, ThreadCount(threads));
+  const bool is_held = dynamic_cast<const HeldSource*>(&source) != nullptr;
   return ParallelFor(parts, threads, [&](size_t index) -> absl::Status {
     const Block part =
         block.Cut(axis, count / parts * index,
                   index + 1 == parts ? count : count / parts * (index + 1));
-    ASSIGN_OR_RETURN(Buffer window, Buffer::Allocate(std::min(
-                                        part.spanned_bytes(), kWindowBytes)));
+    ASSIGN_OR_RETURN(
+        Buffer window,
+        Buffer::Allocate(
+            is_held ? 0 : std::min(part.spanned_bytes(), kWindowBytes)));
     return CopyBlock(source, part, window.bytes());
   });
 }
@@ -148,6 +164,34 @@ class BandStream final : public ByteStream {
 };
 
 }  // namespace
+
+absl::StatusOr<std::shared_ptr<const Source>> HeldSource::Read(
+    ByteStream& stream, uint64_t length) {
+  ASSIGN_OR_RETURN(Buffer buffer, Buffer::Allocate(length));
+  RETURN_IF_ERROR(stream.Read(buffer.bytes()));
+  return std::make_shared<HeldSource>(std::move(buffer));
+}
+
+bool IsInterleaved(const Layout& layout) {
+  CopyAxes axes = AxesOf(layout);
+  std::ranges::sort(axes, {}, &CopyAxis::in_stride);
+  uint64_t span = 0;
+  for (const CopyAxis& axis : axes) {
+    if (axis.in_stride <= span && axis.in_stride > 0) return true;
+    span += (axis.count - 1) * axis.in_stride;
+  }
+  return false;
+}
+
+uint64_t GatherWork(const Layout& layout) {
+  constexpr uint64_t kWorkPerRun = 8;
+  CopyAxes axes = AxesOf(layout);
+  if (!axes.empty() && axes.back().in_stride <= axes.back().out_stride)
+    axes.pop_back();
+  CheckedU64 work(kWorkPerRun);
+  for (const CopyAxis& axis : axes) work = work * axis.count;
+  return work.Saturated();
+}
 
 absl::Status Gather(const Source& source, uint64_t first, const Layout& layout,
                     MutableByteSpan out, unsigned threads) {

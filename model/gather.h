@@ -4,12 +4,39 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "base/layout.h"
 #include "base/source.h"
 
 namespace tensorgate {
+
+// Bytes that are gathered from where they lie, without a window between.
+class HeldSource final : public Source {
+ public:
+  static absl::StatusOr<std::shared_ptr<const Source>> Read(ByteStream& stream,
+                                                            uint64_t length);
+
+  explicit HeldSource(Buffer buffer) : buffer_(std::move(buffer)) {}
+  uint64_t size() const override { return buffer_.size(); }
+  ByteSpan bytes() const { return buffer_.bytes(); }
+
+ private:
+  absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
+    return MemorySource(bytes()).ReadAt(offset, out);
+  }
+
+  Buffer buffer_;
+};
+
+// Whether some axis steps within the span of a finer one, so that no order of
+// reading passes over the source just once.
+bool IsInterleaved(const Layout& layout);
+
+// What copying the view's runs costs besides their bytes.
+uint64_t GatherWork(const Layout& layout);
 
 // `layout` is validated, strided and not empty, and its first element is at
 // `first` in `source`. `out` holds the whole view.

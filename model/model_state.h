@@ -59,6 +59,10 @@ struct ModelState {
   bool key_applied = false;
   // Whether it has shards or data files, on disk or in an archive.
   bool has_parts = false;
+  // What loading charged to the budget.
+  uint64_t memory_bytes = 0;
+
+  ModelReads& reads() const { return store->files.front().reads(); }
 
   // The first details of a format's own type; null for another format.
   template <typename Details>

@@ -6,13 +6,16 @@
 #include <vector>
 
 #include "base/fault.h"
+#include "base/memory_lease.h"
 #include "base/parallel.h"
 #include "base/rules/common.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "kernels/convert.h"
 #include "kernels/crc32.h"
 #include "kernels/normalize.h"
 #include "model/gather.h"
+#include "model/model_reads.h"
 
 namespace tensorgate {
 namespace {
@@ -86,30 +89,112 @@ class RecordStream final : public ByteStream {
   bool verify_;
 };
 
-// A strided view needs random access, so an encoded one is decoded whole first.
+// Random access to the elements of a strided view.
 struct ViewBytes {
   SharedSource source;
   uint64_t first;
+  unsigned threads;
 };
+
+absl::StatusOr<ViewBytes> HoldExtent(const TensorRecord& record,
+                                     const Source& source) {
+  const Storage& storage = *record.storage;
+  const uint64_t extent = *ExtentBytes(record.layout);
+  const bool whole = SpansStorage(record);
+  TakeMemory(extent);
+  ASSIGN_OR_RETURN(
+      const auto stream,
+      OpenStream(storage, source, record.layout.byte_offset, whole));
+  ASSIGN_OR_RETURN(SharedSource held, HeldSource::Read(*stream, extent));
+  if (whole) RETURN_IF_ERROR(stream->Finish());
+  return ViewBytes{std::move(held), 0, storage.file->threads()};
+}
+
+ViewBytes InCache(const TensorRecord& record, SharedSource cached) {
+  const ModelFile& file = *record.storage->file;
+  // Bytes that are unpacked come out in order, so one thread reads them.
+  return {std::move(cached), record.layout.byte_offset,
+          file.reads().WouldHold(*record.storage) ? file.threads() : 1};
+}
 
 absl::StatusOr<ViewBytes> OpenView(const TensorRecord& record,
                                    SharedSource source) {
+  // Known in advance, so a view that would take too long is refused at once.
+  RETURN_IF_ERROR(ChargeWork(GatherWork(record.layout)));
   const Storage& storage = *record.storage;
-  if (!storage.decoder) {
-    if (SpansStorage(record) && storage.crc32)
-      RETURN_IF_ERROR(VerifyPinned(storage, *source));
-    return ViewBytes{std::move(source),
-                     storage.offset + record.layout.byte_offset};
+  ModelReads& reads = storage.file->reads();
+  const uint64_t extent = *ExtentBytes(record.layout);
+  const bool is_sparse = extent / 4 > record.bytes;
+  const bool is_small = extent <= reads.cache_bytes();
+
+  if (storage.decoder) {
+    // A diff holds two views at once.
+    const bool is_dense_and_fits =
+        !is_sparse && extent <= reads.limits().max_memory_bytes / 2;
+    if (is_dense_and_fits && !reads.WouldHold(storage))
+      return HoldExtent(record, *source);
+    if (SharedSource cached =
+            reads.Find(storage, source, record.layout.byte_offset + extent))
+      return InCache(record, std::move(cached));
+    if (is_small || !storage.unpacker) return HoldExtent(record, *source);
+    ASSIGN_OR_RETURN(SharedSource cached, reads.Require(storage, source));
+    return InCache(record, std::move(cached));
   }
+
+  const bool reads_outweigh_extent = record.elements >= extent / kWorkPerRead;
+  const bool is_scattered = IsInterleaved(record.layout);
+  if (is_sparse || is_scattered) {
+    const uint64_t cost =
+        reads_outweigh_extent ? extent : record.elements * kWorkPerRead;
+    if (SharedSource cached = reads.Find(storage, source, cost))
+      return InCache(record, std::move(cached));
+  }
+  if (is_scattered && is_small && reads_outweigh_extent)
+    return HoldExtent(record, *source);
+  if (SpansStorage(record) && storage.crc32)
+    RETURN_IF_ERROR(VerifyPinned(storage, *source));
+  return ViewBytes{std::move(source),
+                   storage.offset + record.layout.byte_offset,
+                   storage.file->threads()};
+}
+
+// Each band of a transposed matrix passes over all of it, so they are few.
+uint64_t BandBytes(const TensorRecord& record) {
+  const uint64_t most =
+      record.storage->file->reads().limits().max_memory_bytes / 4;
+  return std::min(
+      record.bytes,
+      std::max<uint64_t>(16 << 20, std::min(record.bytes / 32, most)));
+}
+
+absl::StatusOr<std::unique_ptr<ByteStream>> StreamContiguous(
+    const TensorRecord& record, DType dtype, SharedSource source) {
+  const Storage& storage = *record.storage;
+  ModelReads& reads = storage.file->reads();
   const bool whole = SpansStorage(record);
-  ASSIGN_OR_RETURN(
-      const auto stream,
-      OpenStream(storage, *source, record.layout.byte_offset, whole));
-  ASSIGN_OR_RETURN(Buffer decoded,
-                   Buffer::Allocate(*ExtentBytes(record.layout)));
-  RETURN_IF_ERROR(stream->Read(decoded.bytes()));
-  if (whole) RETURN_IF_ERROR(stream->Finish());
-  return ViewBytes{MemorySource::Owning(std::move(decoded)), 0};
+  // An empty tensor may claim any offset, and needs none.
+  const uint64_t begin = record.elements > 0 ? record.layout.byte_offset : 0;
+  if (storage.decoder && (!whole || reads.WouldHold(storage))) {
+    if (SharedSource cached =
+            reads.Find(storage, source, begin + record.bytes)) {
+      auto stored = std::make_unique<RangeStream>(*cached, begin);
+      return std::make_unique<RecordStream>(record, dtype, std::move(cached),
+                                            std::move(stored),
+                                            /*verify=*/false);
+    }
+  }
+  ASSIGN_OR_RETURN(auto stored, OpenStream(storage, *source, begin, whole));
+  return std::make_unique<RecordStream>(record, dtype, std::move(source),
+                                        std::move(stored), whole);
+}
+
+// Pins the source, and allows the work that reading the tensor once takes.
+absl::StatusOr<SharedSource> BeginRead(const TensorRecord& record) {
+  record.storage->file->reads().Admit();
+  EarnWork((CheckedU64(record.bytes) * kWorkPerDecodedByte + 2 * kWorkPerRead)
+               .Saturated());
+  RETURN_IF_ERROR(ChargeWork(0));
+  return Pin(*record.storage);
 }
 
 // Threads share a plain run of stored bytes, each taking the CRC of its parts.
@@ -175,14 +260,14 @@ absl::Status ReadRecord(const TensorRecord& record, DType dtype,
                         MutableByteSpan out) {
   const bool contiguous = IsContiguous(record.layout);
   if (contiguous && !record.storage->decoder) {
-    ASSIGN_OR_RETURN(const SharedSource source, Pin(*record.storage));
+    ASSIGN_OR_RETURN(const SharedSource source, BeginRead(record));
     return ReadInParts(record, *source, dtype, out);
   }
   if (!contiguous && dtype == record.layout.dtype) {
-    ASSIGN_OR_RETURN(SharedSource source, Pin(*record.storage));
+    ASSIGN_OR_RETURN(SharedSource source, BeginRead(record));
     ASSIGN_OR_RETURN(const ViewBytes view, OpenView(record, std::move(source)));
-    RETURN_IF_ERROR(Gather(*view.source, view.first, record.layout, out,
-                           record.storage->file->threads()));
+    RETURN_IF_ERROR(
+        Gather(*view.source, view.first, record.layout, out, view.threads));
     Normalize(record.layout, out);
     return absl::OkStatus();
   }
@@ -193,21 +278,13 @@ absl::Status ReadRecord(const TensorRecord& record, DType dtype,
 
 absl::StatusOr<std::unique_ptr<ByteStream>> StreamRecord(
     const TensorRecord& record, DType dtype) {
-  const Storage& storage = *record.storage;
-  ASSIGN_OR_RETURN(SharedSource source, Pin(storage));
-  if (IsContiguous(record.layout)) {
-    const bool whole = SpansStorage(record);
-    // An empty tensor may claim any offset, and needs none.
-    ASSIGN_OR_RETURN(
-        auto stored,
-        OpenStream(storage, *source,
-                   record.elements > 0 ? record.layout.byte_offset : 0, whole));
-    return std::make_unique<RecordStream>(record, dtype, std::move(source),
-                                          std::move(stored), whole);
-  }
+  ASSIGN_OR_RETURN(SharedSource source, BeginRead(record));
+  if (IsContiguous(record.layout))
+    return StreamContiguous(record, dtype, std::move(source));
   ASSIGN_OR_RETURN(ViewBytes view, OpenView(record, std::move(source)));
+  TakeMemory(BandBytes(record));
   auto stored = GatherInBands(*view.source, view.first, record.layout,
-                              storage.file->threads());
+                              view.threads, BandBytes(record));
   return std::make_unique<RecordStream>(record, dtype, std::move(view.source),
                                         std::move(stored), /*verify=*/false);
 }

@@ -1,5 +1,6 @@
 // The one read path: fetch or decode, verify, gather, normalize, convert.
 // Errors are bare faults, which Tensor completes with the file and the name.
+// Callers run a read, to its end, within Metered() (base/work.h).
 #ifndef TENSORGATE_MODEL_READ_H_
 #define TENSORGATE_MODEL_READ_H_
 

@@ -4,8 +4,11 @@
 #include <functional>
 #include <utility>
 
+#include "base/fault.h"
 #include "base/parallel.h"
 #include "base/status_macros.h"
+#include "base/work.h"
+#include "model/model_reads.h"
 #include "model/tensor_record.h"
 
 namespace tensorgate {
@@ -72,8 +75,7 @@ absl::StatusOr<std::vector<Buffer>> ReadAll(std::span<const Tensor> tensors,
   const uint64_t largest_copied =
       options.map ? LargestCopied(tensors) : UINT64_MAX;
   const auto read = [&](size_t index) -> absl::Status {
-    if (options.cancel != nullptr && *options.cancel)
-      return absl::CancelledError("the read was cancelled");
+    RETURN_IF_ERROR(CheckNotCancelled());
     const Tensor& tensor = tensors[index];
     const DType dtype =
         options.dtypes.empty() ? tensor.dtype() : options.dtypes[index];
@@ -84,14 +86,20 @@ absl::StatusOr<std::vector<Buffer>> ReadAll(std::span<const Tensor> tensors,
   };
 
   const Plan plan = PlanReads(tensors);
-  const unsigned threads = tensors.front().record().storage->file->threads();
-  RETURN_IF_ERROR(ParallelFor(plan.batches.size(), threads, [&](size_t number) {
+  const ModelFile& file = *tensors.front().record().storage->file;
+  const auto read_batch = [&](size_t number) {
     const Batch batch = plan.batches[number];
     for (size_t index = batch.begin; index < batch.end; ++index)
       RETURN_IF_ERROR(read(index));
     return absl::OkStatus();
-  }));
-  for (const size_t index : plan.large) RETURN_IF_ERROR(read(index));
+  };
+  const absl::Status status = RunReads(file.reads(), options.cancel, [&] {
+    RETURN_IF_ERROR(
+        ParallelFor(plan.batches.size(), file.threads(), read_batch));
+    for (const size_t index : plan.large) RETURN_IF_ERROR(read(index));
+    return absl::OkStatus();
+  });
+  RETURN_IF_ERROR(Located(file.path(), status));
   return buffers;
 }
 

@@ -4,10 +4,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/fault.h"
 #include "base/parallel.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "kernels/crc32.h"
+#include "model/model_reads.h"
 #include "tensorgate/text.h"
 #include "validators/checksum.h"
 
@@ -72,16 +75,24 @@ absl::Status VerifyInParts(const Storage& storage, const Source& source,
 
 }  // namespace
 
+ModelFile::ModelFile(const OpenedFile& file, unsigned threads,
+                     std::shared_ptr<ModelReads> reads)
+    : path_(file.outermost_path()),
+      offset_(file.offset),
+      threads_(file.offset ? threads : 1),
+      reads_(reads != nullptr ? std::move(reads) : ModelReads::Default()),
+      source_(file.source) {}
+
 absl::StatusOr<std::shared_ptr<const Source>> ModelFile::Pin() const {
-  const std::scoped_lock lock(mutex_);
-  if (source_ == nullptr)
-    return absl::FailedPreconditionError("the model is closed");
-  return source_;
+  std::unique_lock lock(mutex_);
+  if (source_ != nullptr) return source_;
+  lock.unlock();
+  return absl::FailedPreconditionError("the model is closed");
 }
 
 void ModelFile::Close() {
-  const std::scoped_lock lock(mutex_);
-  source_.reset();
+  WithLock(mutex_, [this] { source_.reset(); });
+  reads_->Forget(*this);
 }
 
 absl::StatusOr<std::shared_ptr<const Source>> Pin(const Storage& storage) {
@@ -128,10 +139,15 @@ absl::Status VerifyPinned(const Storage& storage, const Source& source,
 }
 
 absl::Status Verify(const Storage& storage, unsigned threads) {
-  const auto source = Pin(storage);
-  return InStorage(storage, source.ok()
-                                ? VerifyPinned(storage, **source, threads)
-                                : source.status());
+  return InStorage(storage, Metered([&] {
+                     ASSIGN_OR_RETURN(const auto source, Pin(storage));
+                     storage.file->reads().Admit();
+                     // Only the first attempt is free, since a damaged storage
+                     // fails again.
+                     if (!storage.was_tried.exchange(true))
+                       EarnWork(storage.length);
+                     return VerifyPinned(storage, *source, threads);
+                   }));
 }
 
 absl::Status InStorage(const Storage& storage, const absl::Status& status) {

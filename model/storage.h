@@ -18,17 +18,21 @@
 
 namespace tensorgate {
 
+class ModelReads;
+
 // One file or member of a model. A read pins the source, so that Close() takes
 // effect only when the reads in flight have ended.
 class ModelFile {
  public:
   // Bytes that are unpacked come out in order, so one thread reads them.
-  ModelFile(const OpenedFile& file, unsigned threads)
-      : path_(file.outermost_path()),
-        offset_(file.offset),
-        threads_(file.offset ? threads : 1),
-        source_(file.source) {}
+  // Without `reads`, the default limits hold and nothing is cached.
+  ModelFile(const OpenedFile& file, unsigned threads,
+            std::shared_ptr<ModelReads> reads = nullptr);
+  ModelFile(const ModelFile&) = delete;
+  ModelFile& operator=(const ModelFile&) = delete;
+  ~ModelFile() { Close(); }
 
+  ModelReads& reads() const { return *reads_; }
   const std::string& path() const { return path_; }
   // Where its bytes start in path(), unless they were unpacked.
   std::optional<uint64_t> offset() const { return offset_; }
@@ -47,6 +51,7 @@ class ModelFile {
   const std::string path_;
   const std::optional<uint64_t> offset_;
   const unsigned threads_;
+  const std::shared_ptr<ModelReads> reads_;
   bool is_part_ = false;
   mutable std::mutex mutex_;
   std::shared_ptr<const Source> source_;
@@ -56,6 +61,10 @@ class ModelFile {
 // A decoder must not hold on to a file's Source, or Close() could not close it.
 using Decoder =
     std::function<absl::StatusOr<std::unique_ptr<ByteStream>>(const Source&)>;
+
+// Verifies a storage, and gives its decoded bytes in any order.
+using Unpacker = std::function<absl::StatusOr<std::shared_ptr<const Source>>(
+    std::shared_ptr<const Source>, Budget&)>;
 
 // A run of bytes that tensors are views of.
 struct Storage {
@@ -70,11 +79,18 @@ struct Storage {
   uint64_t length = 0;
   // Set if the bytes are not stored as they are.
   Decoder decoder;
+  // May be set with a decoder.
+  Unpacker unpacker;
+  // How much longer the encoded bytes are than the decoded ones, if at all.
+  uint64_t padding = 0;
   // Of all the decoded bytes.
   std::optional<uint32_t> crc32;
   // Fails every read, for a storage that is missing or short.
   absl::Status fault;
   mutable std::atomic<bool> verified = false;
+  mutable std::atomic<bool> was_tried = false;
+  // On reading it directly. ModelReads keeps this, under its lock.
+  mutable uint64_t spent = 0;
 };
 
 // The source to read a storage from, or why it cannot be read.

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "model/read.h"
 #include "model/tensor_record.h"
 #include "tensorgate/text.h"
@@ -40,6 +41,33 @@ absl::StatusOr<TypedBuffer<float>> AsF32(
   }
   ASSIGN_OR_RETURN(Buffer buffer, (tensor.*read)());
   return TypedBuffer<float>(std::move(buffer));
+}
+
+absl::Status ReadMetered(const Tensor& tensor, DType dtype,
+                         MutableByteSpan out) {
+  return ReadFailure(
+      tensor, Metered([&] { return ReadRecord(tensor.record(), dtype, out); }));
+}
+
+absl::Status Stream(const Tensor& tensor, Sink& sink, DType dtype) {
+  ASSIGN_OR_RETURN(uint64_t left,
+                   Named(tensor, LengthAs(tensor.record(), dtype)));
+  const absl::StatusOr<std::unique_ptr<ByteStream>> stream =
+      StreamRecord(tensor.record(), dtype);
+  RETURN_IF_ERROR(ReadFailure(tensor, stream.status()));
+  const uint64_t chunk_bytes =
+      *ByteLength(dtype, ChunkElements(tensor.dtype(), dtype));
+  ASSIGN_OR_RETURN(
+      Buffer buffer,
+      Named(tensor, Buffer::Allocate(std::min(left, chunk_bytes))));
+  while (left > 0) {
+    const MutableByteSpan chunk =
+        buffer.bytes().first(std::min(left, chunk_bytes));
+    RETURN_IF_ERROR(ReadFailure(tensor, (*stream)->Read(chunk)));
+    RETURN_IF_ERROR(sink.Write(chunk));
+    left -= chunk.size();
+  }
+  return ReadFailure(tensor, (*stream)->Finish());
 }
 
 }  // namespace
@@ -78,8 +106,7 @@ absl::StatusOr<Buffer> Tensor::ReadAs(DType dtype) const {
   ASSIGN_OR_RETURN(const uint64_t length,
                    Named(*this, LengthAs(*record_, dtype)));
   ASSIGN_OR_RETURN(Buffer buffer, Named(*this, Buffer::Allocate(length)));
-  RETURN_IF_ERROR(
-      ReadFailure(*this, ReadRecord(*record_, dtype, buffer.bytes())));
+  RETURN_IF_ERROR(ReadMetered(*this, dtype, buffer.bytes()));
   return buffer;
 }
 
@@ -91,26 +118,17 @@ absl::Status Tensor::ReadAsInto(DType dtype, MutableByteSpan out) const {
         *this, absl::InvalidArgumentError(absl::StrCat(
                    "needs a buffer of ", length, " bytes, not ", out.size())));
   }
-  return ReadFailure(*this, ReadRecord(*record_, dtype, out));
+  return ReadMetered(*this, dtype, out);
 }
 
 absl::Status Tensor::WriteTo(Sink& sink, DType dtype) const {
-  ASSIGN_OR_RETURN(uint64_t left, Named(*this, LengthAs(*record_, dtype)));
-  const absl::StatusOr<std::unique_ptr<ByteStream>> stream =
-      StreamRecord(*record_, dtype);
-  RETURN_IF_ERROR(ReadFailure(*this, stream.status()));
-  const uint64_t chunk_bytes =
-      *ByteLength(dtype, ChunkElements(this->dtype(), dtype));
-  ASSIGN_OR_RETURN(Buffer buffer,
-                   Named(*this, Buffer::Allocate(std::min(left, chunk_bytes))));
-  while (left > 0) {
-    const MutableByteSpan chunk =
-        buffer.bytes().first(std::min(left, chunk_bytes));
-    RETURN_IF_ERROR(ReadFailure(*this, (*stream)->Read(chunk)));
-    RETURN_IF_ERROR(sink.Write(chunk));
-    left -= chunk.size();
-  }
-  return ReadFailure(*this, (*stream)->Finish());
+  // The sink's own errors are passed on as they are.
+  absl::Status status;
+  const absl::Status metered = Metered([&] {
+    status = Stream(*this, sink, dtype);
+    return absl::OkStatus();
+  });
+  return status.ok() ? Named(*this, metered) : status;
 }
 
 absl::Status Tensor::VerifyStorage() const {

@@ -113,6 +113,8 @@ struct Checkpoint {
   Limits limits;
   pickle::Pickles pickles;
   Ref root;
+  // Of a run of pickles. Zero in a container.
+  uint64_t end_of_first_save = 0;
   // TorchScript's tuple of constants.
   Ref constants;
   LargeVector<Referent> referents;  // One for each persistent id.

@@ -29,9 +29,14 @@ absl::StatusOr<Contents> PaidContents(const Checkpoint& checkpoint, Ref ref,
   return contents;
 }
 
-void AddIndexed(std::span<const Ref> items, std::vector<Child>& out) {
-  for (uint32_t i = 0; i < items.size(); ++i)
-    out.push_back({Step::kIndex, i, Ref(), items[i]});
+void AddIndexed(std::span<const Ref> items, ListItems wanted,
+                std::vector<Child>& out) {
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    const Ref item = items[i];
+    if (wanted == ListItems::kAll || item.is_container() ||
+        item.is(Kind::kCall) || item.is(Kind::kPersistent))
+      out.push_back({Step::kIndex, i, Ref(), item});
+  }
 }
 
 void AddKeyed(std::span<const KeyValue> entries, std::vector<Child>& out) {
@@ -100,7 +105,7 @@ absl::Status MissingKey(std::string_view key, std::string_view followed,
 }  // namespace
 
 absl::StatusOr<Children> ChildrenOf(const Checkpoint& checkpoint, Ref ref,
-                                    Budget& budget) {
+                                    ListItems wanted, Budget& budget) {
   ASSIGN_OR_RETURN(const Contents contents,
                    PaidContents(checkpoint, ref, budget));
   if (IsOpaque(checkpoint, ref) && IsModule(checkpoint, contents))
@@ -111,9 +116,9 @@ absl::StatusOr<Children> ChildrenOf(const Checkpoint& checkpoint, Ref ref,
     children.named.push_back(
         {.step = Step::kNone, .value = contents.arguments[0]});
   } else {
-    AddIndexed(contents.arguments, children.named);
+    AddIndexed(contents.arguments, wanted, children.named);
   }
-  AddIndexed(contents.items, children.named);
+  AddIndexed(contents.items, wanted, children.named);
   AddKeyed(contents.entries, children.named);
   AddKeyed(DistinctAttributes(checkpoint, contents), children.named);
   if (contents.state)
@@ -134,7 +139,7 @@ absl::StatusOr<Ref> SelectSubtree(const Checkpoint& checkpoint, Ref root,
   for (uint64_t depth = 1;; ++depth) {
     RETURN_IF_ERROR(budget.Check(&Limits::max_depth, depth, "nesting depth"));
     ASSIGN_OR_RETURN(const Children children,
-                     ChildrenOf(checkpoint, root, budget));
+                     ChildrenOf(checkpoint, root, ListItems::kAll, budget));
     if (children.named.size() == 1 && children.named[0].step == Step::kNone) {
       root = children.named[0].value;
       continue;

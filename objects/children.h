@@ -30,9 +30,12 @@ struct Children {
   bool of_module = false;
 };
 
+// A list of millions of numbers is no rarity, and has no tensor to name.
+enum class ListItems : uint8_t { kAll, kObjects };
+
 // Charges for the work, since shared objects are asked about many times.
 absl::StatusOr<Children> ChildrenOf(const Checkpoint& checkpoint, Ref ref,
-                                    Budget& budget);
+                                    ListItems wanted, Budget& budget);
 
 // Appends the child's key or index, without a dot.
 void AppendStep(const Checkpoint& checkpoint, const Child& child,

@@ -27,8 +27,11 @@ constexpr uint64_t kFreeBytes = 1 << 20;
 
 class Converter {
  public:
-  Converter(const Checkpoint& checkpoint, size_t max_list_items)
-      : checkpoint_(checkpoint), max_list_items_(max_list_items) {
+  Converter(const Checkpoint& checkpoint, size_t max_list_items,
+            uint64_t max_text_bytes)
+      : checkpoint_(checkpoint),
+        max_list_items_(max_list_items),
+        text_left_(max_text_bytes) {
     const pickle::Graph& graph = checkpoint.graph();
     allowance_ = kFreeBytes + graph.pool.size() * kBytesPerPoolItem;
     for (const std::string_view text : graph.texts)
@@ -55,6 +58,13 @@ class Converter {
  private:
   void Spend(uint64_t bytes) { allowance_ -= std::min(allowance_, bytes); }
 
+  bool SpendText(std::string_view text) {
+    Spend(text.size());
+    if (text.size() > text_left_) return false;
+    text_left_ -= text.size();
+    return true;
+  }
+
   bool HoldsOthers(Ref ref) const {
     const Role role = checkpoint_.meanings().RoleOf(ref);
     if (role == Role::kArray) {
@@ -78,8 +88,8 @@ class Converter {
       return strings ? Value(*std::move(strings)) : Value("<numpy.ndarray>");
     }
     Value value = PlainValue(checkpoint_, ref);
-    if (const std::string* text = value.get<std::string>()) Spend(text->size());
-    return value;
+    const std::string* text = value.get<std::string>();
+    return text == nullptr || SpendText(*text) ? std::move(value) : "<omitted>";
   }
 
   std::optional<Value> ConvertContents(Ref ref) {
@@ -129,8 +139,13 @@ class Converter {
       if (!value) continue;
       std::string key;
       AppendKey(checkpoint_, entries[i].key, i, key);
-      Spend(kBytesPerStep + key.size());
-      map.emplace_back(std::move(key), *std::move(value));
+      Spend(kBytesPerStep);
+      if (SpendText(key)) {
+        map.emplace_back(std::move(key), *std::move(value));
+        continue;
+      }
+      map.emplace_back("...", "<omitted>");
+      return;
     }
   }
 
@@ -154,15 +169,18 @@ class Converter {
 
   const Checkpoint& checkpoint_;
   size_t max_list_items_;
+  uint64_t text_left_;
   uint64_t allowance_;
   std::vector<Ref> path_;
 };
 
 }  // namespace
 
-Value::Map Metadata(const Checkpoint& checkpoint, size_t max_list_items) {
+Value::Map Metadata(const Checkpoint& checkpoint, size_t max_list_items,
+                    uint64_t max_text_bytes) {
   std::optional<Value> value =
-      Converter(checkpoint, max_list_items).Convert(checkpoint.root);
+      Converter(checkpoint, max_list_items, max_text_bytes)
+          .Convert(checkpoint.root);
   if (!value) return {};
   if (auto* map = std::get_if<Value::Map>(&value->data)) return std::move(*map);
   Value::Map map;

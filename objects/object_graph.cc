@@ -1,4 +1,5 @@
 // The public TorchGraph, built from a checkpoint's values.
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -57,7 +58,8 @@ class GraphBuilder {
       tensors_.try_emplace(ref, &tensor);
   }
 
-  absl::StatusOr<TorchGraph> Build() && {
+  absl::StatusOr<TorchGraph> Build(uint64_t memory_of_model) && {
+    RETURN_IF_ERROR(budget_.Charge(memory_of_model, kWhat));
     NodeOf(checkpoint_.root);
     // Filling a node queues the ones that it refers to.
     while (out_.nodes.size() < queue_.size()) {
@@ -69,12 +71,25 @@ class GraphBuilder {
         RETURN_IF_ERROR(Fill(std::get<Ref>(queue_[next]), node));
       }
       RETURN_IF_ERROR(budget_.Charge(node.text.size(), kWhat));
-      RETURN_IF_ERROR(budget_.Append(out_.nodes, std::move(node), kWhat));
+      RETURN_IF_ERROR(MakeRoomForQueue());
+      out_.nodes.push_back(std::move(node));
     }
     return std::move(out_);
   }
 
  private:
+  // Nodes are large, and one long list announces most of them at once.
+  absl::Status MakeRoomForQueue() {
+    std::vector<TorchNode>& nodes = out_.nodes;
+    if (nodes.size() < nodes.capacity()) return absl::OkStatus();
+    const size_t count = std::max(queue_.size() + queue_.size() / 16,
+                                  nodes.size() + nodes.size() / 2);
+    RETURN_IF_ERROR(budget_.Charge(
+        CheckedU64(count - nodes.size()) * sizeof(TorchNode), kWhat));
+    nodes.reserve(count);
+    return absl::OkStatus();
+  }
+
   size_t NodeOf(Ref ref) {
     const auto [place, is_new] =
         node_of_.try_emplace(checkpoint_.Resolve(ref), queue_.size());
@@ -260,7 +275,7 @@ absl::StatusOr<TorchGraph> BuildGraph(const Model& model) {
     return absl::InvalidArgumentError("not a single PyTorch checkpoint");
   // Long bytes are still in the file.
   ASSIGN_OR_RETURN(const auto pinned, details->file().Pin());
-  return GraphBuilder(details->checkpoint()).Build();
+  return GraphBuilder(details->checkpoint()).Build(model.state().memory_bytes);
 }
 
 }  // namespace
@@ -269,6 +284,16 @@ absl::StatusOr<TorchGraph> BuildGraph(const Model& model) {
 absl::StatusOr<TorchGraph> ReadTorchGraph(const Model& model) {
   absl::StatusOr<TorchGraph> graph = objects::BuildGraph(model);
   return graph.ok() ? std::move(graph) : Located(model.path(), graph.status());
+}
+
+std::optional<uint64_t> EndOfFirstSave(const Model& model) {
+  const auto* details = model.state().Find<objects::CheckpointDetails>();
+  // An archive takes over the details of the model in it.
+  if (details == nullptr ||
+      &details->file() != &model.state().store->files.front() ||
+      details->checkpoint().end_of_first_save == 0)
+    return std::nullopt;
+  return details->checkpoint().end_of_first_save;
 }
 
 }  // namespace tensorgate

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/pickle.h"
 #include "base/status_macros.h"
+#include "model/model_reads.h"
 #include "objects/children.h"
 #include "objects/contents.h"
 #include "objects/left_out.h"
@@ -59,7 +60,8 @@ absl::Status AddTensors(ModelBuilder& model, const Input& input,
 }  // namespace
 
 Value::Map CheckpointDetails::Metadata(size_t max_list_items) const {
-  return objects::Metadata(*checkpoint_, max_list_items);
+  return objects::Metadata(*checkpoint_, max_list_items,
+                           file_.reads().max_text_bytes());
 }
 
 bool CheckpointDetails::IsPlaceholder(std::string_view text) const {

@@ -55,7 +55,7 @@ absl::Status Reachability::Follow(Ref ref, Budget& budget) {
   Way onward = way;
   if (way == Way::kDirect && IsOpaque(checkpoint_, ref)) {
     ASSIGN_OR_RETURN(const Children children,
-                     ChildrenOf(checkpoint_, ref, budget));
+                     ChildrenOf(checkpoint_, ref, ListItems::kObjects, budget));
     if (children.of_module) onward = Way::kAside;
     for (const Child& child : children.named) Add(child.value, way);
   }

@@ -163,7 +163,7 @@ bool IsLegacyMagic(const pickle::Graph& graph, Ref value) {
 }
 
 absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
-                             bool* is_legacy) {
+                             FirstSave* first) {
   RETURN_IF_ERROR(region.CheckDepth());
   std::array<uint8_t, kTarBlockBytes> buffer;
   ASSIGN_OR_RETURN(ByteSpan head, ReadHead(region, buffer));
@@ -174,7 +174,7 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
   pickle::Reader pickles = reader.Open(region);
   bool has_magic = false;
   absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, has_magic);
-  if (is_legacy != nullptr) *is_legacy = has_magic;
+  if (first != nullptr) *first = {has_magic, pickles.records().offset()};
   if (root.ok() && !has_magic && pickles.records().remaining() > 0)
     ReportIfItMayBeLegacy(reader, region, *root);
   // A program may load from one stream again and again.

@@ -2,6 +2,8 @@
 #ifndef TENSORGATE_OBJECTS_STREAMS_H_
 #define TENSORGATE_OBJECTS_STREAMS_H_
 
+#include <cstdint>
+
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "objects/checkpoint_reader.h"
@@ -12,10 +14,15 @@ namespace tensorgate::objects {
 // first pickle's value, so no fixed bytes identify that format.
 bool IsLegacyMagic(const pickle::Graph& graph, Ref value);
 
+struct FirstSave {
+  bool is_legacy = false;
+  uint64_t end = 0;
+};
+
 // Whatever torch.load would make of the region: a legacy checkpoint, or else
 // its first pickle. All that follows is scanned, and so is an archive.
 absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
-                             bool* is_legacy = nullptr);
+                             FirstSave* first = nullptr);
 
 // Scans what `pickles` has left of the region. If nothing was expected there,
 // that is a warning too.

@@ -83,7 +83,8 @@ absl::Status Walker::Enter(Ref ref, bool has_name, Visitor visit) {
     return absl::OkStatus();
   if (seeks_foreign_ && mark == kNew && ForeignArrayData(checkpoint_, ref))
     RETURN_IF_ERROR(visit(has_name ? name_ : kLoneTensor, ref));
-  ASSIGN_OR_RETURN(Children children, ChildrenOf(checkpoint_, ref, budget_));
+  ASSIGN_OR_RETURN(Children children,
+                   ChildrenOf(checkpoint_, ref, ListItems::kObjects, budget_));
   const bool in_module = !path_.empty() && path_.back().in_module;
   if (is_tensor && in_module) std::swap(children.named, children.others);
   if (mark == kNew)

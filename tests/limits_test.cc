@@ -42,8 +42,10 @@ uint64_t Needed(const Seed& seed, uint64_t Limits::* field) {
 
 TEST(LimitsTest, OneOverALimitIsUncheckedAndNamesTheFlag) {
   for (const LimitInfo& limit : AllLimits()) {
-    // No seed is large enough to need more than the free expansion.
-    if (limit.field == &Limits::max_expanded_bytes) continue;
+    // No seed is large enough to need more than its size allows of these.
+    if (limit.field == &Limits::max_expanded_bytes ||
+        limit.field == &Limits::max_work_bytes)
+      continue;
     int refused = 0;
     for (const Seed& seed : Seeds("ok.")) {
       const uint64_t needed = Needed(seed, limit.field);
@@ -66,8 +68,12 @@ TEST(LimitsTest, CountsAreExact) {
     SCOPED_TRACE(seed.name);
     const Model model = Must(OpenString(seed.bytes, {}, seed.name));
     uint64_t rank = 0;
-    for (const Tensor& tensor : model.tensors())
+    uint64_t name_bytes = 0;
+    for (const Tensor& tensor : model.tensors()) {
       rank = std::max<uint64_t>(rank, tensor.shape().size());
+      name_bytes = std::max<uint64_t>(name_bytes, tensor.name().size());
+    }
+    EXPECT_EQ(Needed(seed, &Limits::max_name_bytes), name_bytes);
     // The shards in an archive count as files, and are no parts on disk.
     EXPECT_EQ(Needed(seed, &Limits::max_files),
               seed.name == "ok.shards.zip" ? 2 : model.report().parts.size());

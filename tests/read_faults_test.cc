@@ -101,9 +101,12 @@ TEST_F(ReadFaultsTest, ACheckThatLostAReadSaysSoAndIsNeverOk) {
 TEST_F(ReadFaultsTest, AFailedReadFailsOnlyItsOwnTensor) {
   for (const auto& files : models) {
     SCOPED_TRACE(files[0]);
-    const Model model = Must(Open(files[0]));
-    const std::vector<std::string> expected = ReadAll(model);
+    const std::vector<std::string> expected = ReadAll(Must(Open(files[0])));
     FailEachRead([&] {
+      // A model that is read again and again would cache its storages.
+      const int read = reads_until_failure.exchange(-1);
+      const Model model = Must(Open(files[0]));
+      reads_until_failure = read;
       const std::vector<std::string> results = ReadAll(model);
       EXPECT_EQ(std::ranges::count(results, "io-error"),
                 reads_until_failure < 0 ? 1 : 0);

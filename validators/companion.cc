@@ -4,7 +4,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
@@ -34,8 +33,8 @@ absl::Status CheckText(const OpenedFile& file, std::string_view format,
 }
 
 auto LinesOf(std::string_view text, std::string_view ends) {
-  return absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"),
-                        absl::ByAnyChar(ends), absl::SkipWhitespace());
+  return absl::StrSplit(WithoutByteOrderMark(text), absl::ByAnyChar(ends),
+                        absl::SkipWhitespace());
 }
 
 bool IsImport(std::string_view line) {

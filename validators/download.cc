@@ -6,7 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/utf8.h"
@@ -31,8 +30,8 @@ bool IsHtml(std::string_view text) {
 absl::Status CheckNotFailedDownload(ByteSpan head, uint64_t size) {
   if (size == 0)
     return Fault(rules::kEmptyFile, "the file is empty; download it again");
-  const std::string_view text = absl::StripLeadingAsciiWhitespace(
-      absl::StripPrefix(AsText(head), "\xEF\xBB\xBF"));
+  const std::string_view text =
+      absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(AsText(head)));
   // A clone without Git LFS leaves these small text files in place of the
   // weights.
   if (text.starts_with("version https://git-lfs.") ||

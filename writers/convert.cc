@@ -12,6 +12,8 @@
 #include "base/opened_file.h"
 #include "base/rules/archive.h"
 #include "base/status_macros.h"
+#include "base/work.h"
+#include "model/model_reads.h"
 #include "model/model_state.h"
 #include "tensorgate/onnx.h"
 #include "tensorgate/text.h"
@@ -23,6 +25,9 @@
 
 namespace tensorgate {
 namespace {
+
+// Loaders look for `format` in every shard, but a tokenizer takes megabytes.
+constexpr uint64_t kRepeatedMetadataBytes = 64 << 10;
 
 // Fails for a tensor that the output format cannot hold.
 using CheckCarried = absl::FunctionRef<absl::Status(const Tensor&)>;
@@ -57,6 +62,7 @@ absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
     RETURN_IF_ERROR(Located(model.path(), details->VerifyChecksums()));
   std::vector<Tensor> chosen;
   for (const Tensor& tensor : model.tensors()) {
+    RETURN_IF_ERROR(CheckNotCancelled());
     absl::Status status = check(tensor);
     // Damage has to be known before the header is written, at a second pass's
     // cost.
@@ -98,12 +104,14 @@ absl::Status ToSafetensors(const Model& model, const std::string& destination,
   // Shards replace nothing.
   if (!options.max_shard_size_bytes)
     RETURN_IF_ERROR(CheckNotPartOf(model, destination));
-  return WriteSafetensors(tensors, std::string(NameOfSet(destination, options)),
-                          {.metadata = TextMetadata(model, options.on_warning),
-                           .float_dtype = options.dtype,
-                           .max_shard_size_bytes = options.max_shard_size_bytes,
-                           .progress = options.progress,
-                           .write = options.write});
+  return WriteSafetensors(
+      tensors, std::string(NameOfSet(destination, options)),
+      {.metadata = TextMetadata(model, options.on_warning),
+       .float_dtype = options.dtype,
+       .max_shard_size_bytes = options.max_shard_size_bytes,
+       .progress = options.progress,
+       .write = options.write,
+       .max_repeated_metadata_bytes = kRepeatedMetadataBytes});
 }
 
 absl::Status ToTorchLean(const Model& model, const std::string& destination,
@@ -207,7 +215,10 @@ absl::Status Dispatch(const Model& model, const std::string& destination,
 
 absl::Status Convert(const Model& model, const std::string& destination,
                      const ConvertOptions& options) {
-  return Located(destination, Dispatch(model, destination, options));
+  return Located(destination,
+                 RunReads(model.state().reads(), options.write.cancel, [&] {
+                   return Dispatch(model, destination, options);
+                 }));
 }
 
 }  // namespace tensorgate

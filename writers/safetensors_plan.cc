@@ -1,6 +1,7 @@
 #include "writers/safetensors_plan.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -12,6 +13,7 @@
 #include "base/escape.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
+#include "base/work.h"
 #include "kernels/convert.h"
 #include "tensorgate/options.h"
 #include "tensorgate/text.h"
@@ -33,6 +35,7 @@ absl::Status MeasureTensors(std::span<PlannedTensor> tensors) {
   absl::flat_hash_set<std::string_view> keys;
   CheckedU64 total;
   for (PlannedTensor& tensor : tensors) {
+    RETURN_IF_ERROR(CheckNotCancelled());
     RETURN_IF_ERROR(CheckKey(tensor.source, tensor.key));
     if (!keys.insert(tensor.key).second)
       return absl::InvalidArgumentError(
@@ -47,24 +50,47 @@ absl::Status MeasureTensors(std::span<PlannedTensor> tensors) {
                    "the tensors are too large for any file");
 }
 
-// The header's first member, or nothing.
-absl::StatusOr<std::string> MetadataJson(const SafetensorsOptions& options) {
-  if (options.metadata.empty()) return "";
+using Metadata = std::span<const std::pair<std::string, std::string>>;
+
+absl::Status CheckMetadata(Metadata metadata) {
   absl::flat_hash_set<std::string_view> keys;
-  std::string json = absl::StrCat("\"", kMetadataKey, "\":{");
-  for (const auto& [key, value] : options.metadata) {
+  for (const auto& [key, value] : metadata) {
     if (!IsUtf8(key) || !IsUtf8(value) || !keys.insert(key).second) {
       return absl::InvalidArgumentError(
           absl::StrCat("the metadata key ", Quote(key),
                        " is repeated, or its text is not UTF-8"));
     }
-    AppendJsonString(key, JsonEscapes::kMinimal, json);
-    json += ':';
-    AppendJsonString(value, JsonEscapes::kMinimal, json);
-    json += ',';
   }
-  json.back() = '}';
-  return json;
+  return absl::OkStatus();
+}
+
+// The indices of the smallest entries that fit, in their own order.
+std::vector<size_t> SmallestEntries(Metadata metadata, uint64_t max_bytes) {
+  const auto size_of = [metadata](size_t i) {
+    return metadata[i].first.size() + metadata[i].second.size();
+  };
+  std::vector<size_t> chosen(metadata.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  std::ranges::stable_sort(chosen, {}, size_of);
+  size_t count = 0;
+  for (; count < chosen.size() && size_of(chosen[count]) <= max_bytes; ++count)
+    max_bytes -= size_of(chosen[count]);
+  chosen.resize(count);
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+std::shared_ptr<const std::string> Opening(Metadata metadata,
+                                           uint64_t max_bytes) {
+  std::string json = "{";
+  for (const size_t i : SmallestEntries(metadata, max_bytes)) {
+    json += json == "{" ? absl::StrCat("\"", kMetadataKey, "\":{") : ",";
+    AppendJsonString(metadata[i].first, JsonEscapes::kMinimal, json);
+    json += ':';
+    AppendJsonString(metadata[i].second, JsonEscapes::kMinimal, json);
+  }
+  if (json != "{") json += '}';
+  return std::make_shared<const std::string>(std::move(json));
 }
 
 std::vector<Shard> Pack(std::vector<PlannedTensor> tensors,
@@ -86,32 +112,32 @@ std::vector<Shard> Pack(std::vector<PlannedTensor> tensors,
   return shards;
 }
 
-absl::Status LayOut(Shard& shard, std::string_view metadata_json) {
+absl::Status LayOut(Shard& shard) {
   constexpr size_t kPrefix = sizeof(uint64_t);
-  std::string& header = shard.header =
-      absl::StrCat(std::string(kPrefix, '\0'), "{", metadata_json);
+  const std::string& opening = *shard.opening;
+  std::string& entries = shard.entries;
   uint64_t end = 0;
   for (PlannedTensor& tensor : shard.tensors) {
-    if (header.back() != '{') header += ',';
-    AppendJsonString(tensor.key, JsonEscapes::kMinimal, header);
+    RETURN_IF_ERROR(CheckNotCancelled());
+    if (opening != "{" || !entries.empty()) entries += ',';
+    AppendJsonString(tensor.key, JsonEscapes::kMinimal, entries);
     tensor.offset = std::exchange(end, end + tensor.bytes);
-    absl::StrAppend(&header, R"(:{"dtype":")", Name(tensor.dtype),
+    absl::StrAppend(&entries, R"(:{"dtype":")", Name(tensor.dtype),
                     R"(","shape":[)", absl::StrJoin(tensor.shape, ","),
                     R"(],"data_offsets":[)", tensor.offset, ",", end, "]}");
   }
-  header += '}';
-  header.append(-header.size() % kPrefix, ' ');
-  const uint64_t length = header.size() - kPrefix;
+  entries += '}';
+  entries.append(-(opening.size() + entries.size()) % kPrefix, ' ');
+  const uint64_t length = opening.size() + entries.size();
   if (length > Limits().max_header_bytes) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the header would take ", HumanBytes(length),
                      ", more than safetensors readers accept; ",
-                     metadata_json.size() > length / 2
+                     opening.size() > length / 2
                          ? "most of it is metadata, which --key can narrow"
                          : "write smaller shards"));
   }
-  header.replace(0, kPrefix, reinterpret_cast<const char*>(&length), kPrefix);
-  for (PlannedTensor& tensor : shard.tensors) tensor.offset += header.size();
+  for (PlannedTensor& tensor : shard.tensors) tensor.offset += kPrefix + length;
   return absl::OkStatus();
 }
 
@@ -123,6 +149,13 @@ std::string ShardFileName(std::string_view file_name, size_t index,
 }
 
 }  // namespace
+
+std::string Shard::Header() const {
+  const uint64_t length = opening->size() + entries.size();
+  return absl::StrCat(
+      std::string_view(reinterpret_cast<const char*>(&length), sizeof length),
+      *opening, entries);
+}
 
 absl::StatusOr<PlannedTensor> PlanTensor(const Tensor& tensor,
                                          std::optional<DType> float_dtype) {
@@ -150,7 +183,12 @@ absl::StatusOr<std::vector<Shard>> PlanShards(
     return absl::InvalidArgumentError(
         "the largest shard size must be positive");
   RETURN_IF_ERROR(MeasureTensors(tensors));
-  ASSIGN_OR_RETURN(const std::string metadata_json, MetadataJson(options));
+  RETURN_IF_ERROR(CheckMetadata(options.metadata));
+  const auto first = Opening(options.metadata, UINT64_MAX);
+  const auto later =
+      options.max_repeated_metadata_bytes
+          ? Opening(options.metadata, *options.max_repeated_metadata_bytes)
+          : first;
   std::vector<Shard> shards =
       Pack(std::move(tensors), options.max_shard_size_bytes);
   for (size_t i = 0; i < shards.size(); ++i) {
@@ -164,7 +202,8 @@ absl::StatusOr<std::vector<Shard>> PlanShards(
         return a.dtype != b.dtype ? a.dtype > b.dtype : a.key < b.key;
       });
     }
-    RETURN_IF_ERROR(LayOut(shards[i], metadata_json));
+    shards[i].opening = i == 0 ? first : later;
+    RETURN_IF_ERROR(LayOut(shards[i]));
   }
   return shards;
 }
@@ -203,7 +242,7 @@ TensorOutput OutputFor(std::span<const Shard> shards,
 absl::Status WriteShard(const Shard& shard, TensorOutput& output, Sink& sink) {
   if (!shard.tensors.empty())
     sink.Expect(shard.tensors.back().offset + shard.tensors.back().bytes);
-  RETURN_IF_ERROR(sink.Write(AsBytes(shard.header)));
+  RETURN_IF_ERROR(sink.Write(AsBytes(shard.Header())));
   for (const PlannedTensor& tensor : shard.tensors) {
     RETURN_IF_ERROR(output.Write(tensor.source, tensor.read_as, sink,
                                  shard.file_name, tensor.offset));

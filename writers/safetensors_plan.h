@@ -3,6 +3,7 @@
 #define TENSORGATE_WRITERS_SAFETENSORS_PLAN_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,9 +32,13 @@ struct PlannedTensor {
 
 struct Shard {
   std::string file_name;
-  // The length, the JSON and its padding.
-  std::string header;
   std::vector<PlannedTensor> tensors;
+  // The header's JSON up to the first tensor, which shards share, and its rest.
+  std::shared_ptr<const std::string> opening;
+  std::string entries;
+
+  // The length, the JSON and its padding.
+  std::string Header() const;
 };
 
 // Under its own name and shape, or why safetensors cannot carry it.
@@ -41,7 +46,7 @@ absl::StatusOr<PlannedTensor> PlanTensor(const Tensor& tensor,
                                          std::optional<DType> float_dtype);
 
 // Always at least one shard; a single one is called `file_name`. Of the options
-// it uses metadata, max_shard_size_bytes and keep_order.
+// it uses those for the metadata, max_shard_size_bytes and keep_order.
 absl::StatusOr<std::vector<Shard>> PlanShards(
     std::vector<PlannedTensor> tensors, std::string_view file_name,
     const SafetensorsOptions& options);

@@ -7,7 +7,10 @@
 #include "base/opened_file.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
+#include "base/work.h"
 #include "io/staged_file.h"
+#include "model/model_reads.h"
+#include "model/tensor_record.h"
 #include "validators/containment.h"
 #include "writers/safetensors_plan.h"
 #include "writers/source_guard.h"
@@ -22,6 +25,7 @@ absl::StatusOr<std::vector<Shard>> Plan(std::span<const Tensor> tensors,
   std::vector<PlannedTensor> planned;
   planned.reserve(tensors.size());
   for (const Tensor& tensor : tensors) {
+    RETURN_IF_ERROR(CheckNotCancelled());
     ASSIGN_OR_RETURN(PlannedTensor plan,
                      PlanTensor(tensor, options.float_dtype));
     planned.push_back(std::move(plan));
@@ -67,22 +71,32 @@ absl::Status WriteFiles(std::span<const Tensor> tensors,
   return files.Publish();
 }
 
+const ModelReads& ReadsOf(std::span<const Tensor> tensors) {
+  return tensors.empty() ? *ModelReads::Default()
+                         : tensors.front().record().storage->file->reads();
+}
+
 }  // namespace
 
 absl::Status WriteSafetensors(std::span<const Tensor> tensors,
                               const std::string& path,
                               const SafetensorsOptions& options) {
-  return Located(path, WriteFiles(tensors, path, options));
+  return Located(path, RunReads(ReadsOf(tensors), options.write.cancel, [&] {
+                   return WriteFiles(tensors, path, options);
+                 }));
 }
 
 absl::Status WriteSafetensors(std::span<const Tensor> tensors, Sink& sink,
                               const SafetensorsOptions& options) {
   if (options.max_shard_size_bytes)
     return absl::InvalidArgumentError("one stream cannot be sharded");
-  ASSIGN_OR_RETURN(const std::vector<Shard> shards,
-                   Plan(tensors, "<stream>", options));
-  TensorOutput output = OutputFor(shards, options.progress);
-  return WriteShard(shards[0], output, sink);
+  return RunReads(ReadsOf(tensors), options.write.cancel,
+                  [&]() -> absl::Status {
+                    ASSIGN_OR_RETURN(const std::vector<Shard> shards,
+                                     Plan(tensors, "<stream>", options));
+                    TensorOutput output = OutputFor(shards, options.progress);
+                    return WriteShard(shards[0], output, sink);
+                  });
 }
 
 }  // namespace tensorgate

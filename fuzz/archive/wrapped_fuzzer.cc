@@ -35,8 +35,11 @@ void Exercise(std::string_view input) {
       test::kWrappers[static_cast<uint8_t>(input[0]) % test::kWrappers.size()];
   const test::NamedBytes members = MembersOf(input);
   const std::string archive = wrapper.pack(members);
-  ExerciseModel(AsBytes(archive), wrapper.name);
-  if (Checked(archive, wrapper.name).verdict != Verdict::kOk) return;
+  const std::optional<Model> model =
+      ExerciseModel(AsBytes(archive), wrapper.name);
+  if (!model || model->report().verdict != Verdict::kOk ||
+      Checked(archive, wrapper.name).verdict != Verdict::kOk)
+    return;
   for (const auto& [name, data] : members) {
     // A list of words is overlooked in an archive, as it is in a folder.
     if (data.starts_with('\x80') && !name.ends_with('/'))

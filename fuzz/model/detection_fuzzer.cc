@@ -10,7 +10,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using tensorgate::Probe;
   tensorgate::fuzz::ExerciseModel({data, size}, "model");
-  if (size == 0) return 0;
+  if (size == 0 || !tensorgate::fuzz::GetsEveryOracle({data, size})) return 0;
   const tensorgate::MemorySource source({data, size});
   const Probe probe{{data, std::min(size, Probe::kHeadBytes)}, source};
   const tensorgate::Format* by_content = DetectFormat(probe, "model");

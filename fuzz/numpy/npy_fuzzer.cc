@@ -31,10 +31,11 @@ std::string WithFittingLength(std::string file) {
 
 void Exercise(ByteSpan input) {
   const std::string file = WithFittingLength(std::string(AsText(input)));
-  if (file != AsText(input)) ExerciseModel(input, "model.npy");
+  const bool is_thorough = GetsEveryOracle(input);
+  if (is_thorough && file != AsText(input)) ExerciseModel(input, "model.npy");
   const std::optional<std::string> alone =
       FirstTensor(ExerciseModel(AsBytes(file), "model.npy"));
-  if (!file.starts_with(kNpyMagic)) return;
+  if (!is_thorough || !file.starts_with(kNpyMagic)) return;
   const test::ZipEntry entry[] = {
       {.name = "tensor.npy", .data = file, .deflate = file.size() % 2 == 1}};
   const std::string zip = test::BuildZip(entry).bytes;

@@ -40,7 +40,7 @@ std::optional<Files> Save(const Model& model, onnx::Encoding encoding,
     FUZZ_CHECK(WriteShard(shard, output, data).ok());
     FUZZ_CHECK(
         OpenBytes(AsBytes(data.contents()), {.limits = {.max_rank = 65}}).ok(),
-        shard.header);
+        shard.Header());
     files[shard.file_name] = data.contents();
   }
   StringSink encoded;

@@ -8,8 +8,9 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string file = tensorgate::fuzz::Stretched({data, size});
-  if (const auto model = tensorgate::fuzz::ExerciseModel(
-          tensorgate::AsBytes(file), "model.pt")) {
+  const auto model =
+      tensorgate::fuzz::ExerciseModel(tensorgate::AsBytes(file), "model.pt");
+  if (model && tensorgate::fuzz::GetsEveryOracle(tensorgate::AsBytes(file))) {
     tensorgate::fuzz::ExerciseTorchGraph(*model);
     tensorgate::fuzz::ExerciseKeys(tensorgate::AsBytes(file), *model);
   }

@@ -38,7 +38,7 @@ std::string Zipped(std::string_view input, bool deflate) {
 void Run(std::string_view input) {
   const std::string stored = Zipped(input, false);
   const std::optional<Model> model = ExerciseModel(AsBytes(stored), "model.pt");
-  if (!model) return;
+  if (!model || !GetsEveryOracle(AsBytes(stored))) return;
   ExerciseTorchGraph(*model);
   if (model->report().verdict != Verdict::kOk) return;
 

@@ -12,7 +12,8 @@ namespace tensorgate {
 
 // What one model may cost. A file over a limit is `unchecked`.
 struct Limits {
-  // Memory for everything but tensor payloads.
+  // Memory for everything but tensor payloads. The threads of one call share
+  // it.
   uint64_t max_memory_bytes = uint64_t{1} << 30;
   // A safetensors header or a shard index.
   uint64_t max_header_bytes = 100'000'000;
@@ -25,9 +26,15 @@ struct Limits {
   // How far compression, shared storage and zero strides may blow a model up
   // beyond kFreeExpansion times the size of its files.
   uint64_t max_expanded_bytes = uint64_t{4} << 30;
+  // The bytes that one call may read, inflate, allocate and report, beyond
+  // kFreeWork times the size of the files and four times what they decode to.
+  uint64_t max_work_bytes = uint64_t{2} << 30;
+  // A tensor's name.
+  uint64_t max_name_bytes = 16 << 10;
 };
 
 inline constexpr uint64_t kFreeExpansion = 32;
+inline constexpr uint64_t kFreeWork = 128;
 
 struct LimitInfo {
   uint64_t Limits::* field;

@@ -17,7 +17,7 @@ struct ReadAllOptions {
   // Use Tensor::Map() where the type is kept. A process has only some 65,000
   // mappings, so of very many tensors the smaller ones are copied.
   bool map = false;
-  // Once this is true, no further tensor is begun and the result is Cancelled.
+  // Once this is true, the reads stop and the result is Cancelled.
   const std::atomic<bool>* cancel = nullptr;
 };
 

@@ -18,7 +18,7 @@ struct Finding {
   // Safe to print: text from the file is escaped and shortened.
   std::string message;
   std::optional<uint64_t> offset;
-  // The name as stored, unescaped.
+  // The name as stored, unescaped. It and `member` are cut after 4 KiB.
   std::optional<std::string> tensor;
   // The shard or data file that `offset` counts in. Empty for the model's own.
   std::string file;

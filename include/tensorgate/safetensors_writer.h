@@ -49,6 +49,9 @@ struct SafetensorsOptions {
   bool keep_order = false;
   ProgressCallback progress;
   WriteOptions write;
+  // Limits the copy of the metadata in each shard after the first to its
+  // smallest entries, of this many bytes in all.
+  std::optional<uint64_t> max_repeated_metadata_bytes;
 };
 
 // Writes tensors, from models or from Tensor::FromBytes, atomically and in

@@ -24,7 +24,8 @@ class TensorReader;
 // use from many threads at once, and valid after its Model is destroyed.
 //
 // Every read gives row-major, native-endian bytes with bools as 0 or 1, however
-// the file stores them. Nothing is cached. Errors name the file and the tensor:
+// the file stores them. Only a storage that is read again and again is
+// cached. Errors name the file and the tensor:
 // DataLoss is corruption, OutOfRange a short file, FailedPrecondition a closed
 // model, and the rule `io-error` a failure of the operating system.
 class Tensor {

@@ -5,6 +5,7 @@
 // IWYU pragma: begin_exports
 #include "tensorgate/atomic_file.h"
 #include "tensorgate/buffer.h"
+#include "tensorgate/cancel.h"
 #include "tensorgate/check.h"
 #include "tensorgate/convert.h"
 #include "tensorgate/diff.h"

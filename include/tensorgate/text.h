@@ -1,4 +1,5 @@
-// Shows text from a file without letting it act on a terminal.
+// Reads text that people edit, and shows text from a file without letting it
+// act on a terminal.
 #ifndef TENSORGATE_TEXT_H_
 #define TENSORGATE_TEXT_H_
 
@@ -7,6 +8,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 
 namespace tensorgate {
 
@@ -25,6 +29,17 @@ std::string Count(uint64_t count, std::string_view noun);
 
 // "[2, 3]".
 std::string ShapeText(std::span<const uint64_t> shape);
+
+bool IsUtf8(std::string_view text);
+
+// Calls `visit` with each line of a text file, numbered from one and without
+// its end, until that fails. Takes UTF-8, and UTF-16 with a byte order mark.
+// Lines end in LF, CRLF, CR or NUL; in NUL alone if the file ends in one.
+// Broken UTF-16 is InvalidArgument.
+absl::Status ForEachLine(
+    std::string_view contents,
+    absl::FunctionRef<absl::Status(uint64_t number, std::string_view line)>
+        visit);
 
 }  // namespace tensorgate
 

@@ -114,6 +114,10 @@ struct TorchGraph {
 // InvalidArgument for a model of another format and for a shard index.
 absl::StatusOr<TorchGraph> ReadTorchGraph(const Model& model);
 
+// Where the first save ends, if the file is a legacy checkpoint or a pickle.
+// Programs write several of those to one stream.
+std::optional<uint64_t> EndOfFirstSave(const Model& model);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_TORCH_H_

@@ -8,6 +8,9 @@
 #include <variant>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "tensorgate/sink.h"
+
 namespace tensorgate {
 
 // A metadata value of any format. Strings are bytes, and need not be UTF-8.
@@ -53,6 +56,8 @@ struct Value {
 // UTF-8 become U+FFFD, and a shortened list becomes {"length": N, "first": []}.
 // An `indent` of zero gives the compact form.
 std::string ToJson(const Value& value, int indent = 0);
+// The same in pieces, so that the text is never held whole.
+absl::Status WriteJson(const Value& value, Sink& sink, int indent = 0);
 
 // A string as it is; anything else as compact JSON.
 std::string ToText(const Value& value);

@@ -50,8 +50,8 @@ class ValueMaker {
   }
 
  private:
-  // Values recurse, so a raised limit on depth does not carry over to them.
-  static constexpr uint64_t kDeepest = Limits().max_depth;
+  // Values recurse, and the caller's stack may be small.
+  static constexpr uint64_t kDeepest = 64;
 
   bool Spend(uint64_t bytes) {
     if (bytes > memory_) return false;

@@ -17,6 +17,7 @@
 #include "absl/strings/strip.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/utf8.h"
 #include "loaders/load.h"
 #include "loaders/string_metadata.h"
 #include "parsers/safetensors/index.h"
@@ -28,10 +29,8 @@ namespace {
 
 Match MatchIndex(const Probe& probe) {
   std::string_view text = AsText(probe.head);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    return Match::kIfNamedSo;
-  text = absl::StripLeadingAsciiWhitespace(
-      absl::StripPrefix(text, "\xEF\xBB\xBF"));
+  if (HasUtf16ByteOrderMark(text)) return Match::kIfNamedSo;
+  text = absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(text));
   if (!text.starts_with('{')) return Match::kNo;
   constexpr std::string_view kKey = "\"weight_map\"";
   const size_t key = text.find(kKey);

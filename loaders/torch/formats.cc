@@ -89,10 +89,11 @@ absl::Status LoadStream(LoadContext& context, const Input& input) {
       std::make_shared<objects::Checkpoint>(context.limits());
   objects::CheckpointReader reader(*checkpoint, context.scan());
   // The magic may end beyond what detection saw.
-  bool is_legacy = false;
-  const absl::StatusOr<objects::Ref> root = objects::ReadSave(
-      reader, context.scan().Whole(*input.source), &is_legacy);
-  if (is_legacy) context.set_format(kTorchLegacyFormat.name);
+  objects::FirstSave first;
+  const absl::StatusOr<objects::Ref> root =
+      objects::ReadSave(reader, context.scan().Whole(*input.source), &first);
+  checkpoint->end_of_first_save = first.end;
+  if (first.is_legacy) context.set_format(kTorchLegacyFormat.name);
   ASSIGN_OR_RETURN(checkpoint->root, root);
   if (!context.mode().scan_only)
     return objects::Publish(context.model(), input, checkpoint);

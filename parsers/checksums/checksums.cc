@@ -9,7 +9,6 @@
 #include "parsers/checksums/checksums.h"
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 #include <utility>
 
@@ -23,35 +22,12 @@
 #include "base/rules/folder.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
-#include "base/utf8.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
 namespace {
 
 constexpr std::string_view kMemory = "memory for checksums";
-
-// Windows PowerShell redirects output as UTF-16.
-absl::StatusOr<std::string> DecodeUtf16(Cursor in, std::endian order) {
-  const auto malformed = [&in] {
-    return Fault(rules::kChecksumsSyntax, "the text is not valid UTF-16",
-                 {in.offset()});
-  };
-  std::string text;
-  while (!in.at_end()) {
-    const absl::StatusOr<uint16_t> unit =
-        in.Read<uint16_t>("a character", order);
-    if (!unit.ok() || (*unit & 0xFC00) == 0xDC00) return malformed();
-    char32_t character = *unit;
-    if ((*unit & 0xFC00) == 0xD800) {
-      const uint16_t low = in.Read<uint16_t>("a character", order).value_or(0);
-      if ((low & 0xFC00) != 0xDC00) return malformed();
-      character = 0x10000 + ((character & 0x3FF) << 10) + (low & 0x3FF);
-    }
-    AppendUtf8(character, text);
-  }
-  return text;
-}
 
 std::optional<ChecksumLine> ParseTagged(std::string_view line) {
   line = absl::StripLeadingAsciiWhitespace(line);
@@ -105,43 +81,17 @@ std::optional<ChecksumLine> ParseLine(std::string_view line) {
   return parsed;
 }
 
-// `sha256sum --zero` ends its lines with NUL, and leaves line breaks in names.
-// Ordinary lines that are followed by zeros do not count.
-bool IsZeroTerminated(std::string_view text) {
-  if (!text.ends_with('\0')) return false;
-  const std::string_view first = Before(text, '\0');
-  return !first.ends_with('\n') && !first.ends_with('\r');
-}
-
-absl::StatusOr<std::vector<ChecksumLine>> ParseLines(Cursor in,
-                                                     Budget& budget) {
-  std::vector<ChecksumLine> lines;
-  const bool zero_terminated = IsZeroTerminated(AsText(in.PeekRest()));
-  const auto is_in_line = [zero_terminated](uint8_t c) {
-    return c != '\0' && (zero_terminated || (c != '\n' && c != '\r'));
-  };
-  for (uint64_t number = 1; !in.at_end(); ++number) {
-    // A byte order mark can start any line, since these files get concatenated.
-    in.Consume("\xEF\xBB\xBF");
-    const std::string_view text =
-        absl::StripLeadingAsciiWhitespace(in.TakeWhile(is_in_line));
-    if (!in.Consume("\r\n") && !in.at_end())
-      RETURN_IF_ERROR(in.Skip(1, "a line end"));
-    if (text.empty() || text.starts_with('#')) continue;
-    RETURN_IF_ERROR(budget.Charge(CheckedU64(text.size()) * 2, kMemory));
-    std::optional<ChecksumLine> line = ParseLine(text);
-    if (!line) {
-      return Fault(
-          rules::kChecksumsSyntax,
-          absl::StrCat("line ", number,
-                       ": expected 64 hex digits and a file name, found ",
-                       Quote(text, 80)));
-    }
-    RETURN_IF_ERROR(budget.Append(lines, *std::move(line), kMemory));
-  }
-  if (lines.empty())
-    return Fault(rules::kChecksumsSyntax, "the file lists no checksum");
-  return lines;
+absl::Status AddLine(uint64_t number, std::string_view text, Budget& budget,
+                     std::vector<ChecksumLine>& lines) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  if (text.empty() || text.starts_with('#')) return absl::OkStatus();
+  RETURN_IF_ERROR(budget.Charge(CheckedU64(text.size()) * 2, kMemory));
+  std::optional<ChecksumLine> line = ParseLine(text);
+  if (line) return budget.Append(lines, *std::move(line), kMemory);
+  return Fault(rules::kChecksumsSyntax,
+               absl::StrCat("line ", number,
+                            ": expected 64 hex digits and a file name, found ",
+                            Quote(text, 80)));
 }
 
 }  // namespace
@@ -152,14 +102,18 @@ bool IsSha256(std::string_view text) {
 
 absl::StatusOr<std::vector<ChecksumLine>> ParseChecksums(ByteSpan bytes,
                                                          Budget& budget) {
-  Cursor in(bytes);
-  const bool little = in.Consume("\xFF\xFE");
-  if (!little && !in.Consume("\xFE\xFF")) return ParseLines(in, budget);
+  // For the copy that decoding may make.
   RETURN_IF_ERROR(budget.Charge(CheckedU64(bytes.size()) * 2, kMemory));
-  ASSIGN_OR_RETURN(
-      const std::string text,
-      DecodeUtf16(in, little ? std::endian::little : std::endian::big));
-  return ParseLines(Cursor(AsBytes(text)), budget);
+  std::vector<ChecksumLine> lines;
+  const absl::Status read =
+      ForEachLine(AsText(bytes), [&](uint64_t number, std::string_view text) {
+        return AddLine(number, text, budget, lines);
+      });
+  if (RuleOf(read) != nullptr) return read;
+  if (!read.ok()) return Fault(rules::kChecksumsSyntax, read.message());
+  if (lines.empty())
+    return Fault(rules::kChecksumsSyntax, "the file lists no checksum");
+  return lines;
 }
 
 }  // namespace tensorgate

@@ -10,13 +10,17 @@
 #include "base/rules/common.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 
 namespace tensorgate {
 namespace {
 
 // Reads start small, since detection wants only a member's first bytes.
 constexpr uint64_t kFirstReadBytes = 4 << 10;
-constexpr uint64_t kMaxOutputPerStep = 1 << 30;
+// The slowest codec takes well under a second for this.
+constexpr uint64_t kMaxOutputPerStep = 4 << 20;
+// Setting a decompressor up, which a file can ask for every few bytes.
+constexpr uint64_t kWorkPerStart = 4 << 10;
 
 class InflateStream final : public ByteStream {
  public:
@@ -70,6 +74,7 @@ absl::Status CompressedStream::Step(MutableByteSpan& out) {
   input_ = DropPrefix(input_, progress.read);
   out = DropPrefix(out, progress.written);
   if (!progress.status.ok()) return Explain(progress.status);
+  RETURN_IF_ERROR(ChargeWork(progress.written));
   peak_memory_ = std::max(peak_memory_, decompressor_->memory());
   if (progress.ended) state_ = State::kBetween;
   if (progress.ended || progress.read != 0 || progress.written != 0)
@@ -99,6 +104,7 @@ absl::Status CompressedStream::StartNext() {
     if (input_.empty()) return absl::OkStatus();
     if (padded_ || codec_->is_single) return Damaged("has bytes after its end");
   }
+  RETURN_IF_ERROR(ChargeWork(kWorkPerStart));
   state_ = State::kInside;
   const absl::Status started = decompressor_->Start();
   return started.ok() ? started : Explain(started);

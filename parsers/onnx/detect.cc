@@ -18,6 +18,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/record_reader.h"
 #include "base/rules/common.h"
+#include "base/utf8.h"
 #include "parsers/onnx/schema.h"
 #include "parsers/protobuf/wire.h"
 
@@ -187,7 +188,7 @@ bool MayParseAsModel(const Source& source) {
 
 std::optional<std::string_view> TextEncoding(std::string_view head) {
   Cursor in(AsBytes(head));
-  in.Consume("\xEF\xBB\xBF");
+  in.Consume(kByteOrderMark);
   SkipBlanks(in);
   const bool json = in.Consume('{');
   const bool onnxtxt = !json && in.Consume('<');

@@ -143,8 +143,10 @@ absl::Status ParseModel(const Source& source, Budget& budget,
                         ModelClaims& out) {
   absl::Status status =
       protobuf::Parse(source, kModelFile, budget, out.message);
-  if (out.message.root != nullptr)
-    status.Update(Collector(budget, out).VisitModel(*out.message.root));
+  if (out.message.root == nullptr) return status;
+  status.Update(protobuf::WithStackFor(out.message.depth, [&] {
+    return Collector(budget, out).VisitModel(*out.message.root);
+  }));
   return status;
 }
 

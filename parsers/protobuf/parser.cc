@@ -20,6 +20,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
+#include "base/parallel.h"
 #include "base/record_reader.h"
 #include "base/rules/common.h"
 #include "base/rules/onnx.h"
@@ -28,6 +29,9 @@
 
 namespace tensorgate::protobuf {
 namespace {
+
+// Any thread's stack has room for this.
+constexpr uint64_t kShallowTree = 64;
 
 // The message or packed field that is being read.
 struct Scope {
@@ -46,8 +50,12 @@ absl::Status Overrun(std::string_view what, const Scope& scope,
 
 class Parser {
  public:
-  Parser(const Source& source, Budget& budget, ParsedMessage& out)
-      : in_(source, 0, source.size(), budget), budget_(budget), out_(out) {}
+  Parser(const Source& source, Budget& budget, uint64_t deepest,
+         ParsedMessage& out)
+      : in_(source, 0, source.size(), budget),
+        budget_(budget),
+        deepest_(deepest),
+        out_(out) {}
 
   absl::Status ParseMessage(Field& message, uint64_t end, uint64_t depth) {
     const MessageSpec& type = *message.spec->message;
@@ -76,9 +84,9 @@ class Parser {
     out_.depth = depth;
     RETURN_IF_ERROR(budget_.Check(&Limits::max_depth, depth,
                                   "the nesting depth", {in_.offset()}));
-    if (depth <= kDeepestTree) return absl::OkStatus();
+    if (depth <= deepest_) return absl::OkStatus();
     return Fault(rules::kOverLimit,
-                 absl::StrCat("messages nest more than ", kDeepestTree,
+                 absl::StrCat("messages nest more than ", deepest_,
                               " deep, which no limit can allow"),
                  {in_.offset()});
   }
@@ -272,17 +280,42 @@ class Parser {
 
   RecordReader in_;
   Budget& budget_;
+  const uint64_t deepest_;
   ParsedMessage& out_;
 };
 
-}  // namespace
-
-absl::Status Parse(const Source& source, const FieldSpec& root, Budget& budget,
-                   ParsedMessage& out) {
+absl::Status ParseDownTo(uint64_t deepest, const Source& source,
+                         const FieldSpec& root, Budget& budget,
+                         ParsedMessage& out) {
   ASSIGN_OR_RETURN(Field * message, out.document.New(root, budget));
   message->end = source.size();
   out.root = message;
-  return Parser(source, budget, out).ParseMessage(*message, source.size(), 0);
+  return Parser(source, budget, deepest, out)
+      .ParseMessage(*message, source.size(), 0);
+}
+
+}  // namespace
+
+absl::Status WithStackFor(uint64_t depth,
+                          absl::FunctionRef<absl::Status()> walk) {
+  if (depth <= kShallowTree) return walk();
+  absl::Status status;
+  if (RunOnLargeStack([&] { status = walk(); })) return status;
+  return Fault(rules::kOutOfMemory,
+               "cannot start the thread that deeply nested messages need");
+}
+
+absl::Status Parse(const Source& source, const FieldSpec& root, Budget& budget,
+                   ParsedMessage& out) {
+  const uint64_t used = budget.used();
+  absl::Status status = ParseDownTo(kShallowTree, source, root, budget, out);
+  // Few files are deep, so only those pay for a thread and a second start.
+  if (out.depth <= kShallowTree) return status;
+  return WithStackFor(kDeepestTree, [&] {
+    out = {};
+    budget.Refund(budget.used() - used);
+    return ParseDownTo(kDeepestTree, source, root, budget, out);
+  });
 }
 
 }  // namespace tensorgate::protobuf

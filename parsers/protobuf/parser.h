@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "base/budget.h"
 #include "base/source.h"
@@ -12,6 +13,11 @@ namespace tensorgate::protobuf {
 
 // Code that walks a tree recurses, so no limit admits a deeper one.
 inline constexpr uint64_t kDeepestTree = 2000;
+
+// Runs `walk`, which recurses through a tree of this depth, on a stack that has
+// room for it.
+absl::Status WithStackFor(uint64_t depth,
+                          absl::FunctionRef<absl::Status()> walk);
 
 struct ParsedMessage {
   Document document;

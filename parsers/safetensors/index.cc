@@ -10,6 +10,7 @@
 
 #include "base/fault.h"
 #include "base/rules/safetensors.h"
+#include "base/utf8.h"
 #include "parsers/json/json_reader.h"
 
 namespace tensorgate::safetensors {
@@ -47,11 +48,11 @@ absl::Status ParseMetadata(JsonReader& json, Budget& budget, Index& index) {
 }  // namespace
 
 absl::StatusOr<Index> ParseIndex(Cursor in, Arena& arena, Budget& budget) {
-  if (in.Consume("\xFF\xFE") || in.Consume("\xFE\xFF")) {
+  if (HasUtf16ByteOrderMark(AsText(in.PeekRest()))) {
     return Fault(rules::kInvalidUtf8,
                  "the index is saved as UTF-16; save it as UTF-8", {0});
   }
-  Index index{.has_byte_order_mark = in.Consume("\xEF\xBB\xBF")};
+  Index index{.has_byte_order_mark = in.Consume(kByteOrderMark)};
   JsonReader json(in, arena, budget);
   bool seen_weight_map = false;
   RETURN_IF_ERROR(json.ReadObject(

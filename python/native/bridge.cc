@@ -1,17 +1,13 @@
 #include "python/native/bridge.h"
 
 #include "nanobind/ndarray.h"
+#include "python/native/job.h"
 #include "tensorgate/rule.h"
 #include "tensorgate/tensorgate.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::python {
 namespace {
-
-nb::object Checked(PyObject* result) {
-  if (result == nullptr) throw nb::python_error();
-  return nb::steal(result);
-}
 
 nb::object FindingTuple(const Finding& finding) {
   return nb::make_tuple(
@@ -40,13 +36,21 @@ void DefineConstants(nb::module_& module) {
 
 }  // namespace
 
+nb::object Checked(PyObject* result) {
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
 nb::object ToException(const absl::Status& status) {
   const Rule* rule = RuleOf(status);
-  return nb::module_::import_("tensorgate._errors")
-      .attr("from_status")(ToStr(absl::StatusCodeToString(status.code())),
-                           ToStr(status.message()),
-                           ToStr(rule != nullptr ? rule->id : ""),
-                           ToStr(rule != nullptr ? Name(rule->verdict) : ""));
+  const nb::object from_status =
+      nb::module_::import_("tensorgate._errors").attr("from_status");
+  return CallPython(
+      from_status,
+      nb::make_tuple(ToStr(absl::StatusCodeToString(status.code())),
+                     ToStr(status.message()),
+                     ToStr(rule != nullptr ? rule->id : ""),
+                     ToStr(rule != nullptr ? Name(rule->verdict) : "")));
 }
 
 void RaiseIfError(const absl::Status& status) {
@@ -130,7 +134,7 @@ Borrowed Borrow(nb::handle data) {
   const std::shared_ptr<const Flat> flat(new Flat(nb::cast<Flat>(data)),
                                          [](const Flat* held) {
                                            if (Py_IsInitialized() != 0)
-                                             delete held;
+                                             WithGil([held] { delete held; });
                                          });
   return {{flat->data(), flat->size()}, flat};
 }
@@ -144,4 +148,5 @@ NB_MODULE(_native, module) {
   tensorgate::python::DefineTensors(module);
   tensorgate::python::DefineModels(module);
   tensorgate::python::DefineOperations(module);
+  tensorgate::python::DefineTorchGraph(module);
 }

@@ -17,6 +17,7 @@
 #include "tensorgate/dtype.h"
 #include "tensorgate/options.h"
 #include "tensorgate/report.h"
+#include "tensorgate/tensor.h"
 
 namespace tensorgate::python {
 namespace nb = nanobind;
@@ -24,6 +25,10 @@ namespace nb = nanobind;
 void DefineTensors(nb::module_& module);
 void DefineModels(nb::module_& module);
 void DefineOperations(nb::module_& module);
+void DefineTorchGraph(nb::module_& module);
+
+// Takes over the result of a function of Python's, which is null if it raised.
+nb::object Checked(PyObject* result);
 
 // The tensorgate.Error for a failed status.
 nb::object ToException(const absl::Status& status);
@@ -45,6 +50,10 @@ std::string ToString(nb::handle text);
 
 nb::object ToTuple(std::span<const uint64_t> numbers);
 nb::object ToTuple(const FileReport& report);
+
+inline nb::object CopyOf(const Tensor& tensor) {
+  return nb::cast(Tensor(tensor));
+}
 
 DType ToDType(nb::handle name);
 // `options` is what _options.py has validated.

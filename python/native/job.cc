@@ -1,50 +1,66 @@
 #include "python/native/job.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <cstdlib>
+#include <new>
 #include <thread>
+#include <tuple>
 
 #include "absl/cleanup/cleanup.h"
-#include "nanobind/nanobind.h"
+#include "tensorgate/cancel.h"
 
 namespace tensorgate::python {
 namespace {
 
 constexpr std::chrono::milliseconds kSignalPeriod(20);
+constexpr size_t kStackBytes = 2 << 20;
 
 // Python ends a daemon thread that wants the GIL during shutdown by unwinding
 // it, which C++ frames answer with an abort. Such a thread sleeps instead.
-void RetakeGil(PyThreadState* state) {
-  absl::Cleanup sleep_if_unwound = [] {
+template <typename Function>
+auto SleepIfUnwound(Function function) {
+  absl::Cleanup sleep = [] {
     for (;;) pause();
   };
-  PyEval_RestoreThread(state);
-  std::move(sleep_if_unwound).Cancel();
+  const auto result = function();
+  std::move(sleep).Cancel();
+  return result;
 }
 
-// Jobs that were left behind, which must not see static objects destroyed.
-std::atomic<int> left_behind = 0;
+// At exit the jobs are cancelled and awaited, so that a write cleans up and no
+// work sees static objects destroyed.
+std::atomic<bool> exiting = false;
+std::atomic<int> running = 0;
 // A forked child inherits the count, but not the threads.
-std::atomic<pid_t> left_by = 0;
+std::atomic<pid_t> running_in = 0;
 
-void AwaitJobsLeftBehind() {
-  while (left_behind > 0 && left_by == getpid())
+void EndJobs() {
+  exiting = true;
+  while (running > 0 && running_in == getpid())
     std::this_thread::sleep_for(kSignalPeriod);
 }
 
-void LeaveBehind(std::thread worker) {
-  if (left_by.exchange(getpid()) != getpid()) {
-    left_behind = 0;
+void CountJob() {
+  if (running_in.exchange(getpid()) != getpid()) {
+    running = 0;
     // An uncaught KeyboardInterrupt ends the process without running this.
-    std::atexit(AwaitJobsLeftBehind);
+    std::atexit(EndJobs);
   }
-  ++left_behind;
-  std::thread([worker = std::move(worker)]() mutable {
-    worker.join();
-    --left_behind;
-  }).detach();
+  ++running;
+}
+
+// In a shared library, a thread's variables are allocated at their first use,
+// and glibc ends the process if that fails. Throwing is such a use.
+bool SetUpThreadVariables() {
+  void* volatile probe = std::malloc(16 << 10);
+  if (probe == nullptr) return false;
+  std::free(probe);
+  [[maybe_unused]] const volatile int used = std::uncaught_exceptions();
+  RunCancellable(nullptr, [] {});
+  return true;
 }
 
 std::exception_ptr Catching(absl::FunctionRef<void()> function) {
@@ -60,30 +76,87 @@ void RunSignalHandlers() {
   if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
 }
 
+bool StartThread(pthread_t& thread, void* (*run)(void*), void* argument) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  const bool started = pthread_create(&thread, &attributes, run, argument) == 0;
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
 }  // namespace
 
 void WithoutGil(absl::FunctionRef<void()> work) {
   PyThreadState* state = PyEval_SaveThread();
   const std::exception_ptr failure = Catching(work);
-  RetakeGil(state);
+  SleepIfUnwound([state] {
+    PyEval_RestoreThread(state);
+    return true;
+  });
   if (failure) std::rethrow_exception(failure);
 }
 
+void WithGil(absl::FunctionRef<void()> work) {
+  const absl::Cleanup release = [state = SleepIfUnwound(PyGILState_Ensure)] {
+    PyGILState_Release(state);
+  };
+  work();
+}
+
+nanobind::object CallPython(nanobind::handle function,
+                            nanobind::handle arguments) {
+  PyObject* result = SleepIfUnwound(
+      [&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
+  if (result == nullptr) throw nanobind::python_error();
+  return nanobind::steal(result);
+}
+
 bool Job::Call(absl::FunctionRef<void()> callback) {
+  if (is_inline_) return CallInline(callback);
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return request_ == nullptr; });
-  if (cancelled_) return false;
+  // At exit nobody may be left to serve it.
+  const auto await = [&](auto is_ready) {
+    while (!exiting && !changed_.wait_for(lock, kSignalPeriod, is_ready)) {
+    }
+    return !exiting && !cancelled_;
+  };
+  if (!await([&] { return request_ == nullptr; })) return false;
   request_ = &callback;
   changed_.notify_all();
-  changed_.wait(lock, [&] { return request_ != &callback; });
+  return await([&] { return request_ != &callback; });
+}
+
+bool Job::CallInline(absl::FunctionRef<void()> callback) {
+  const std::scoped_lock lock(mutex_);
+  if (cancelled_ || Py_IsInitialized() == 0) return false;
+  // The exit must not wait for a thread that Python has put to sleep.
+  --running;
+  WithGil([&] { raised_inline_ = Catching(callback); });
+  ++running;
+  cancelled_ = raised_inline_ != nullptr;
   return !cancelled_;
 }
 
-void Job::Finish(std::exception_ptr failure) {
-  const std::scoped_lock lock(mutex_);
-  failure_ = std::move(failure);
-  finished_ = true;
-  changed_.notify_all();
+void Job::Work() {
+  failure_ = Catching([this] {
+    RunCancellable(&exiting, [this] {
+      RunCancellable(&cancelled_, [this] { work_(*this); });
+    });
+  });
+}
+
+void* Job::RunOnThread(void* argument) {
+  const std::unique_ptr<std::shared_ptr<Job>> owner(
+      static_cast<std::shared_ptr<Job>*>(argument));
+  Job& job = **owner;
+  job.gave_up_ = !SetUpThreadVariables();
+  if (!job.gave_up_) job.Work();
+  --running;
+  const std::scoped_lock lock(job.mutex_);
+  job.finished_ = true;
+  job.changed_.notify_all();
+  return nullptr;
 }
 
 // Returns what Python raised, if anything.
@@ -114,22 +187,31 @@ std::exception_ptr Job::Serve(OnInterrupt on_interrupt) {
 }
 
 void Job::RunErased(OnInterrupt on_interrupt, std::function<void(Job&)> work) {
-  struct Task {
-    Job job;
-    std::function<void(Job&)> work;
-  };
-  const auto task = std::make_shared<Task>();
-  task->work = std::move(work);
-  std::thread worker(
-      [task] { task->job.Finish(Catching([&] { task->work(task->job); })); });
-  const std::exception_ptr raised = task->job.Serve(on_interrupt);
-  if (raised && on_interrupt == OnInterrupt::kLeave) {
-    LeaveBehind(std::move(worker));
+  SetUpThreadVariables();
+  const auto job = std::make_shared<Job>();
+  job->work_ = std::move(work);
+  auto for_thread = std::make_unique<std::shared_ptr<Job>>(job);
+  CountJob();
+  std::exception_ptr raised;
+  if (pthread_t thread; StartThread(thread, RunOnThread, for_thread.get())) {
+    std::ignore = for_thread.release();
+    raised = job->Serve(on_interrupt);
+    if (raised && on_interrupt == OnInterrupt::kLeave) {
+      pthread_detach(thread);
+    } else {
+      pthread_join(thread, nullptr);
+    }
+    if (!raised && job->gave_up_) throw std::bad_alloc();
   } else {
-    worker.join();
+    job->is_inline_ = true;
+    WithoutGil([&] {
+      job->Work();
+      --running;
+    });
+    raised = job->raised_inline_;
   }
   if (raised) std::rethrow_exception(raised);
-  if (task->job.failure_) std::rethrow_exception(task->job.failure_);
+  if (job->failure_) std::rethrow_exception(job->failure_);
 }
 
 }  // namespace tensorgate::python

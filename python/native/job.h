@@ -12,13 +12,23 @@
 #include <utility>
 
 #include "absl/functional/function_ref.h"
+#include "nanobind/nanobind.h"
 
 namespace tensorgate::python {
 // For work that is over too soon to be worth a thread.
 void WithoutGil(absl::FunctionRef<void()> work);
 
+// For a thread that does not hold the GIL, or may not.
+void WithGil(absl::FunctionRef<void()> work);
+
+// The only safe way into Python code, which may let go of the GIL and be ended
+// by the interpreter's exit.
+nanobind::object CallPython(nanobind::handle function,
+                            nanobind::handle arguments);
+
 // Work on a thread of its own. The thread that started it waits, runs signal
-// handlers and callbacks, and rethrows the first exception of any of them.
+// handlers and callbacks, and rethrows the first exception of any of them. If
+// no thread can be started, it does the work itself, and signals have to wait.
 class Job {
  public:
   enum class OnInterrupt {
@@ -29,9 +39,11 @@ class Job {
     kLeave,
   };
 
-  // `work` takes a Job&, and must not touch Python except through Call().
-  template <typename Work>
-  static auto Run(OnInterrupt on_interrupt, Work work) {
+  // `work` takes a Job&, and must not touch Python except through Call(). The
+  // library's calls in it are cancelled once a signal handler or a callback
+  // raises.
+  template <typename Function>
+  static auto Run(OnInterrupt on_interrupt, Function work) {
     auto result =
         std::make_shared<std::optional<decltype(work(std::declval<Job&>()))>>();
     RunErased(on_interrupt, [result, work = std::move(work)](Job& job) {
@@ -40,9 +52,6 @@ class Job {
     return std::move(**result);
   }
 
-  // Set once a signal handler or a callback has raised.
-  const std::atomic<bool>* cancelled() const { return &cancelled_; }
-
   // Runs `callback` on the waiting thread, with the GIL. False, perhaps without
   // running it, once the job is cancelled. Any thread of the work may call it.
   bool Call(absl::FunctionRef<void()> callback);
@@ -50,9 +59,16 @@ class Job {
  private:
   static void RunErased(OnInterrupt on_interrupt,
                         std::function<void(Job&)> work);
-  void Finish(std::exception_ptr failure);
+  static void* RunOnThread(void* argument);
+  void Work();
   std::exception_ptr Serve(OnInterrupt on_interrupt);
+  bool CallInline(absl::FunctionRef<void()> callback);
 
+  std::function<void(Job&)> work_;
+  bool is_inline_ = false;
+  // Set if the thread had no memory to begin the work with.
+  bool gave_up_ = false;
+  std::exception_ptr raised_inline_;
   std::atomic<bool> cancelled_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -1,6 +1,5 @@
-// Models: their tensors, their metadata and a checkpoint's objects.
+// Models: their tensors and their metadata.
 #include <variant>
-#include <vector>
 
 #include "absl/functional/overload.h"
 #include "python/native/bridge.h"
@@ -41,68 +40,6 @@ nb::object Metadata(const Model& model, bool as_text) {
   }));
 }
 
-nb::object CopyOf(const Tensor& tensor) { return nb::cast(Tensor(tensor)); }
-
-nb::object PairsTuple(const TorchNode::Pairs& pairs) {
-  std::vector<uint64_t> flat;
-  for (const auto& [key, value] : pairs) flat.insert(flat.end(), {key, value});
-  return ToTuple(flat);
-}
-
-const char* KindName(TorchNode::Kind kind) {
-  using enum TorchNode::Kind;
-  switch (kind) {
-      // clang-format off
-    case kNone: return "none";
-    case kBool: return "bool";
-    case kInt: return "int";
-    case kBigInt: return "bigint";
-    case kFloat: return "float";
-    case kString: return "str";
-    case kBytes: return "bytes";
-    case kByteArray: return "bytearray";
-    case kTuple: return "tuple";
-    case kSet: return "set";
-    case kFrozenSet: return "frozenset";
-    case kList: return "list";
-    case kDict: return "dict";
-    case kTensor: return "tensor";
-    case kGlobal: return "global";
-    case kValue: return "value";
-    case kObject: break;
-      // clang-format on
-  }
-  return "object";
-}
-
-nb::object NodeTuple(const TorchNode& node) {
-  return nb::make_tuple(KindName(node.kind), node.integer, node.number,
-                        nb::bytes(node.text.data(), node.text.size()),
-                        ToTuple(node.arguments), ToTuple(node.items),
-                        PairsTuple(node.entries), PairsTuple(node.attributes),
-                        OrNone(node.state));
-}
-
-nb::object TensorTuple(const TorchTensor& saved) {
-  return nb::make_tuple(
-      CopyOf(saved.tensor), saved.origin == TorchTensor::Origin::kParameter,
-      saved.origin == TorchTensor::Origin::kNumpyArray, saved.requires_grad,
-      OrNone(saved.view, [](const TorchTensor::View& view) {
-        return nb::make_tuple(view.storage, view.offset, ToTuple(view.strides));
-      }));
-}
-
-// None for a model that is not one PyTorch checkpoint.
-nb::object Graph(const Model& model) {
-  const absl::StatusOr<TorchGraph> graph =
-      Job::Run(kLeave, [model](Job&) { return ReadTorchGraph(model); });
-  if (absl::IsInvalidArgument(graph.status())) return nb::none();
-  RaiseIfError(graph.status());
-  return nb::make_tuple(ToList(graph->nodes, NodeTuple),
-                        ToList(graph->tensors, TensorTuple),
-                        ToList(graph->storages, CopyOf));
-}
-
 nb::object Find(const Model& model, nb::handle name) {
   absl::StatusOr<Tensor> tensor = model.Find(ToString(name));
   if (absl::IsNotFound(tensor.status())) return nb::none();
@@ -138,7 +75,8 @@ void DefineModels(nb::module_& module) {
       .def("find", Find)
       .def("metadata", Metadata)
       .def("report", [](const Model& m) { return ToTuple(m.report()); })
-      .def("torch_graph", Graph)
+      .def("end_of_first_save",
+           [](const Model& m) { return OrNone(EndOfFirstSave(m)); })
       .def("close", &Model::Close);
   module.def("open", OpenPath);
   module.def("open_bytes", OpenData);

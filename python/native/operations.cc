@@ -36,7 +36,7 @@ nb::handle Callback(const nb::dict& arguments, const char* name) {
 ByteProgress ReportBytes(Job& job, nb::handle callback) {
   if (!callback) return nullptr;
   return [&job, callback](uint64_t done, uint64_t total) {
-    return job.Call([&] { callback(done, total); });
+    return job.Call([&] { CallPython(callback, nb::make_tuple(done, total)); });
   };
 }
 
@@ -44,8 +44,9 @@ ProgressCallback ReportTensors(Job& job, nb::handle callback) {
   if (!callback) return nullptr;
   return [&job, callback](const Progress& at) {
     return job.Call([&] {
-      callback(at.bytes_written, at.bytes_total, ToStr(at.tensor.name()),
-               at.index, at.total, ToPath(at.file_name));
+      CallPython(callback, nb::make_tuple(at.bytes_written, at.bytes_total,
+                                          ToStr(at.tensor.name()), at.index,
+                                          at.total, ToPath(at.file_name)));
     });
   };
 }
@@ -73,7 +74,7 @@ nb::object CheckPaths(const nb::list& paths, const nb::dict& open,
                 callback = Callback(arguments, "progress")](Job& job) {
                  CheckOptions linked = options;
                  linked.progress = ReportBytes(job, callback);
-                 linked.cancel = job.cancelled();
+
                  return CheckAll(paths, linked);
                });
   return nb::make_tuple(
@@ -95,14 +96,13 @@ nb::object DiffTuple(const TensorDiff& diff) {
 
 nb::object DiffModels(const Model& a, const Model& b,
                       const nb::dict& arguments) {
-  const DiffReport report = ValueOrRaise(Job::Run(
-      Job::OnInterrupt::kLeave,
-      [a, b, atol = ToOptional<double>(arguments["atol"]),
-       threads = nb::cast<unsigned>(arguments["threads"]),
-       callback = Callback(arguments, "progress")](Job& job) {
-        return Diff(
-            a, b, {atol, threads, ReportBytes(job, callback), job.cancelled()});
-      }));
+  const DiffReport report = ValueOrRaise(
+      Job::Run(Job::OnInterrupt::kLeave,
+               [a, b, atol = ToOptional<double>(arguments["atol"]),
+                threads = nb::cast<unsigned>(arguments["threads"]),
+                callback = Callback(arguments, "progress")](Job& job) {
+                 return Diff(a, b, {atol, threads, ReportBytes(job, callback)});
+               }));
   return nb::make_tuple(report.equal(), report.identical_count,
                         ToList(report.tensors, DiffTuple));
 }
@@ -133,7 +133,7 @@ nb::object ConvertModel(const Model& model, nb::handle path,
   const nb::handle callback = Callback(arguments, "progress");
   RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
     options.progress = ReportTensors(job, callback);
-    options.write.cancel = job.cancelled();
+
     return Convert(model, destination, options);
   }));
   const auto skip_tuple = [](const auto& entry) {
@@ -157,7 +157,7 @@ void Save(const nb::list& listed, nb::handle path, const nb::dict& arguments) {
   const nb::handle callback = Callback(arguments, "progress");
   RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
     options.progress = ReportTensors(job, callback);
-    options.write.cancel = job.cancelled();
+
     return WriteSafetensors(tensors, destination, options);
   }));
 }

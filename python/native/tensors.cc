@@ -62,11 +62,10 @@ nb::list Read(const nb::list& listed, const nb::list& dtype_names, bool map) {
   if (IsBrief(tensors)) {
     WithoutGil([&] { buffers = ReadAll(tensors, {dtypes, map}); });
   } else {
-    buffers = Job::Run(
-        Job::OnInterrupt::kLeave, [tensors = std::move(tensors),
-                                   dtypes = std::move(dtypes), map](Job& job) {
-          return ReadAll(tensors, {dtypes, map, job.cancelled()});
-        });
+    buffers =
+        Job::Run(Job::OnInterrupt::kLeave,
+                 [tensors = std::move(tensors), dtypes = std::move(dtypes),
+                  map](Job&) { return ReadAll(tensors, {dtypes, map}); });
   }
   nb::list result;
   for (Buffer& buffer : ValueOrRaise(std::move(buffers)))

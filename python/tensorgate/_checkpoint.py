@@ -1,22 +1,25 @@
 """Rebuilds a checkpoint's objects from the library's graph, without recursion.
 
-Mutable objects are first made empty, so that cycles can refer to them. Immutable ones follow,
-each after its parts, and last the mutable ones are filled.
+The library has built the leaves. Other mutable objects are first made empty, so that cycles can
+refer to them. Immutable ones follow, each after its parts, and last the mutable ones are filled.
 """
 
 import collections
+import contextlib
+import gc
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from tensorgate import _native
+from tensorgate._checkpoint_budget import Budget
 from tensorgate._checkpoint_values import Placeholder, construct, named
-from tensorgate._errors import Error, from_status
 
 # Python hashes a tuple recursively and anew each time, so a small file could overflow the stack
 # or take forever. A weight counts the objects, and the runs of text, that a hash would visit.
 _MOST_WEIGHT = 4096
 _BYTES_PER_WEIGHT = 256
 _MOST_EQUAL_HASHES = 64
+_DEEPEST_KEY = 100
+_COST_PER_VISIT = 16
 _UNBUILT = object()
 
 
@@ -25,7 +28,6 @@ class Node(NamedTuple):
 
     kind: str
     integer: int
-    number: float
     text: bytes
     arguments: tuple[int, ...]
     items: tuple[int, ...]
@@ -47,49 +49,49 @@ class _NestedDefaultdict(collections.defaultdict[Any, Any]):
     pass
 
 
-_FREED_RECURSIVELY = (b"collections.deque", b"collections.defaultdict", b"numpy.ndarray")
+_FREED_RECURSIVELY = (
+    b"builtins.slice",
+    b"collections.deque",
+    b"collections.defaultdict",
+    b"numpy.ndarray",
+)
 
 
-def _decode(text: bytes) -> str:
-    try:
-        return text.decode(errors="surrogatepass")
-    except UnicodeDecodeError:
-        return text.decode(errors="surrogateescape")
+def _own_weight(value: Any) -> int:
+    if isinstance(value, str | bytes):
+        return 1 + len(value) // _BYTES_PER_WEIGHT
+    if isinstance(value, int):
+        return 1 + value.bit_length() // (8 * _BYTES_PER_WEIGHT)
+    return 1
 
 
 class _Builder:
-    def __init__(self, nodes: list[Node], tensors: list[Any], path: str) -> None:
+    def __init__(
+        self, objects: list[Any], nodes: dict[int, Node], tensors: list[Any], budget: Budget
+    ) -> None:
+        self.objects = objects
+        # All but the leaves.
         self.nodes = nodes
         self.tensors = tensors
-        self.path = path
-        self.weights = [1 + len(node.text) // _BYTES_PER_WEIGHT for node in nodes]
-        self.objects = [self.begin(node) for node in nodes]
+        self.budget = budget
+        # Of the immutable objects that have parts.
+        self.weights: dict[int, int] = {}
+        self.depths: dict[int, int] = {}
+        self.lists_of_arrays: set[int] = set()
+        for index, node in nodes.items():
+            objects[index] = self.begin(node)
 
-    def refusal(self, cause: str) -> Error:
-        message = (
-            f"{_native.escape(self.path)}: {cause}; load_file() reads the tensors [over-limit]"
-        )
-        return from_status("", message, "over-limit", "unchecked")
+    def weight(self, index: int) -> int:
+        return self.weights.get(index) or _own_weight(self.objects[index])
 
     def nests(self, indices: Sequence[int]) -> bool:
-        return any(self.nodes[index].text in _FREED_RECURSIVELY for index in indices)
+        nodes = self.nodes
+        return any(index in nodes and nodes[index].text in _FREED_RECURSIVELY for index in indices)
 
     def begin(self, node: Node) -> Any:
         match node.kind:
-            case "none":
-                return None
-            case "bool":
-                return bool(node.integer)
-            case "int":
-                return node.integer
             case "bigint":
                 return int.from_bytes(node.text, "little", signed=True)
-            case "float":
-                return node.number
-            case "str":
-                return _decode(node.text)
-            case "bytes":
-                return node.text
             case "bytearray":
                 return bytearray(node.text)
             case "set":
@@ -109,8 +111,8 @@ class _Builder:
     def begin_list(self, node: Node) -> Any:
         if not node.text:
             return []
-        limits = [self.nodes[index] for index in node.arguments]
-        length = limits[0].integer if limits and limits[0].kind == "int" else -1
+        limits = [self.objects[index] for index in node.arguments if index not in self.nodes]
+        length = limits[0] if limits and type(limits[0]) is int else -1
         kind = _NestedDeque if self.nests(node.items) else collections.deque
         return kind(maxlen=length if length >= 0 else None)
 
@@ -127,36 +129,59 @@ class _Builder:
     def keys(self, indices: Sequence[int]) -> list[Any]:
         """The objects, once it is clear that a dict or a set can hold them at a bounded cost."""
         keys = self.get(indices)
-        others = [index for index in indices if self.nodes[index].kind not in ("str", "int")]
-        if any(self.weights[index] > _MOST_WEIGHT for index in others):
-            raise self.refusal("a dict key or set member is too large")
+        # Strings have a secret hash, and at most a few 64-bit integers share one.
+        others = [
+            (index, self.weight(index))
+            for index, key in zip(indices, keys, strict=True)
+            if index in self.nodes or type(key) not in (str, int)
+        ]
+        # Equal strings are still compared in full.
+        self.budget.spend(sum(len(key) for key in keys if type(key) is str) // 16)
+        if not others:
+            return keys
+        if any(weight > _MOST_WEIGHT for _, weight in others):
+            raise self.budget.refusal("a dict key or set member is too large")
+        if any(self.depths.get(index, 0) > _DEEPEST_KEY for index, _ in others):
+            raise self.budget.refusal("a dict key or set member is nested too deeply")
+        self.budget.spend(_COST_PER_VISIT * sum(weight for _, weight in others))
         try:
-            counts = collections.Counter(hash(self.objects[index]) for index in others)
-        except TypeError:
-            raise self.refusal("a dict key or set member cannot be hashed") from None
-        if max(counts.values(), default=0) > _MOST_EQUAL_HASHES:
-            raise self.refusal("too many keys of a dict or set have the same hash")
+            hashes = [hash(self.objects[index]) for index, _ in others]
+        except (TypeError, ValueError):
+            raise self.budget.refusal("a dict key or set member cannot be hashed") from None
+        counts = collections.Counter(hashes)
+        if max(counts.values()) > _MOST_EQUAL_HASHES:
+            raise self.budget.refusal("too many keys of a dict or set have the same hash")
+        # A key is compared with every other of its hash.
+        visits = (
+            weight * (counts[code] - 1) for (_, weight), code in zip(others, hashes, strict=True)
+        )
+        self.budget.spend(_COST_PER_VISIT * sum(visits))
         return keys
 
     def pairs(self, flat: tuple[int, ...]) -> Iterator[tuple[Any, Any]]:
+        if not flat:
+            return iter(())
         return zip(self.keys(flat[::2]), self.get(flat[1::2]), strict=True)
 
     def build_immutable(self, first: int) -> None:
         stack, entered = [first], set()
         while stack:
             index = stack[-1]
-            node = self.nodes[index]
-            parts = node.items + node.arguments
             if self.objects[index] is not _UNBUILT:
                 stack.pop()
-            elif index not in entered:
+                continue
+            node = self.nodes[index]
+            parts = node.items + node.arguments
+            if index not in entered:
                 entered.add(index)
                 stack += [part for part in parts if self.objects[part] is _UNBUILT]
             elif any(self.objects[part] is _UNBUILT for part in parts):
-                raise self.refusal("an immutable object contains itself")
+                raise self.budget.refusal("an immutable object contains itself")
             else:
-                weight = 1 + sum(self.weights[part] for part in parts)
+                weight = 1 + sum(map(self.weight, parts))
                 self.weights[index] = min(weight, _MOST_WEIGHT + 1)
+                depths = (self.depths.get(part, 0) for part in parts)
+                self.depths[index] = 1 + max(depths, default=0)
                 self.objects[index] = self.immutable(node, weight)
 
     def immutable(self, node: Node, weight: int) -> Any:
@@ -165,11 +190,15 @@ class _Builder:
         if node.kind == "frozenset":
             return frozenset(self.keys(node.items))
         arguments = self.get(node.arguments)
+        self.budget.spend_on_call(node.name, arguments)
         if items := self.array_items(node):
             # An array takes as much again as its list, so the list serves only one.
-            nested = self.nests(items) or self.weights[node.arguments[-1]] > _MOST_WEIGHT
-            self.weights[node.arguments[-1]] = _MOST_WEIGHT + 1
-            value = None if nested else construct(node.name, [*arguments[:-1], list(items)])
+            is_shared = node.arguments[-1] in self.lists_of_arrays
+            self.lists_of_arrays.add(node.arguments[-1])
+            is_plain = not is_shared and not self.nests(items)
+            value = construct(node.name, [*arguments[:-1], list(items)]) if is_plain else None
+        elif node.name == "builtins.slice" and self.nests(node.arguments):
+            value = None
         elif weight <= _MOST_WEIGHT or node.name == "numpy.ndarray":
             value = construct(node.name, arguments)
         else:
@@ -180,8 +209,8 @@ class _Builder:
         """The elements, if the node is a NumPy array of objects."""
         if node.kind != "value" or node.name != "numpy.ndarray":
             return ()
-        data = self.nodes[node.arguments[-1]]
-        return data.items if data.kind == "list" else ()
+        data = self.nodes.get(node.arguments[-1])
+        return data.items if data and data.kind == "list" else ()
 
     def fill(self, node: Node, target: Any) -> None:
         if isinstance(target, Placeholder):
@@ -210,14 +239,31 @@ class _Builder:
                     vars(target)[name] = value
 
 
-def rebuild(nodes: list[Node], tensors: list[Any], path: str) -> Any:
-    """The first node's object. `tensors` are the objects that tensor nodes stand for."""
-    builder = _Builder(nodes, tensors, path)
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Passes of the cycle collector would double the time of a rebuild, and find no garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
-        for index, each in enumerate(builder.objects):
-            if each is _UNBUILT:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def rebuild(objects: list[Any], nodes: dict[int, Any], tensors: list[Any], budget: Budget) -> Any:
+    """The first node's object, from what _native.torch_graph() gives, which this uses up.
+
+    `tensors` are the objects that tensor nodes stand for.
+    """
+    for index, fields in nodes.items():
+        nodes[index] = Node._make(fields)
+    builder = _Builder(objects, nodes, tensors, budget)
+    try:
+        for index in nodes:
+            if objects[index] is _UNBUILT:
                 builder.build_immutable(index)
-        for node, target in zip(nodes, builder.objects, strict=True):
+        for index, node in nodes.items():
             if (
                 node.items
                 or node.entries
@@ -225,7 +271,7 @@ def rebuild(nodes: list[Node], tensors: list[Any], path: str) -> Any:
                 or node.arguments
                 or node.state is not None
             ):
-                builder.fill(node, target)
+                builder.fill(node, objects[index])
     except RecursionError:
-        raise builder.refusal("dict keys are nested too deeply") from None
-    return builder.objects[0]
+        raise budget.refusal("dict keys are nested too deeply") from None
+    return objects[0]

@@ -26,6 +26,8 @@ class OpenOptions(TypedDict, total=False):
     max_memory_bytes: Size
     max_header_bytes: Size
     max_expanded_bytes: Size
+    max_work_bytes: Size
+    max_name_bytes: Size
     max_tensors: int
     max_rank: int
     max_depth: int

@@ -6,12 +6,13 @@ import os
 from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any
 
-from tensorgate import _model
-from tensorgate._checkpoint import Node, rebuild
+from tensorgate import _model, _native
+from tensorgate._checkpoint import collector_paused, rebuild
+from tensorgate._checkpoint_budget import Budget
 from tensorgate._checkpoint_tensors import read_tensors
 from tensorgate._checkpoint_values import Placeholder
 from tensorgate._errors import warn
-from tensorgate._options import OpenOptions, Path
+from tensorgate._options import OpenOptions, Path, native_options
 from tensorgate._safe_open import Backend, safe_open
 from tensorgate._write import save_safetensors
 
@@ -48,6 +49,18 @@ def _device(map_location: Any) -> Any:
     return map_location
 
 
+def _open_next_save(stream: Any, options: dict[str, Any]) -> _model.Model:
+    """Leaves the stream where the save ends, since programs write several to one."""
+    data = memoryview(stream.read())
+    model = _model.open_bytes(data, **options)
+    end = model._native.end_of_first_save()
+    if end is None or end == len(data) or not getattr(stream, "seekable", lambda: False)():
+        return model
+    model.close()
+    stream.seek(stream.tell() - (len(data) - end))
+    return _model.open_bytes(data[:end], **options)
+
+
 def load(
     f: Path | IO[bytes] | bytes,
     map_location: Any = None,
@@ -62,25 +75,33 @@ def load(
 
     Tensors that shared memory still do. An object of a foreign class, and a tensor that is not
     dense, becomes a Placeholder. Any other format gives what load_file() gives. `pickle_module`,
-    `weights_only` and `encoding` change nothing.
+    `weights_only` and `encoding` change nothing. A stream is left just after the save.
     """
+    # The values may be iterators, which serve only once.
+    settled = native_options(options)
     if isinstance(f, str | os.PathLike):
-        model = _model.open(f, **options)
+        model = _model.open(f, **settled)
+    elif hasattr(f, "read"):
+        model = _open_next_save(f, settled)
     else:
-        data: Any = f.read() if hasattr(f, "read") else f
-        model = _model.open_bytes(data, **options)
+        model = _model.open_bytes(f, **settled)
+    max_bytes = settled.get("max_memory_bytes", _native.DEFAULT_MAX_MEMORY_BYTES)
     with model:
         model._require_understood()
         model._warn_if_unsafe()
-        graph = model._native.torch_graph()
+        with collector_paused():
+            graph = _native.torch_graph(model._native, max_bytes)
         if graph is None:
             return model.torch(device=_device(map_location), mmap=bool(mmap))
         # The saved object can be rebuilt without them, with placeholders where it holds one.
         for error in model._unnamed_arrays().values():
             warn(str(error))
-        nodes, saved, storages = graph
+        budget = Budget(model.path, max_bytes)
+        budget.spend(graph[0])
+        objects, nodes, saved, storages = graph[1]
         tensors = read_tensors(saved, storages, _device(map_location), bool(mmap))
-        return rebuild([Node(*node) for node in nodes], tensors, model.path)
+        with collector_paused():
+            return rebuild(objects, nodes, tensors, budget)
 
 
 def save_file(

@@ -84,10 +84,10 @@ def test_every_limit_has_a_flag(tmp_path):
         {"m.index.json": index(w="a"), "a": safetensors(w=ONES), "b.pkl": b"\x80\x02]]]aa."},
     )
     flags = set(re.findall(r"--max-[a-z-]+", run("check", "--help").stdout))
-    assert len(flags) == 7
+    assert len(flags) == 9
     assert Checked(tmp_path).exit == 0
-    # These files expand to less than is always allowed.
-    for flag in flags - {"--max-expansion"}:
+    # These files cost less than their size allows.
+    for flag in flags - {"--max-expansion", "--max-work"}:
         done = run("check", tmp_path, flag, 0)
         assert (done.returncode, flag in done.stdout) == (2, True), flag
 

@@ -8,6 +8,7 @@ import io
 import pathlib
 import pickle
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -111,10 +112,62 @@ COLLIDING = b"".join(pickle.dumps((2**61 - 1) * i, 2)[2:-1] + b"N" for i in rang
 
 @pytest.mark.parametrize(
     "body",
-    [b"})" + b"2\x86" * 80 + b"Ns", b"}(" + COLLIDING + b"u"],
-    ids=["a key that doubles 80 times", "keys with one hash"],
+    [b"})" + b"2\x86" * 80 + b"Ns", b"}(" + COLLIDING + b"u", b"}N" + b"\x85" * 200 + b"Ns"],
+    ids=["a key that doubles 80 times", "keys with one hash", "a deep key"],
 )
 def test_keys_that_would_stall_python_are_refused(body):
     with pytest.raises(tensorgate.UncheckedError) as caught:
         load(b"\x80\x02" + body + b".")
     assert caught.value.rule == "over-limit"
+
+
+def text(length):
+    return b"X" + length.to_bytes(4, "little") + b"a" * length
+
+
+def calls(callee, arguments, count):
+    return b"c" + callee + b"\nq\x000" + arguments + b"q\x010(" + b"h\x00h\x01R" * count + b"l"
+
+
+def dicts_of_colliding_keys(count):
+    numbers = (pickle.dumps(2**64 + (2**61 - 1) * i, 2)[2:-1] for i in range(30))
+    keys = b"".join(b"(" + b"N" * 100 + n + b"tq%c0" % i for i, n in enumerate(numbers))
+    return keys + b"(" + (b"}(" + b"".join(b"h%cN" % i for i in range(30)) + b"u") * count + b"l"
+
+
+COSTLY = {
+    "lists": lambda count: b"(" + b"]" * 500 * count + b"l",
+    "dicts": lambda count: b"(" + b"}" * 200 * count + b"l",
+    "calls that share a text": lambda count: calls(
+        b"pathlib\nPosixPath", text(9000) + b"\x85", count
+    ),
+    "calls that share a number": lambda count: calls(
+        b"builtins\nrange", pickle.dumps(2**20000, 2)[2:-1] + b"\x85", count
+    ),
+    "dicts that share colliding keys": dicts_of_colliding_keys,
+}
+
+
+@pytest.mark.parametrize("kind", COSTLY)
+def test_what_python_builds_is_charged(kind):
+    assert load(b"\x80\x02" + COSTLY[kind](2) + b".", max_memory_bytes="16MiB")
+    costly = b"\x80\x02" + COSTLY[kind](120) + b"."
+    assert tensorgate.open_bytes(costly, max_memory_bytes="16MiB").report.verdict == "ok"
+    with pytest.raises(tensorgate.UncheckedError, match=r"load_file\(\).*max_memory_bytes"):
+        load(costly, max_memory_bytes="16MiB")
+
+
+def test_a_stream_is_left_after_each_save():
+    saves = [{"w": np.arange(3)}, [1, 2], {"v": np.ones(2)}]
+    stream = io.BytesIO()
+    stream.write(b"header")
+    ends = []
+    for save in saves:
+        pickle.dump(save, stream)
+        ends.append(stream.tell())
+    stream.seek(len(b"header"))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        for save, end in zip(saves, ends, strict=True):
+            assert repr(load(stream, allow_globals=iter(["a.b"]))) == repr(save)
+            assert stream.tell() == end

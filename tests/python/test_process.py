@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +96,93 @@ def test_a_daemon_thread_does_not_abort_the_exit(path):
         path,
     )
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_exit_cancels_a_daemon_thread_that_is_in_a_callback(raw_file):
+    path = raw_file({f"t{i}": ("U8", [1], b"x") for i in range(200)})
+    for _ in range(5):
+        done = run(
+            """
+            import sys, threading, time, tensorgate
+            begun = threading.Event()
+            def report(progress):
+                while progress.index > 5:
+                    begun.set()
+                    time.sleep(0.0001)
+            options = dict(max_shard_size=1, sync=False, progress=report)
+            arguments = (sys.argv[1], sys.argv[1] + ".safetensors")
+            threading.Thread(
+                target=tensorgate.convert, args=arguments, kwargs=options, daemon=True
+            ).start()
+            assert begun.wait(60)
+            """,
+            path,
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        assert os.listdir(path.parent) == [path.name]
+
+
+SHORT_OF_MEMORY = """
+    import resource, sys, tensorgate, tensorgate.torch
+    path, spare = sys.argv[1], int(sys.argv[2])
+    size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + spare
+    resource.setrlimit(resource.RLIMIT_AS, (size, size))
+"""
+
+
+@pytest.mark.parametrize("spare_mib", [0, 1, 2, 3, 4, 5, 8, 20, 40, 80])
+@pytest.mark.parametrize(
+    "call", ["tensorgate.check([path, path + '2'], threads=2)", "tensorgate.torch.load(path)"]
+)
+def test_running_out_of_memory_raises(tmp_path, call, spare_mib):
+    for name in ("m.pkl", "m.pkl2"):
+        (tmp_path / name).write_bytes(b"\x80\x02(" + b"]" * 1_000_000 + b"l.")
+    handled = f"""
+    try:
+        {call}
+    except (MemoryError, tensorgate.Error):
+        pass
+    """
+    done = run(SHORT_OF_MEMORY + handled, tmp_path / "m.pkl", spare_mib << 20)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_caller_does_the_work_if_no_thread_can_start(path):
+    work = """
+    seen = []
+    print(tensorgate.check(path, values=True, progress=seen.append).verdict, bool(seen))
+    try:
+        tensorgate.check(path, values=True, progress=lambda _: 1 / 0)
+    except ZeroDivisionError:
+        print("raised")
+    """
+    # This is less than a thread's stack.
+    done = run(SHORT_OF_MEMORY + work, path, 1500 << 10)
+    assert done.stdout == "ok True\nraised\n", done.stderr
+
+
+def test_random_objects_are_built_and_freed_within_bounds():
+    command = [sys.executable, Path(__file__).with_name("rebuild_cases.py"), "0", "150"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    last_line = done.stdout.splitlines()[-1]
+    assert (done.returncode, done.stderr) == (0, ""), last_line
+    assert last_line.startswith("loaded")
+    assert int(last_line.split()[1]) > 50
+
+
+def test_a_chain_of_deques_and_slices_is_freed():
+    done = run(
+        r"""
+        import threading, tensorgate.torch
+        start = b"ccollections\ndeque\nq\x000cbuiltins\nslice\nq\x010Nq\x020"
+        link = b"h\x00)Rh\x01h\x02NN\x87Raq\x02"
+        data = b"\x80\x02" + start + b"(" + link * 20_000 + b"lh\x02\x86."
+        def load_and_free():
+            links, last = tensorgate.torch.load(data)
+            del links, last
+            print("freed")
+        threading.stack_size(128 << 10)
+        threading.Thread(target=load_and_free).start()
+        """
+    )
+    assert (done.returncode, done.stdout) == (0, "freed\n"), done.stderr

@@ -129,11 +129,18 @@ TEST(ShardSetTest, JudgesTheIndexAndListsItsShards) {
     const ShardSet set(index, findings);
     return absl::StrCat(absl::StrJoin(set.shards(), " "), ";", Fired(findings));
   };
+  const std::string longest = "." + std::string(1022, '/') + "a";
+  const std::string too_long = longest + "a";
   ExpectRows({
       {"sorted, once each", check({{"x", "b"}, {"y", "a"}, {"z", "b"}}),
        "a b;"},
       {"two spellings", check({{"x", "./a"}, {"y", "a"}}), "a;"},
-      {"never made absolute", check({{"x", ".//a"}}), ".//a;"},
+      {"never made absolute", check({{"x", ".//a"}}), "a;"},
+      {"idle steps", check({{"x", "b/.//./a"}, {"y", "b/a"}}), "b/a;"},
+      {"never made relative", check({{"x", "/./a"}}), "/a;"},
+      {"a folder stays one", check({{"x", "a/."}, {"y", "a//"}}), "a/ a/.;"},
+      {"the longest to be shortened", check({{"x", longest}}), "a;"},
+      {"one longer", check({{"x", too_long}}).substr(0, 3), ".//"},
       {"no shards", check({}), ";shard-format"},
       {"a name twice", check({{"x", "a"}, {"x", "b"}}), "a b;duplicate-name"},
       {"a byte order mark", check({{"x", "a"}}, true), "a;byte-order-mark"},

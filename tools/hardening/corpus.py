@@ -32,7 +32,8 @@ def minimize(target: Target) -> bool:
         merged = target.copy_inputs(Path(scratch, "merged"), leaving_out=found)
         options = ["-set_cover_merge=1", "-use_counters=0"]
         options.append(f"-artifact_prefix={target.work('crashes')}/")
-        status, _ = run_logged([target.binary("libfuzzer"), *options, merged, pool], log)
+        command: list[str | Path] = [target.binary("libfuzzer"), *options, merged, pool]
+        status, _ = run_logged(command, log, {"FUZZ_EVERY_ORACLE": "1"})
         if status:
             print(last_lines(log))
             return False

@@ -2,14 +2,33 @@
 // means that the files come from different revisions of the model.
 #include "validators/safetensors/shard_set.h"
 
+#include <string>
+
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_split.h"
+#include "base/opened_file.h"
 #include "base/rules/common.h"
 #include "base/rules/safetensors.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::safetensors {
+namespace {
+
+// "./a", ".//a" and "a" are one shard.
+std::string PlainSpelling(std::string_view path) {
+  // A longer one may be too long for the system, which must stay a fault.
+  constexpr size_t kLongest = 1024;
+  if (path.size() > kLongest) return std::string(path);
+  std::string plain = path.starts_with('/') ? "/" : "";
+  for (const std::string_view step :
+       absl::StrSplit(FolderPrefix(path), '/', absl::SkipEmpty())) {
+    if (step != ".") absl::StrAppend(&plain, step, "/");
+  }
+  return plain.append(BaseName(path));
+}
+
+}  // namespace
 
 ShardSet::ShardSet(const Index& index, Findings& findings)
     : index_(index), findings_(findings) {
@@ -19,15 +38,11 @@ ShardSet::ShardSet(const Index& index, Findings& findings)
   if (index.weight_map.empty())
     findings.Add(rules::kShardFormat, "the index names no shards");
   for (const Field& entry : index.weight_map) {
-    // "./a" and "a" are one shard.
-    const std::string_view shard = entry.value.starts_with(".//")
-                                       ? entry.value
-                                       : absl::StripPrefix(entry.value, "./");
-    if (!shard_of_.try_emplace(entry.key, shard).second) {
+    if (!listed_.insert(entry.key).second) {
       findings.Add(rules::kDuplicateName, "duplicate tensor name in the index",
                    {entry.declared_at, entry.key});
     }
-    tensors_of_[shard].push_back(entry.key);
+    tensors_of_[PlainSpelling(entry.value)].push_back(entry.key);
   }
 }
 
@@ -42,13 +57,13 @@ void ShardSet::ValidateShard(std::string_view shard,
                              std::span<const std::string_view> tensors) {
   for (const std::string_view tensor : tensors) {
     // A loader that follows the index would miss this tensor.
-    if (!shard_of_.contains(tensor))
+    if (!listed_.contains(tensor))
       findings_.Add(rules::kUnlistedTensor, "the index omits this tensor",
                     {.tensor = tensor});
   }
   const absl::flat_hash_set<std::string_view> held(tensors.begin(),
                                                    tensors.end());
-  for (const std::string_view tensor : tensors_of_[shard]) {
+  for (const std::string_view tensor : tensors_of_[std::string(shard)]) {
     if (held.contains(tensor)) continue;
     findings_.Add(rules::kMissingTensor,
                   "the tensor is missing, though the index places it here",

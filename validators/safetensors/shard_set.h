@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "base/findings.h"
 #include "parsers/safetensors/index.h"
 
@@ -19,7 +20,7 @@ class ShardSet {
   // Reports what is wrong with the index on its own.
   ShardSet(const Index& index, Findings& findings);
 
-  // The files that the index names, sorted.
+  // The files that the index names, sorted, and without idle "./" steps.
   std::vector<std::string_view> shards() const;
 
   // Compares the tensors that `shard` holds with those promised for it.
@@ -32,8 +33,8 @@ class ShardSet {
  private:
   const Index& index_;
   Findings& findings_;
-  absl::flat_hash_map<std::string_view, std::string_view> shard_of_;
-  std::map<std::string_view, std::vector<std::string_view>> tensors_of_;
+  absl::flat_hash_set<std::string_view> listed_;
+  std::map<std::string, std::vector<std::string_view>> tensors_of_;
 };
 
 }  // namespace tensorgate::safetensors

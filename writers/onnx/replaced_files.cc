@@ -11,6 +11,7 @@
 #include "base/fault.h"
 #include "base/rules/onnx.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "io/file_source.h"
 #include "io/staged_file.h"
 #include "tensorgate/text.h"
@@ -34,9 +35,10 @@ bool RewritesUnchanged(const Shard& shard, const ModelFile& file,
   const auto pinned = file.Pin();
   if (!old.ok() || !pinned.ok() || !IsSameFile(*old->source, **pinned))
     return false;
+  const std::string header = shard.Header();
   const PlannedTensor& last = shard.tensors.back();
   return old->source->size() == last.offset + last.bytes &&
-         ReadText(*old->source, 0, shard.header.size()) == shard.header &&
+         ReadText(*old->source, 0, header.size()) == header &&
          std::ranges::all_of(shard.tensors, [&](const PlannedTensor& tensor) {
            return tensor.source.record().storage->file == &file &&
                   tensor.source.file_offset() == tensor.offset;
@@ -47,6 +49,7 @@ bool Mentions(const std::string& path, std::string_view text) {
   const absl::StatusOr<OpenedFile> file = OpenFile(path);
   if (!file.ok()) return false;
   const Source& source = *file->source;
+  EarnWork(2 * (source.size() - file->hole_bytes));
   for (uint64_t offset = 0; offset < source.size(); offset += kChunkBytes) {
     const uint64_t length =
         std::min(kChunkBytes + text.size(), source.size() - offset);

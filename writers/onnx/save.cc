@@ -9,6 +9,8 @@
 #include "base/fault.h"
 #include "base/status_macros.h"
 #include "io/staged_file.h"
+#include "model/model_reads.h"
+#include "parsers/protobuf/parser.h"
 #include "tensorgate/onnx.h"
 #include "writers/onnx/destination.h"
 #include "writers/onnx/replaced_files.h"
@@ -166,14 +168,9 @@ class Saver {
   std::vector<std::unique_ptr<StagedFile>> steps_;
 };
 
-absl::Status Save(const Model& model, const std::string& path,
+absl::Status Save(const Model& model, const onnx::Details& details,
+                  const std::string& path,
                   const SaveSafetensorsOptions& options) {
-  const auto* details = model.state().Find<onnx::Details>();
-  if (details == nullptr) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "only an ONNX model can be saved as ONNX, and the source is ",
-        model.format()));
-  }
   if (options.max_shard_size_bytes == 0)
     return absl::InvalidArgumentError(
         "the largest shard size must be positive");
@@ -181,11 +178,11 @@ absl::Status Save(const Model& model, const std::string& path,
                    onnx::ChooseEncoding(options.format, path));
   RETURN_IF_ERROR(CheckDestination(path, options.write));
   onnx::Destination destination(
-      *details, path, /*replaces_data=*/!options.max_shard_size_bytes);
+      details, path, /*replaces_data=*/!options.max_shard_size_bytes);
   RETURN_IF_ERROR(destination.CheckModelIsNotData());
 
   const absl::StatusOr<onnx::SavePlan> plan = onnx::SavePlan::Make(
-      *details, encoding, destination.data_name(), options,
+      details, encoding, destination.data_name(), options,
       [&](std::string_view location, const onnx::DataFile& file) {
         return destination.Judge(location, file);
       });
@@ -194,7 +191,7 @@ absl::Status Save(const Model& model, const std::string& path,
   RETURN_IF_ERROR(saver.CheckPaths());
   RETURN_IF_ERROR(
       onnx::CheckReplacedFiles(model, path, destination, *plan, options));
-  RETURN_IF_ERROR(Located(model.path(), details->VerifyChecksums()));
+  RETURN_IF_ERROR(Located(model.path(), details.VerifyChecksums()));
   return saver.Save();
 }
 
@@ -202,7 +199,19 @@ absl::Status Save(const Model& model, const std::string& path,
 
 absl::Status SaveSafetensors(const Model& model, const std::string& path,
                              const SaveSafetensorsOptions& options) {
-  return Located(path, Save(model, path, options));
+  const auto* details = model.state().Find<onnx::Details>();
+  if (details == nullptr) {
+    return Located(
+        path, absl::InvalidArgumentError(absl::StrCat(
+                  "only an ONNX model can be saved as ONNX, and the source is ",
+                  model.format())));
+  }
+  return Located(
+      path, RunReads(model.state().reads(), options.write.cancel, [&] {
+        return protobuf::WithStackFor(details->claims->message.depth, [&] {
+          return Save(model, *details, path, options);
+        });
+      }));
 }
 
 }  // namespace tensorgate

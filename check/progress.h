@@ -1,35 +1,37 @@
-#ifndef TENSORGATE_CHECK_METER_H_
-#define TENSORGATE_CHECK_METER_H_
+#ifndef TENSORGATE_CHECK_PROGRESS_H_
+#define TENSORGATE_CHECK_PROGRESS_H_
 
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "tensorgate/check.h"
 
 namespace tensorgate {
 
-// Adds up the progress of many threads, and tells them when to stop.
-class Meter {
+// Adds up the progress of many threads.
+class ProgressCounter {
  public:
   // A piece of work of a known size, which never counts for more than that.
   struct Share {
     uint64_t bytes_left = 0;
   };
 
-  Meter(const ByteProgress& progress, const std::atomic<bool>* cancel)
-      : progress_(progress), cancel_(cancel) {}
+  explicit ProgressCounter(const ByteProgress& callback)
+      : callback_(callback) {}
+
+  // Runs `work`, which `cancel` or the callback can cancel.
+  void Run(const std::atomic<bool>* cancel, absl::FunctionRef<void()> work);
 
   Share Expect(uint64_t bytes);
   // Fails with `cancelled` from the moment the caller asks to stop.
   absl::Status Advance(Share& share, uint64_t bytes);
   void Complete(Share& share) { Advance(share, UINT64_MAX).IgnoreError(); }
-  absl::Status CheckNotCancelled() const;
 
  private:
-  const ByteProgress& progress_;
-  const std::atomic<bool>* cancel_;
+  const ByteProgress& callback_;
   std::atomic<bool> stopped_ = false;
   std::mutex mutex_;
   uint64_t done_ = 0;
@@ -38,4 +40,4 @@ class Meter {
 
 }  // namespace tensorgate
 
-#endif  // TENSORGATE_CHECK_METER_H_
+#endif  // TENSORGATE_CHECK_PROGRESS_H_

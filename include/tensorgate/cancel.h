@@ -1,0 +1,18 @@
+#ifndef TENSORGATE_CANCEL_H_
+#define TENSORGATE_CANCEL_H_
+
+#include <atomic>
+
+#include "absl/functional/function_ref.h"
+
+namespace tensorgate {
+
+// Runs `work` on this thread. Once `cancel` is true, the calls of the library
+// in it fail with Cancelled within a second, whether or not their options have
+// a flag of their own. A signal handler may set it, and it may be null.
+void RunCancellable(const std::atomic<bool>* cancel,
+                    absl::FunctionRef<void()> work);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_CANCEL_H_

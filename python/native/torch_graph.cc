@@ -1,0 +1,157 @@
+// Hands a checkpoint's objects to _checkpoint.py, within the memory limit.
+#include <algorithm>
+#include <vector>
+
+#include "python/native/bridge.h"
+#include "python/native/job.h"
+#include "tensorgate/torch.h"
+
+namespace tensorgate::python {
+namespace {
+
+// Whether it refers to nothing, and is of a type that is built here. Most nodes
+// of a large graph are, and a tuple for each would cost ten times as much.
+bool IsLeaf(const TorchNode& node) {
+  using enum TorchNode::Kind;
+  constexpr TorchNode::Kind kScalars[] = {kNone,  kBool,   kInt,
+                                          kFloat, kString, kBytes};
+  return std::ranges::count(kScalars, node.kind) > 0 ||
+         (node.kind == kList && node.text.empty() && node.items.empty() &&
+          node.attributes.empty());
+}
+
+// Python allows lone surrogates in a pickle's text.
+nb::object Decode(std::string_view text) {
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogatepass");
+  if (decoded != nullptr ||
+      PyErr_ExceptionMatches(PyExc_UnicodeDecodeError) == 0)
+    return Checked(decoded);
+  PyErr_Clear();
+  return ToStr(text);
+}
+
+nb::object Bytes(std::string_view text) {
+  return Checked(PyBytes_FromStringAndSize(text.data(), std::ssize(text)));
+}
+
+nb::object Leaf(const TorchNode& node) {
+  using enum TorchNode::Kind;
+  switch (node.kind) {
+    case kBool:
+      return nb::bool_(node.integer != 0);
+    case kInt:
+      return Checked(PyLong_FromLongLong(node.integer));
+    case kFloat:
+      return Checked(PyFloat_FromDouble(node.number));
+    case kString:
+      return Decode(node.text);
+    case kBytes:
+      return Bytes(node.text);
+    case kList:
+      return Checked(PyList_New(0));
+    default:
+      return nb::none();
+  }
+}
+
+// At least what CPython takes for the node, from here until it is rebuilt.
+uint64_t PythonBytes(const TorchNode& node) {
+  using enum TorchNode::Kind;
+  // One wide character makes every character of a string take four bytes.
+  const bool may_widen =
+      node.kind == kString &&
+      std::ranges::any_of(node.text, [](char c) { return (c & 0x80) != 0; });
+  if (IsLeaf(node)) return 96 + node.text.size() * (may_widen ? 4 : 1);
+  const bool is_hashed = node.kind == kSet || node.kind == kFrozenSet;
+  return (node.kind == kObject || node.kind == kTensor || !node.text.empty()
+              ? 1536
+              : 768) +
+         2 * node.text.size() + 64 * node.arguments.size() +
+         (is_hashed ? 192 : 56) * node.items.size() +
+         256 * (node.entries.size() + node.attributes.size());
+}
+
+nb::object PairsTuple(const TorchNode::Pairs& pairs) {
+  std::vector<uint64_t> flat;
+  for (const auto& [key, value] : pairs) flat.insert(flat.end(), {key, value});
+  return ToTuple(flat);
+}
+
+const char* KindName(TorchNode::Kind kind) {
+  using enum TorchNode::Kind;
+  switch (kind) {
+      // clang-format off
+    case kBigInt: return "bigint";
+    case kByteArray: return "bytearray";
+    case kTuple: return "tuple";
+    case kSet: return "set";
+    case kFrozenSet: return "frozenset";
+    case kList: return "list";
+    case kDict: return "dict";
+    case kTensor: return "tensor";
+    case kGlobal: return "global";
+    case kValue: return "value";
+    default: break;
+      // clang-format on
+  }
+  return "object";
+}
+
+nb::object NodeTuple(const TorchNode& node) {
+  return nb::make_tuple(KindName(node.kind), node.integer, Bytes(node.text),
+                        ToTuple(node.arguments), ToTuple(node.items),
+                        PairsTuple(node.entries), PairsTuple(node.attributes),
+                        OrNone(node.state));
+}
+
+nb::object TensorTuple(const TorchTensor& saved) {
+  return nb::make_tuple(
+      CopyOf(saved.tensor), saved.origin == TorchTensor::Origin::kParameter,
+      saved.origin == TorchTensor::Origin::kNumpyArray, saved.requires_grad,
+      OrNone(saved.view, [](const TorchTensor::View& view) {
+        return nb::make_tuple(view.storage, view.offset, ToTuple(view.strides));
+      }));
+}
+
+// An object for each node, which is None unless it is a leaf; the other nodes
+// by index; the tensors; and the storages.
+nb::object GraphTuple(const TorchGraph& graph) {
+  const nb::object objects = Checked(PyList_New(0));
+  const nb::object others = Checked(PyDict_New());
+  for (size_t index = 0; const TorchNode& node : graph.nodes) {
+    const bool is_leaf = IsLeaf(node);
+    if (PyErr_CheckSignals() != 0 ||
+        PyList_Append(objects.ptr(),
+                      (is_leaf ? Leaf(node) : nb::none()).ptr()) != 0)
+      throw nb::python_error();
+    if (!is_leaf) others[Checked(PyLong_FromSize_t(index))] = NodeTuple(node);
+    ++index;
+  }
+  return nb::make_tuple(objects, others, ToList(graph.tensors, TensorTuple),
+                        ToList(graph.storages, CopyOf));
+}
+
+// None for a model that is not one PyTorch checkpoint. Otherwise the bytes that
+// its objects take, and GraphTuple() unless they are more than `max_bytes`.
+nb::object Graph(const Model& model, uint64_t max_bytes) {
+  const absl::StatusOr<TorchGraph> graph =
+      Job::Run(Job::OnInterrupt::kLeave,
+               [model](Job&) { return ReadTorchGraph(model); });
+  if (absl::IsInvalidArgument(graph.status())) return nb::none();
+  RaiseIfError(graph.status());
+  uint64_t bytes = 0;
+  for (const TorchNode& node : graph->nodes)
+    bytes += sizeof node + PythonBytes(node);
+  return nb::make_tuple(bytes,
+                        bytes <= max_bytes ? GraphTuple(*graph) : nb::none());
+}
+
+}  // namespace
+
+void DefineTorchGraph(nb::module_& module) {
+  module.attr("DEFAULT_MAX_MEMORY_BYTES") = Limits().max_memory_bytes;
+  module.def("torch_graph", Graph);
+}
+
+}  // namespace tensorgate::python

@@ -1,0 +1,192 @@
+// What the threads of one call share: memory, cancellation and failures.
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <new>
+#include <string>
+#include <thread>
+
+#include "base/budget.h"
+#include "base/memory_lease.h"
+#include "base/parallel.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tensorgate/tensorgate.h"
+#include "tests/costs/counted.h"
+#include "tests/onnx/proto_builder.h"
+#include "tests/torch/checkpoints.h"
+
+namespace tensorgate::test {
+namespace {
+
+TEST(MemoryLeaseTest, LargeTasksTakeTurnsAtAnyThreadCount) {
+  constexpr Limits kLimits{.max_memory_bytes = 64 << 20};
+  std::atomic<int> holders = 0;
+  WithMemoryLimit(kLimits.max_memory_bytes, [&] {
+    Must(ParallelFor(64, 8, [&](size_t) {
+      Budget budget(kLimits);
+      absl::Status charged = budget.Charge(60 << 20, "a model");
+      EXPECT_EQ(++holders, 1);
+      // Gives the others the chance to get in.
+      for (int i = 0; i < 100; ++i) std::this_thread::yield();
+      // A task's own tasks never wait for it.
+      charged.Update(ParallelFor(3, 3, [](size_t) {
+        TakeMemory(20 << 20);
+        return absl::OkStatus();
+      }));
+      --holders;
+      return charged;
+    }));
+  });
+}
+
+TEST(MemoryLeaseTest, SmallTasksRunTogether) {
+  std::atomic<int> arrived = 0;
+  WithMemoryLimit(64 << 20, [&] {
+    Must(ParallelFor(4, 4, [&](size_t) {
+      TakeMemory(2 << 20);
+      for (++arrived; arrived < 4;) std::this_thread::yield();
+      return absl::OkStatus();
+    }));
+  });
+  EXPECT_EQ(arrived, 4);
+}
+
+TEST(HelperTest, AFailedAllocationReachesTheCaller) {
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<bool> thrown = false;
+  const auto task = [&](size_t) {
+    if (std::this_thread::get_id() != caller) {
+      thrown = true;
+      throw std::bad_alloc();
+    }
+    while (!thrown) std::this_thread::yield();
+    return absl::OkStatus();
+  };
+  EXPECT_THROW(ParallelFor(2, 2, task).IgnoreError(), std::bad_alloc);
+}
+
+TEST(CancelTest, EveryCallStopsWithinAFewReads) {
+  const TempFolder folder;
+  constexpr int64_t kSize = 4 << 20;
+  opcodes::Values views;
+  for (int64_t i = 0; i < 40; ++i)
+    views.push_back(ByteView(kSize, i, {kSize / 2}, {1}));
+  const std::string path =
+      folder.Write("m.pt", opcodes::Zip(opcodes::List(views),
+                                        {{"data/0", std::string(kSize, 'x')}}));
+  const Model model = Must(Open(path, {.threads = 1}));
+  const std::map<std::string, std::function<bool()>> is_cancelled = {
+      {"open", [&] { return absl::IsCancelled(Open(path).status()); }},
+      {"check",
+       [&] {
+         const Report report =
+             Check(path, {.open = {.threads = 1}, .values = true});
+         return std::ranges::count(RuleIds(report.files.at(0)), "cancelled") >
+                0;
+       }},
+      {"read",
+       [&] { return absl::IsCancelled(ReadAll(model.tensors()).status()); }},
+      {"diff",
+       [&] {
+         return absl::IsCancelled(Diff(model, model, {.threads = 1}).status());
+       }},
+      {"convert",
+       [&] {
+         return absl::IsCancelled(Convert(model, folder / "out.safetensors",
+                                          {.write = {.sync = false}}));
+       }},
+  };
+  for (const auto& [name, call] : is_cancelled) {
+    EXPECT_FALSE(call()) << name;
+    const uint64_t reads = Counted([&] { call(); }).reads;
+    std::filesystem::remove(folder / "out.safetensors");
+    for (uint64_t at = 0; at < reads; at += 1 + at / 2) {
+      std::atomic<bool> cancel = false;
+      const auto run = [&] {
+        RunCancellable(&cancel, [&] {
+          EXPECT_TRUE(call() || at + 1 == reads) << name << " at " << at;
+        });
+      };
+      EXPECT_LE(Counted(run, [&](uint64_t read) { cancel = read >= at; }).reads,
+                at + 1)
+          << name;
+      EXPECT_THAT(folder.List(), testing::ElementsAre("m.pt"));
+    }
+  }
+}
+
+// The unoptimized frames of a sanitizer's build are several times as large.
+#ifdef TENSORGATE_SANITIZER
+constexpr size_t kSmallStackBytes = 1 << 20;
+#else
+constexpr size_t kSmallStackBytes = 128 << 10;
+#endif
+
+void OnSmallStack(std::function<void()> work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kSmallStackBytes);
+  const auto run = [](void* function) -> void* {
+    (*static_cast<std::function<void()>*>(function))();
+    return nullptr;
+  };
+  pthread_t thread;
+  ASSERT_EQ(pthread_create(&thread, &attributes, run, &work), 0);
+  pthread_join(thread, nullptr);
+}
+
+std::string Times(int count, std::string_view text) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
+
+std::string DeepOnnx(int branches) {
+  std::string graph;
+  while (branches-- > 0) graph = proto::Branch(proto::Len(2, "g") + graph);
+  return proto::ModelOf(graph);
+}
+
+TEST(SmallStackTest, TheDeepestModelsAreCheckedAndConverted) {
+  using opcodes::Raw;
+  const TempFolder folder;
+  const std::string gguf_array = Raw<uint32_t>(9) + Raw<uint64_t>(1);
+  const std::map<std::string, std::string> files = {
+      {"shallow.onnx", DeepOnnx(20)},
+      {"deep.onnx", DeepOnnx(330)},
+      {"groups.onnx", proto::ModelOf("", Times(990, proto::Tag(99, 3)) +
+                                             Times(990, proto::Tag(99, 4)))},
+      {"tuples.pkl", opcodes::Pickle("N" + Times(990, "\x85"))},
+      {"arrays.gguf", "GGUF" + Raw<uint32_t>(3) + Raw<uint64_t>(0) +
+                          Raw<uint64_t>(1) + Raw<uint64_t>(1) + "a" +
+                          Raw<uint32_t>(9) + Times(990, gguf_array) +
+                          Raw<uint32_t>(0) + Raw<uint64_t>(0)},
+  };
+  for (const auto& [name, bytes] : files) {
+    const std::string path = folder.Write(name, bytes);
+    OnSmallStack([&] {
+      EXPECT_TRUE(Check(path).ok()) << name;
+      const std::string out = name == "groups.onnx"     ? "out.onnx"
+                              : name.ends_with(".onnx") ? "out.json"
+                                                        : "out.safetensors";
+      EXPECT_EQ(Convert(Must(Open(path)), folder / out), absl::OkStatus());
+    });
+  }
+}
+
+TEST(SmallStackTest, DeeperTextIsRefused) {
+  const std::string npy =
+      std::string("\x93NUMPY\1\0\x00\x10", 10) + Times(4096, "(");
+  const std::string json = SafetensorsFile(R"({"w":{"x":)" + Times(5000, "["));
+  for (const std::string& file : {npy, json})
+    OnSmallStack(
+        [&] { EXPECT_EQ(Name(CheckString(file).verdict), "invalid"); });
+}
+
+}  // namespace
+}  // namespace tensorgate::test
