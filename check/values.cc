@@ -124,10 +124,19 @@ void ReportTally(const Tensor& tensor, const Tally& tally, Findings& findings) {
   }
 }
 
-// Whether reading it may fill the model's cache.
-bool MayBeCached(const Tensor& tensor) {
-  const TensorRecord& record = tensor.record();
-  return record.storage->decoder || !record.layout.strides.empty();
+// The most that the model's cache can come to hold.
+uint64_t CacheBytes(std::span<const Tensor> tensors, const ModelReads& reads) {
+  uint64_t bytes = 0;
+  for (const Tensor& tensor : tensors) {
+    const TensorRecord& record = tensor.record();
+    const Storage& storage = *record.storage;
+    if (!tensor.readable().ok() ||
+        (!storage.decoder && IsContiguous(record.layout)))
+      continue;
+    bytes = std::max({bytes, reads.cache_bytes(),
+                      reads.WouldHold(storage) ? storage.length : 0});
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -145,8 +154,7 @@ WorkTotals CheckValues(const Model& model, unsigned threads,
   const ModelReads& reads = model.state().reads();
   WorkTotals work;
   RunReads(reads, nullptr, [&] {
-    if (std::ranges::any_of(tensors, MayBeCached))
-      TakeMemory(reads.cache_bytes());
+    TakeMemory(CacheBytes(tensors, reads));
     absl::Status status = ParallelFor(tensors.size(), threads, tally);
     work = CurrentWork();
     return status;

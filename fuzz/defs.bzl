@@ -24,6 +24,7 @@ def tg_fuzz_target(name, corpus, dictionary = None, deps = []):
         name = name,
         # Bazel sorts tags, so the first folder has one of its own.
         tags = ["manual", "fuzzer", "found=" + corpus[0]] + ["corpus=" + folder for folder in corpus] +
+               (["whole_model"] if "//fuzz:model_oracle" in deps else []) +
                (["dictionary=%s/%s" % (native.package_name(), dictionary)] if dictionary else []),
         deps = [name + "_lib", "//fuzz:engine"],
     )

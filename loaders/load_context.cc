@@ -50,7 +50,7 @@ absl::Status LoadContext::RunUnlessRepeated(const Input& input, Loader load) {
   // themselves.
   const auto unnoted = [this] { return CurrentWork() - noted_work_; };
   const WorkTotals before = unnoted();
-  if (!input.stamp || inputs_.insert(input.stamp->identity()).second)
+  if (!input.stamp || inputs_.insert(*input.stamp).second)
     budget().AddInput(input.source->size(), input.hole_bytes);
   absl::Status loaded = load(input);
   const WorkTotals own = unnoted() - before;
@@ -97,7 +97,7 @@ absl::Status LoadContext::LoadShard(std::string_view relative_path,
                                     const Input& input, Loader load) {
   if (!input.stamp) return load(input);
   const auto [first, is_new] =
-      shard_names_.try_emplace(input.stamp->identity(), relative_path);
+      shard_names_.try_emplace(*input.stamp, relative_path);
   if (!is_new) {
     return Fault(
         rules::kDuplicateName,

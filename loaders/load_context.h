@@ -121,8 +121,8 @@ class LoadContext {
   std::string current_path_;
   absl::Status failure_;
   uint64_t siblings_ = 0;
-  absl::flat_hash_set<FileStamp::Identity> inputs_;
-  absl::flat_hash_map<FileStamp::Identity, std::string> shard_names_;
+  absl::flat_hash_set<FileStamp> inputs_;
+  absl::flat_hash_map<FileStamp, std::string> shard_names_;
   // Of the files that have been loaded, so far.
   WorkTotals noted_work_;
   const Format* detected_ = nullptr;

@@ -48,6 +48,10 @@ class ModelReads {
 
   // Whether the cache would hold all the bytes, and not just a way to them.
   bool WouldHold(const Storage& storage) const {
+    return storage.length <= limits_.max_memory_bytes / 4;
+  }
+  // Whether it would leave room for others. A larger one is held alone.
+  bool IsSmall(const Storage& storage) const {
     return storage.length <= cache_bytes() / 4;
   }
 

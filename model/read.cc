@@ -131,7 +131,7 @@ absl::StatusOr<ViewBytes> OpenView(const TensorRecord& record,
     // A diff holds two views at once.
     const bool is_dense_and_fits =
         !is_sparse && extent <= reads.limits().max_memory_bytes / 2;
-    if (is_dense_and_fits && !reads.WouldHold(storage))
+    if (is_dense_and_fits && !reads.IsSmall(storage))
       return HoldExtent(record, *source);
     if (SharedSource cached =
             reads.Find(storage, source, record.layout.byte_offset + extent))
@@ -174,7 +174,7 @@ absl::StatusOr<std::unique_ptr<ByteStream>> StreamContiguous(
   const bool whole = SpansStorage(record);
   // An empty tensor may claim any offset, and needs none.
   const uint64_t begin = record.elements > 0 ? record.layout.byte_offset : 0;
-  if (storage.decoder && (!whole || reads.WouldHold(storage))) {
+  if (storage.decoder && (!whole || reads.IsSmall(storage))) {
     if (SharedSource cached =
             reads.Find(storage, source, begin + record.bytes)) {
       auto stored = std::make_unique<RangeStream>(*cached, begin);

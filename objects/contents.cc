@@ -54,7 +54,9 @@ class Gatherer {
   }
 
  private:
-  void AddItems(std::span<const Ref> items, std::vector<Ref>& out) {
+  template <typename Vector>
+  void AddItems(std::span<const Ref> items, Vector& out) {
+    if (out.empty()) out.reserve(items.size());
     out_.steps += items.size();
     for (const Ref item : items) out.push_back(checkpoint_.Resolve(item));
   }

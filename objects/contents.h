@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/huge_pages.h"
 #include "objects/checkpoint.h"
 #include "parsers/pickle/graph.h"
 
@@ -22,7 +23,7 @@ struct KeyValue {
 struct Contents {
   // Of a foreign object, what its class was called with.
   std::vector<Ref> arguments;
-  std::vector<Ref> items;
+  LargeVector<Ref> items;
   std::vector<KeyValue> entries;
   std::vector<KeyValue> attributes;
   // Of a foreign object, a state that is not a dict of attributes.

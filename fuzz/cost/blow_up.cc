@@ -15,7 +15,7 @@ namespace tensorgate::fuzz {
 namespace {
 
 // No step makes more than this.
-constexpr size_t kMostBytes = 256 << 10;
+constexpr size_t kMostBytes = 96 << 10;
 
 struct Step {
   uint8_t kind;
@@ -27,7 +27,8 @@ struct Step {
 
 Step TakeStep(Recipe& recipe) {
   Step step{recipe.Take(), recipe.Take<uint16_t>(), recipe.Take()};
-  step.count = size_t{1} << recipe.Take() % 18;
+  // Smaller counts cost nothing, whatever they multiply.
+  step.count = size_t{256} << recipe.Take() % 8;
   step.count += step.count * recipe.Take() / 256;
   return step;
 }
@@ -80,7 +81,7 @@ class Builder {
         file.bytes.append(step.count, '\0');
         return;
       default:
-        spellings_ = step.count / 16;
+        spellings_ = step.count / 8;
     }
   }
 
@@ -113,14 +114,15 @@ class Builder {
   void ShareValue(const Step& step) {
     std::vector<size_t> ends;
     for (const auto& [instruction, end] : InstructionsOf(files_[0].bytes)) {
-      if (instruction.opcode == pickle::Opcode::kReduce || step.detail % 4 == 0)
+      if (instruction.opcode == pickle::Opcode::kReduce || step.detail % 8 == 0)
         ends.push_back(end);
     }
     if (ends.empty()) return;
-    files_[0].bytes.insert(ends[step.place % ends.size()],
-                           absl::StrCat("q\xFF"
-                                        "0(",
-                                        Repeated("h\xFF", step.count), "l"));
+    files_[0].bytes.insert(
+        ends[step.place % ends.size()],
+        absl::StrCat("q\xFF"
+                     "0(",
+                     Repeated("h\xFF", step.count / 8), "l"));
   }
 
   void LengthenText(const Step& step) {

@@ -16,7 +16,9 @@ namespace {
 void Exercise(std::string_view input) {
   const BlownUp built = BlowUp(input);
   OpenOptions options = FuzzOptions();
+  // High enough that it is the meter which must bound the cost.
   options.limits.max_files = 10'000;
+  options.limits.max_memory_bytes = 512 << 20;
   const LoadContext::Result checked =
       CheckAtBoundedCost(built.bundle, built.bytes, options);
   CheckReport(checked.report);

@@ -18,9 +18,11 @@
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
 #include "base/fault.h"
+#include "base/parallel.h"
 #include "base/rules/common.h"
 #include "base/rules/numpy.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "parsers/npy/literal.h"
 #include "tensorgate/text.h"
 
@@ -132,6 +134,26 @@ absl::StatusOr<std::array<const PyLiteral*, 3>> FindValues(
   return values;
 }
 
+absl::StatusOr<NpyHeader> ParseDictionary(Cursor in, Budget& budget) {
+  ASSIGN_OR_RETURN(const PyLiteral dictionary, ParsePyLiteral(in, budget));
+  ASSIGN_OR_RETURN(const auto values, FindValues(dictionary));
+  const auto [descr, fortran_order, extents] = values;
+  if (descr->kind != Kind::kString && !IsSequence(*descr))
+    return BadHeader(*descr, "has a descr that is no dtype");
+  if (fortran_order->kind != Kind::kBool)
+    return BadHeader(*fortran_order,
+                     "has a fortran_order that is neither True nor False");
+  const std::optional<Shape> shape = ToShape(*extents);
+  if (!shape)
+    return BadHeader(*extents, "has a shape that is not a tuple of integers");
+  RETURN_IF_ERROR(budget.Check(&Limits::max_rank, shape->size(),
+                               "the array's rank", {extents->offset}));
+  return NpyHeader{.descr = ToDescr(*descr),
+                   .descr_text = descr->text,
+                   .fortran_order = fortran_order->number != 0,
+                   .shape = *shape};
+}
+
 }  // namespace
 
 absl::StatusOr<uint64_t> ParseNpyPrefix(Cursor& in) {
@@ -161,23 +183,18 @@ absl::StatusOr<uint64_t> ParseNpyPrefix(Cursor& in) {
 }
 
 absl::StatusOr<NpyHeader> ParseNpyDictionary(Cursor in, Budget& budget) {
-  ASSIGN_OR_RETURN(const PyLiteral dictionary, ParsePyLiteral(in, budget));
-  ASSIGN_OR_RETURN(const auto values, FindValues(dictionary));
-  const auto [descr, fortran_order, extents] = values;
-  if (descr->kind != Kind::kString && !IsSequence(*descr))
-    return BadHeader(*descr, "has a descr that is no dtype");
-  if (fortran_order->kind != Kind::kBool)
-    return BadHeader(*fortran_order,
-                     "has a fortran_order that is neither True nor False");
-  const std::optional<Shape> shape = ToShape(*extents);
-  if (!shape)
-    return BadHeader(*extents, "has a shape that is not a tuple of integers");
-  RETURN_IF_ERROR(budget.Check(&Limits::max_rank, shape->size(),
-                               "the array's rank", {extents->offset}));
-  return NpyHeader{.descr = ToDescr(*descr),
-                   .descr_text = descr->text,
-                   .fortran_order = fortran_order->number != 0,
-                   .shape = *shape};
+  // Each bracket may recurse, and a header of numbers has two.
+  constexpr ptrdiff_t kFewBrackets = 32;
+  constexpr uint64_t kWorkPerThread = 32 << 10;
+  const auto opens = [](uint8_t c) { return c == '(' || c == '[' || c == '{'; };
+  if (std::ranges::count_if(in.PeekRest(), opens) <= kFewBrackets)
+    return ParseDictionary(in, budget);
+  RETURN_IF_ERROR(ChargeWork(kWorkPerThread));
+  absl::StatusOr<NpyHeader> header;
+  if (RunOnLargeStack([&] { header = ParseDictionary(in, budget); }))
+    return header;
+  return Fault(rules::kOutOfMemory,
+               "cannot start the thread that a deeply nested header needs");
 }
 
 }  // namespace tensorgate

@@ -58,10 +58,11 @@ _FREED_RECURSIVELY = (
 
 
 def _own_weight(value: Any) -> int:
-    if isinstance(value, str | bytes):
+    kind = type(value)
+    if kind is str or kind is bytes:
         return 1 + len(value) // _BYTES_PER_WEIGHT
-    if isinstance(value, int):
-        return 1 + value.bit_length() // (8 * _BYTES_PER_WEIGHT)
+    if kind is int:
+        return 1 + int.bit_length(value) // (8 * _BYTES_PER_WEIGHT)
     return 1
 
 
@@ -78,6 +79,9 @@ class _Builder:
         self.weights: dict[int, int] = {}
         self.depths: dict[int, int] = {}
         self.lists_of_arrays: set[int] = set()
+        self.freed_recursively = {
+            index for index, node in nodes.items() if node.text in _FREED_RECURSIVELY
+        }
         for index, node in nodes.items():
             objects[index] = self.begin(node)
 
@@ -85,8 +89,7 @@ class _Builder:
         return self.weights.get(index) or _own_weight(self.objects[index])
 
     def nests(self, indices: Sequence[int]) -> bool:
-        nodes = self.nodes
-        return any(index in nodes and nodes[index].text in _FREED_RECURSIVELY for index in indices)
+        return not self.freed_recursively.isdisjoint(indices)
 
     def begin(self, node: Node) -> Any:
         match node.kind:
@@ -159,8 +162,6 @@ class _Builder:
         return keys
 
     def pairs(self, flat: tuple[int, ...]) -> Iterator[tuple[Any, Any]]:
-        if not flat:
-            return iter(())
         return zip(self.keys(flat[::2]), self.get(flat[1::2]), strict=True)
 
     def build_immutable(self, first: int) -> None:
@@ -172,23 +173,35 @@ class _Builder:
                 continue
             node = self.nodes[index]
             parts = node.items + node.arguments
-            if index not in entered:
-                entered.add(index)
-                stack += [part for part in parts if self.objects[part] is _UNBUILT]
-            elif any(self.objects[part] is _UNBUILT for part in parts):
+            if not (missing := [part for part in parts if self.objects[part] is _UNBUILT]):
+                self.objects[index] = self.immutable(node, self.measure(index, parts))
+                stack.pop()
+            elif index in entered:
                 raise self.budget.refusal("an immutable object contains itself")
             else:
-                weight = 1 + sum(map(self.weight, parts))
-                self.weights[index] = min(weight, _MOST_WEIGHT + 1)
-                depths = (self.depths.get(part, 0) for part in parts)
-                self.depths[index] = 1 + max(depths, default=0)
-                self.objects[index] = self.immutable(node, weight)
+                entered.add(index)
+                stack += missing
+
+    def measure(self, index: int, parts: Sequence[int]) -> int:
+        """Notes the depth and the weight of an immutable object, and returns the weight."""
+        weight, depth = 1, 0
+        for part in parts:
+            if part in self.depths:
+                weight += self.weights[part]
+                depth = max(depth, self.depths[part])
+            else:
+                weight += _own_weight(self.objects[part])
+        self.depths[index] = depth + 1
+        self.weights[index] = min(weight, _MOST_WEIGHT + 1)
+        return weight
 
     def immutable(self, node: Node, weight: int) -> Any:
         if node.kind == "tuple":
             return tuple(self.get(node.items))
         if node.kind == "frozenset":
             return frozenset(self.keys(node.items))
+        if node.text == b"builtins.slice" and self.nests(node.arguments):
+            return Placeholder(node.name)
         arguments = self.get(node.arguments)
         self.budget.spend_on_call(node.name, arguments)
         if items := self.array_items(node):
@@ -197,8 +210,6 @@ class _Builder:
             self.lists_of_arrays.add(node.arguments[-1])
             is_plain = not is_shared and not self.nests(items)
             value = construct(node.name, [*arguments[:-1], list(items)]) if is_plain else None
-        elif node.name == "builtins.slice" and self.nests(node.arguments):
-            value = None
         elif weight <= _MOST_WEIGHT or node.name == "numpy.ndarray":
             value = construct(node.name, arguments)
         else:
@@ -207,7 +218,7 @@ class _Builder:
 
     def array_items(self, node: Node) -> tuple[int, ...]:
         """The elements, if the node is a NumPy array of objects."""
-        if node.kind != "value" or node.name != "numpy.ndarray":
+        if node.kind != "value" or node.text != b"numpy.ndarray":
             return ()
         data = self.nodes.get(node.arguments[-1])
         return data.items if data and data.kind == "list" else ()
@@ -216,8 +227,9 @@ class _Builder:
         if isinstance(target, Placeholder):
             target.arguments += self.get(node.arguments)
             target.list_items += self.get(node.items)
-            target.dict_items.update(self.pairs(node.entries))
-            target.attributes.update(self.pairs(node.attributes))
+            if node.entries or node.attributes:
+                target.dict_items.update(self.pairs(node.entries))
+                target.attributes.update(self.pairs(node.attributes))
             target.state = None if node.state is None else self.objects[node.state]
             return
         if node.kind == "list":
@@ -260,7 +272,8 @@ def rebuild(objects: list[Any], nodes: dict[int, Any], tensors: list[Any], budge
         nodes[index] = Node._make(fields)
     builder = _Builder(objects, nodes, tensors, budget)
     try:
-        for index in nodes:
+        # Parts mostly come after what holds them.
+        for index in reversed(nodes):
             if objects[index] is _UNBUILT:
                 builder.build_immutable(index)
         for index, node in nodes.items():

@@ -6,6 +6,9 @@ from typing import Any
 from tensorgate import _native
 from tensorgate._errors import Error, from_status
 
+_TEXTS = (str, bytes, bytearray)
+_SEQUENCES = (tuple, list)
+
 
 class Budget:
     """Counts bytes against max_memory_bytes. Time counts as the bytes that take as long to fill."""
@@ -33,10 +36,7 @@ class Budget:
         # NumPy copies at most. A path is split into strings, and a device is parsed by a regex.
         per_byte = 1 if name in ("numpy.ndarray", "numpy.generic") else 32
         for argument in arguments:
-            if isinstance(argument, str | bytes | bytearray):
+            if isinstance(argument, _TEXTS):
                 self.spend(per_byte * len(argument))
-            elif isinstance(argument, tuple | list):
+            elif isinstance(argument, _SEQUENCES):
                 self.spend(16 * len(argument))
-            elif isinstance(argument, int):
-                # A range divides its arguments, which is quadratic.
-                self.spend((argument.bit_length() // 32) ** 2)

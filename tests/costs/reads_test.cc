@@ -118,6 +118,27 @@ TEST_F(ReadCostTest, SparseViewsOfADeflatedStorageNeedNoRoomForIt) {
               (std::string{storage[i], storage[i + kSize - 20]}));
 }
 
+TEST_F(ReadCostTest, TheColumnsOfAMatrixReadItAFewTimes) {
+  constexpr int64_t kRows = 2000;
+  constexpr int64_t kColumns = 500;
+  const std::string matrix = Pattern(kRows * kColumns);
+  opcodes::Values columns;
+  for (int64_t i = 0; i < kColumns; ++i)
+    columns.push_back(ByteView(kRows * kColumns, i, {kRows}, {kColumns}));
+  for (const ZipEntry& storage :
+       {ZipEntry{"data/0", matrix}, DeflatedStorage(matrix)}) {
+    // The matrix is larger than the cache's usual share of this.
+    const Model model =
+        Must(Open(folder.Write("m.pt", Zip(opcodes::List(columns), {storage})),
+                  {.limits = {.max_memory_bytes = 4 << 20}}));
+    std::vector<Buffer> read;
+    const Counts counts =
+        Counted([&] { read = Must(ReadAll(model.tensors())); });
+    EXPECT_LT(counts.read_bytes + counts.inflated_bytes, 10 * matrix.size());
+    EXPECT_EQ(AsText(read.back().bytes()).back(), matrix.back());
+  }
+}
+
 TEST_F(ReadCostTest, HolesEarnNoWork) {
   constexpr uint64_t kWork = 8 << 20;
   constexpr uint64_t kHole = uint64_t{1} << 36;
@@ -135,9 +156,9 @@ TEST_F(ReadCostTest, HolesEarnNoWork) {
   EXPECT_EQ(Name(check("Some text ").verdict), "unchecked");
   EXPECT_NE(Name(check("I12").verdict), "ok");
   EXPECT_THAT(RuleIds(check("\x80\x02V")), testing::Contains("over-limit"));
-  const std::string weights =
-      SafetensorsFile(absl::StrCat(R"({"w":{"dtype":"U8","shape":[)", kHole,
-                                   R"(],"data_offsets":[0,)", kHole, "]}}"));
+  const std::string weights = SafetensorsFile(absl::StrCat(
+      R"({"w":{"dtype":"U8","shape":[)", kHole, R"(],"data_offsets":[0,)",
+      kHole, "]}}", std::string(100, ' ')));
   EXPECT_EQ(Name(check(weights).verdict), "ok");
   EXPECT_THAT(RuleIds(check(weights, std::string(64, '0'))),
               testing::Contains("over-limit"));

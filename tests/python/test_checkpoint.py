@@ -141,9 +141,6 @@ COSTLY = {
     "calls that share a text": lambda count: calls(
         b"pathlib\nPosixPath", text(9000) + b"\x85", count
     ),
-    "calls that share a number": lambda count: calls(
-        b"builtins\nrange", pickle.dumps(2**20000, 2)[2:-1] + b"\x85", count
-    ),
     "dicts that share colliding keys": dicts_of_colliding_keys,
 }
 

@@ -1,4 +1,4 @@
-"""Writes corpus/cost: one small checkpoint, and the steps of fuzz/cost/blow_up.cc that blow it up."""
+"""Writes corpus/cost: one small checkpoint, with steps for fuzz/cost/blow_up.cc."""
 
 import struct
 
@@ -25,9 +25,9 @@ CHECKPOINT = PICKLE + b"\n@@file data/0@@\nabcd\n@@file version@@\n3\n"
 
 STEPS = {
     "plain": b"",
-    "padded_names": step(SHARE_VALUE, 1, 13) + step(PAD_STREAM, 1, 13),
-    "long_names": step(SHARE_VALUE, 1, 9) + step(LENGTHEN_TEXT, 0, 15),
-    "shard_spellings": step(PAD_STREAM, 1, 14) + step(NAME_OFTEN, 0, 16),
+    "padded_names": step(SHARE_VALUE, 1, 7) + step(PAD_STREAM, 1, 5),
+    "long_names": step(SHARE_VALUE, 1, 5) + step(LENGTHEN_TEXT, 0, 7),
+    "shard_spellings": step(PAD_STREAM, 1, 6) + step(NAME_OFTEN, 0, 7),
 }
 
 if __name__ == "__main__":

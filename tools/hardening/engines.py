@@ -50,14 +50,17 @@ def run_libfuzzer(target: Target, binary: Path, seconds: int, flags: Sequence[st
         f"-timeout={TIMEOUT_SECONDS}",
         f"-max_len={MAX_INPUT_BYTES}",
         f"-artifact_prefix={target.work('crashes')}/",
-        "-use_value_profile=1",
+        # A whole model makes so many comparisons that profiling them takes most of the time.
+        f"-use_value_profile={int('whole_model' not in target.tags)}",
         "-print_final_stats=1",
         "-print_funcs=0",
         "-verbosity=0",
         *(f"-dict={path}" for path in target.dictionaries()),
     ]
     folders = [target.work("inputs"), target.copy_inputs(target.work("libfuzzer-seeds"))]
-    status, cpu_seconds = run_logged([binary, *options, *flags, *folders], log)
+    # --reproduce gives the whole stacks of allocations.
+    variables = {"ASAN_OPTIONS": "malloc_context_size=2:" + os.environ.get("ASAN_OPTIONS", "")}
+    status, cpu_seconds = run_logged([binary, *options, *flags, *folders], log, variables)
     executions = number_after("number_of_executed_units", log)
     return Run(cpu_seconds, executions, last_lines(log) if status else "")
 
