@@ -76,11 +76,11 @@ absl::Status VerifyInParts(const Storage& storage, const Source& source,
 }  // namespace
 
 ModelFile::ModelFile(const OpenedFile& file, unsigned threads,
-                     std::shared_ptr<ModelReads> reads)
+                     const std::shared_ptr<ModelReads>& reads)
     : path_(file.outermost_path()),
       offset_(file.offset),
       threads_(file.offset ? threads : 1),
-      reads_(reads != nullptr ? std::move(reads) : ModelReads::Default()),
+      reads_(reads != nullptr ? reads : ModelReads::Default()),
       source_(file.source) {}
 
 absl::StatusOr<std::shared_ptr<const Source>> ModelFile::Pin() const {

@@ -27,7 +27,7 @@ class ModelFile {
   // Bytes that are unpacked come out in order, so one thread reads them.
   // Without `reads`, the default limits hold and nothing is cached.
   ModelFile(const OpenedFile& file, unsigned threads,
-            std::shared_ptr<ModelReads> reads = nullptr);
+            const std::shared_ptr<ModelReads>& reads = nullptr);
   ModelFile(const ModelFile&) = delete;
   ModelFile& operator=(const ModelFile&) = delete;
   ~ModelFile() { Close(); }

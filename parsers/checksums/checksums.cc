@@ -105,7 +105,7 @@ absl::StatusOr<std::vector<ChecksumLine>> ParseChecksums(ByteSpan bytes,
   // For the copy that decoding may make.
   RETURN_IF_ERROR(budget.Charge(CheckedU64(bytes.size()) * 2, kMemory));
   std::vector<ChecksumLine> lines;
-  const absl::Status read =
+  absl::Status read =
       ForEachLine(AsText(bytes), [&](uint64_t number, std::string_view text) {
         return AddLine(number, text, budget, lines);
       });

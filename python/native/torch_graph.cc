@@ -22,8 +22,8 @@ bool IsLeaf(const TorchNode& node) {
 
 // Python allows lone surrogates in a pickle's text.
 nb::object Decode(std::string_view text) {
-  PyObject* decoded =
-      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogatepass");
+  PyObject* decoded = PyUnicode_DecodeUTF8(
+      text.data(), static_cast<Py_ssize_t>(text.size()), "surrogatepass");
   if (decoded != nullptr ||
       PyErr_ExceptionMatches(PyExc_UnicodeDecodeError) == 0)
     return Checked(decoded);
@@ -32,7 +32,8 @@ nb::object Decode(std::string_view text) {
 }
 
 nb::object Bytes(std::string_view text) {
-  return Checked(PyBytes_FromStringAndSize(text.data(), std::ssize(text)));
+  return Checked(PyBytes_FromStringAndSize(
+      text.data(), static_cast<Py_ssize_t>(text.size())));
 }
 
 nb::object Leaf(const TorchNode& node) {

@@ -148,7 +148,8 @@ std::string Times(int count, std::string_view text) {
 
 std::string DeepOnnx(int branches) {
   std::string graph;
-  while (branches-- > 0) graph = proto::Branch(proto::Len(2, "g") + graph);
+  while (branches-- > 0)
+    graph = proto::Branch(absl::StrCat(proto::Len(2, "g"), graph));
   return proto::ModelOf(graph);
 }
 
