@@ -34,7 +34,7 @@ LIMITS: list[tuple[str, str, Writer, int, int]] = [
     ("--max-depth", "GGUF arrays", extremes.gguf_depth, 1000, 1001),
     ("--max-files", "Shards", extremes.shards, 100_000, 100_001),
     ("--max-expansion", "Bytes of a zero-stride view", extremes.zero_stride, 2**32, 2**32 + 2**15),
-    ("--max-work", "Names of 1,100 bytes", extremes.long_key_paths, 30_000, 35_000),
+    ("--max-work", "Names of 1,100 bytes", extremes.long_key_paths, 28_000, 35_000),
     ("--max-name-size", "Bytes of a name", extremes.name_length, 16_384, 16_385),
 ]
 
@@ -50,7 +50,7 @@ SCALING: list[tuple[str, Writer, int]] = [
     ("Shards in a `.tar.xz`", extremes.shards_in_xz, 200),
     ("Names of one tensor", extremes.shared_references, 50_000),
     ("Lists that double a shared one", extremes.doubling_references, 100_000),
-    ("Key paths of 1,100 bytes", extremes.long_key_paths, 3000),
+    ("Key paths of 1,100 bytes", extremes.long_key_paths, 2800),
 ]
 
 

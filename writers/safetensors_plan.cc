@@ -112,6 +112,24 @@ std::vector<Shard> Pack(std::vector<PlannedTensor> tensors,
   return shards;
 }
 
+// Wider types first, so that no payload needs padding to be aligned. Millions
+// of tensors take seconds to sort, so it goes in pieces that can be cancelled.
+absl::Status SortForAlignment(std::span<PlannedTensor> tensors) {
+  constexpr size_t kPiece = 100'000;
+  const auto precedes = [](const PlannedTensor& a, const PlannedTensor& b) {
+    return a.dtype != b.dtype ? a.dtype > b.dtype : a.key < b.key;
+  };
+  if (tensors.size() <= kPiece) {
+    std::ranges::sort(tensors, precedes);
+    return CheckNotCancelled();
+  }
+  const auto middle = tensors.begin() + std::ssize(tensors) / 2;
+  RETURN_IF_ERROR(SortForAlignment({tensors.begin(), middle}));
+  RETURN_IF_ERROR(SortForAlignment({middle, tensors.end()}));
+  std::inplace_merge(tensors.begin(), middle, tensors.end(), precedes);
+  return CheckNotCancelled();
+}
+
 absl::Status LayOut(Shard& shard) {
   constexpr size_t kPrefix = sizeof(uint64_t);
   const std::string& opening = *shard.opening;
@@ -195,13 +213,8 @@ absl::StatusOr<std::vector<Shard>> PlanShards(
     shards[i].file_name = shards.size() == 1
                               ? std::string(file_name)
                               : ShardFileName(file_name, i, shards.size());
-    if (!options.keep_order) {
-      // Wider types first, so that no payload needs padding to be aligned.
-      std::ranges::sort(shards[i].tensors, [](const PlannedTensor& a,
-                                              const PlannedTensor& b) {
-        return a.dtype != b.dtype ? a.dtype > b.dtype : a.key < b.key;
-      });
-    }
+    if (!options.keep_order)
+      RETURN_IF_ERROR(SortForAlignment(shards[i].tensors));
     shards[i].opening = i == 0 ? first : later;
     RETURN_IF_ERROR(LayOut(shards[i]));
   }

@@ -1,6 +1,8 @@
 // What is reported, printed or written stays in proportion to the file.
+#include <algorithm>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "base/findings.h"
 #include "gmock/gmock.h"
@@ -87,6 +89,20 @@ TEST(OutputCostTest, JsonIsWrittenInPieces) {
   EXPECT_LT(sink.largest, 256 << 10);
   EXPECT_TRUE(sink.all == ToJson(value, 2));
   EXPECT_THAT(sink.all, HasSubstr(euros));
+}
+
+TEST(OutputCostTest, MoreTensorsThanOnePieceOfTheSortAreStillInOrder) {
+  constexpr uint64_t kCount = 100'001;
+  const Tensor one = Must(Tensor::FromBytes("w", DType::kU8, {}, AsBytes("x")));
+  std::vector<Tensor> tensors;
+  tensors.reserve(kCount);
+  for (uint64_t i = 0; i < kCount; ++i)
+    tensors.push_back(one.WithName(absl::StrCat(i * 7919 % kCount)));
+  StringSink file;
+  Must(WriteSafetensors(tensors, file));
+  const Model model = Must(OpenBytes(AsBytes(file.contents())));
+  EXPECT_EQ(model.tensors().size(), kCount);
+  EXPECT_TRUE(std::ranges::is_sorted(model.tensors(), {}, &Tensor::name));
 }
 
 TEST(OutputCostTest, AShardedConversionWritesLargeMetadataOnce) {
