@@ -67,7 +67,7 @@ class Builder {
 
   void Apply(const Step& step) {
     File& file = files_[step.place % files_.size()];
-    switch (step.kind % 6) {
+    switch (step.kind % 8) {
       case 0:
         return RepeatRun(step);
       case 1:
@@ -80,8 +80,14 @@ class Builder {
       case 4:
         file.bytes.append(step.count, '\0');
         return;
-      default:
+      case 5:
         spellings_ = step.count / 8;
+        return;
+      case 6:
+        out_.low_memory_bytes = step.count * 32;
+        return;
+      default:
+        file.flaw = static_cast<Flaw>(step.detail % 4);
     }
   }
 
@@ -97,11 +103,14 @@ class Builder {
   }
 
  private:
+  enum class Flaw : uint8_t { kNone, kWrongCrc, kNoCrc, kShortStream };
+
   struct File {
     std::string name;
     std::string bytes;
     // Before the data, in its deflate stream.
     size_t empty_blocks = 0;
+    Flaw flaw = Flaw::kNone;
   };
 
   void RepeatRun(const Step& step) {
@@ -150,6 +159,13 @@ class Builder {
            .deflate = true,
            .payload = Repeated(kEmptyBlock, file.empty_blocks) +
                       test::Deflate(file.bytes)});
+      if (file.flaw == Flaw::kWrongCrc) entries.back().crc = 1;
+      if (file.flaw == Flaw::kShortStream)
+        entries.back().size = file.bytes.size() + 1;
+    }
+    // PyTorch leaves out the CRCs of all members or of none.
+    if (std::ranges::count(files_, Flaw::kNoCrc, &File::flaw) > 0) {
+      for (test::ZipEntry& entry : entries) entry.crc = 0;
     }
     return test::BuildZip(entries).bytes;
   }

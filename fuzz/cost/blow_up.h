@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,8 @@ struct BlownUp {
   Bundle bundle;
   // Of its distinct files.
   uint64_t bytes = 0;
+  // A second limit to read it under, if a step has chosen one.
+  std::optional<uint64_t> low_memory_bytes;
 };
 
 BlownUp BlowUp(std::string_view input);

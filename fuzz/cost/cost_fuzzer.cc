@@ -1,17 +1,41 @@
-// Hunts for small models that cost much. Oracle: that of cost_oracle.h.
+// Hunts for small models that cost much. Oracles: that of cost_oracle.h; and
+// the memory limit, which decides how storages are cached, changes no bytes.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "fuzz/cost/blow_up.h"
 #include "fuzz/cost_oracle.h"
 #include "fuzz/model_oracle.h"
 #include "fuzz/mutator.h"
 #include "fuzz/report_oracle.h"
+#include "loaders/load.h"
+#include "tensorgate/read_all.h"
 
 namespace tensorgate::fuzz {
 namespace {
+
+absl::StatusOr<std::vector<Buffer>> ReadUnder(uint64_t max_memory_bytes,
+                                              const Bundle& bundle) {
+  OpenOptions options = FuzzOptions();
+  options.limits.max_memory_bytes = max_memory_bytes;
+  const absl::StatusOr<Model> model =
+      Load(bundle.main, bundle.siblings, options).model;
+  return model.ok() ? ReadAll(model->tensors()) : model.status();
+}
+
+void CompareReads(const Bundle& bundle, uint64_t low_memory_bytes) {
+  const auto low = ReadUnder(low_memory_bytes, bundle);
+  const auto high = ReadUnder(kLimits.max_memory_bytes, bundle);
+  CheckNotInternal(low.status());
+  if (!low.ok() || !high.ok()) return;
+  FUZZ_CHECK(
+      std::ranges::equal(*low, *high, [](const Buffer& a, const Buffer& b) {
+        return AsText(a.bytes()) == AsText(b.bytes());
+      }));
+}
 
 void Exercise(std::string_view input) {
   const BlownUp built = BlowUp(input);
@@ -23,6 +47,8 @@ void Exercise(std::string_view input) {
       CheckAtBoundedCost(built.bundle, built.bytes, options);
   CheckReport(checked.report);
   if (checked.model.ok()) UseAtBoundedCost(*checked.model, built.bytes);
+  if (built.low_memory_bytes)
+    CompareReads(built.bundle, *built.low_memory_bytes);
 }
 
 // Adds, drops or changes a step, or changes the seed.
