@@ -130,7 +130,7 @@ const OpenOptions& FuzzOptions() {
 
 bool GetsEveryOracle(ByteSpan input) {
   static const bool always = std::getenv("FUZZ_EVERY_ORACLE") != nullptr;
-  return always || Crc32(input) >> 28 == 0;
+  return always || Crc32(input) >> 27 == 0;
 }
 
 std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {

@@ -12,7 +12,7 @@ namespace tensorgate::fuzz {
 // kLimits, one thread, and two admitted globals: one foreign, one listed.
 const OpenOptions& FuzzOptions();
 
-// Whether this input gets the costly oracles. One in sixteen does, by its hash,
+// Whether this input gets the costly oracles. One in 32 does, by its hash,
 // and every one if FUZZ_EVERY_ORACLE is set.
 bool GetsEveryOracle(ByteSpan input);
 
