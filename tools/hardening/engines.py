@@ -52,6 +52,8 @@ def run_libfuzzer(target: Target, binary: Path, seconds: int, flags: Sequence[st
         f"-artifact_prefix={target.work('crashes')}/",
         # A whole model makes so many comparisons that profiling them takes most of the time.
         f"-use_value_profile={int('whole_model' not in target.tags)}",
+        # Slow inputs get fewer turns, except from the target that hunts for them.
+        f"-entropic_scale_per_exec_time={int(target.name != 'cost')}",
         "-print_final_stats=1",
         "-print_funcs=0",
         "-verbosity=0",
