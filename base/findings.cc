@@ -65,14 +65,14 @@ void Findings::Add(Finding finding) {
       return;
     }
   }
-  text_bytes_ += text_bytes;
   if (of_this_rule == kMaxPerRule ||
-      (of_this_rule > 0 && text_bytes_ > kMaxTextBytes)) {
-    text_bytes_ -= text_bytes;
+      (of_this_rule > 0 && text_bytes_ + text_bytes > kMaxTextBytes)) {
     finding = {.rule = finding.rule,
                .severity = finding.severity,
                .message = std::string(kOverflowMessage),
                .count = finding.count};
+  } else {
+    text_bytes_ += text_bytes;
   }
   list_.push_back(std::move(finding));
 }

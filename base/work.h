@@ -31,14 +31,14 @@ void EarnWork(uint64_t bytes);
 // Fails with `over-limit` or `cancelled`. Small charges are added up before
 // they are held against the allowance.
 absl::Status ChargeWork(uint64_t bytes);
-// For code that cannot fail. The next charge does.
+// For code that cannot return a status. A later charge reports any overdraft.
 inline void CountWork(uint64_t bytes) { ChargeWork(bytes).IgnoreError(); }
-// The same, but with every charge so far held against the allowance.
+// Fails as ChargeWork does, with every small charge so far taken into account.
 absl::Status CheckWork();
 
 absl::Status CheckNotCancelled();
 
-// Of this thread's meter. Zero without one.
+// What this thread's meter has counted. Both are zero if it has no meter.
 struct WorkTotals {
   uint64_t spent = 0;
   uint64_t allowed = 0;

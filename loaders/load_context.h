@@ -123,7 +123,7 @@ class LoadContext {
   uint64_t siblings_ = 0;
   absl::flat_hash_set<FileStamp> inputs_;
   absl::flat_hash_map<FileStamp, std::string> shard_names_;
-  // Of the files that have been loaded, so far.
+  // The work that has been put down to the files loaded so far.
   WorkTotals noted_work_;
   const Format* detected_ = nullptr;
   bool holds_no_model_ = false;

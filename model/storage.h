@@ -89,7 +89,8 @@ struct Storage {
   absl::Status fault;
   mutable std::atomic<bool> verified = false;
   mutable std::atomic<bool> was_tried = false;
-  // On reading it directly. ModelReads keeps this, under its lock.
+  // The work spent on reading this storage without the cache. ModelReads
+  // updates it under its own lock.
   mutable uint64_t spent = 0;
 };
 

@@ -113,7 +113,8 @@ struct Checkpoint {
   Limits limits;
   pickle::Pickles pickles;
   Ref root;
-  // Of a run of pickles. Zero in a container.
+  // The offset just after the first save in a run of pickles. It is zero if
+  // the checkpoint is a container.
   uint64_t end_of_first_save = 0;
   // TorchScript's tuple of constants.
   Ref constants;

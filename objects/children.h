@@ -30,7 +30,8 @@ struct Children {
   bool of_module = false;
 };
 
-// A list of millions of numbers is no rarity, and has no tensor to name.
+// kObjects leaves out numbers and strings, which hold no tensor and of which a
+// list may have millions.
 enum class ListItems : uint8_t { kAll, kObjects };
 
 // Charges for the work, since shared objects are asked about many times.

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "absl/cleanup/cleanup.h"
+#include "python/native/bridge.h"
 #include "tensorgate/cancel.h"
 
 namespace tensorgate::python {
@@ -106,10 +107,8 @@ void WithGil(absl::FunctionRef<void()> work) {
 
 nanobind::object CallPython(nanobind::handle function,
                             nanobind::handle arguments) {
-  PyObject* result = SleepIfUnwound(
-      [&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
-  if (result == nullptr) throw nanobind::python_error();
-  return nanobind::steal(result);
+  return Checked(SleepIfUnwound(
+      [&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); }));
 }
 
 bool Job::Call(absl::FunctionRef<void()> callback) {

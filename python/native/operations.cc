@@ -74,7 +74,6 @@ nb::object CheckPaths(const nb::list& paths, const nb::dict& open,
                 callback = Callback(arguments, "progress")](Job& job) {
                  CheckOptions linked = options;
                  linked.progress = ReportBytes(job, callback);
-
                  return CheckAll(paths, linked);
                });
   return nb::make_tuple(
@@ -133,7 +132,6 @@ nb::object ConvertModel(const Model& model, nb::handle path,
   const nb::handle callback = Callback(arguments, "progress");
   RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
     options.progress = ReportTensors(job, callback);
-
     return Convert(model, destination, options);
   }));
   const auto skip_tuple = [](const auto& entry) {
@@ -157,7 +155,6 @@ void Save(const nb::list& listed, nb::handle path, const nb::dict& arguments) {
   const nb::handle callback = Callback(arguments, "progress");
   RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
     options.progress = ReportTensors(job, callback);
-
     return WriteSafetensors(tensors, destination, options);
   }));
 }

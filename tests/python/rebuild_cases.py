@@ -1,4 +1,4 @@
-"""Loads, walks and frees random pickles on a small stack: rebuild_cases.py FIRST_SEED COUNT.
+"""Loads and frees random pickles on a small stack: rebuild_cases.py FIRST_SEED COUNT.
 
 Each pickle wraps a value in a random pattern of containers, a few times or thousands of times,
 and shares what it has built. A crash ends this process, whose last line names the seed.
