@@ -20,11 +20,12 @@ using LimitField = uint64_t Limits::*;
 [[gnu::cold]] absl::Status OverLimit(const Limits& limits, LimitField field,
                                      std::string_view what, Place place = {});
 
-// The two ways in which a model outgrows its files. Each has the whole
+// The ways in which a model outgrows its files. Each has the whole
 // allowance.
 enum class Expansion : uint8_t {
   kUnpacking,  // Members and compressed streams, at every level of nesting.
-  kTensors,    // What reading every tensor would give.
+  kTensors,    // What reading every stored tensor would give.
+  kDerived,    // The same for tensors that are computed from others.
 };
 
 // What one model has cost so far. Charge before allocating. A copy would double
@@ -110,6 +111,9 @@ class Budget {
   // The same for a running total. A failed charge counts nothing.
   absl::Status ChargeExpansion(Expansion kind, CheckedU64 bytes,
                                std::string_view what);
+  CheckedU64 expanded(Expansion kind) const {
+    return expanded_[static_cast<size_t>(kind)];
+  }
 
   // The second and last budget of a model. It pays for the other readings of
   // all its files, which a model must not escape by spending its own. It
@@ -129,7 +133,7 @@ class Budget {
   uint64_t leased_ = 0;
   CheckedU64 input_;
   CheckedU64 input_without_holes_;
-  std::array<CheckedU64, 2> expanded_;
+  std::array<CheckedU64, 3> expanded_;
   bool is_reserve_ = false;
   std::unique_ptr<Budget> reserve_;
 };

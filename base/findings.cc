@@ -54,6 +54,7 @@ void Findings::Add(Finding finding) {
   const size_t text_bytes = ShortenTexts(finding);
   CountWork(kWorkPerFinding + text_bytes);
 
+  std::vector<std::string> globals = std::exchange(finding.globals, {});
   size_t of_this_rule = 0;
   for (Finding& earlier : list_) {
     if (earlier.rule != finding.rule) continue;
@@ -62,7 +63,7 @@ void Findings::Add(Finding finding) {
         (earlier.tensor == finding.tensor &&
          earlier.message == finding.message)) {
       earlier.count += finding.count;
-      return;
+      return AddGlobals(std::move(globals), earlier);
     }
   }
   if (of_this_rule == kMaxPerRule ||
@@ -74,7 +75,17 @@ void Findings::Add(Finding finding) {
   } else {
     text_bytes_ += text_bytes;
   }
-  list_.push_back(std::move(finding));
+  AddGlobals(std::move(globals), list_.emplace_back(std::move(finding)));
+}
+
+void Findings::AddGlobals(std::vector<std::string> names, Finding& finding) {
+  for (std::string& name : names) {
+    if (globals_ == kMaxGlobals) return;
+    CountWork(name.size() + finding.globals.size() * sizeof(std::string));
+    if (std::ranges::count(finding.globals, name) > 0) continue;
+    finding.globals.push_back(std::move(name));
+    ++globals_;
+  }
 }
 
 std::string Findings::SetFile(std::string name) {

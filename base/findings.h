@@ -21,6 +21,8 @@ class Findings {
  public:
   static constexpr size_t kMaxPerRule = 50;
   static constexpr size_t kMaxTextBytes = 64 << 10;
+  // For all of a model's findings together.
+  static constexpr size_t kMaxGlobals = 1000;
 
   void Add(const Rule& rule, std::string_view message, Place place = {});
   // Ignores success.
@@ -44,12 +46,15 @@ class Findings {
   const Finding* refusal() const;
 
  private:
+  void AddGlobals(std::vector<std::string> names, Finding& finding);
+
   std::vector<Finding> list_;
   std::vector<const Rule*> lowered_;
   std::string file_;
   uint64_t total_ = 0;
   uint64_t total_errors_ = 0;
   uint64_t text_bytes_ = 0;
+  size_t globals_ = 0;
 };
 
 }  // namespace tensorgate

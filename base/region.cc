@@ -1,5 +1,7 @@
 #include "base/region.h"
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/rules/torch.h"
@@ -8,8 +10,16 @@ namespace tensorgate {
 
 void Origin::Report(const Rule& rule, std::string_view message,
                     std::optional<uint64_t> offset, Findings& findings) const {
-  findings.Add(rule, absl::StrCat(label, label.empty() ? "" : ": ", message),
-               {has_file_offsets ? offset : std::nullopt});
+  Report({.rule = &rule, .message = std::string(message), .offset = offset},
+         findings);
+}
+
+void Origin::Report(Finding finding, Findings& findings) const {
+  finding.severity = finding.rule->severity;
+  if (!label.empty())
+    finding.message = absl::StrCat(label, ": ", finding.message);
+  if (!has_file_offsets) finding.offset.reset();
+  findings.Add(std::move(finding));
 }
 
 absl::Status Origin::Locate(const absl::Status& status) const {

@@ -21,6 +21,7 @@ struct Origin {
 
   void Report(const Rule& rule, std::string_view message,
               std::optional<uint64_t> offset, Findings& findings) const;
+  void Report(Finding finding, Findings& findings) const;
   // Puts the label before a fault's message. Ignores success.
   absl::Status Locate(const absl::Status& status) const;
 };

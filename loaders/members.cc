@@ -150,15 +150,18 @@ void ScanRegion(const ScanContext& scan, const Region& region) {
                                             region.source);
   ScanContext outer = scan;
   outer.depth = std::max(scan.depth, region.depth - 1);
-  const LoadContext::Result result = ScanNested(
-      outer,
-      {.source =
-           std::make_shared<SliceSource>(whole, region.begin, region.size())},
-      [&](const Finding& finding) {
-        region.origin.Report(*finding.rule, finding.message,
-                             region.begin + finding.offset.value_or(0),
-                             scan.findings);
-      });
+  const LoadContext::Result result =
+      ScanNested(outer,
+                 {.source = std::make_shared<SliceSource>(whole, region.begin,
+                                                          region.size())},
+                 [&](const Finding& finding) {
+                   region.origin.Report(
+                       {.rule = finding.rule,
+                        .message = finding.message,
+                        .offset = region.begin + finding.offset.value_or(0),
+                        .globals = finding.globals},
+                       scan.findings);
+                 });
   if (result.format == nullptr || !result.format->is_in_container()) return;
   region.origin.Report(
       rules::kNestedArchive,

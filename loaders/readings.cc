@@ -148,6 +148,15 @@ LoadContext::Result ReadAs(const Format& format, const Subject& subject) {
                     });
 }
 
+void Repeat(const Rule& rule, const Finding& finding, const Origin& origin,
+            const Subject& subject) {
+  origin.Report({.rule = &rule,
+                 .message = finding.message,
+                 .offset = finding.offset,
+                 .globals = finding.globals},
+                subject.scan.findings);
+}
+
 // An archive that is only looked into need not be a model, but what we could
 // not read in it counts, since Python may read on where we stop.
 LoadContext::Result FollowArchive(const Format& format,
@@ -159,10 +168,9 @@ LoadContext::Result FollowArchive(const Format& format,
     if (finding.severity != Severity::kError ||
         (result.holds_no_model && finding.rule == &rules::kUnknownArchive))
       continue;
-    origin.Report(finding.rule->verdict == Verdict::kInvalid
-                      ? rules::kUnscannedBytes
-                      : *finding.rule,
-                  finding.message, finding.offset, subject.scan.findings);
+    const bool is_invalid = finding.rule->verdict == Verdict::kInvalid;
+    Repeat(is_invalid ? rules::kUnscannedBytes : *finding.rule, finding, origin,
+           subject);
   }
   return result;
 }
@@ -235,8 +243,7 @@ void FollowFormat(const Reading& reading, const Subject& subject) {
   for (const Finding& finding : report.findings) {
     if (finding.rule->verdict == Verdict::kUnsafe ||
         finding.rule == &rules::kUnsupportedFormat) {
-      whole.origin.Report(*finding.rule, finding.message, finding.offset,
-                          subject.scan.findings);
+      Repeat(*finding.rule, finding, whole.origin, subject);
     }
   }
   report.tensor_count > 0 ? ReportSecondModel(reading, subject)

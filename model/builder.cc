@@ -69,6 +69,15 @@ absl::StatusOr<Storage*> ModelBuilder::AddStorage(const Input& input,
   return &storage;
 }
 
+absl::StatusOr<Storage*> ModelBuilder::AddDerivedStorage(const Input& input,
+                                                         uint64_t length,
+                                                         Decoder decoder) {
+  ASSIGN_OR_RETURN(Storage* const storage, AddStorage(input, 0, length));
+  storage->decoder = std::move(decoder);
+  storage->is_derived = true;
+  return storage;
+}
+
 absl::Status ModelBuilder::ReserveTensors(uint64_t count) {
   const uint64_t total =
       (CheckedU64(count) + state_->tensors.size()).Saturated();
@@ -91,8 +100,9 @@ absl::Status ModelBuilder::Validate(const TensorRecord& record) {
   const absl::Status valid = ValidateLayout(
       layout, record.storage->fault.ok() ? record.storage->length : UINT64_MAX);
   if (!valid.ok()) return InStorage(*record.storage, valid);
-  return budget().ChargeExpansion(Expansion::kTensors, record.bytes,
-                                  "the model's expanded size");
+  return budget().ChargeExpansion(
+      record.storage->is_derived ? Expansion::kDerived : Expansion::kTensors,
+      record.bytes, "the model's expanded size");
 }
 
 absl::Status ModelBuilder::ChargeName(std::string_view name,
@@ -130,6 +140,14 @@ absl::StatusOr<const TensorRecord*> ModelBuilder::MakeRecord(
   return &record;
 }
 
+std::string ModelBuilder::WhereFirst(std::string_view name) const {
+  const ModelFile& file =
+      *tensors()[*state_->tensors.PositionOf(name)].record().storage->file;
+  return &file == &state_->store->files.back() || !file.is_part()
+             ? ""
+             : absl::StrCat("; the first is in ", Quote(file.name()));
+}
+
 absl::Status ModelBuilder::MakeUnique(std::string_view& name, Place place) {
   if (!state_->tensors.PositionOf(name)) return absl::OkStatus();
   uint64_t& suffix = last_suffix_.try_emplace(name, 1).first->second;
@@ -137,11 +155,11 @@ absl::Status ModelBuilder::MakeUnique(std::string_view& name, Place place) {
   do {
     fresh = absl::StrCat(name, "#", ++suffix);
   } while (state_->tensors.PositionOf(fresh));
-  ASSIGN_OR_RETURN(name, arena().Copy(fresh, budget()));
   findings().Add(rules::kNameCollision,
                  absl::StrCat("a second tensor has this name, and is read as ",
-                              Quote(name)),
+                              Quote(fresh), WhereFirst(name)),
                  place);
+  ASSIGN_OR_RETURN(name, arena().Copy(fresh, budget()));
   return absl::OkStatus();
 }
 
@@ -152,8 +170,10 @@ absl::Status ModelBuilder::AddTensor(TensorClaim&& claim,
   if (on_duplicate == OnDuplicate::kRename)
     RETURN_IF_ERROR(MakeUnique(claim.name, place()));
   ASSIGN_OR_RETURN(const TensorRecord* record, MakeRecord(claim));
-  if (!state_->tensors.Add(Tensor({state_->store, record})))
-    findings().Add(rules::kDuplicateName, "duplicate tensor name", place());
+  if (!state_->tensors.Add(Tensor({state_->store, record}))) {
+    findings().Add(rules::kDuplicateName,
+                   "duplicate tensor name" + WhereFirst(record->name), place());
+  }
   return absl::OkStatus();
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -64,6 +65,12 @@ class ModelBuilder {
   absl::StatusOr<Storage*> AddStorage(const Input& input, uint64_t offset,
                                       uint64_t length);
 
+  // `length` bytes that `decoder` computes from tensors of this model. It may
+  // point to their records, but must not hold the Tensors, which would then
+  // keep each other alive.
+  absl::StatusOr<Storage*> AddDerivedStorage(const Input& input,
+                                             uint64_t length, Decoder decoder);
+
   // Validates a claim against its storage and the limits, and lists the tensor
   // last. One that fails is still listed, as unreadable, with a finding.
   absl::Status AddTensor(TensorClaim&& claim,
@@ -91,6 +98,8 @@ class ModelBuilder {
 
  private:
   absl::Status Retain(const ModelState& member);
+  // Says which other part has the tensor of this name; empty if none has.
+  std::string WhereFirst(std::string_view name) const;
   // Gives `name` a suffix, with a warning, if a tensor has it already.
   absl::Status MakeUnique(std::string_view& name, Place place);
   absl::Status ChargeName(std::string_view name,

@@ -40,6 +40,8 @@ std::shared_ptr<const Source> ModelReads::Find(
   // The caller may change its own bytes between reads.
   if (this == Default().get() || (!WouldHold(storage) && !storage.unpacker))
     return nullptr;
+  // Decoding it reads other storages, which would wait for our lock.
+  if (storage.is_derived) return nullptr;
   if (WouldHold(storage) && !IsSmall(storage)) TakeMemory(storage.length);
   const CheckedU64 overhead = CheckedU64(storage.padding) + kStartBytes;
   return ResultWithLock(mutex_, [&]() -> std::shared_ptr<const Source> {

@@ -78,6 +78,7 @@ absl::Status VerifyInParts(const Storage& storage, const Source& source,
 ModelFile::ModelFile(const OpenedFile& file, unsigned threads,
                      const std::shared_ptr<ModelReads>& reads)
     : path_(file.outermost_path()),
+      own_path_(file.path),
       offset_(file.offset),
       threads_(file.offset ? threads : 1),
       reads_(reads != nullptr ? reads : ModelReads::Default()),

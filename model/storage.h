@@ -34,6 +34,8 @@ class ModelFile {
 
   ModelReads& reads() const { return *reads_; }
   const std::string& path() const { return path_; }
+  // The last step of its own name, also if it is a member.
+  std::string_view name() const { return BaseName(own_path_); }
   // Where its bytes start in path(), unless they were unpacked.
   std::optional<uint64_t> offset() const { return offset_; }
   unsigned threads() const { return threads_; }
@@ -49,6 +51,7 @@ class ModelFile {
 
  private:
   const std::string path_;
+  const std::string own_path_;
   const std::optional<uint64_t> offset_;
   const unsigned threads_;
   const std::shared_ptr<ModelReads> reads_;
@@ -81,6 +84,8 @@ struct Storage {
   Decoder decoder;
   // May be set with a decoder.
   Unpacker unpacker;
+  // Whether the decoder computes the bytes from other tensors of the model.
+  bool is_derived = false;
   // How much longer the encoded bytes are than the decoded ones, if at all.
   uint64_t padding = 0;
   // Of all the decoded bytes.

@@ -114,7 +114,8 @@ inline constexpr Rule kNameCollision =
             "kept, and the later one gets a suffix such as #2.");
 inline constexpr Rule kUnreadableTensor =
     Warning("unreadable-tensor",
-            "A tensor is valid but not a dense array, so it is listed and "
+            "A tensor is valid, but has no data, is nested, or is sparse and "
+            "too large as a dense array. It is listed and "
             "cannot be read. `convert --skip-unreadable` leaves it out.");
 inline constexpr Rule kBadCrc = Damaged(
     "bad-crc", Code::kDataLoss,

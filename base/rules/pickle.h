@@ -43,6 +43,38 @@ inline constexpr Rule kPickleAdmitted =
     Note("pickle-admitted",
          "A global was admitted with --allow-global. What it does when it is "
          "imported or called was not checked.");
+inline constexpr Rule kPickleProfile =
+    Note("pickle-profile",
+         "The file uses classes of a library whose unpickling only stores "
+         "data, and uses them as that library's own pickler does. "
+         "--no-profiles refuses them.");
+inline constexpr Rule kPickleConfiguration = Warning(
+    "pickle-configuration",
+    "A saved configuration names a class or function under a key such as "
+    "`_target_`. Unpickling leaves that as text, but Hydra and Lightning "
+    "import and call it if the configuration is handed to them. Read the name "
+    "before you do that.");
+inline constexpr Rule kPickleLineEnds =
+    Invalid("pickle-line-ends", Code::kDataLoss,
+            "A pickle's line ends were changed to CRLF, as Git and FTP do to "
+            "a file that they take for text. Python cannot load it, and its "
+            "numbers may have been changed too. Copy it again as binary.");
+inline constexpr Rule kJoblibAsPickle = Unchecked(
+    "joblib-as-pickle", Code::kUnimplemented,
+    "joblib.load reads this file as listed. pickle.load and torch.load take "
+    "the bytes of its first array for opcodes, and would get further with them "
+    "than tensorgate can vouch for. Load it only with joblib, or convert it.");
+inline constexpr Rule kObjectState = Damaged(
+    "object-state", Code::kDataLoss,
+    "An object's arrays do not fit together: a tree has a child that does not "
+    "exist, or a sparse matrix an index outside its shape. The library's "
+    "native code does not check that, and using the object reads or writes "
+    "other memory. The arrays can still be read.");
+inline constexpr Rule kUncheckedState = Unchecked(
+    "unchecked-state", Code::kUnimplemented,
+    "An object has a state that its library's native code trusts, in a form "
+    "that tensorgate cannot hold against its bounds. Unpickling it runs no "
+    "foreign code, and its arrays can be read.");
 inline constexpr Rule kPolyglot =
     Warning("polyglot",
             "The file is also a pickle or a TAR archive. torch.load tries both "
@@ -65,6 +97,12 @@ inline constexpr const Rule* kPickleRules[] = {&kPickleSyntax,
                                                &kPickleComputedGlobal,
                                                &kPickleMisuse,
                                                &kPickleAdmitted,
+                                               &kPickleProfile,
+                                               &kPickleConfiguration,
+                                               &kPickleLineEnds,
+                                               &kJoblibAsPickle,
+                                               &kObjectState,
+                                               &kUncheckedState,
                                                &kPolyglot,
                                                &kTwoModels,
                                                &kOtherReading};

@@ -39,18 +39,41 @@ inline constexpr Rule kTorchFeature = Unchecked(
     "not checked and cannot be read. The other tensors can.");
 inline constexpr Rule kTorchScript =
     RunsCode("torchscript",
-             "The archive is TorchScript: it holds a program, and loading it "
+             "The archive is TorchScript with methods: it holds a program, and "
+             "loading it "
              "runs parts of that. The weights can still be read, and "
              "`tensorgate convert` writes them without the code.");
 inline constexpr Rule kTorchExport = Unchecked(
     "torch-export", Code::kUnimplemented,
-    "The archive comes from torch.export (.pt2) or torch.package. It holds a "
-    "program, which tensorgate does not check, and its weights are not listed. "
-    "Its pickles were scanned. Ask for a state dict instead.");
+    "The archive comes from torch.package, or from torch.export in a layout "
+    "from before PyTorch 2.9. It holds a program, which tensorgate does not "
+    "check, and its weights are not listed. Its pickles were scanned. Ask for "
+    "a state dict instead.");
+inline constexpr Rule kProgramCode = RunsCode(
+    "program-code",
+    "An exported program has a part that torch evaluates as Python, imports or "
+    "loads as native code, and that is not of the plain form that torch.export "
+    "writes. The weights can still be read, and `tensorgate convert` writes "
+    "them without the program.");
+inline constexpr Rule kProgramField = Unchecked(
+    "program-field", Code::kUnimplemented,
+    "An exported program or a skops schema has a field or a kind of node that "
+    "tensorgate does not know, so what its loader does with it was not "
+    "checked. A newer tensorgate may know it.");
+inline constexpr Rule kChunkTiling = Damaged(
+    "chunk-tiling", Code::kDataLoss,
+    "The chunks of a tensor in a distributed checkpoint overlap, leave a part "
+    "of it out, or are not what the metadata says. PyTorch would leave old "
+    "values in the gap. The other tensors can still be read.");
+inline constexpr Rule kScalesNotApplied = Warning(
+    "scales-not-applied",
+    "An FP8 tensor was converted to another type, and the model has a tensor "
+    "of scales for it. The values were converted as they are stored, so they "
+    "must still be multiplied by those scales.");
 inline constexpr Rule kUnknownArchive = Unchecked(
     "unknown-archive", Code::kInvalidArgument,
-    "The file is an archive or compressed, and holds no model, or one of Keras "
-    "or skops. Its members were checked one by one. In a folder, an archive "
+    "The file is an archive or compressed, and holds no model, or one of "
+    "Keras. Its members were checked one by one. In a folder, an archive "
     "without a model is skipped unless it is named like one.");
 inline constexpr Rule kNestedArchive =
     Unchecked("nested-archive", Code::kUnimplemented,
@@ -83,7 +106,8 @@ inline constexpr Rule kUnnamedArray = Warning(
     "unnamed-array",
     "The file holds an array or a storage that is not among the listed "
     "tensors: no name leads to it, or it is pickled in a form that tensorgate "
-    "does not read, as JAX and dill do. `convert`, `diff` and `load_file` fail "
+    "does not read, such as array.array. `convert`, `diff` and `load_file` "
+    "fail "
     "rather than lose it. `convert --skip-unreadable` writes the rest.");
 inline constexpr Rule kByteOrderDiffers = Warning(
     "byte-order-differs",
@@ -132,12 +156,15 @@ inline constexpr Rule kWildcardGlobal = {
         "each class or function that you trust."};
 
 inline constexpr const Rule* kTorchRules[] = {
-    &kTorchStructure, &kTorchTensor,    &kMissingStorage,    &kShortStorage,
-    &kLongStorage,    &kIndexBounds,    &kTorchFeature,      &kTorchScript,
-    &kTorchExport,    &kUnknownArchive, &kNestedArchive,     &kExtraMember,
-    &kNoRootFolder,   &kUnscannedBytes, &kByteOrderAssumed,  &kTensorLeftOut,
-    &kStoredDType,    &kMissingKey,     &kUnnamedArray,      &kByteOrderDiffers,
-    &kKeyUnsupported, &kWildcardGlobal, &kSharedEmptyStorage};
+    &kTorchStructure, &kTorchTensor,        &kMissingStorage,
+    &kShortStorage,   &kLongStorage,        &kIndexBounds,
+    &kTorchFeature,   &kTorchScript,        &kTorchExport,
+    &kUnknownArchive, &kNestedArchive,      &kExtraMember,
+    &kNoRootFolder,   &kUnscannedBytes,     &kByteOrderAssumed,
+    &kTensorLeftOut,  &kStoredDType,        &kMissingKey,
+    &kUnnamedArray,   &kByteOrderDiffers,   &kKeyUnsupported,
+    &kWildcardGlobal, &kSharedEmptyStorage, &kProgramCode,
+    &kProgramField,   &kChunkTiling,        &kScalesNotApplied};
 
 }  // namespace tensorgate::rules
 

@@ -59,6 +59,8 @@ struct OpenOptions {
   bool ignore_trailing_bytes = false;
   // Threads for one large read or check. Zero chooses by the machine.
   unsigned threads = 0;
+  // Accept the classes of the profiles, beyond the bare allow-list.
+  bool profiles = true;
 };
 
 }  // namespace tensorgate

@@ -27,6 +27,9 @@ struct Finding {
   // The archive's member that it is about, unescaped. A member of a member is
   // "outer/inner". `offset` still counts in the file.
   std::string member;
+  // The globals that it is about, unescaped and as "module.name". A model's
+  // findings name at most 1,000, and none of 512 bytes or more.
+  std::vector<std::string> globals;
 };
 
 // One line without the path: `byte 212: tensor "w": message [rule]`.

@@ -31,14 +31,39 @@ struct TorchTensor {
     std::vector<uint64_t> strides;
   };
 
-  // Not readable() if it is sparse, quantized, nested, meta or damaged. The
-  // name is the first that Model::tensors() gives it, or says where it lies.
+  // How a sparse tensor is stored.
+  struct Sparse {
+    std::string layout;  // As in torch: "sparse_coo", "sparse_csr" and so on.
+    // The indices, or the compressed and the plain ones, and then the values.
+    std::vector<Tensor> parts;
+    // What the file claims: that COO indices are sorted and do not repeat.
+    bool is_coalesced = false;
+  };
+
+  // How a quantized tensor is stored: value = (integer - zero point) * scale.
+  struct Quantized {
+    std::string dtype;  // As in torch: "qint8", "quint4x2" and so on.
+    // Of the tensor's shape. For a sub-byte type, the bytes that hold them.
+    Tensor integers;
+    // One of each, or with an axis one for each index along it.
+    std::vector<double> scales;
+    std::vector<double> zero_points;
+    std::optional<uint64_t> axis;
+    // Whether torch holds the scales and zero points as float32.
+    bool has_float_zero_points = false;
+  };
+
+  // Not readable() if it is nested, meta or damaged. A sparse tensor reads as
+  // dense unless that is too large, and a quantized one as F32. The name is the
+  // first that Model::tensors() gives it, or says where it lies.
   Tensor tensor;
   Origin origin = Origin::kTensor;
   bool requires_grad = false;
-  // Empty for NumPy arrays, for tensors that are unreadable or sub-byte, and
-  // for lazily negated or conjugated ones.
+  // Empty for NumPy arrays, for tensors that are unreadable, sparse, quantized
+  // or sub-byte, and for lazily negated or conjugated ones.
   std::optional<View> view;
+  std::optional<Sparse> sparse;
+  std::optional<Quantized> quantized;
 };
 
 // One Python object. It refers to others by their index in TorchGraph::nodes,
