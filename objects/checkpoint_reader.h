@@ -62,8 +62,7 @@ class CheckpointReader {
   CheckpointReader(Checkpoint& checkpoint, const ScanContext& scan)
       : checkpoint_(checkpoint),
         scan_(scan),
-        scanner_(checkpoint.pickles, scan.options.allow_globals, scan.budget,
-                 scan.findings) {
+        scanner_(checkpoint.pickles, scan.options, scan.budget, scan.findings) {
     scanner_.policy().set_torchscript(scan.in_torchscript);
   }
 

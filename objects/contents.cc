@@ -35,6 +35,14 @@ KeyIdentity Identify(const pickle::Graph& graph, Ref key) {
   return {key.kind(), key.index() + int64_t{1}, {}};
 }
 
+// Whether this is a tensor of a profile's subclass, which has no data but the
+// tensors among its attributes.
+bool HoldsItsParts(const pickle::Meanings& meanings, Ref ref) {
+  return meanings.MadeBy(ref) == Role::kFromType &&
+         meanings.SymbolOf(ItemAt(meanings.Arguments(ref), 1)).role ==
+             Role::kTensorSubclass;
+}
+
 class Gatherer {
  public:
   explicit Gatherer(const Checkpoint& checkpoint)
@@ -107,6 +115,8 @@ class Gatherer {
     const std::span<const Ref> args = meanings_.Arguments(ref);
     if (meanings_.MadeBy(ref) == Role::kReconstructor && args.size() == 3) {
       AddContainer(args[2]);
+    } else if (HoldsItsParts(meanings_, ref)) {
+      return AddState(ItemAt(args, 3));
     } else {
       AddItems(args, out_.arguments);
     }
@@ -145,8 +155,10 @@ class Gatherer {
     } else if ((role == Role::kParameter || role == Role::kFromType) &&
                args.size() == 4 && !IgnoresState(ref)) {
       AddState(args[3]);
-    } else if (role == Role::kArray && graph_.Items(call.state).size() == 5) {
-      AddContainer(graph_.Items(call.state)[4]);
+    } else if (const std::span<const Ref> state =
+                   graph_.Items(meanings_.ArrayState(ref));
+               state.size() == 5) {
+      AddContainer(state[4]);
     }
     if (role == Role::kOrderedDict || role == Role::kNamespace)
       AddState(call.state);
@@ -192,7 +204,7 @@ class Gatherer {
 
 bool IsNumericArray(const pickle::Meanings& meanings, Ref dtype) {
   const pickle::ArrayDType* type = meanings.DTypeOf(dtype);
-  // An extension type, such as ml_dtypes' bfloat16, is numeric and unknown.
+  // An extension type that no profile has is numeric and unknown.
   return type == nullptr ||
          std::string_view("biufc").find(type->kind) != std::string_view::npos;
 }
@@ -212,16 +224,18 @@ bool IsTensor(const Checkpoint& checkpoint, Ref ref) {
   const std::span<const Ref> args = meanings.Arguments(ref);
   switch (role) {
     case Role::kFromType:
-      return !args.empty() &&
+      return !args.empty() && !HoldsItsParts(meanings, ref) &&
              pickle::MakesTensor(meanings.SymbolOf(args[0]).role);
     case Role::kParameter:
     case Role::kParameterClass:
-      return args.empty() || !meanings.IsForeign(args[0]);
+      return args.empty() ||
+             !(meanings.IsForeign(args[0]) || HoldsItsParts(meanings, args[0]));
     case Role::kArrayFromBuffer:
       return args.size() < 2 || IsNumericArray(meanings, args[1]);
-    case Role::kArray: {
+    case Role::kArray:
+    case Role::kWrappedArray: {
       const std::span<const Ref> state =
-          checkpoint.graph().Items(checkpoint.graph().calls[ref.index()].state);
+          checkpoint.graph().Items(meanings.ArrayState(ref));
       return state.size() == 5 && !state[4].is(Kind::kList) &&
              IsNumericArray(meanings, state[2]);
     }
@@ -241,18 +255,16 @@ bool IsOpaque(const Checkpoint& checkpoint, Ref ref) {
   const Role role = meanings.RoleOf(ref);
   if (pickle::MakesDict(role) || IsTensor(checkpoint, ref)) return false;
   return role == Role::kUnlisted || role == Role::kNestedLoad ||
-         meanings.misused.contains(ref) ||
+         pickle::MakesPlainObject(role) || meanings.misused.contains(ref) ||
          (role >= Role::kTensorV1 && role <= Role::kDeviceTensor);
 }
 
 std::string ClassName(const Checkpoint& checkpoint, Ref ref) {
   const pickle::Meanings& meanings = checkpoint.meanings();
   if (ref.is(Kind::kCall)) {
-    const std::span<const Ref> args = meanings.Arguments(ref);
-    const bool reconstructed =
-        meanings.MadeBy(ref) == Role::kReconstructor && !args.empty();
-    ref = meanings.ClassOf(
-        reconstructed ? args[0] : checkpoint.graph().calls[ref.index()].callee);
+    ref = meanings.ClassOf(HoldsItsParts(meanings, ref)
+                               ? meanings.Arguments(ref)[1]
+                               : meanings.MakerOf(ref));
   }
   if (!ref.is(Kind::kGlobal) ||
       checkpoint.graph().globals[ref.index()].computed)

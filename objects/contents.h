@@ -37,7 +37,8 @@ Contents ContentsOf(const Checkpoint& checkpoint, Ref ref);
 // A torch tensor, a storage or a numeric NumPy array.
 bool IsTensor(const Checkpoint& checkpoint, Ref ref);
 bool IsDict(const Checkpoint& checkpoint, Ref ref);
-// An instance of an unlisted class, or of whatever a misused call would give.
+// An instance of an unlisted class or a profile's, or of whatever a misused
+// call would give.
 bool IsOpaque(const Checkpoint& checkpoint, Ref ref);
 
 // "module.name" of a global or of a call's class. Empty if that is computed.

@@ -67,7 +67,7 @@ class Converter {
 
   bool HoldsOthers(Ref ref) const {
     const Role role = checkpoint_.meanings().RoleOf(ref);
-    if (role == Role::kArray) {
+    if (pickle::MakesArray(role)) {
       const std::optional<ArrayParts> parts = FindArrayParts(checkpoint_, ref);
       return parts && parts->data.is(Kind::kList);
     }

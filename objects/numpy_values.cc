@@ -70,6 +70,8 @@ std::optional<Value> ElementValue(const pickle::ArrayDType& type,
       return read(uint64_t{});
     case DType::kF16:
       return HalfToDouble(read(uint16_t{}));
+    case DType::kBF16:
+      return double{std::bit_cast<float>(uint32_t{read(uint16_t{})} << 16)};
     case DType::kF32:
       return double{read(float{})};
     case DType::kF64:
@@ -81,33 +83,15 @@ std::optional<Value> ElementValue(const pickle::ArrayDType& type,
 
 }  // namespace
 
-std::optional<ArrayParts> FindArrayParts(const Checkpoint& checkpoint,
-                                         Ref ref) {
-  const pickle::Graph& graph = checkpoint.graph();
-  const Role role = checkpoint.meanings().MadeBy(ref);
-  if (role == Role::kArray) {
-    const std::span<const Ref> state =
-        graph.Items(graph.calls[ref.index()].state);
-    if (state.size() != 5 || !graph.Int(state[3])) return std::nullopt;
-    return ArrayParts{state[2], state[1], graph.Int(state[3]) != 0, state[4]};
-  }
-  const std::span<const Ref> args = checkpoint.meanings().Arguments(ref);
-  if (role != Role::kArrayFromBuffer || args.size() < 4) return std::nullopt;
-  const std::string_view order = graph.Text(args[3]);
-  if (order != "C" && order != "F" && (order != "K" || args.size() < 5))
-    return std::nullopt;
-  return ArrayParts{args[1], args[2], order == "F", args[0],
-                    order == "K" ? args[4] : Ref()};
-}
-
 std::optional<std::string> DTypeText(const Checkpoint& checkpoint, Ref ref) {
   const pickle::Graph& graph = checkpoint.graph();
   const pickle::ArrayDType* type = checkpoint.meanings().DTypeOf(ref);
-  if (type == nullptr || type->kind == 'V') return std::nullopt;
+  const Ref code = ItemAt(checkpoint.meanings().Arguments(ref), 0);
+  if (type == nullptr || type->kind == 'V' || !code.is_text())
+    return std::nullopt;
   if (type->kind == 'O') return "|O";
   std::string text =
-      absl::StrCat(type->descr.big_endian ? ">" : "<",
-                   graph.Text(ItemAt(checkpoint.meanings().Arguments(ref), 0)));
+      absl::StrCat(type->descr.big_endian ? ">" : "<", graph.Text(code));
   if (type->kind != 'M' && type->kind != 'm') return text;
   // The state ends in (metadata, (unit, count, 1, 1)).
   const std::span<const Ref> state =

@@ -8,22 +8,17 @@
 
 #include "objects/checkpoint.h"
 #include "tensorgate/value.h"
+#include "validators/pickle/arrays.h"
 
 namespace tensorgate::objects {
 
-// What either way of pickling an array says about it.
-struct ArrayParts {
-  Ref dtype;
-  Ref shape;
-  bool fortran_order = false;
-  // Bytes, or a list of objects.
-  Ref data;
-  // If not None, the array is the one described so far with its axes permuted.
-  Ref axis_order;
-};
+using pickle::ArrayParts;
 
 // Empty for what is not an array, or is malformed.
-std::optional<ArrayParts> FindArrayParts(const Checkpoint& checkpoint, Ref ref);
+inline std::optional<ArrayParts> FindArrayParts(const Checkpoint& checkpoint,
+                                                Ref ref) {
+  return pickle::FindArrayParts(checkpoint.meanings(), ref);
+}
 
 // A numpy.dtype as a string such as "<f4" or "<M8[ns]". Empty for a record
 // type.

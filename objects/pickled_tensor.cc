@@ -63,8 +63,7 @@ class PickledTensorReader {
     pickled_.layers.push_back(ref);
     if (ref.is(Kind::kPersistent)) return ReadPersistent(ref);
     const Role role = meanings_.MadeBy(ref);
-    if (role == Role::kArray || role == Role::kArrayFromBuffer)
-      return ReadArray(ref);
+    if (pickle::MakesArray(role)) return ReadArray(ref);
     const pickle::Call& call = graph_.calls[ref.index()];
     return ReadCall(role, graph_.Items(call.args), graph_.Items(call.state));
   }

@@ -2,8 +2,6 @@
 #define TENSORGATE_OBJECTS_SCANNER_H_
 
 #include <cstdint>
-#include <span>
-#include <string>
 
 #include "base/arena.h"
 #include "base/budget.h"
@@ -31,12 +29,12 @@ struct Pickles {
 // Reads pickles so that none escapes the policy.
 class Scanner {
  public:
-  Scanner(Pickles& pickles, std::span<const std::string> admitted,
-          Budget& budget, Findings& findings)
+  Scanner(Pickles& pickles, const OpenOptions& options, Budget& budget,
+          Findings& findings)
       : pickles_(pickles),
         budget_(budget),
         findings_(findings),
-        policy_(pickles.meanings, admitted, budget, findings) {}
+        policy_(pickles.meanings, options, budget, findings) {}
 
   Reader Open(const Source& source, uint64_t begin, uint64_t end) {
     return {source, begin, end, pickles_.graph, pickles_.arena, budget_};

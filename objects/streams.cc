@@ -40,8 +40,10 @@ bool MayEqualLegacyMagic(const Checkpoint& checkpoint, Ref value) {
   const pickle::Graph& graph = checkpoint.graph();
   if (value.is(Kind::kBigInt)) return !graph.blobs[value.index()].is_held();
   const Role role = checkpoint.meanings().MadeBy(value);
-  if (role != Role::kArray && role != Role::kArrayFromBuffer)
-    return role == Role::kScalar;
+  // A profile's object, such as a masked array, may have its own `!=`.
+  if (!pickle::MakesArray(role))
+    return role == Role::kScalar ||
+           pickle::MakesPlainObject(checkpoint.meanings().RoleOf(value));
   const std::optional<ArrayParts> array = FindArrayParts(checkpoint, value);
   if (!array) return true;
   // Comparing an array of several elements gives no single truth value, so

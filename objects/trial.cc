@@ -59,6 +59,7 @@ absl::StatusOr<Trial> TryAsPickle(const ScanContext& scan,
                                   const Region& region) {
   Checkpoint checkpoint(scan.options.limits);
   CheckpointReader reader(checkpoint, scan);
+  reader.scanner().policy().TurnOffProfiles();
   pickle::Reader pickles = reader.Open(region);
   pickles.set_skim(true);
   absl::Status our_failure;

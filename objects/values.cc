@@ -190,21 +190,10 @@ std::optional<Value> CallValue(const Checkpoint& checkpoint, Ref ref) {
 }  // namespace
 
 std::optional<Bytes> Bytes::Find(const Checkpoint& checkpoint, Ref ref) {
-  const pickle::Meanings& meanings = checkpoint.meanings();
-  // At most bytearray(encode(text)).
-  for (int wrappers = 0; wrappers < 2 && ref.is(Kind::kCall); ++wrappers) {
-    const Role role = meanings.MadeBy(ref);
-    if ((role != Role::kEncode && role != Role::kBytes &&
-         role != Role::kByteArray) ||
-        meanings.misused.contains(ref))
-      return std::nullopt;
-    if (meanings.Arguments(ref).empty()) return Bytes({}, false);
-    ref = meanings.Arguments(ref)[0];
-  }
-  if (ref.is_blob()) return Bytes(meanings.graph.blobs[ref.index()], false);
-  if (!ref.is_text()) return std::nullopt;
-  const std::string_view text = meanings.graph.Text(ref);
-  return Bytes({.length = text.size(), .held = text}, ref.is(Kind::kText));
+  const std::optional<pickle::PickledBytes> found =
+      FindBytes(checkpoint.meanings(), ref);
+  if (!found) return std::nullopt;
+  return Bytes(found->blob, found->is_text);
 }
 
 absl::StatusOr<uint64_t> Bytes::Length() const {

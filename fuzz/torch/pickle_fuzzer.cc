@@ -31,7 +31,8 @@ Outcome Scan(std::string_view bytes) {
   Budget budget(kLimits);
   Findings findings;
   pickle::Pickles pickles;
-  pickle::Scanner scanner(pickles, {}, budget, findings);
+  const OpenOptions options;
+  pickle::Scanner scanner(pickles, options, budget, findings);
   pickle::Reader reader = scanner.Open(source, 0, source.size());
   const absl::Status status = scanner.Read(reader, {}).status();
   CheckNotInternal(status);
@@ -46,11 +47,12 @@ Outcome Scan(std::string_view bytes) {
     outcome.imports.push_back(pickle::SpelledName(global));
     FUZZ_CHECK(pickle::FindSymbol(global.module, global.name).role !=
                    pickle::Role::kUnlisted ||
-               findings.verdict() == Verdict::kUnsafe);
+               !is_ok);
   }
   for (const pickle::Call& call : graph.calls) {
     const pickle::Symbol& callee = pickles.meanings.SymbolOf(call.callee);
-    FUZZ_CHECK(!is_ok || callee.reduce != nullptr);
+    FUZZ_CHECK(!is_ok || callee.reduce != nullptr ||
+               callee.new_object != nullptr);
   }
   for (const Finding& finding : findings.list())
     outcome.rules.push_back(finding.rule);

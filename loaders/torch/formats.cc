@@ -77,8 +77,7 @@ bool HasArraysOfItsOwn(const objects::Checkpoint& checkpoint) {
     return storage.source != nullptr;
   };
   const auto makes_array = [](const pickle::Symbol* symbol) {
-    return symbol->role == pickle::Role::kArray ||
-           symbol->role == pickle::Role::kArrayFromBuffer;
+    return MakesArray(symbol->role);
   };
   return std::ranges::any_of(checkpoint.storages, has_data) ||
          std::ranges::any_of(checkpoint.meanings().symbols, makes_array);

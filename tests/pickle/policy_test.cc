@@ -23,7 +23,8 @@ Findings Judge(const std::string& value,
   Budget budget(limits);
   Findings findings;
   pickle::Pickles pickles;
-  pickle::Scanner scanner(pickles, admitted, budget, findings);
+  const OpenOptions options{.allow_globals = admitted};
+  pickle::Scanner scanner(pickles, options, budget, findings);
   pickle::Reader reader = scanner.Open(source, 0, source.size());
   findings.Add(scanner.Read(reader, {}).status());
   return findings;

@@ -65,7 +65,8 @@ struct Judged {
   pickle::Graph graph;
   pickle::Meanings meanings{graph};
   Findings findings;
-  pickle::Policy policy{meanings, admitted, budget, findings};
+  OpenOptions options{.allow_globals = admitted};
+  pickle::Policy policy{meanings, options, budget, findings};
 };
 
 std::string Judge(const std::string& value, const Values& admitted = {}) {
@@ -168,7 +169,7 @@ class Arguments {
   }
 
   bool Match(const char* signature) const {
-    std::vector<uint8_t> slots(judged_.graph.containers.size());
+    std::vector<pickle::Slots> slots(judged_.graph.containers.size());
     return pickle::SignatureMatcher(judged_.meanings, slots)
         .Matches(signature, root_, judged_.graph.clock());
   }

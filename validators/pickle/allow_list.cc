@@ -11,17 +11,10 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "validators/pickle/profiles/profiles.h"
 
 namespace tensorgate::pickle {
 namespace {
-
-// `modules` and `names` are separated by spaces. Every name is allowed in every
-// module.
-struct Row {
-  std::string_view modules;
-  std::string_view names;
-  Symbol symbol;
-};
 
 constexpr std::string_view kUtils = "torch._utils";
 constexpr std::string_view kMultiarray =
@@ -84,7 +77,13 @@ constexpr Row kRows[] = {
     {"numpy.core.numeric numpy._core.numeric", "_frombuffer",
                                                        {Role::kArrayFromBuffer, "yNzt|yNztz|yNztn"}},
     {"numpy", "ndarray",                               {Role::kArrayClass}},
-    {"numpy", "dtype",                                 {Role::kArrayDType, "cb!"}},
+    {"numpy", "dtype",                                 {Role::kArrayDType, "cb!|xb!"}},
+
+    // parsers/pickle reads the array that follows such an object.
+    {"joblib.numpy_pickle sklearn.externals.joblib.numpy_pickle", "NumpyArrayWrapper",
+     {.role = Role::kInstance, .new_object = "",
+      .fields = "subclass:A shape:I order:t dtype:M allow_mmap:b numpy_array_alignment_bytes:* .",
+      .family = Family::kJoblibArray}},
 };
 
 // A torch dtype, its other names, and the stem of its legacy classes.
@@ -142,6 +141,12 @@ void Add(const Row& row, Table& table) {
 const Table* MakeTable() {
   auto* table = new Table;
   for (const Row& row : kRows) Add(row, *table);
+  for (const Profile* profile : AllProfiles()) {
+    for (Row row : profile->rows) {
+      row.symbol.profile = profile;
+      Add(row, *table);
+    }
+  }
   Add({"torch torch.storage",
        "UntypedStorage _UntypedStorage",
        {.role = Role::kStorageClass, .element = &kUntyped}},
@@ -185,7 +190,7 @@ std::string_view ModernModule(std::string_view module) {
 
 const Symbol& FindSymbol(std::string_view module, std::string_view name) {
   static const Table* const table = MakeTable();
-  constexpr size_t kLongestPair = 80;
+  constexpr size_t kLongestPair = 160;
   if (module.size() + name.size() > kLongestPair) return kUnlistedSymbol;
   const auto found = table->find(
       Table::key_type(ModernModule(module), ModernMember(module, name)));

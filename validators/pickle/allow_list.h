@@ -3,6 +3,7 @@
 #define TENSORGATE_VALIDATORS_PICKLE_ALLOW_LIST_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,13 +30,17 @@ enum class Role : uint8_t {
   kWrapperSubclass,
   kDeviceTensor,
   kArray,
+  kWrappedArray,  // Another library's helper around NumPy's own reduction.
   kArrayFromBuffer,
   // Classes that are only ever named.
   kTensorClass,
   kStorageClass,
   kArrayClass,
   kObjectClass,
+  kTensorSubclass,
+  kNativeClass,  // The argument of a function of its family.
   // Constants.
+  kInert,  // Harmless whoever calls it, so it may be a value. No pickle may.
   kDType,
   kQuantizationScheme,
   // Containers.
@@ -67,14 +72,53 @@ enum class Role : uint8_t {
   kReconstructor,
   kArrayDType,
   kScalar,
+  // Objects that only hold data, and that we look into as into foreign ones.
+  kInstance,
+  kEnum,
+  kFunction,
+};
+
+// Objects that the same terms, or the same checks of their state, apply to.
+enum class Family : uint8_t {
+  kNone,
+  kJoblibArray,
+  kMaskedArray,
+  kRandom,
+  kSeedSequence,
+  kModule,
+  kJagged,
+  kConfiguration,
+  kConfigurationMetadata,
+  kCompressedRows,
+  kCompressedColumns,
+  kCompressedBlocks,
+  kCoordinates,
+  kDiagonals,
+  kLoss,
+  kMetric,
+  kTree,
+  kBinaryTree,
+  kTreePredictor,
+  // scikit-learn's estimators come last.
+  kEstimator,
+  kTreeModel,
+  kBoosting,
+  kHistogramBoosting,
+  kNeighbors,
+  kSupportVectors,
+  kCenters,
 };
 
 constexpr bool MakesTensor(Role role) {
   return role >= Role::kTensorV1 && role <= Role::kArrayFromBuffer;
 }
-constexpr bool IsConstant(Role role) {
-  return role == Role::kDType || role == Role::kQuantizationScheme;
+constexpr bool MakesArray(Role role) {
+  return role >= Role::kArray && role <= Role::kArrayFromBuffer;
 }
+constexpr bool IsConstant(Role role) {
+  return role >= Role::kInert && role <= Role::kQuantizationScheme;
+}
+constexpr bool MakesPlainObject(Role role) { return role >= Role::kInstance; }
 constexpr bool MakesDict(Role role) {
   return role >= Role::kOrderedDict && role <= Role::kCounter;
 }
@@ -91,6 +135,8 @@ struct ElementType {
   uint8_t quantized_values = 0;
 };
 
+struct Profile;
+
 struct Symbol {
   Role role = Role::kUnlisted;
   // The argument lists that REDUCE and NEWOBJ may pass, in the notation of
@@ -98,11 +144,42 @@ struct Symbol {
   const char* reduce = nullptr;
   const char* new_object = nullptr;
   const ElementType* element = nullptr;
+  // The same for a tuple that BUILD may pass.
+  const char* state = nullptr;
+  // The terms for a dict that BUILD may pass, which signature.h also describes.
+  const char* fields = nullptr;
+  Family family = Family::kNone;
+  // Whether SETITEM may fill it, as a subclass of dict.
+  bool takes_entries = false;
+  // Null on the bare allow-list.
+  const Profile* profile = nullptr;
 };
 
 inline constexpr Symbol kUnlistedSymbol;
+// A class that is never called, and whose instances get any attributes.
+inline constexpr Symbol kPlainInstance = {
+    .role = Role::kInstance, .new_object = "", .fields = ""};
+inline constexpr Symbol kPlainEnum = {.role = Role::kEnum, .reduce = "t|i"};
+inline constexpr Symbol kInertValue = {.role = Role::kInert};
 
-// Takes Python 2's spellings too. kUnlistedSymbol for any other pair.
+// `modules` and `names` are separated by spaces. Every name is allowed in every
+// module.
+struct Row {
+  std::string_view modules;
+  std::string_view names;
+  Symbol symbol;
+};
+
+// One library's classes whose unpickling only stores data.
+struct Profile {
+  std::string_view name;
+  // The releases whose source was read.
+  std::string_view versions;
+  std::span<const Row> rows;
+};
+
+// Looks in the profiles too, and takes Python 2's spellings. kUnlistedSymbol
+// for any other pair.
 const Symbol& FindSymbol(std::string_view module, std::string_view name);
 
 // "module.name" as the file spells it, and as Python 3 does.

@@ -176,4 +176,22 @@ std::optional<ArrayDType> CanonicalDType(const Meanings& meanings,
   return type;
 }
 
+std::optional<ArrayDType> ExtensionDType(const Graph& graph,
+                                         const ElementType& element,
+                                         Ref state_tuple) {
+  // These only make NumPy go through the type's own getter and setter.
+  constexpr int64_t kAccessorFlags = 0x70;
+  const std::span<const Ref> state = graph.Items(state_tuple);
+  const auto is_none = [](Ref part) { return part.is(Kind::kNone); };
+  const bool is_plain =
+      state.size() == kMetadata && graph.Int(state[kVersion]) == 3 &&
+      (graph.Text(state[kOrder]) == "<" || graph.Text(state[kOrder]) == "|") &&
+      std::ranges::all_of(*Slice(state, kSubarray, 3), is_none) &&
+      graph.Size(state[kItemBytes]) == element.bytes &&
+      graph.Size(state[kAlignment]) == element.bytes &&
+      (graph.Int(state[kFlags]).value_or(-1) & ~kAccessorFlags) == 0;
+  if (!is_plain) return std::nullopt;
+  return ArrayDType{'f', {.dtype = element.dtype, .item_bytes = element.bytes}};
+}
+
 }  // namespace tensorgate::pickle

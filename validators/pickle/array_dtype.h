@@ -17,6 +17,10 @@ std::optional<ArrayDType> ParseTypeCode(std::string_view code);
 std::optional<ArrayDType> CanonicalDType(const Meanings& meanings,
                                          std::string_view code, Ref state);
 
+// The same for a dtype that is made from a class of ml_dtypes.
+std::optional<ArrayDType> ExtensionDType(const Graph& graph,
+                                         const ElementType& element, Ref state);
+
 }  // namespace tensorgate::pickle
 
 #endif  // TENSORGATE_VALIDATORS_PICKLE_ARRAY_DTYPE_H_

@@ -2,6 +2,7 @@
 #define TENSORGATE_VALIDATORS_PICKLE_MEANINGS_H_
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct ArrayDType {
   // NumPy's letter for the kind: 'f', 'U', 'O' and so on.
   char kind = 0;
   NpyDescr descr;
+  // The tuple that its first BUILD passed.
+  Ref state;
 };
 
 // What the globals and calls of a graph stand for. The policy fills it in as
@@ -52,15 +55,36 @@ struct Meanings {
                                : std::span<const Ref>();
   }
 
+  // The class of what a call gives: its callee, or that of _reconstructor's
+  // argument.
+  Ref MakerOf(Ref ref) const {
+    if (!ref.is(Kind::kCall)) return {};
+    const std::span<const Ref> args = Arguments(ref);
+    return MadeBy(ref) == Role::kReconstructor && !args.empty()
+               ? args[0]
+               : graph.calls[ref.index()].callee;
+  }
+  const Symbol& KindOf(Ref ref) const { return SymbolOf(MakerOf(ref)); }
+
   // The role of what a call gives: _reconstructor's is that of its class.
   Role RoleOf(Ref ref) const {
     const Role role = MadeBy(ref);
     if (role != Role::kReconstructor) [[likely]]
       return role;
-    const std::span<const Ref> args = Arguments(ref);
-    return !args.empty() && SymbolOf(args[0]).role == Role::kNamespace
-               ? Role::kNamespace
+    const Role made = KindOf(ref).role;
+    return made == Role::kNamespace || made == Role::kInstance
+               ? made
                : Role::kUnlisted;
+  }
+
+  // The state of an array that is pickled by NumPy's own reduction: (version,
+  // shape, dtype, is Fortran order, data). None for anything else.
+  Ref ArrayState(Ref ref) const {
+    const Role role = MadeBy(ref);
+    if (role == Role::kArray) return graph.calls[ref.index()].state;
+    return role == Role::kWrappedArray && Arguments(ref).size() == 4
+               ? Arguments(ref)[2]
+               : Ref();
   }
 
   // An instance of a class that is not on the allow-list.
@@ -83,7 +107,11 @@ struct Meanings {
 
   const Graph& graph;
   std::vector<const Symbol*> symbols;  // One for each global.
+  // Those that only the format being read accepts.
+  std::deque<Symbol> declared;
   absl::flat_hash_map<Ref, ArrayDType> dtypes;
+  // The calls of listed globals that BUILD has been applied to.
+  absl::flat_hash_set<Ref> built;
   // The calls of listed globals whose arguments did not match.
   absl::flat_hash_set<Ref> misused;
 };

@@ -99,8 +99,12 @@ const Names* Split(std::string_view names) {
 
 }  // namespace
 
+bool IsDunder(std::string_view name) {
+  return name.starts_with("__") && name.ends_with("__");
+}
+
 bool IsReservedAttribute(Role owner, std::string_view name) {
-  if (name.starts_with("__") && name.ends_with("__")) return true;
+  if (IsDunder(name)) return true;
   constexpr size_t kLongestMember = 64;
   if (name.size() > kLongestMember) return false;
   if (MakesTensor(owner)) {

@@ -7,6 +7,8 @@
 
 namespace tensorgate::pickle {
 
+bool IsDunder(std::string_view name);
+
 // Whether an attribute of this name would replace a dunder, or a method or
 // property of what `owner` makes: an OrderedDict, a Namespace or a tensor.
 bool IsReservedAttribute(Role owner, std::string_view name);

@@ -1,7 +1,7 @@
 // Decides whether unpickling would run code, from the Graph that parsers/pickle
 // recorded. docs/pickle.md states the policy. There are three passes:
 //
-//   1. CheckGlobal()      Every import must be on the allow-list.
+//   1. Imports::Check()   Every import must be on the allow-list or a profile.
 //   2. CheckUses()        Every call and BUILD must have the arguments that the
 //                         object's own pickler writes.
 //   3. CheckPlacement()   A class or function may only be called, or stand in a
@@ -15,138 +15,94 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "base/checked.h"
 #include "base/rules/pickle.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 #include "validators/pickle/array_dtype.h"
-#include "validators/pickle/danger.h"
+#include "validators/pickle/configuration_keys.h"
+#include "validators/pickle/estimator_contents.h"
+#include "validators/pickle/names.h"
+#include "validators/pickle/states/states.h"
 
 namespace tensorgate::pickle {
 namespace {
 
-constexpr size_t kLongestName = 512;
 constexpr std::string_view kWhat = "memory for checking a pickle";
 
-// A pickle can import one memoized name many times, so the work for each import
-// must not grow with the name's length.
-Global Shortened(Global global) {
-  global.module = Prefix(global.module, kLongestName);
-  global.name = Prefix(global.name, kLongestName);
-  return global;
-}
-
-bool IsPlainName(std::string_view name) {
-  return name.size() < kLongestName && std::ranges::all_of(
-                                           name,
-                                           [](char c) {
-                                             return absl::ascii_isalnum(c) ||
-                                                    c == '_' || c == '.';
-                                           });
-}
-
-// Only a name that is safe to paste into a shell goes without quotes.
-std::string Shown(const Global& global) {
-  const std::string name = SpelledName(Shortened(global));
-  return IsPlainName(name) ? name : Quote(name, kLongestName);
-}
-
-std::string Remedy(const Global& global) {
-  const std::string name = SpelledName(Shortened(global));
-  return IsPlainName(name)
-             ? absl::StrCat("; if you trust it, pass --allow-global ", name)
-             : "";
-}
-
-std::string Blame(std::string_view reserved_attribute) {
-  return reserved_attribute.empty()
-             ? ""
-             : absl::StrCat(": the attribute ", Quote(reserved_attribute),
-                            " would replace a method or a property");
-}
-
-// Matches only joblib's own spellings. The parser stops at others too, but
-// those are also reported as names off the allow-list.
-bool IsJoblibsOwnArray(const Global& global) {
-  return (global.module == "joblib.numpy_pickle" ||
-          global.module == "sklearn.externals.joblib.numpy_pickle") &&
-         (global.name == "NumpyArrayWrapper" ||
-          global.name == "NDArrayWrapper");
-}
-
-bool BelongsToTorchScript(const Global& global) {
-  return global.module == "__torch__" ||
-         global.module.starts_with("__torch__.") ||
-         global.module == "torch.jit._pickle";
+bool HasFamilies(std::span<const Symbol* const> symbols) {
+  return std::ranges::any_of(symbols, [](const Symbol* symbol) {
+    return symbol->family != Family::kNone;
+  });
 }
 
 }  // namespace
 
 absl::Status Policy::Check(const Origin& origin) {
   origin_ = &origin;
-  const size_t new_globals = graph_.globals.size() - admitted_.size();
-  while (admitted_.size() < graph_.globals.size())
-    CheckGlobal(graph_.globals[admitted_.size()]);
-  const Progress from =
-      std::exchange(done_, {graph_.calls.size(), graph_.changes.size(),
-                            graph_.containers.size(),
-                            graph_.persistent_ids.size(), graph_.roots.size()});
+  imports_.Check(origin);
+  const Progress from = std::exchange(
+      done_, {graph_.calls.size(), graph_.changes.size(),
+              graph_.containers.size(), graph_.persistent_ids.size(),
+              graph_.roots.size(), graph_.globals.size(), graph_.texts.size()});
   slots_.resize(graph_.containers.size());
   constexpr uint64_t kBytesPerChange = 64;
-  RETURN_IF_ERROR(budget_.Charge(
-      new_globals * sizeof(void*) + (done_.containers - from.containers) +
-          (done_.changes - from.changes) * kBytesPerChange,
-      kWhat));
+  RETURN_IF_ERROR(
+      budget_.Charge((done_.globals - from.globals) * sizeof(void*) +
+                         (done_.containers - from.containers) * sizeof(Slots) +
+                         (done_.changes - from.changes) * kBytesPerChange,
+                     kWhat));
   RETURN_IF_ERROR(CheckUses(from));
-  // joblib's wrapper holds the array's class as a value, which would be
-  // reported as misuse. Skipping the pass is safe, as such a file is never
-  // `ok`.
-  if (!has_joblib_array_) CheckPlacement(from);
-  return absl::OkStatus();
+  CheckPlacement(from);
+  CheckConfigurationKeys(graph_, from.texts, from.containers, origin,
+                         findings_);
+  // In a pickle that broke off, objects only look incomplete.
+  if (done_.roots > from.roots &&
+      HasFamilies(DropPrefix(meanings_.symbols, from.globals)))
+    RETURN_IF_ERROR(
+        CheckStates(meanings_, from.calls, budget_, origin, findings_));
+  const auto is_estimator = [](const Symbol* symbol) {
+    return symbol->family >= Family::kEstimator;
+  };
+  if (std::ranges::none_of(DropPrefix(meanings_.symbols, from.globals),
+                           is_estimator))
+    return absl::OkStatus();
+  return CheckEstimatorContents(
+      meanings_, from.calls, budget_, [&](Ref estimator, Ref held) {
+        Refuse(meanings_.MakerOf(estimator),
+               absl::StrCat(Describe(estimator), " holds ", Describe(held),
+                            ", whose methods it could call"),
+               graph_.calls[held.index()].offset);
+      });
 }
 
-void Policy::CheckGlobal(const Global& global) {
-  const Symbol& symbol = FindSymbol(global.module, global.name);
-  meanings_.symbols.push_back(&symbol);
-  const Global short_global = Shortened(global);
-  const bool admitted =
-      !global.computed &&
-      std::ranges::any_of(admitted_names_, [&](const std::string& name) {
-        return name.size() < kLongestName &&
-               (name == SpelledName(short_global) ||
-                name == ModernName(short_global));
-      });
-  admitted_.push_back(admitted);
-  if (IsJoblibsOwnArray(global)) {
-    // The parser has already reported that it cannot read past such an array.
-    has_joblib_array_ = true;
-    return;
+// A name of a profile that is used against its terms is like any class off the
+// list: often harmless, and the user may admit it.
+void Policy::Refuse(Ref global, std::string message, uint64_t offset) {
+  // Unpickling has failed at the import, and the damage explains what follows.
+  if (imports_.IsSettled(global) || imports_.has_broken_line()) return;
+  Finding finding{.rule = &rules::kPickleMisuse,
+                  .message = std::move(message),
+                  .offset = offset};
+  if (const Profile* profile = meanings_.SymbolOf(global).profile) {
+    const Global& name = graph_.globals[global.index()];
+    finding.rule = &rules::kPickleGlobal;
+    absl::StrAppend(&finding.message, "; the profile ", profile->name,
+                    " does not cover that", Remedy(name));
+    finding.globals = AsField(name);
   }
-  if (admitted)
-    return Report(rules::kPickleAdmitted,
-                  absl::StrCat(Shown(global), " was admitted unchecked"),
-                  global.offset);
-  if (symbol.role != Role::kUnlisted ||
-      (torchscript_ && BelongsToTorchScript(global)))
-    return;
-  if (global.computed) {
-    return Report(
-        rules::kPickleComputedGlobal,
-        absl::StrCat(
-            "unpickling would import a name that is not in the file, through ",
-            Info(global.opcode).name),
-        global.offset);
-  }
-  const std::string danger = KnownDanger(short_global);
-  Report(
-      danger.empty() ? rules::kPickleGlobal : rules::kPickleDangerousGlobal,
-      absl::StrCat("unpickling would import ", Shown(global), ", ",
-                   danger.empty() ? "which is not on the allow-list" : danger,
-                   Remedy(global)),
-      global.offset);
+  origin_->Report(std::move(finding), findings_);
+}
+
+std::string Policy::Blame() {
+  if (const std::string_view name = matcher_.TakeReservedAttribute();
+      !name.empty())
+    return absl::StrCat(": the attribute ", Quote(name),
+                        " would replace a method or a property");
+  const std::string_view field = matcher_.TakeRefusedField();
+  return field.empty() ? ""
+                       : absl::StrCat(": see the attribute ", Quote(field));
 }
 
 // Checks calls and changes in the order of their opcodes, because an array is
@@ -162,6 +118,7 @@ absl::Status Policy::CheckUses(const Progress& from) {
       CheckCall(Ref(Kind::kCall, call++), clock);
     }
     matcher_.TakeReservedAttribute();
+    matcher_.TakeRefusedField();
     // An unpickler copies what it is passed. Charging for that also bounds the
     // work on a long list that is passed many times.
     RETURN_IF_ERROR(
@@ -180,26 +137,25 @@ void Policy::CheckCall(Ref object, uint32_t clock) {
                   absl::StrCat("unpickling would call ", Describe(callee)),
                   call.offset);
   }
-  // CheckGlobal() has already dealt with an unlisted callee.
+  // The first pass has already dealt with an unlisted callee.
   if (symbol.role == Role::kUnlisted) return;
   const char* signature = nullptr;
   if (call.opcode == Opcode::kReduce) signature = symbol.reduce;
   if (call.opcode == Opcode::kNewObj) signature = symbol.new_object;
-  const bool matches =
-      callee == call.callee && matcher_.Matches(signature, call.args, clock);
-  if (!matches) meanings_.misused.insert(object);
-  if (IsAdmitted(callee)) return;
+  const bool matches = callee == call.callee &&
+                       matcher_.Matches(signature, call.args, clock, symbol);
   if (!matches) {
-    Report(rules::kPickleMisuse,
+    meanings_.misused.insert(object);
+    Refuse(callee,
            absl::StrCat(
                Describe(callee), " is called by ", Info(call.opcode).name,
                signature == nullptr
                    ? ", which the allow-list does not accept for it"
                    : " with arguments that the allow-list does not accept",
-               Blame(matcher_.TakeReservedAttribute())),
+               Blame()),
            call.offset);
   }
-  CheckAddedItems(object, call);
+  if (!imports_.IsSettled(callee)) CheckAddedItems(object, call);
 }
 
 // APPEND and SETITEM call methods of their target, such as extend() and
@@ -209,9 +165,10 @@ void Policy::CheckAddedItems(Ref object, const Call& call) {
   const bool takes_list =
       call.list_items.is(Kind::kNone) ||
       (call.list_items.is(Kind::kList) && role == Role::kDeque);
-  const bool takes_dict = call.dict_items.is(Kind::kNone) || MakesDict(role);
+  const bool takes_dict = call.dict_items.is(Kind::kNone) || MakesDict(role) ||
+                          meanings_.KindOf(object).takes_entries;
   if (role == Role::kUnlisted || (takes_list && takes_dict)) return;
-  Report(rules::kPickleMisuse,
+  Refuse(meanings_.MakerOf(object),
          absl::StrCat(takes_list ? "SETITEM" : "APPEND", " is applied to ",
                       Describe(object)),
          call.offset);
@@ -222,28 +179,25 @@ void Policy::CheckAddedItems(Ref object, const Call& call) {
 // would change it for the whole process.
 void Policy::CheckChange(const Change& change) {
   const bool is_build = change.opcode == Opcode::kBuild;
-  if (is_build && change.target.is(Kind::kCall)) {
-    if (meanings_.IsForeign(change.target)) return;
-    if (AcceptsState(change) ||
-        IsAdmitted(graph_.calls[change.target.index()].callee))
-      return;
-  }
-  Report(rules::kPickleMisuse,
+  const bool builds_object = is_build && change.target.is(Kind::kCall);
+  if (builds_object &&
+      (meanings_.IsForeign(change.target) || AcceptsState(change)))
+    return;
+  Refuse(builds_object ? meanings_.MakerOf(change.target) : Ref(),
          absl::StrCat(Info(change.opcode).name, " is applied to ",
                       Describe(change.target),
-                      is_build && change.target.is(Kind::kCall)
+                      builds_object
                           ? ", with a state that the allow-list does not accept"
                           : "",
-                      Blame(matcher_.TakeReservedAttribute())),
+                      Blame()),
          change.offset);
 }
 
 bool Policy::AcceptsState(const Change& change) {
   // No pickler builds an object twice, and a second BUILD could change a dtype
   // after an array was checked against it.
-  if (!built_.insert(change.target).second) return false;
+  if (!meanings_.built.insert(change.target).second) return false;
   const Role role = meanings_.RoleOf(change.target);
-  const std::span<const Ref> args = meanings_.Arguments(change.target);
   switch (role) {
     case Role::kOrderedDict:
     case Role::kNamespace:
@@ -253,35 +207,30 @@ bool Policy::AcceptsState(const Change& change) {
     case Role::kParameterClass:
       return matcher_.Matches("bbh|T*hbb", change.state, change.at);
     case Role::kArray:
-      return AcceptsArrayState(change);
-    case Role::kArrayDType: {
-      if (args.empty() ||
-          !matcher_.Matches("it**miii|it**miii*", change.state, change.at))
-        return false;
-      matcher_.AddSteps(graph_.Items(graph_.Items(change.state)[4]).size());
-      const std::optional<ArrayDType> type =
-          CanonicalDType(meanings_, graph_.Text(args[0]), change.state);
-      if (type) meanings_.dtypes.emplace(change.target, *type);
-      return type.has_value();
-    }
+      return matcher_.MatchesArrayState(change.state, change.at);
+    case Role::kArrayDType:
+      return AcceptsDTypeState(change);
     default:
-      return false;
+      return matcher_.MatchesState(meanings_.KindOf(change.target),
+                                   change.state, change.at);
   }
 }
 
-// An array's state is (version, shape, dtype, is_fortran, data). If the dtype
-// holds objects, the data must be a list with one for each element: NumPy must
-// never take raw bytes for pointers.
-bool Policy::AcceptsArrayState(const Change& change) {
-  if (matcher_.Matches("iINby|iINbt", change.state, change.at)) return true;
-  if (!matcher_.Matches("iIMbl", change.state, change.at)) return false;
-  const std::span<const Ref> state = graph_.Items(change.state);
-  CheckedU64 elements = 1;
-  for (const Ref extent : graph_.Items(state[1]))
-    elements *= graph_.Size(extent).value_or(UINT64_MAX);
-  return meanings_.DTypeOf(state[2])->descr.has_objects &&
-         state[4].is(Kind::kList) &&
-         elements.ToOptional() == graph_.Items(state[4]).size();
+bool Policy::AcceptsDTypeState(const Change& change) {
+  const std::span<const Ref> args = meanings_.Arguments(change.target);
+  if (args.empty() ||
+      !matcher_.Matches("it**miii|it**miii*", change.state, change.at))
+    return false;
+  matcher_.AddSteps(graph_.Items(graph_.Items(change.state)[4]).size());
+  const Symbol& named = meanings_.SymbolOf(args[0]);
+  const std::optional<ArrayDType> type =
+      named.role == Role::kInert && named.element != nullptr
+          ? ExtensionDType(graph_, *named.element, change.state)
+          : CanonicalDType(meanings_, graph_.Text(args[0]), change.state);
+  if (!type) return false;
+  meanings_.dtypes.emplace(change.target, *type).first->second.state =
+      change.state;
+  return true;
 }
 
 void Policy::AllowClassAt(Ref tuple, size_t place) {
@@ -315,23 +264,26 @@ void Policy::CheckPlacement(const Progress& from) {
     for (const Ref item : graph_.Items(Ref(Kind::kTuple, index))) {
       if ((slots & 1) == 0 &&
           (item.is(Kind::kGlobal) ||
-           (item.is(Kind::kTuple) && slots_[item.index()] != 0)))
+           (item.is_container() && slots_[item.index()] != 0)))
         CheckIsData(item);
       slots >>= 1;
     }
   }
-  for (const Change& change : DropPrefix(graph_.changes, from.changes))
-    CheckIsData(change.state);
+  for (const Change& change : DropPrefix(graph_.changes, from.changes)) {
+    // Only joblib's wrapper has a slot in its state.
+    if (meanings_.KindOf(change.target).family != Family::kJoblibArray)
+      CheckIsData(change.state);
+  }
   for (const Ref root : DropPrefix(graph_.roots, from.roots)) {
     if (root.is(Kind::kGlobal)) CheckIsData(root);
   }
 }
 
 void Policy::CheckIsData(Ref value) {
-  // A slot excuses a class only while its tuple serves as arguments. Here the
-  // tuple is used as a value. Only its first eight items can be slots.
-  if (value.is(Kind::kTuple) && slots_[value.index()] != 0) {
-    for (const Ref item : Prefix(graph_.Items(value), 8))
+  // A slot excuses a class only while its container serves as arguments. Here
+  // it is used as a value.
+  if (value.is_container() && slots_[value.index()] != 0) {
+    for (const Ref item : Prefix(graph_.Items(value), kMostSlots))
       CheckNotCallable(item);
   }
   CheckNotCallable(value);
@@ -339,12 +291,19 @@ void Policy::CheckIsData(Ref value) {
 
 void Policy::CheckNotCallable(Ref value) {
   const Role role = meanings_.SymbolOf(value).role;
-  if (role == Role::kUnlisted || IsConstant(role) || IsAdmitted(value)) return;
+  if (role == Role::kUnlisted || IsConstant(role) ||
+      imports_.IsSettled(value) || imports_.has_broken_line())
+    return;
   const Global& global = graph_.globals[value.index()];
-  Report(rules::kPickleMisuse,
-         absl::StrCat(Shown(global), " is callable, and is used as a value",
-                      Remedy(global)),
-         global.offset);
+  origin_->Report({.rule = meanings_.SymbolOf(value).profile == nullptr
+                               ? &rules::kPickleMisuse
+                               : &rules::kPickleGlobal,
+                   .message = absl::StrCat(
+                       Shown(global), " is callable, and is used as a value",
+                       Remedy(global)),
+                   .offset = global.offset,
+                   .globals = AsField(global)},
+                  findings_);
 }
 
 std::string Policy::Describe(Ref value) const {

@@ -9,12 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "base/budget.h"
 #include "base/findings.h"
 #include "base/region.h"
 #include "parsers/pickle/graph.h"
+#include "tensorgate/options.h"
+#include "validators/pickle/imports.h"
 #include "validators/pickle/meanings.h"
 #include "validators/pickle/signature.h"
 
@@ -24,19 +25,31 @@ namespace tensorgate::pickle {
 // import, call and change that a graph has recorded.
 class Policy {
  public:
-  // `admitted` has further globals as "module.name", which may be used freely.
-  Policy(Meanings& meanings, std::span<const std::string> admitted,
-         Budget& budget, Findings& findings)
+  // Of `options`, it takes the admitted globals and whether profiles apply.
+  Policy(Meanings& meanings, const OpenOptions& options, Budget& budget,
+         Findings& findings)
       : meanings_(meanings),
         graph_(meanings.graph),
-        admitted_names_(admitted),
         budget_(budget),
         findings_(findings),
+        imports_(meanings, options, findings),
         matcher_(meanings, slots_) {}
 
   // Passes over TorchScript's own classes, for an archive whose code has a
   // finding of its own.
-  void set_torchscript(bool torchscript) { torchscript_ = torchscript; }
+  void set_torchscript(bool torchscript) {
+    imports_.set_torchscript(torchscript);
+  }
+
+  // For a pickle whose objects' states will not be checked.
+  void TurnOffProfiles() { imports_.TurnOffProfiles(); }
+
+  // Accepts a global that belongs to the format being read, with or without
+  // profiles.
+  void Declare(std::string_view module, std::string_view name,
+               const Symbol& symbol) {
+    imports_.Declare(module, name, symbol);
+  }
 
   // Lets a row of a TAR checkpoint's tables end in a storage or tensor class.
   void AddTableRow(Ref row) { table_rows_.push_back(row); }
@@ -53,24 +66,24 @@ class Policy {
     size_t containers = 0;
     size_t persistent_ids = 0;
     size_t roots = 0;
+    size_t globals = 0;
+    size_t texts = 0;
   };
 
-  void CheckGlobal(const Global& global);
   absl::Status CheckUses(const Progress& from);
   void CheckCall(Ref object, uint32_t clock);
   void CheckAddedItems(Ref object, const Call& call);
   void CheckChange(const Change& change);
   bool AcceptsState(const Change& change);
-  bool AcceptsArrayState(const Change& change);
+  bool AcceptsDTypeState(const Change& change);
   void AllowClassAt(Ref tuple, size_t place);
   void CheckPlacement(const Progress& from);
   void CheckIsData(Ref value);
   void CheckNotCallable(Ref value);
 
-  // Whether the user has taken responsibility for this global.
-  bool IsAdmitted(Ref global) const {
-    return global.is(Kind::kGlobal) && admitted_[global.index()];
-  }
+  // Reports that `global` is used against its terms, unless it is settled.
+  void Refuse(Ref global, std::string message, uint64_t offset);
+  std::string Blame();
   std::string Describe(Ref value) const;
   void Report(const Rule& rule, std::string_view message, uint64_t offset) {
     origin_->Report(rule, message, offset, findings_);
@@ -78,20 +91,15 @@ class Policy {
 
   Meanings& meanings_;
   const Graph& graph_;
-  std::span<const std::string> admitted_names_;
   Budget& budget_;
   Findings& findings_;
   const Origin* origin_ = nullptr;
-  bool torchscript_ = false;
-  bool has_joblib_array_ = false;
+  Imports imports_;
   Progress done_;
-  // For each global, whether the user admitted it.
-  std::vector<bool> admitted_;
   // For each container, a bit for each place where a class or function may
   // stand.
-  std::vector<uint8_t> slots_;
+  std::vector<Slots> slots_;
   std::vector<Ref> table_rows_;
-  absl::flat_hash_set<Ref> built_;
   SignatureMatcher matcher_;
 };
 

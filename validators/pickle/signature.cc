@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "base/checked.h"
 #include "base/slice.h"
 #include "validators/pickle/array_dtype.h"
 #include "validators/pickle/members.h"
 
 namespace tensorgate::pickle {
-namespace {
 
-constexpr bool IsSlot(char letter) {
+bool SignatureMatcher::IsSlot(char letter) {
   switch (letter) {
     case 'R':
     case 'X':
@@ -20,17 +20,43 @@ constexpr bool IsSlot(char letter) {
     case 'U':
     case 'O':
     case 'B':
+    case 'G':
+    case 'H':
+    case 'J':
       return true;
     default:
       return false;
   }
 }
 
-}  // namespace
-
-bool SignatureMatcher::Matches(const char* signature, Ref args, uint32_t at) {
+bool SignatureMatcher::Matches(const char* signature, Ref args, uint32_t at,
+                               const Symbol& owner) {
   at_ = at;
+  owner_ = &owner;
   return signature != nullptr && MatchesTuple(signature, args);
+}
+
+bool SignatureMatcher::MatchesArrayState(Ref state, uint32_t at) {
+  at_ = at;
+  return IsArrayState(state);
+}
+
+// An array's state is (version, shape, dtype, is_fortran, data). If the dtype
+// holds objects, the data must be a list with one for each element: NumPy must
+// never take raw bytes for pointers.
+bool SignatureMatcher::IsArrayState(Ref state) {
+  if (MatchesTuple("iINby|iINbt", state)) return true;
+  return MatchesTuple("iIMbl", state) && HasObjectForEachElement(state);
+}
+
+bool SignatureMatcher::HasObjectForEachElement(Ref state) const {
+  const std::span<const Ref> parts = graph_.Items(state);
+  CheckedU64 elements = 1;
+  for (const Ref extent : graph_.Items(parts[1]))
+    elements *= graph_.Size(extent).value_or(UINT64_MAX);
+  return meanings_.DTypeOf(parts[2])->descr.has_objects &&
+         parts[4].is(Kind::kList) &&
+         elements.ToOptional() == graph_.Items(parts[4]).size();
 }
 
 bool SignatureMatcher::MatchesTuple(std::string_view signature, Ref tuple) {
@@ -58,9 +84,17 @@ bool SignatureMatcher::MatchesAlternative(std::string_view letters,
   }
   if (letters.size() != items.size()) return false;
   for (size_t i = 0; i < items.size(); ++i) {
-    if (!(letters[i] == 'X' ? MatchesRebuildArguments(items[0], items[i])
-                            : MatchesValue(letters[i], items[i])))
-      return false;
+    bool matches = false;
+    if (letters[i] == 'X') {
+      matches = MatchesRebuildArguments(items[0], items[i]);
+    } else if (letters[i] == 'a' &&
+               meanings_.SymbolOf(items[1]).fields != nullptr) {
+      // The subclass has terms of its own for its attributes.
+      matches = MatchesFields(meanings_.SymbolOf(items[1]), items[i]);
+    } else {
+      matches = MatchesValue(letters[i], items[i]);
+    }
+    if (!matches) return false;
   }
   return true;
 }
@@ -69,8 +103,9 @@ bool SignatureMatcher::MatchesAlternative(std::string_view letters,
 // function's own signature.
 bool SignatureMatcher::MatchesRebuildArguments(Ref function, Ref args) {
   const Symbol& symbol = meanings_.SymbolOf(function);
-  return symbol.role == Role::kUnlisted ? args.is(Kind::kTuple)
-                                        : MatchesTuple(symbol.reduce, args);
+  if (symbol.role == Role::kUnlisted) return args.is(Kind::kTuple);
+  owner_ = &symbol;
+  return MatchesTuple(symbol.reduce, args);
 }
 
 bool SignatureMatcher::All(char letter, Ref container) {
@@ -115,26 +150,38 @@ bool SignatureMatcher::IsTensorState(Ref state) {
 bool SignatureMatcher::MatchesSlot(char letter, Ref value) const {
   const Ref named = meanings_.ClassOf(value);
   if (!named.is(Kind::kGlobal)) return letter == 'F' && value.is(Kind::kNone);
-  const Role role = meanings_.SymbolOf(named).role;
+  const Symbol& symbol = meanings_.SymbolOf(named);
+  const Role role = symbol.role;
   if (role == Role::kUnlisted) return letter != 'K' && letter != 'O';
   if (named != value) return false;
   switch (letter) {
     case 'R':
-      return role >= Role::kTensorV1 && role <= Role::kDeviceTensor &&
-             role != Role::kFromType;
+      return (role >= Role::kTensorV1 && role <= Role::kDeviceTensor &&
+              role != Role::kFromType) ||
+             (role == Role::kFunction && symbol.family == Family::kJagged);
     case 'C':
-      return role == Role::kTensorClass || role == Role::kParameterClass;
+      return role == Role::kTensorClass || role == Role::kParameterClass ||
+             role == Role::kTensorSubclass;
     case 'F':
-      return MakesContainer(role);
+      return MakesContainer(role) || role == Role::kInert;
     case 'A':
       return role == Role::kArrayClass;
     case 'K':
-      return role == Role::kNamespace;
+      return role == Role::kNamespace ||
+             (role == Role::kInstance && symbol.new_object != nullptr &&
+              *symbol.new_object == '\0');
     case 'O':
       return role == Role::kObjectClass;
     case 'B':
-      return role == Role::kObjectClass ||
+      return role == Role::kObjectClass || role == Role::kInert ||
              (MakesContainer(role) && role != Role::kDefaultDict);
+    case 'G':
+      return (role == Role::kNativeClass || role == Role::kFunction) &&
+             symbol.family == owner_->family;
+    case 'H':
+      return role == Role::kArray;
+    case 'J':
+      return role == Role::kEnum && &symbol != owner_;
     default:
       return false;
   }
@@ -143,8 +190,7 @@ bool SignatureMatcher::MatchesSlot(char letter, Ref value) const {
 bool SignatureMatcher::MatchesValue(char letter, Ref value) {
   // The graph holds only a container's final items. If it changed after the
   // call, those are not what the call received, so they cannot be checked.
-  if (value.is_container() && graph_.containers[value.index()].changed_at > at_)
-    return letter == '*';
+  if (HasChanged(value)) return letter == '*';
   const Role role = meanings_.MadeBy(value);
   switch (letter) {
     case '*':
@@ -219,7 +265,8 @@ bool SignatureMatcher::MatchesValue(char letter, Ref value) {
       return MatchesValue('M', value) &&
              !meanings_.DTypeOf(value)->descr.has_objects;
     default:
-      return MatchesSlot(letter, value);
+      return IsSlot(letter) ? MatchesSlot(letter, value)
+                            : MatchesProfileValue(letter, value);
   }
 }
 

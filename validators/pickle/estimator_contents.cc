@@ -1,0 +1,51 @@
+#include "validators/pickle/estimator_contents.h"
+
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "base/status_macros.h"
+
+namespace tensorgate::pickle {
+namespace {
+
+bool HasMethodsWithEffects(const Symbol& symbol) {
+  return symbol.role == Role::kPath || symbol.role == Role::kNestedLoad ||
+         symbol.family == Family::kModule ||
+         symbol.family == Family::kConfiguration;
+}
+
+}  // namespace
+
+absl::Status CheckEstimatorContents(
+    const Meanings& meanings, size_t first_call, Budget& budget,
+    absl::FunctionRef<void(Ref estimator, Ref held)> refuse) {
+  constexpr uint64_t kBytesPerObject = 16;
+  const Graph& graph = meanings.graph;
+  const Budget::Loan loan(budget);
+  absl::flat_hash_set<Ref> seen;
+  std::vector<Ref> pending;
+  const auto add = [&](Ref ref) {
+    if ((ref.is_container() || ref.is(Kind::kCall)) && seen.insert(ref).second)
+      pending.push_back(ref);
+  };
+  for (size_t index = first_call; index < graph.calls.size(); ++index) {
+    const Ref estimator(Kind::kCall, index);
+    if (meanings.KindOf(estimator).family < Family::kEstimator) continue;
+    for (add(estimator); !pending.empty();) {
+      const Ref ref = pending.back();
+      pending.pop_back();
+      RETURN_IF_ERROR(
+          budget.Charge(kBytesPerObject, "memory for checking a pickle"));
+      for (const Ref item : graph.Items(ref)) add(item);
+      if (!ref.is(Kind::kCall)) continue;
+      if (HasMethodsWithEffects(meanings.KindOf(ref))) refuse(estimator, ref);
+      const Call& call = graph.calls[ref.index()];
+      for (const Ref part :
+           {call.args, call.state, call.list_items, call.dict_items})
+        add(part);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate::pickle

@@ -1,0 +1,148 @@
+// The part of SignatureMatcher that only the profiles need: the terms for a
+// dict of attributes, and the letters for their objects.
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "base/slice.h"
+#include "validators/pickle/interpolation.h"
+#include "validators/pickle/members.h"
+#include "validators/pickle/signature.h"
+
+namespace tensorgate::pickle {
+namespace {
+
+// What follows `name` in its term, with the ":" or "=". Empty without a term.
+std::string_view FindTerm(std::string_view terms, std::string_view name) {
+  for (const std::string_view term : absl::StrSplit(terms, ' ')) {
+    const size_t sign = term.find_first_of(":=");
+    if (Prefix(term, sign) == name) return DropPrefix(term, sign);
+  }
+  return {};
+}
+
+// No method or property of an enum has such a name.
+bool IsMemberName(std::string_view name) {
+  constexpr size_t kLongestName = 128;
+  return !name.empty() && name.size() <= kLongestName &&
+         absl::ascii_isupper(name.front()) &&
+         std::ranges::all_of(name, [](char c) {
+           return absl::ascii_isupper(c) || absl::ascii_isdigit(c) || c == '_';
+         });
+}
+
+}  // namespace
+
+bool SignatureMatcher::MatchesState(const Symbol& owner, Ref state,
+                                    uint32_t at) {
+  if (!Matches(owner.state, state, at, owner))
+    return MatchesFields(owner, state);
+  // MaskedArray passes the start of its state on to ndarray.
+  return owner.family != Family::kMaskedArray ||
+         !graph_.Items(state)[4].is(Kind::kList) ||
+         HasObjectForEachElement(state);
+}
+
+bool SignatureMatcher::MatchesFields(const Symbol& owner, Ref dict) {
+  if (owner.fields == nullptr || !dict.is(Kind::kDict) || HasChanged(dict))
+    return false;
+  owner_ = &owner;
+  const std::string_view terms = owner.fields;
+  const std::span<const Ref> items = graph_.Items(dict);
+  steps_ += items.size();
+  for (size_t i = 0; i < items.size(); i += 2) {
+    if (!items[i].is_text()) return false;
+    const std::string_view name = graph_.Text(items[i]);
+    const std::string_view term = FindTerm(terms, name);
+    if (term.empty() ? IsDunder(name) || terms.ends_with('.')
+                     : !MatchesTerm(term, items[i + 1])) {
+      refused_field_ = name;
+      return false;
+    }
+    if (term.starts_with(':') && IsSlot(term.back()) && i + 1 < kMostSlots)
+      slots_[dict.index()] |= 1U << (i + 1);
+  }
+  return true;
+}
+
+bool SignatureMatcher::MatchesTerm(std::string_view term, Ref value) {
+  if (term.starts_with(':')) return MatchesValue(term.back(), value);
+  const auto is_choice = [&](Ref item) {
+    const auto choices = absl::StrSplit(DropPrefix(term, 1), ',');
+    return std::find(choices.begin(), choices.end(), graph_.Text(item)) !=
+           choices.end();
+  };
+  steps_ += graph_.Items(value).size();
+  return value.is(Kind::kNone) ||
+         (value.is_sequence()
+              ? std::ranges::all_of(graph_.Items(value), is_choice)
+              : is_choice(value));
+}
+
+// OmegaConf resolves whatever text it finds in a node, or in a node's place.
+bool SignatureMatcher::IsConfigurationContent(Ref value) {
+  if (value.is_text()) {
+    steps_ += graph_.Text(value).size() / sizeof(void*);
+    return HasOnlyHarmlessResolvers(graph_.Text(value));
+  }
+  // A long string of Python 2 is kept as bytes.
+  if (value.is(Kind::kBytes)) return graph_.blobs[value.index()].is_held();
+  if (!value.is_container()) {
+    // These two can make a subclass of str, and the rest hold further text.
+    const Role role = meanings_.RoleOf(value);
+    return role != Role::kVersion && role != Role::kScalar &&
+           !MakesContainer(role) && !MakesTensor(role) &&
+           (!MakesPlainObject(role) || role == Role::kEnum ||
+            MatchesValue('g', value));
+  }
+  const std::span<const Ref> items = graph_.Items(value);
+  const size_t step = value.is(Kind::kDict) ? 2 : 1;
+  steps_ += items.size();
+  for (size_t i = step - 1; i < items.size(); i += step) {
+    if (!MatchesValue('g', items[i])) return false;
+  }
+  return true;
+}
+
+bool SignatureMatcher::MatchesProfileValue(char letter, Ref value) {
+  const Symbol& maker = meanings_.KindOf(value);
+  switch (letter) {
+    case 'x':
+      return meanings_.SymbolOf(value).role == Role::kInert &&
+             meanings_.SymbolOf(value).element != nullptr;
+    case 'r':
+      // A later BUILD would free the memory that native code has kept.
+      return meanings_.MadeBy(value) == Role::kArray
+                 ? meanings_.built.contains(value)
+                 : MakesArray(meanings_.MadeBy(value));
+    case 'j':
+      return IsArrayState(value);
+    case 'o':
+      return value.is(Kind::kNone) || MatchesValue('T', value);
+    case 'E':
+      return maker.role == Role::kEnum;
+    case 'u':
+      return IsMemberName(graph_.Text(value));
+    case 'V':
+      return value.is(Kind::kNone) || value.is(Kind::kGlobal);
+    case 'g':
+      return meanings_.IsForeign(value) ||
+             (MakesPlainObject(maker.role) && maker.profile == owner_->profile);
+    case 'W':
+      return meanings_.IsForeign(value) ||
+             maker.family == Family::kConfigurationMetadata;
+    case '$':
+      return IsConfigurationContent(value);
+    case 'w': {
+      const std::span<const Ref> rows = graph_.Items(value);
+      return value.is_sequence() && !rows.empty() &&
+             MatchesValue('l', rows[0]) && All('t', rows[0]);
+    }
+    case 'k':
+      return MatchesFields(*owner_, value);
+    default:
+      return false;
+  }
+}
+
+}  // namespace tensorgate::pickle
