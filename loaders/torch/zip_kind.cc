@@ -89,12 +89,29 @@ ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
   const auto has = [&](std::string_view name) {
     return archive.Find(absl::StrCat(kind.root, name)) != nullptr;
   };
-  if (has("archive_format") ||
-      HasAnywhere(archive, "serialized_exported_program.json")) {
-    return {.format = "pt2",
-            .refusal = Fault(rules::kTorchExport,
-                             "a .pt2 archive from torch.export, whose program "
-                             "and weights are not checked")};
+  const auto refused_export = [](std::string_view why) {
+    return ZipKind{
+        .format = "pt2",
+        .refusal = Fault(rules::kTorchExport,
+                         absl::StrCat("a .pt2 archive ", why,
+                                      ", whose program and weights are not "
+                                      "checked"))};
+  };
+  // torch.export.load falls back on this member if today's layout fails.
+  if (HasAnywhere(archive, "serialized_exported_program.json"))
+    return refused_export("in the layout of PyTorch 2.7");
+  if (has("archive_format")) {
+    constexpr std::string_view kOthers[] = {"data.pkl", "constants.pkl",
+                                            "bytecode.pkl", "model.json",
+                                            ".data/extern_modules"};
+    if (std::ranges::any_of(kOthers, has))
+      return refused_export("that PyTorch's other loaders would take too");
+    if (kind.root.empty() || archive.has_windows_names()) {
+      findings.Add(rules::kNoRootFolder,
+                   "the archive was zipped again, so that torch.export.load "
+                   "finds no root folder");
+    }
+    return {.format = "pt2", .root = kind.root, .is_export = true};
   }
   if (has(".data/extern_modules")) {
     return {.format = "torch-package",
@@ -128,14 +145,9 @@ ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
   // The oldest archives describe their modules in a model.json.
   // torch.load hands an archive with a constants.pkl to torch.jit.load, unless
   // `weights_only` is set.
-  kind.has_code = HasAnywhere(archive, "constants.pkl") ||
-                  has("bytecode.pkl") || (has("model.json") && has("version"));
-  if (kind.has_code) {
-    kind.format = "torchscript";
-    findings.Add(
-        rules::kTorchScript,
-        "the archive is TorchScript, and holds code that loading it would run");
-  }
+  kind.is_script = HasAnywhere(archive, "constants.pkl") ||
+                   has("bytecode.pkl") || (has("model.json") && has("version"));
+  if (kind.is_script) kind.format = "torchscript";
   return kind;
 }
 

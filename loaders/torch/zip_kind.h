@@ -14,8 +14,11 @@ struct ZipKind {
   std::string_view format;
   // The checkpoint's folder, with its slash. May be empty.
   std::string_view root;
-  bool has_code = false;
-  // Why it has no tensors to give. If this is OK, `root` has a data.pkl.
+  // Whether it is TorchScript, or a .pt2 archive in today's layout.
+  bool is_script = false;
+  bool is_export = false;
+  // Why it has no tensors to give. If this is OK, it is a .pt2 archive or
+  // `root` has a data.pkl.
   absl::Status refusal;
 };
 
@@ -24,7 +27,7 @@ struct ZipKind {
 bool MayBeTorchZip(const ZipArchive& archive);
 bool StartsWithTorchMember(ByteSpan head);
 
-// Reports TorchScript's code, and a root folder that torch.load would not find.
+// Reports a root folder that torch.load would not find.
 ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings);
 
 }  // namespace tensorgate::torch

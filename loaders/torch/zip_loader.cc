@@ -15,6 +15,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,6 +34,8 @@
 #include "containers/zip_archive.h"
 #include "containers/zip_storage.h"
 #include "loaders/members.h"
+#include "loaders/torch/export_loader.h"
+#include "loaders/torch/script_code.h"
 #include "loaders/torch/zip_kind.h"
 #include "objects/publish.h"
 #include "objects/streams.h"
@@ -44,6 +47,7 @@ namespace {
 using objects::Checkpoint;
 using objects::CheckpointReader;
 using objects::Ref;
+using objects::Role;
 using objects::StorageRecord;
 using objects::StorageTable;
 
@@ -58,15 +62,28 @@ ScanContext WithCode(ScanContext scan, bool has_code) {
   return scan;
 }
 
+// TorchScript wraps its lists and dicts in these, which return them as they
+// are.
+void DeclareHelpers(CheckpointReader& reader) {
+  static constexpr pickle::Symbol kList{.role = Role::kFunction, .reduce = "l"};
+  static constexpr pickle::Symbol kTag{.role = Role::kFunction, .reduce = "*t"};
+  pickle::Policy& policy = reader.scanner().policy();
+  for (const std::string_view name : {"build_intlist", "build_doublelist",
+                                      "build_boollist", "build_tensorlist"})
+    policy.Declare("torch.jit._pickle", name, kList);
+  policy.Declare("torch.jit._pickle", "restore_type_tag", kTag);
+}
+
 class ZipLoader {
  public:
   ZipLoader(LoadContext& context, const Input& input, ZipArchive& archive,
-            const ZipKind& kind)
+            const ZipKind& kind, std::span<const ScriptClass> declared)
       : context_(context),
         input_(input),
         archive_(archive),
         kind_(kind),
-        scan_(WithCode(context.scan(), kind.has_code)),
+        declared_(declared),
+        scan_(WithCode(context.scan(), kind.is_script && declared.empty())),
         whole_(scan_.Whole(*input.source)),
         checkpoint_(std::make_shared<Checkpoint>(context.limits())),
         reader_(*checkpoint_, scan_),
@@ -115,10 +132,41 @@ class ZipLoader {
     RETURN_IF_ERROR(reader_.Reserve(std::min(
         archive_.members().size(), Find("data.pkl")->size / kBytesPerTensor)));
     absl::Status status = ReadSettings();
+    if (!declared_.empty()) {
+      DeclareHelpers(reader_);
+      for (const auto& [module, name] : declared_) {
+        reader_.scanner().policy().Declare(module, name,
+                                           pickle::kPlainInstance);
+      }
+      status.Update(CheckDebugPickles());
+    }
     status.Update(ReadPickle("data", checkpoint_->root));
     if (Find("constants.pkl") != nullptr)
       status.Update(ReadPickle("constants", checkpoint_->constants));
     return status;
+  }
+
+  // libtorch unpickles the source ranges beside each file of code.
+  absl::Status CheckDebugPickles() {
+    Checkpoint ranges(context_.limits());
+    CheckpointReader reader(ranges, scan_);
+    DeclareHelpers(reader);
+    for (const ZipMember& member : archive_.members()) {
+      if (!LocalName(member).starts_with("code/") ||
+          !member.name.ends_with(".debug_pkl"))
+        continue;
+      use_of_[archive_.IndexOf(member)] = kPickle;
+      std::shared_ptr<const Source> inflated;
+      ASSIGN_OR_RETURN(
+          const Region region,
+          archive_.RegionOf(whole_, member, input_.file->threads(), inflated));
+      ranges.in_memory.emplace(inflated.get(), inflated);
+      pickle::Reader pickles = reader.Open(region);
+      const absl::Status status = reader.ReadPlain(pickles, region).status();
+      ScanRest(reader, pickles, region, /*expected_end=*/status.ok());
+      RETURN_IF_ERROR(status);
+    }
+    return absl::OkStatus();
   }
 
   absl::StatusOr<std::string_view> ReadText(const ZipMember& member) {
@@ -249,8 +297,12 @@ class ZipLoader {
         continue;
       }
       const std::string_view name = LocalName(member);
+      // Its grammar has been checked, and its name says only that it is code.
+      if (!declared_.empty() && name.starts_with("code/") &&
+          name.ends_with(".py"))
+        continue;
       const bool is_expected = std::ranges::count(kSettings, name) > 0 ||
-                               (kind_.has_code && name.starts_with("code/"));
+                               (kind_.is_script && name.starts_with("code/"));
       if (note_extras && !is_expected) {
         context_.findings().Add(
             rules::kExtraMember,
@@ -265,6 +317,8 @@ class ZipLoader {
   const Input& input_;
   ZipArchive& archive_;
   const ZipKind& kind_;
+  // The classes of TorchScript that has no methods.
+  std::span<const ScriptClass> declared_;
   ScanContext scan_;
   Region whole_;
   std::shared_ptr<Checkpoint> checkpoint_;
@@ -281,7 +335,21 @@ absl::Status LoadZip(LoadContext& context, const Input& input,
   ZipArchive& archive = *members.zip();
   const ZipKind kind = IdentifyZip(archive, context.findings());
   context.set_format(kind.format);
-  return ZipLoader(context, input, archive, kind).Load();
+  if (kind.is_export) return LoadExport(context, input, archive, kind.root);
+  std::vector<ScriptClass> declared;
+  // Without a root folder, libtorch would take some subfolder for the archive.
+  if (kind.is_script && kind.refusal.ok() && !kind.root.empty()) {
+    // Code that cannot be read counts as code that runs.
+    declared = ReadDeclaredClasses(archive, kind.root, context.model().arena(),
+                                   context.budget())
+                   .value_or(declared);
+  }
+  if (kind.is_script && declared.empty()) {
+    context.findings().Add(
+        rules::kTorchScript,
+        "the archive is TorchScript, and holds code that loading it would run");
+  }
+  return ZipLoader(context, input, archive, kind, declared).Load();
 }
 
 }  // namespace tensorgate::torch

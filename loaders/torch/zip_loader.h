@@ -7,8 +7,8 @@
 
 namespace tensorgate::torch {
 
-// Loads what torch.save and torch.jit.save write. PyTorch's other archives are
-// scanned for pickles, and then fail.
+// Loads what torch.save, torch.jit.save and torch.export.save write. PyTorch's
+// other archives are scanned for pickles, and then fail.
 absl::Status LoadZip(LoadContext& context, const Input& input,
                      Container& members);
 
