@@ -30,6 +30,7 @@
 #include "parsers/tar/header.h"
 #include "parsers/torch/records.h"
 #include "tensorgate/text.h"
+#include "objects/joblib_reading.h"
 
 namespace tensorgate::objects {
 namespace {
@@ -119,12 +120,25 @@ absl::StatusOr<Ref> ReadLegacy(CheckpointReader& reader,
   return root;
 }
 
+Region Rest(const Region& region, pickle::Reader& pickles) {
+  Region rest = region;
+  rest.begin = pickles.records().offset();
+  return rest;
+}
+
+// joblib.load is handed only whole files, and reads no legacy checkpoint.
 absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
-                            const Region& region, bool& is_legacy) {
+                            const Region& region, bool is_file, bool& is_legacy) {
+  const Region own = Rest(region, pickles);
   // A data.pkl that was taken out of its archive has ids without storages.
   StorageTable table(/*is_legacy=*/true);
-  ASSIGN_OR_RETURN(const Ref value, reader.ReadObject(pickles, region, table));
-  is_legacy = IsLegacyMagic(reader.graph(), value);
+  if (is_file) pickles.set_joblib(pickle::JoblibArrays::kRead);
+  const absl::StatusOr<Ref> value = reader.ReadObject(pickles, region, table);
+  pickles.set_joblib(pickle::JoblibArrays::kRefuse);
+  if (const std::optional<uint64_t> first_array = pickles.first_array())
+    FollowAsPlainPickle(reader.scan(), own, *first_array);
+  RETURN_IF_ERROR(value.status());
+  is_legacy = IsLegacyMagic(reader.graph(), *value);
   return is_legacy ? ReadLegacy(reader, pickles, region) : value;
 }
 
@@ -150,12 +164,6 @@ absl::StatusOr<ByteSpan> ReadHead(const Region& region,
   return region.source->ReadUpTo(region.begin, Prefix(buffer, region.size()));
 }
 
-Region Rest(const Region& region, pickle::Reader& pickles) {
-  Region rest = region;
-  rest.begin = pickles.records().offset();
-  return rest;
-}
-
 }  // namespace
 
 bool IsLegacyMagic(const pickle::Graph& graph, Ref value) {
@@ -175,7 +183,7 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
   }
   pickle::Reader pickles = reader.Open(region);
   bool has_magic = false;
-  absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, has_magic);
+  absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, first != nullptr, has_magic);
   if (first != nullptr) *first = {has_magic, pickles.records().offset()};
   if (root.ok() && !has_magic && pickles.records().remaining() > 0)
     ReportIfItMayBeLegacy(reader, region, *root);
@@ -184,7 +192,7 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
   while (later.ok() && pickles.records().remaining() > 0) {
     ASSIGN_OR_RETURN(head, ReadHead(Rest(region, pickles), buffer));
     if (!StartsLikePickle(head)) break;
-    later = ReadOne(reader, pickles, region, has_magic).status();
+    later = ReadOne(reader, pickles, region, first != nullptr, has_magic).status();
   }
   if (root.ok()) ReportUnscanned(later, reader.scan().findings);
   ScanRest(reader, pickles, region, /*expected_end=*/later.ok());

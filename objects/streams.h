@@ -20,7 +20,8 @@ struct FirstSave {
 };
 
 // Whatever torch.load would make of the region: a legacy checkpoint, or else
-// its first pickle. All that follows is scanned, and so is an archive.
+// its first pickle. All that follows is scanned, and so is an archive. `first`
+// is given for a whole file, which may also be joblib's.
 absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
                              FirstSave* first = nullptr);
 

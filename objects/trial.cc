@@ -17,21 +17,18 @@
 namespace tensorgate::objects {
 namespace {
 
-// Whether we gave up for a reason of our own, such as a limit, where a real
-// unpickler might go on. An unknown protocol is not such a reason, since our
-// reader continues past it.
-bool IsOurFailure(const absl::Status& status) {
-  const Rule* rule = RuleOf(status);
-  return !status.ok() && rule != &rules::kUnsupportedVersion &&
-         (rule == nullptr || rule->verdict == Verdict::kUnchecked);
-}
-
 bool LeadsToTensors(const pickle::Symbol* symbol) {
   return MakesTensor(symbol->role) || symbol->role == Role::kStorageClass ||
          symbol->role == Role::kNestedLoad;
 }
 
 }  // namespace
+
+bool IsOurFailure(const absl::Status& status) {
+  const Rule* rule = RuleOf(status);
+  return !status.ok() && rule != &rules::kUnsupportedVersion &&
+         (rule == nullptr || rule->verdict == Verdict::kUnchecked);
+}
 
 PickleStart RunStart(ByteSpan head, bool is_all) {
   const MemorySource source(head);
@@ -40,8 +37,9 @@ PickleStart RunStart(ByteSpan head, bool is_all) {
   pickle::Graph graph;
   pickle::Reader reader(source, 0, head.size(), graph, arena, budget);
   reader.set_skim(is_all);
+  reader.set_joblib(pickle::JoblibArrays::kRead);
   const absl::Status status = reader.Next().status();
-  const bool is_unclear = IsOurFailure(status) || !reader.ambiguity().ok();
+  const bool is_unclear = IsOurFailure(status) || !reader.ambiguity().ok() || reader.first_array();
   return {.reach = FindReach(graph),
           .is_word_list =
               !is_unclear && (is_all || !reader.ran_out()) && IsWordList(graph),

@@ -17,6 +17,11 @@
 
 namespace tensorgate::objects {
 
+// Whether we gave up for a reason of our own, such as a limit, where a real
+// unpickler might go on. An unknown protocol is not such a reason, since our
+// reader continues past it.
+bool IsOurFailure(const absl::Status& status);
+
 // How far an unpickler gets in the first bytes of something.
 struct PickleStart {
   pickle::Reach reach = pickle::Reach::kNothing;

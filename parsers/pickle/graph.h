@@ -109,6 +109,8 @@ struct Global {
   bool computed = false;
   // It is computed from something that is certainly no string.
   bool fails = false;
+  // What stands for its module, if STACK_GLOBAL computes it.
+  Ref module_value;
 };
 
 // A call, and what later opcodes did to its result.

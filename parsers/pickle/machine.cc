@@ -27,7 +27,6 @@
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/status_macros.h"
-#include "parsers/pickle/joblib.h"
 #include "parsers/pickle/literals.h"
 
 namespace tensorgate::pickle {
@@ -39,6 +38,16 @@ bool MayBeText(const Graph& graph, Ref value) {
   if (value.is(Kind::kBytes)) return !graph.blobs[value.index()].is_held();
   return value.is_text() || value.is(Kind::kGlobal) || value.is(Kind::kCall) ||
          value.is(Kind::kPersistent) || value.is(Kind::kUnknown);
+}
+
+// Protocols 0 and 1 pass the class to copyreg._reconstructor().
+const Global* FindWrapper(const Graph& graph, const Call& call) {
+  const std::span<const Ref> args = graph.Items(call.args);
+  for (const Ref named : {call.callee, args.empty() ? Ref() : args[0]}) {
+    if (named.is(Kind::kGlobal) && IsJoblibArray(graph.globals[named.index()]))
+      return &graph.globals[named.index()];
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -223,7 +232,7 @@ absl::Status Machine::Run(Cursor& in, bool skim) {
 
     if (op_.offset < frame_end_) CheckFrame(in.offset());
     RETURN_IF_ERROR(Execute(in));
-  } while (!stopped_ && !op_.cut);
+  } while (!halted_ && !op_.cut);
   return absl::OkStatus();
 }
 
@@ -251,7 +260,7 @@ void Machine::CheckFrame(uint64_t end_of_instruction) {
 
 absl::Status Machine::Stop() {
   if (depth() == 0) return Underflow();
-  stopped_ = true;
+  stopped_ = halted_ = true;
   return budget_.Append(graph_.roots, stack_.back(), kValueMemory);
 }
 
@@ -365,7 +374,9 @@ absl::Status Machine::PushUnknown(std::string_view flaw) {
 absl::Status Machine::PushGlobal(std::string_view module, std::string_view name,
                                  bool computed) {
   const Global global{module, name, op_.offset, op_.opcode, computed};
-  if (IsJoblibArray(global)) flaw_ = JoblibArrayFault(op_.offset);
+  if (IsJoblibArray(global) &&
+ (joblib_ == JoblibArrays::kRefuse || !IsInlineArray(global)))
+ flaw_ = JoblibArrayFault(op_.offset);
   return PushNew(Kind::kGlobal, graph_.globals, global);
 }
 
@@ -376,6 +387,7 @@ absl::Status Machine::PushStackGlobal() {
   if (module.is_text() && name.is_text())
     return PushGlobal(graph_.Text(module), graph_.Text(name), false);
   RETURN_IF_ERROR(PushGlobal({}, {}, true));
+  graph_.globals.back().module_value = module;
   graph_.globals.back().fails =
       !MayBeText(graph_, module) || !MayBeText(graph_, name);
   return absl::OkStatus();
@@ -495,9 +507,8 @@ absl::Status Machine::Build() {
   const Ref target = stack_.back();
   RETURN_IF_ERROR(RecordChange(target, state));
   if (!target.is(Kind::kCall)) return absl::OkStatus();
-  if (const Ref callee = graph_.calls[target.index()].callee;
-      callee.is(Kind::kGlobal) && IsJoblibArray(graph_.globals[callee.index()]))
-    return JoblibArrayFault(op_.offset);
+  if (const Global* wrapper = FindWrapper(graph_, graph_.calls[target.index()]))
+    RETURN_IF_ERROR(AwaitArray(*wrapper, state));
   Ref& current = graph_.calls[target.index()].state;
   // Each BUILD adds to the object's attributes. The two dicts are merged into a
   // new one, since either may be in use elsewhere.
@@ -513,6 +524,35 @@ absl::Status Machine::Build() {
   return absl::OkStatus();
 }
 
+absl::Status Machine::AwaitArray(const Global& wrapper, Ref state) {
+  if (joblib_ == JoblibArrays::kAsOpcodes) return absl::OkStatus();
+  // joblib reads from the file, and so past what is left of the frame.
+  if (joblib_ == JoblibArrays::kRefuse || !IsInlineArray(wrapper) || op_.offset + 1 < frame_end_)
+    return JoblibArrayFault(op_.offset);
+  ASSIGN_OR_RETURN(awaited_, DescribeInlineArray(graph_, state, op_.offset));
+  halted_ = true;
+  return absl::OkStatus();
+}
+
+// The array is recorded as NumPy pickles one under protocol 5.
+absl::Status Machine::PlaceElements(const Blob& elements) {
+  RETURN_IF_ERROR(PushGlobal("numpy._core.numeric", "_frombuffer", false));
+  RETURN_IF_ERROR(PushNew(Kind::kBytes, graph_.blobs, elements));
+  for (const Ref part : {awaited_->dtype, awaited_->shape, awaited_->order})
+    RETURN_IF_ERROR(Push(part));
+  RETURN_IF_ERROR(Collect(Kind::kTuple, 4));
+  op_.opcode = Opcode::kReduce;
+  RETURN_IF_ERROR(PushCall());
+  PlaceObjects(Pop());
+  return absl::OkStatus();
+}
+
+void Machine::PlaceObjects(Ref array) {
+  stack_.back() = array;
+  awaited_.reset();
+  halted_ = false;
+}
+
 absl::Status Machine::RecordChange(Ref target, Ref state) {
   RETURN_IF_ERROR(
       CheckTableSize(graph_.changes.size() + 1, Ref::kMaxIndex, op_.offset));
@@ -525,7 +565,10 @@ absl::Status Machine::RecordChange(Ref target, Ref state) {
 absl::Status Machine::Malformed(std::string_view problem) const {
   return Fault(
       rules::kPickleSyntax,
-      absl::StrCat("pickle opcode ", Info(op_.opcode).name, " ", problem),
+      absl::StrCat("pickle opcode ", Info(op_.opcode).name, " ", problem,
+                   Info(op_.opcode).tail == Tail::kLine && op_.text.ends_with('\r')
+                       ? "; the line ends were changed to CRLF"
+                       : ""),
       {op_.offset});
 }
 

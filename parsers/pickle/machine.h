@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "base/arena.h"
@@ -15,6 +16,7 @@
 #include "parsers/pickle/instruction.h"
 #include "parsers/pickle/memo.h"
 #include "parsers/pickle/tables.h"
+#include "parsers/pickle/joblib.h"
 
 namespace tensorgate::pickle {
 
@@ -25,17 +27,22 @@ namespace tensorgate::pickle {
 // stop it are kept in flaw().
 class Machine {
  public:
-  Machine(const Source& source, Graph& graph, Arena& arena, Budget& budget)
-      : source_(source), graph_(graph), arena_(arena), budget_(budget) {}
+  Machine(const Source& source, Graph& graph, Arena& arena, Budget& budget, JoblibArrays joblib)
+      : source_(source), graph_(graph), arena_(arena), budget_(budget), joblib_(joblib) {}
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
   ~Machine();
 
-  // Runs instructions until STOP, the end of the cursor's span, or one that was
-  // cut. Fails with "need more" only if it could run none.
+  // Runs instructions until STOP, the end of the cursor's span, one that was
+  // cut, or an array of joblib. Fails with "need more" only if it could run none.
   absl::Status Run(Cursor& in, bool skim);
 
   bool stopped() const { return stopped_; }
+  // Set if an array follows the last instruction. One of the next two puts it
+  // in the place of the object that describes it.
+  const std::optional<InlineArray>& awaited() const { return awaited_; }
+  absl::Status PlaceElements(const Blob& elements);
+  void PlaceObjects(Ref array);
   // The last instruction that was read.
   const Instruction& last() const { return op_; }
   const absl::Status& flaw() const { return flaw_; }
@@ -96,6 +103,7 @@ class Machine {
   absl::Status PushCall();
   absl::Status Instantiate();
   absl::Status Build();
+  absl::Status AwaitArray(const Global& wrapper, Ref state);
   absl::Status RecordChange(Ref target, Ref state);
 
   [[gnu::cold]] absl::Status Malformed(std::string_view problem) const;
@@ -105,6 +113,7 @@ class Machine {
   Graph& graph_;
   Arena& arena_;
   Budget& budget_;
+  JoblibArrays joblib_;
   Instruction op_;
   LargeVector<Ref> stack_;
   // A fence is the size of the stack at a MARK. Opcodes cannot pop below the
@@ -114,6 +123,9 @@ class Machine {
   Memo memo_;
   uint64_t frame_end_ = 0;
   bool stopped_ = false;
+  // Whether Run() must return: it has stopped, or awaits an array.
+  bool halted_ = false;
+  std::optional<InlineArray> awaited_;
   absl::Status flaw_;
   absl::Status ambiguity_;
 };

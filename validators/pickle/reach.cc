@@ -57,13 +57,6 @@ bool NamesNoPackage(const Global& global) {
          absl::StrContains(package, '\0');
 }
 
-bool StopsEveryUnpickler(const Global& global) {
-  if (global.computed) return global.fails;
-  // torch.load finds a storage class without looking at its module.
-  return !CanBeDecoded(global) ||
-         (NamesNoPackage(global) && !global.name.ends_with("Storage"));
-}
-
 Reach ReachOf(const Graph& graph, const Global& global) {
   if (StopsEveryUnpickler(global)) return Reach::kNothing;
   // No library fills the registry that the EXT opcodes look in.
@@ -94,6 +87,13 @@ bool JoinsTwoWords(const Graph& graph, const Change& change) {
 }
 
 }  // namespace
+
+bool StopsEveryUnpickler(const Global& global) {
+  if (global.computed) return global.fails;
+  // torch.load finds a storage class without looking at its module.
+  return !CanBeDecoded(global) ||
+         (NamesNoPackage(global) && !global.name.ends_with("Storage"));
+}
 
 Reach FindReach(const Graph& graph) {
   Reach reach = Reach::kNothing;

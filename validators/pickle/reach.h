@@ -19,6 +19,9 @@ enum class Reach : uint8_t {
   kName,    // Imports something that it can go on to use.
 };
 
+// Whether importing it certainly fails, before any module is run.
+bool StopsEveryUnpickler(const Global& global);
+
 Reach FindReach(const Graph& graph);
 
 // Whether the graph is what a list of words gives: it imports nothing that is
