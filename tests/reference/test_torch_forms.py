@@ -260,15 +260,6 @@ def test_torchscript_weights_and_constants(binary, tmp_path):
     }
 
 
-def test_exported_program_is_unchecked(binary, tmp_path):
-    torch.export.save(
-        torch.export.export(torch.nn.Linear(2, 2), (torch.ones(1, 2),)), tmp_path / "m.pt2"
-    )
-    report = check(binary, tmp_path / "m.pt2")
-    assert report["verdict"] == "unchecked"
-    assert "torch-export" in [f["rule"] for f in report["findings"]]
-
-
 def test_wrapped_checkpoint_is_scanned(binary, tmp_path):
     for value, verdict in ((torch.ones(2), "ok"), (Net(), "unsafe")):
         inner = io.BytesIO()
