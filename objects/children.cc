@@ -114,7 +114,7 @@ absl::StatusOr<Children> ChildrenOf(const Checkpoint& checkpoint, Ref ref,
   // A class that is built around one value adds no step to that value's names.
   // A random generator has the same state as the one that it is built around.
   if (contents.arguments.size() == 1 &&
- checkpoint.meanings().KindOf(ref).family != pickle::Family::kRandom) {
+      checkpoint.meanings().KindOf(ref).family != pickle::Family::kRandom) {
     children.named.push_back(
         {.step = Step::kNone, .value = contents.arguments[0]});
   } else {

@@ -35,18 +35,25 @@ Ref GraphWriter::Int(int64_t value) {
 }
 
 Ref GraphWriter::BigInt(std::string_view digits) {
-  const std::string_view bytes = Keep(pickle::DecimalToBinary(digits).value_or(""));
-  if (bytes.empty()) Fail(Fault(rules::kOverLimit, "an integer is too long to read", {offset_}));
-  return Add(Kind::kBigInt, graph_.blobs, pickle::Blob{.length = bytes.size(), .held = bytes});
+  const std::string_view bytes =
+      Keep(pickle::DecimalToBinary(digits).value_or(""));
+  if (bytes.empty())
+    Fail(Fault(rules::kOverLimit, "an integer is too long to read", {offset_}));
+  return Add(Kind::kBigInt, graph_.blobs,
+             pickle::Blob{.length = bytes.size(), .held = bytes});
 }
 
 Ref GraphWriter::Float(double value) {
   return Add(Kind::kFloat, graph_.numbers, std::bit_cast<uint64_t>(value));
 }
 
-Ref GraphWriter::Text(std::string_view text) { return Add(Kind::kText, graph_.texts, Keep(text)); }
+Ref GraphWriter::Text(std::string_view text) {
+  return Add(Kind::kText, graph_.texts, Keep(text));
+}
 
-Ref GraphWriter::Bytes(const pickle::Blob& blob) { return Add(Kind::kBytes, graph_.blobs, blob); }
+Ref GraphWriter::Bytes(const pickle::Blob& blob) {
+  return Add(Kind::kBytes, graph_.blobs, blob);
+}
 
 Ref GraphWriter::Container(Kind kind, std::span<const Ref> items) {
   const auto first = static_cast<uint32_t>(graph_.pool.size());
@@ -57,16 +64,24 @@ Ref GraphWriter::Container(Kind kind, std::span<const Ref> items) {
 
 Ref GraphWriter::Global(std::string_view module, std::string_view name) {
   return Add(Kind::kGlobal, graph_.globals,
-             pickle::Global{Keep(module), Keep(name), offset_, pickle::Opcode::kStackGlobal});
+             pickle::Global{Keep(module), Keep(name), offset_,
+                            pickle::Opcode::kStackGlobal});
 }
 
-Ref GraphWriter::Call(Ref callee, Ref args, pickle::Opcode opcode, Ref entries) {
+Ref GraphWriter::Call(Ref callee, Ref args, pickle::Opcode opcode,
+                      Ref entries) {
   return Add(Kind::kCall, graph_.calls,
-             pickle::Call{.callee = callee, .args = args, .dict_items = entries, .offset = offset_, .opcode = opcode});
+             pickle::Call{.callee = callee,
+                          .args = args,
+                          .dict_items = entries,
+                          .offset = offset_,
+                          .opcode = opcode});
 }
 
 Ref GraphWriter::Build(Ref object, Ref state) {
-  Add(Kind::kNone, graph_.changes, pickle::Change{pickle::Opcode::kBuild, object, state, graph_.clock(), offset_});
+  Add(Kind::kNone, graph_.changes,
+      pickle::Change{pickle::Opcode::kBuild, object, state, graph_.clock(),
+                     offset_});
   if (status_.ok()) graph_.calls[object.index()].state = state;
   return object;
 }

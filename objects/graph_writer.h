@@ -34,11 +34,14 @@ class GraphWriter {
   Ref Text(std::string_view text);
   Ref Bytes(const pickle::Blob& blob);
   Ref Container(pickle::Kind kind, std::span<const Ref> items);
-  Ref Tuple(std::initializer_list<Ref> items) { return Container(pickle::Kind::kTuple, items); }
+  Ref Tuple(std::initializer_list<Ref> items) {
+    return Container(pickle::Kind::kTuple, items);
+  }
   Ref Global(std::string_view module, std::string_view name);
 
   // `entries` is a dict of what SETITEM adds to the result, or None.
-  Ref Call(Ref callee, Ref args, pickle::Opcode opcode = pickle::Opcode::kReduce, Ref entries = {});
+  Ref Call(Ref callee, Ref args,
+           pickle::Opcode opcode = pickle::Opcode::kReduce, Ref entries = {});
   Ref New(Ref type) { return Call(type, Tuple({}), pickle::Opcode::kNewObj); }
   // Returns `object`, which came from Call().
   Ref Build(Ref object, Ref state);

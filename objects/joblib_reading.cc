@@ -17,9 +17,9 @@
 #include "objects/checkpoint_reader.h"
 #include "objects/contents.h"
 #include "objects/trial.h"
-#include "validators/pickle/reach.h"
 #include "validators/pickle/danger.h"
 #include "validators/pickle/names.h"
+#include "validators/pickle/reach.h"
 
 namespace tensorgate::objects {
 namespace {
@@ -63,26 +63,31 @@ Failure StrayImport(const Graph& graph, const Global& stray) {
   const bool names_class =
       absl::ascii_isupper(ByteAt(stray.module, 0)) &&
       std::ranges::any_of(graph.globals, [&](const Global& earlier) {
-        return earlier.offset < stray.offset && earlier.name.data() == stray.module.data();
+        return earlier.offset < stray.offset &&
+               earlier.name.data() == stray.module.data();
       });
   return {stray.offset, !names_class};
 }
 
 Failure FirstFailure(const Graph& graph, uint64_t first_array, uint64_t end) {
   Failure first{end};
-  const auto is_earlier = [&](uint64_t offset) { return offset >= first_array && offset < first.offset; };
+  const auto is_earlier = [&](uint64_t offset) {
+    return offset >= first_array && offset < first.offset;
+  };
   for (const pickle::Call& call : graph.calls) {
-    if (is_earlier(call.offset) && call.callee.kind() < Kind::kGlobal) first = {call.offset};
+    if (is_earlier(call.offset) && call.callee.kind() < Kind::kGlobal)
+      first = {call.offset};
   }
   for (const pickle::Change& change : graph.changes) {
     if (is_earlier(change.offset) && change.target.kind() < Kind::kBytes &&
- change.opcode != pickle::Opcode::kBuild)
+        change.opcode != pickle::Opcode::kBuild)
       first = {change.offset};
   }
   for (size_t index = 0; index < graph.globals.size(); ++index) {
     const Global& global = graph.globals[index];
     if (!is_earlier(global.offset)) continue;
-    if (StopsEveryUnpickler(global) || IsNoString(graph, global.module_value)) return {global.offset};
+    if (StopsEveryUnpickler(global) || IsNoString(graph, global.module_value))
+      return {global.offset};
     if (global.name == "dtype" && !IsListed(graph, Ref(Kind::kGlobal, index)) &&
         KnownDanger(Shortened(global)).empty())
       return StrayImport(graph, global);
@@ -90,10 +95,13 @@ Failure FirstFailure(const Graph& graph, uint64_t first_array, uint64_t end) {
   return first;
 }
 
-absl::StatusOr<Failure> FindFailure(const ScanContext& scan, const Region& region, uint64_t first_array) {
+absl::StatusOr<Failure> FindFailure(const ScanContext& scan,
+                                    const Region& region,
+                                    uint64_t first_array) {
   Arena arena;
   Graph graph;
-  pickle::Reader pickles(*region.source, region.begin, region.end, graph, arena, scan.budget);
+  pickle::Reader pickles(*region.source, region.begin, region.end, graph, arena,
+                         scan.budget);
   const absl::Status read = ReadAsOpcodes(pickles);
   const Failure failure = FirstFailure(graph, first_array, region.end);
   if (failure.offset == region.end) RETURN_IF_ERROR(read);
@@ -102,16 +110,20 @@ absl::StatusOr<Failure> FindFailure(const ScanContext& scan, const Region& regio
 
 bool ReturnsTensors(const Checkpoint& checkpoint) {
   for (size_t index = 0; index < checkpoint.graph().calls.size(); ++index) {
-    if (IsTensor(checkpoint, Ref(Kind::kCall, index))) return !checkpoint.graph().roots.empty();
+    if (IsTensor(checkpoint, Ref(Kind::kCall, index)))
+      return !checkpoint.graph().roots.empty();
   }
   return false;
 }
 
 // Returns whether the reading leaves a doubt, besides what it has reported.
-absl::StatusOr<bool> Follow(const ScanContext& scan, Region region, uint64_t first_array) {
-  ASSIGN_OR_RETURN(const Failure failure, FindFailure(scan, region, first_array));
+absl::StatusOr<bool> Follow(const ScanContext& scan, Region region,
+                            uint64_t first_array) {
+  ASSIGN_OR_RETURN(const Failure failure,
+                   FindFailure(scan, region, first_array));
   region.end = failure.offset;
-  const Origin origin = region.Inner(*region.source, 0, 0, "read as a plain pickle").origin;
+  const Origin origin =
+      region.Inner(*region.source, 0, 0, "read as a plain pickle").origin;
   region.origin = {};
   Findings findings;
   Checkpoint checkpoint(scan.options.limits);
@@ -123,8 +135,11 @@ absl::StatusOr<bool> Follow(const ScanContext& scan, Region region, uint64_t fir
   checkpoint.referents.resize(checkpoint.graph().persistent_ids.size());
   for (const Finding& finding : findings.list()) {
     // What comes before the array has been reported already.
-    if (finding.severity != Severity::kError || finding.offset.value_or(first_array) < first_array) continue;
-    if (finding.rule == &rules::kPickleDangerousGlobal || finding.rule == &rules::kPickleGlobal) {
+    if (finding.severity != Severity::kError ||
+        finding.offset.value_or(first_array) < first_array)
+      continue;
+    if (finding.rule == &rules::kPickleDangerousGlobal ||
+        finding.rule == &rules::kPickleGlobal) {
       origin.Report(finding, scan.findings);
     } else {
       is_doubtful = true;
@@ -135,15 +150,19 @@ absl::StatusOr<bool> Follow(const ScanContext& scan, Region region, uint64_t fir
 
 }  // namespace
 
-void FollowAsPlainPickle(const ScanContext& scan, const Region& region, uint64_t first_array) {
+void FollowAsPlainPickle(const ScanContext& scan, const Region& region,
+                         uint64_t first_array) {
   std::array<uint8_t, 1> buffer;
-  const int next = ByteAt(region.source->ReadUpTo(first_array, buffer).value_or(ByteSpan()), 0);
+  const int next = ByteAt(
+      region.source->ReadUpTo(first_array, buffer).value_or(ByteSpan()), 0);
   if (next < 0 || Info(static_cast<pickle::Opcode>(next)).name.empty()) return;
-  const absl::StatusOr<bool> is_doubtful = Follow(scan.OnReserve(), region, first_array);
+  const absl::StatusOr<bool> is_doubtful =
+      Follow(scan.OnReserve(), region, first_array);
   scan.findings.Add(region.origin.Locate(is_doubtful.status()));
   if (!is_doubtful.value_or(false)) return;
   region.origin.Report(rules::kJoblibAsPickle,
-                       "pickle.load would take this array for opcodes, and get further with them than can be vouched for",
+                       "pickle.load would take this array for opcodes, and get "
+                       "further with them than can be vouched for",
                        first_array, scan.findings);
 }
 

@@ -11,7 +11,8 @@ namespace tensorgate::objects {
 // Reports what pickle.load could do with a pickle of joblib's, whose arrays it
 // takes for opcodes. `region` starts with that pickle, and `first_array` is
 // where the two readings part.
-void FollowAsPlainPickle(const ScanContext& scan, const Region& region, uint64_t first_array);
+void FollowAsPlainPickle(const ScanContext& scan, const Region& region,
+                         uint64_t first_array);
 
 }  // namespace tensorgate::objects
 

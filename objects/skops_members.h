@@ -1,10 +1,10 @@
 #ifndef TENSORGATE_OBJECTS_SKOPS_MEMBERS_H_
 #define TENSORGATE_OBJECTS_SKOPS_MEMBERS_H_
 
-#include <string_view>
-#include <vector>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
@@ -18,8 +18,13 @@ namespace tensorgate::objects {
 // Turns the members that a skops schema names into values of the graph.
 class SkopsMembers {
  public:
-  SkopsMembers(CheckpointReader& reader, GraphWriter& writer, ZipArchive& archive, const Region& whole)
-      : reader_(reader), writer_(writer), archive_(archive), whole_(whole), is_read_(archive.size()) {}
+  SkopsMembers(CheckpointReader& reader, GraphWriter& writer,
+               ZipArchive& archive, const Region& whole)
+      : reader_(reader),
+        writer_(writer),
+        archive_(archive),
+        whole_(whole),
+        is_read_(archive.size()) {}
 
   // An .npy member.
   struct Array {
@@ -43,13 +48,16 @@ class SkopsMembers {
 
  private:
   absl::StatusOr<const ZipMember*> Find(std::string_view name) const;
-  absl::StatusOr<Region> Open(ZipArchive& archive, const Region& whole, const ZipMember& member);
+  absl::StatusOr<Region> Open(ZipArchive& archive, const Region& whole,
+                              const ZipMember& member);
   absl::StatusOr<Array> ParseArray(const Region& region);
   absl::StatusOr<pickle::Blob> BlobOf(const Region& region, uint64_t begin);
   Ref RecordDType(const PyLiteral& descr);
-  Ref MakeDType(std::string_view code, std::string_view order, Ref subarray, Ref names, Ref fields, int64_t bytes);
+  Ref MakeDType(std::string_view code, std::string_view order, Ref subarray,
+                Ref names, Ref fields, int64_t bytes);
   Ref ShapeTuple(std::span<const uint64_t> shape);
-  absl::StatusOr<Ref> MakeMatrix(const absl::flat_hash_map<std::string, Array>& parts);
+  absl::StatusOr<Ref> MakeMatrix(
+      const absl::flat_hash_map<std::string, Array>& parts);
 
   CheckpointReader& reader_;
   GraphWriter& writer_;

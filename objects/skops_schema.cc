@@ -1,6 +1,7 @@
 // A skops schema is a tree of JSON objects. Each names a `__loader__`, which is
-// a Node class in skops/io, and a `__module__` and `__class__` for it to import.
-// We record what that loader's _construct() does as imports, calls and BUILDs.
+// a Node class in skops/io, and a `__module__` and `__class__` for it to
+// import. We record what that loader's _construct() does as imports, calls and
+// BUILDs.
 //
 // A node whose `__id__` was seen before is that earlier node, whatever else it
 // says. So children are visited in the order in which skops visits them.
@@ -8,9 +9,9 @@
 
 #include <algorithm>
 #include <optional>
-#include <vector>
-#include <utility>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
@@ -30,7 +31,10 @@ using pickle::Opcode;
 
 constexpr int64_t kNewestProtocol = 2;
 
-constexpr pickle::Symbol kGenerator = {.role = Role::kInstance, .reduce = "|D", .fields = "", .family = pickle::Family::kRandom};
+constexpr pickle::Symbol kGenerator = {.role = Role::kInstance,
+                                       .reduce = "|D",
+                                       .fields = "",
+                                       .family = pickle::Family::kRandom};
 
 // Classes that skops calls, where a pickle goes through a helper.
 constexpr pickle::Row kOwnRows[] = {
@@ -40,26 +44,32 @@ constexpr pickle::Row kOwnRows[] = {
     {"sklearn._loss._loss", "CyHalfMultinomialLoss", {Role::kInstance, ""}}};
 
 // skops calls the attribute of numpy.random that has this name.
-constexpr std::string_view kBitGenerators[] = {"MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64"};
+constexpr std::string_view kBitGenerators[] = {"MT19937", "PCG64", "PCG64DXSM",
+                                               "Philox", "SFC64"};
 
-bool Names(const JsonNode& node, std::string_view module, std::string_view name) {
-  return node.At("__module__").text == module && node.At("__class__").text == name;
+bool Names(const JsonNode& node, std::string_view module,
+           std::string_view name) {
+  return node.At("__module__").text == module &&
+         node.At("__class__").text == name;
 }
 
 // The depth of the recursion is that of the JSON, which its parser bounds.
 // NOLINTBEGIN(misc-no-recursion)
 class Translator {
  public:
-  Translator(CheckpointReader& reader, GraphWriter& writer, SkopsMembers& members, int64_t protocol)
+  Translator(CheckpointReader& reader, GraphWriter& writer,
+             SkopsMembers& members, int64_t protocol)
       : reader_(reader), out_(writer), members_(members), protocol_(protocol) {}
 
   Ref Node(const JsonNode& node) {
     if (!out_.status().ok()) return {};
     const JsonNode& id = node.At("__id__");
-    if (id.kind != Json::kNull && id.kind != Json::kInteger) return Malformed(id, "an integer as its __id__");
+    if (id.kind != Json::kNull && id.kind != Json::kInteger)
+      return Malformed(id, "an integer as its __id__");
     if (id.integer == 0) return Construct(node);
     if (const auto [known, is_new] = memo_.try_emplace(id.integer); !is_new)
-      return known->second ? *known->second : NotKnown(node, "a node that contains itself");
+      return known->second ? *known->second
+                           : NotKnown(node, "a node that contains itself");
     const Ref value = Construct(node);
     memo_[id.integer] = value;
     return value;
@@ -67,12 +77,17 @@ class Translator {
 
  private:
   Ref Malformed(const JsonNode& node, std::string_view needed) {
-    out_.Fail(Fault(rules::kJsonSchema, absl::StrCat("a node of the schema needs ", needed), {node.offset}));
+    out_.Fail(Fault(rules::kJsonSchema,
+                    absl::StrCat("a node of the schema needs ", needed),
+                    {node.offset}));
     return {};
   }
 
   Ref NotKnown(const JsonNode& node, std::string_view what) {
-    out_.Fail(Fault(rules::kProgramField, absl::StrCat("the schema has ", what, ", which is not read"), {node.offset}));
+    out_.Fail(
+        Fault(rules::kProgramField,
+              absl::StrCat("the schema has ", what, ", which is not read"),
+              {node.offset}));
     return {};
   }
 
@@ -83,7 +98,8 @@ class Translator {
   }
 
   std::string_view Text(const JsonNode& node, std::string_view key) {
-    if (node.At(key).kind != Json::kString) Malformed(node, absl::StrCat("a string as its ", key));
+    if (node.At(key).kind != Json::kString)
+      Malformed(node, absl::StrCat("a string as its ", key));
     return node.At(key).text;
   }
 
@@ -100,7 +116,8 @@ class Translator {
 
   std::vector<Ref> Items(const JsonNode& node) {
     const JsonNode& content = node.At("content");
-    if (content.kind != Json::kArray) Malformed(node, "an array as its content");
+    if (content.kind != Json::kArray)
+      Malformed(node, "an array as its content");
     std::vector<Ref> items;
     for (const JsonNode& item : content.items) items.push_back(Node(item));
     return items;
@@ -112,17 +129,21 @@ class Translator {
     if (value.kind == Json::kInteger) return out_.Int(value.integer);
     if (value.kind == Json::kBigInteger) return out_.BigInt(value.text);
     if (value.kind == Json::kString) return out_.Text(value.text);
-    if (double number = 0; value.kind == Json::kFloat && absl::SimpleAtod(value.text, &number)) return out_.Float(number);
+    if (double number = 0;
+        value.kind == Json::kFloat && absl::SimpleAtod(value.text, &number))
+      return out_.Float(number);
     std::vector<Ref> items;
     for (const JsonNode& item : value.items) {
       if (value.kind == Json::kObject) items.push_back(out_.Text(item.key));
       items.push_back(Plain(item));
     }
-    return out_.Container(value.kind == Json::kObject ? Kind::kDict : Kind::kList, items);
+    return out_.Container(
+        value.kind == Json::kObject ? Kind::kDict : Kind::kList, items);
   }
 
   Ref Literal(const JsonNode& node) {
-    const absl::StatusOr<JsonNode> value = ParseJsonTree(Cursor(AsBytes(Text(node, "content")), node.offset),
+    const absl::StatusOr<JsonNode> value = ParseJsonTree(
+        Cursor(AsBytes(Text(node, "content")), node.offset),
         reader_.checkpoint().pickles.arena, reader_.scan().budget);
     out_.Fail(value.status());
     return value.ok() ? Plain(*value) : Ref();
@@ -130,40 +151,52 @@ class Translator {
 
   // skops calls `type` with the key's text.
   Ref Key(Ref type, std::string_view text) {
-    if (SymbolOf(type).role != Role::kInert) return out_.Call(type, out_.Tuple({out_.Text(text)}));
+    if (SymbolOf(type).role != Role::kInert)
+      return out_.Call(type, out_.Tuple({out_.Text(text)}));
     const std::string_view name = out_.graph().globals[type.index()].name;
     if (name == "str" || name == "str_") return out_.Text(text);
-    if (int64_t integer = 0; absl::SimpleAtoi(text, &integer)) return out_.Int(integer);
-    if (double number = 0; absl::SimpleAtod(text, &number)) return out_.Float(number);
+    if (int64_t integer = 0; absl::SimpleAtoi(text, &integer))
+      return out_.Int(integer);
+    if (double number = 0; absl::SimpleAtod(text, &number))
+      return out_.Float(number);
     return out_.Tuple({out_.Text(text)});
   }
 
   Ref Dict(const JsonNode& node) {
     const Ref types = Node(node.At("key_types"));
     const JsonNode& content = node.At("content");
-    if (content.kind != Json::kObject || !types.is(Kind::kList) || out_.graph().Items(types).size() != content.items.size())
-      return Malformed(node, "an object as its content, and a type for each key");
+    if (content.kind != Json::kObject || !types.is(Kind::kList) ||
+        out_.graph().Items(types).size() != content.items.size())
+      return Malformed(node,
+                       "an object as its content, and a type for each key");
     std::vector<Ref> items;
     for (const JsonNode& item : content.items) {
-      items.push_back(Key(out_.graph().Items(types)[items.size() / 2], item.key));
+      items.push_back(
+          Key(out_.graph().Items(types)[items.size() / 2], item.key));
       items.push_back(Node(item));
     }
     const Ref dict = out_.Container(Kind::kDict, items);
     if (Names(node, "builtins", "dict")) return dict;
     const Ref type = Class(node);
-    return out_.Call(type, out_.Tuple({}), SymbolOf(type).takes_entries ? Opcode::kNewObj : Opcode::kReduce, dict);
+    return out_.Call(
+        type, out_.Tuple({}),
+        SymbolOf(type).takes_entries ? Opcode::kNewObj : Opcode::kReduce, dict);
   }
 
   Ref DefaultDict(const JsonNode& node) {
     const Ref entries = Node(node.At("content").At("main"));
     const Ref factory = Node(node.At("content").At("default_factory"));
-    if (!entries.is(Kind::kDict)) return Malformed(node, "a dict as its main part");
-    return out_.Call(out_.Global("collections", "defaultdict"), out_.Tuple({factory}), Opcode::kReduce, entries);
+    if (!entries.is(Kind::kDict))
+      return Malformed(node, "a dict as its main part");
+    return out_.Call(out_.Global("collections", "defaultdict"),
+                     out_.Tuple({factory}), Opcode::kReduce, entries);
   }
 
   Ref ListOrSet(const JsonNode& node) {
     const Ref list = out_.Container(Kind::kList, Items(node));
-    return Names(node, "builtins", "list") ? list : out_.Call(Class(node), out_.Tuple({list}));
+    return Names(node, "builtins", "list")
+               ? list
+               : out_.Call(Class(node), out_.Tuple({list}));
   }
 
   Ref Tuple(const JsonNode& node) {
@@ -175,13 +208,16 @@ class Translator {
 
   Ref Function(const JsonNode& node) {
     if (protocol_ != 0) return Class(node);
-    return out_.Global(Text(node.At("content"), "module_path"), Text(node.At("content"), "function"));
+    return out_.Global(Text(node.At("content"), "module_path"),
+                       Text(node.At("content"), "function"));
   }
 
   Ref Slice(const JsonNode& node) {
     const JsonNode& bounds = node.At("content");
-    return out_.Call(out_.Global("builtins", "slice"),
-                     out_.Tuple({Plain(bounds.At("start")), Plain(bounds.At("stop")), Plain(bounds.At("step"))}));
+    return out_.Call(
+        out_.Global("builtins", "slice"),
+        out_.Tuple({Plain(bounds.At("start")), Plain(bounds.At("stop")),
+                    Plain(bounds.At("step"))}));
   }
 
   Ref Called(const JsonNode& node) {
@@ -190,7 +226,9 @@ class Translator {
   }
 
   Ref Object(const JsonNode& node) {
-    const Ref state = node.At("content").kind == Json::kNull ? Ref() : Node(node.At("content"));
+    const Ref state = node.At("content").kind == Json::kNull
+                          ? Ref()
+                          : Node(node.At("content"));
     const Ref object = out_.New(Class(node));
     return state.is(Kind::kNone) ? object : out_.Build(object, state);
   }
@@ -199,18 +237,25 @@ class Translator {
     const Ref state = Node(node.At("content"));
     const Ref args = Node(node.At("__reduce__").At("args"));
     const bool is_tree = node.At("__loader__").text == "TreeNode";
-    const Ref object = out_.Call(is_tree ? out_.Global("sklearn.tree._tree", "Tree") : Class(node), args);
-    return state.is_container() && out_.graph().Items(state).empty() ? object : out_.Build(object, state);
+    const Ref object = out_.Call(
+        is_tree ? out_.Global("sklearn.tree._tree", "Tree") : Class(node),
+        args);
+    return state.is_container() && out_.graph().Items(state).empty()
+               ? object
+               : out_.Build(object, state);
   }
 
   Ref Partial(const JsonNode& node) {
     const JsonNode& content = node.At("content");
-    const Ref args = out_.Tuple({Node(content.At("func")), Node(content.At("args")), Node(content.At("kwds")), Node(content.At("namespace"))});
+    const Ref args =
+        out_.Tuple({Node(content.At("func")), Node(content.At("args")),
+                    Node(content.At("kwds")), Node(content.At("namespace"))});
     return out_.Call(out_.Global("functools", "partial"), args);
   }
 
   Ref Method(const JsonNode& node) {
-    const Ref args = out_.Tuple({Node(node.At("content").At("obj")), out_.Text(Text(node.At("content"), "func"))});
+    const Ref args = out_.Tuple({Node(node.At("content").At("obj")),
+                                 out_.Text(Text(node.At("content"), "func"))});
     return out_.Call(out_.Global("builtins", "getattr"), args);
   }
 
@@ -219,56 +264,75 @@ class Translator {
     return out_.Call(out_.Global("operator", Text(node, "__class__")), args);
   }
 
-  Ref Bytes(const JsonNode& node) { return Take(members_.ReadBytes(Text(node, "file"))); }
-  Ref Matrix(const JsonNode& node) { return Take(members_.ReadMatrix(Text(node, "file"))); }
+  Ref Bytes(const JsonNode& node) {
+    return Take(members_.ReadBytes(Text(node, "file")));
+  }
+  Ref Matrix(const JsonNode& node) {
+    return Take(members_.ReadMatrix(Text(node, "file")));
+  }
 
   // With more axes, NumPy finds the shape from the nesting of the lists.
   Ref ObjectArray(const JsonNode& node) {
     std::vector<Ref> items = Items(node);
     const size_t rank = out_.graph().Items(Node(node.At("shape"))).size();
     std::vector<Ref> shape = {out_.Int(static_cast<int64_t>(items.size()))};
-    if (rank > 2) return NotKnown(node, "an array of objects with more than two axes");
+    if (rank > 2)
+      return NotKnown(node, "an array of objects with more than two axes");
     if (rank == 2 && !items.empty()) {
       const size_t columns = out_.graph().Items(items[0]).size();
       shape.push_back(out_.Int(static_cast<int64_t>(columns)));
       for (const Ref row : std::exchange(items, {})) {
-        if (!row.is(Kind::kList) || out_.graph().Items(row).size() != columns) return Malformed(node, "rows of one length");
-        for (const Ref item : out_.graph().Items(row)) out_.Fail(reader_.scan().budget.Append(items, item, "memory for a schema"));
+        if (!row.is(Kind::kList) || out_.graph().Items(row).size() != columns)
+          return Malformed(node, "rows of one length");
+        for (const Ref item : out_.graph().Items(row))
+          out_.Fail(
+              reader_.scan().budget.Append(items, item, "memory for a schema"));
         if (!out_.status().ok()) return {};
       }
     }
-    const Ref array = out_.Call(out_.Global("numpy._core.multiarray", "_reconstruct"),
-                                out_.Tuple({out_.Global("numpy", "ndarray"), out_.Tuple({out_.Int(0)}), out_.Text("b")}));
-    return out_.Build(array, out_.Tuple({out_.Int(1), out_.Container(Kind::kTuple, shape), members_.PlainDType("|O"),
-                                         GraphWriter::Bool(false), out_.Container(Kind::kList, items)}));
+    const Ref array =
+        out_.Call(out_.Global("numpy._core.multiarray", "_reconstruct"),
+                  out_.Tuple({out_.Global("numpy", "ndarray"),
+                              out_.Tuple({out_.Int(0)}), out_.Text("b")}));
+    return out_.Build(
+        array, out_.Tuple({out_.Int(1), out_.Container(Kind::kTuple, shape),
+                           members_.PlainDType("|O"), GraphWriter::Bool(false),
+                           out_.Container(Kind::kList, items)}));
   }
 
   Ref Array(const JsonNode& node) {
     if (node.At("type").text == "json") return ObjectArray(node);
-    const SkopsMembers::Array array = Take(members_.ReadArray(Text(node, "file")));
+    const SkopsMembers::Array array =
+        Take(members_.ReadArray(Text(node, "file")));
     if (Names(node, "numpy", "ndarray")) return members_.AsArray(array);
     const Ref type = Class(node);
     if (SymbolOf(type).role != Role::kInert || !array.shape.empty())
       return out_.Call(type, out_.Tuple({members_.AsArray(array)}));
-    return out_.Call(out_.Global("numpy._core.multiarray", "scalar"), out_.Tuple({array.dtype, out_.Bytes(array.data)}));
+    return out_.Call(out_.Global("numpy._core.multiarray", "scalar"),
+                     out_.Tuple({array.dtype, out_.Bytes(array.data)}));
   }
 
   // It is saved as an empty array, which is not one of the model's.
   Ref DType(const JsonNode& node) {
     const JsonNode& array = node.At("content");
     const JsonNode& id = array.At("__id__");
-    if (array.At("__loader__").text != "NdArrayNode" || !Names(array, "numpy", "ndarray") ||
-        id.kind != Json::kInteger || !memo_.try_emplace(id.integer).second)
+    if (array.At("__loader__").text != "NdArrayNode" ||
+        !Names(array, "numpy", "ndarray") || id.kind != Json::kInteger ||
+        !memo_.try_emplace(id.integer).second)
       return NotKnown(node, "a dtype that is not given by an array of its own");
-    if (array.At("type").text != "json") return Take(members_.ReadArray(Text(array, "file"))).dtype;
+    if (array.At("type").text != "json")
+      return Take(members_.ReadArray(Text(array, "file"))).dtype;
     Items(array);
     Node(array.At("shape"));
     return members_.PlainDType("|O");
   }
 
   Ref MaskedArray(const JsonNode& node) {
-    const Ref parts[] = {out_.Text("data"), Node(node.At("content").At("data")), out_.Text("mask"), Node(node.At("content").At("mask"))};
-    return out_.Build(out_.New(out_.Global("numpy.ma", "MaskedArray")), out_.Container(Kind::kDict, parts));
+    const Ref parts[] = {out_.Text("data"), Node(node.At("content").At("data")),
+                         out_.Text("mask"),
+                         Node(node.At("content").At("mask"))};
+    return out_.Build(out_.New(out_.Global("numpy.ma", "MaskedArray")),
+                      out_.Container(Kind::kDict, parts));
   }
 
   Ref RandomState(const JsonNode& node) {
@@ -278,11 +342,15 @@ class Translator {
 
   Ref Generator(const JsonNode& node) {
     const JsonNode& content = node.At("content");
-    const Ref state = protocol_ == 0 ? Plain(content.At("bit_generator")) : Node(content.At("bit_generator"));
-    const Ref args = protocol_ < 2 ? out_.Tuple({}) : out_.Tuple({Node(content.At("seed_seq"))});
+    const Ref state = protocol_ == 0 ? Plain(content.At("bit_generator"))
+                                     : Node(content.At("bit_generator"));
+    const Ref args = protocol_ < 2 ? out_.Tuple({})
+                                   : out_.Tuple({Node(content.At("seed_seq"))});
     const std::span<const Ref> items = out_.graph().Items(state);
     for (size_t i = 0; i + 1 < items.size(); i += 2) {
-      if (out_.graph().Text(items[i]) == "bit_generator" && std::ranges::count(kBitGenerators, out_.graph().Text(items[i + 1])) == 0)
+      if (out_.graph().Text(items[i]) == "bit_generator" &&
+          std::ranges::count(kBitGenerators, out_.graph().Text(items[i + 1])) ==
+              0)
         return NotKnown(node, "a random generator of another kind");
     }
     return out_.Build(out_.Call(Class(node), args), state);
@@ -291,14 +359,29 @@ class Translator {
   Ref Construct(const JsonNode& node) {
     using Loader = Ref (Translator::*)(const JsonNode&);
     static constexpr std::pair<std::string_view, Loader> kLoaders[] = {
-        {"JsonNode", &Translator::Literal}, {"TypeNode", &Translator::Class}, {"DictNode", &Translator::Dict},
-        {"ListNode", &Translator::ListOrSet}, {"SetNode", &Translator::ListOrSet}, {"TupleNode", &Translator::Tuple},
-        {"NdArrayNode", &Translator::Array}, {"ObjectNode", &Translator::Object}, {"TreeNode", &Translator::Reduced},
-        {"LossNode", &Translator::Reduced}, {"DefaultDictNode", &Translator::DefaultDict}, {"FunctionNode", &Translator::Function},
-        {"SliceNode", &Translator::Slice}, {"ConstructorFromReduceNode", &Translator::Called}, {"PartialNode", &Translator::Partial},
-        {"MethodNode", &Translator::Method}, {"OperatorFuncNode", &Translator::Operator}, {"BytesNode", &Translator::Bytes},
-        {"BytearrayNode", &Translator::Bytes}, {"SparseMatrixNode", &Translator::Matrix}, {"DTypeNode", &Translator::DType},
-        {"MaskedArrayNode", &Translator::MaskedArray}, {"RandomStateNode", &Translator::RandomState},
+        {"JsonNode", &Translator::Literal},
+        {"TypeNode", &Translator::Class},
+        {"DictNode", &Translator::Dict},
+        {"ListNode", &Translator::ListOrSet},
+        {"SetNode", &Translator::ListOrSet},
+        {"TupleNode", &Translator::Tuple},
+        {"NdArrayNode", &Translator::Array},
+        {"ObjectNode", &Translator::Object},
+        {"TreeNode", &Translator::Reduced},
+        {"LossNode", &Translator::Reduced},
+        {"DefaultDictNode", &Translator::DefaultDict},
+        {"FunctionNode", &Translator::Function},
+        {"SliceNode", &Translator::Slice},
+        {"ConstructorFromReduceNode", &Translator::Called},
+        {"PartialNode", &Translator::Partial},
+        {"MethodNode", &Translator::Method},
+        {"OperatorFuncNode", &Translator::Operator},
+        {"BytesNode", &Translator::Bytes},
+        {"BytearrayNode", &Translator::Bytes},
+        {"SparseMatrixNode", &Translator::Matrix},
+        {"DTypeNode", &Translator::DType},
+        {"MaskedArrayNode", &Translator::MaskedArray},
+        {"RandomStateNode", &Translator::RandomState},
         {"RandomGeneratorNode", &Translator::Generator}};
     const std::string_view name = Text(node, "__loader__");
     out_.set_offset(node.offset);
@@ -319,16 +402,25 @@ class Translator {
 
 }  // namespace
 
-absl::StatusOr<Ref> ReadSkopsSchema(const JsonNode& schema, const Origin& origin, CheckpointReader& reader,
-                                    GraphWriter& writer, SkopsMembers& members) {
+absl::StatusOr<Ref> ReadSkopsSchema(const JsonNode& schema,
+                                    const Origin& origin,
+                                    CheckpointReader& reader,
+                                    GraphWriter& writer,
+                                    SkopsMembers& members) {
   const JsonNode& protocol = schema.At("protocol");
-  if (protocol.kind != Json::kInteger || protocol.integer < 0 || protocol.integer > kNewestProtocol)
-    return origin.Locate(Fault(rules::kUnsupportedVersion, absl::StrCat("the protocol ", Quote(protocol.text), " of skops is not known")));
+  if (protocol.kind != Json::kInteger || protocol.integer < 0 ||
+      protocol.integer > kNewestProtocol)
+    return origin.Locate(
+        Fault(rules::kUnsupportedVersion,
+              absl::StrCat("the protocol ", Quote(protocol.text),
+                           " of skops is not known")));
   pickle::Policy& policy = reader.scanner().policy();
   if (reader.scan().options.profiles) {
-    for (const pickle::Row& row : kOwnRows) policy.Declare(row.modules, row.names, row.symbol);
+    for (const pickle::Row& row : kOwnRows)
+      policy.Declare(row.modules, row.names, row.symbol);
   }
-  const Ref root = Translator(reader, writer, members, protocol.integer).Node(schema);
+  const Ref root =
+      Translator(reader, writer, members, protocol.integer).Node(schema);
   writer.Stop(root);
   RETURN_IF_ERROR(origin.Locate(policy.Check(origin)));
   RETURN_IF_ERROR(origin.Locate(writer.status()));

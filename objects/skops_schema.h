@@ -11,7 +11,9 @@ namespace tensorgate::objects {
 
 // Records what skops.io.load would build from `schema`, and applies the pickle
 // policy to it, also if that fails halfway. `origin` is the schema's.
-absl::StatusOr<Ref> ReadSkopsSchema(const JsonNode& schema, const Origin& origin, CheckpointReader& reader,
+absl::StatusOr<Ref> ReadSkopsSchema(const JsonNode& schema,
+                                    const Origin& origin,
+                                    CheckpointReader& reader,
                                     GraphWriter& writer, SkopsMembers& members);
 
 }  // namespace tensorgate::objects

@@ -25,12 +25,12 @@
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "containers/container.h"
+#include "objects/joblib_reading.h"
 #include "objects/numpy_values.h"
 #include "objects/trial.h"
 #include "parsers/tar/header.h"
 #include "parsers/torch/records.h"
 #include "tensorgate/text.h"
-#include "objects/joblib_reading.h"
 
 namespace tensorgate::objects {
 namespace {
@@ -128,7 +128,8 @@ Region Rest(const Region& region, pickle::Reader& pickles) {
 
 // joblib.load is handed only whole files, and reads no legacy checkpoint.
 absl::StatusOr<Ref> ReadOne(CheckpointReader& reader, pickle::Reader& pickles,
-                            const Region& region, bool is_file, bool& is_legacy) {
+                            const Region& region, bool is_file,
+                            bool& is_legacy) {
   const Region own = Rest(region, pickles);
   // A data.pkl that was taken out of its archive has ids without storages.
   StorageTable table(/*is_legacy=*/true);
@@ -183,7 +184,8 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
   }
   pickle::Reader pickles = reader.Open(region);
   bool has_magic = false;
-  absl::StatusOr<Ref> root = ReadOne(reader, pickles, region, first != nullptr, has_magic);
+  absl::StatusOr<Ref> root =
+      ReadOne(reader, pickles, region, first != nullptr, has_magic);
   if (first != nullptr) *first = {has_magic, pickles.records().offset()};
   if (root.ok() && !has_magic && pickles.records().remaining() > 0)
     ReportIfItMayBeLegacy(reader, region, *root);
@@ -192,7 +194,8 @@ absl::StatusOr<Ref> ReadSave(CheckpointReader& reader, const Region& region,
   while (later.ok() && pickles.records().remaining() > 0) {
     ASSIGN_OR_RETURN(head, ReadHead(Rest(region, pickles), buffer));
     if (!StartsLikePickle(head)) break;
-    later = ReadOne(reader, pickles, region, first != nullptr, has_magic).status();
+    later =
+        ReadOne(reader, pickles, region, first != nullptr, has_magic).status();
   }
   if (root.ok()) ReportUnscanned(later, reader.scan().findings);
   ScanRest(reader, pickles, region, /*expected_end=*/later.ok());

@@ -39,7 +39,8 @@ PickleStart RunStart(ByteSpan head, bool is_all) {
   reader.set_skim(is_all);
   reader.set_joblib(pickle::JoblibArrays::kRead);
   const absl::Status status = reader.Next().status();
-  const bool is_unclear = IsOurFailure(status) || !reader.ambiguity().ok() || reader.first_array();
+  const bool is_unclear =
+      IsOurFailure(status) || !reader.ambiguity().ok() || reader.first_array();
   return {.reach = FindReach(graph),
           .is_word_list =
               !is_unclear && (is_all || !reader.ran_out()) && IsWordList(graph),

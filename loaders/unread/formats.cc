@@ -159,32 +159,23 @@ Match MatchOrbax(const Probe& probe) {
   return in.Consume("\"tree_metadata\"") ? Match::kYes : Match::kIfNamedSo;
 }
 
-// Empty for an archive of neither Keras nor skops.
-std::string_view DescribeUnreadZip(const Container& members) {
+Match MatchKerasZip(const Probe& /*probe*/, Container* members) {
   bool has_configuration = false;
   bool has_weights = false;
-  for (size_t index = 0; index < members.size(); ++index) {
-    const std::string path = members.PathOf(index);
-    if (path == "schema.json")
-      return "a skops archive, whose schema names code to run; it is not "
-             "checked";
+  for (size_t index = 0; members != nullptr && index < members->size();
+       ++index) {
+    const std::string path = members->PathOf(index);
     has_configuration |= path == "config.json";
     has_weights |= path.starts_with("model.weights.");
   }
-  if (!has_configuration || !has_weights) return "";
-  return "a Keras archive, whose configuration can name code to run; that and "
-         "its weights are not checked";
-}
-
-Match MatchUnreadZip(const Probe& /*probe*/, Container* members) {
-  return members != nullptr && !DescribeUnreadZip(*members).empty()
-             ? Match::kYes
-             : Match::kNo;
+  return has_configuration && has_weights ? Match::kYes : Match::kNo;
 }
 
 absl::Status RefuseZip(LoadContext& context, const Input& input,
                        Container& members) {
-  context.Fail(Fault(rules::kUnknownArchive, DescribeUnreadZip(members)));
+  context.Fail(Fault(rules::kUnknownArchive,
+                     "a Keras archive, whose configuration can name code to "
+                     "run; that and its weights are not checked"));
   for (size_t index = 0; index < members.size(); ++index)
     ScanMember(context.scan(), input, members, index);
   if (context.mode().verify_payloads) members.VerifyRest(input.file->threads());
@@ -213,9 +204,9 @@ constexpr std::string_view kGgml =
 }  // namespace
 
 constexpr Format kUnreadZipFormat = {.name = "zip",
-                                     .extensions = ".keras .skops",
+                                     .extensions = ".keras",
                                      .container = &kZipFormat,
-                                     .match_members = MatchUnreadZip,
+                                     .match_members = MatchKerasZip,
                                      .load_members = RefuseZip};
 constexpr Format kHdf5Format = {"hdf5", ".h5 .hdf5 .keras", MatchHdf5,
                                 Refuse<kHdf5>};

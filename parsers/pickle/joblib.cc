@@ -15,8 +15,10 @@ namespace {
 
 std::optional<uint64_t> ItemBytes(const Graph& graph, const Call& dtype) {
   constexpr size_t kItemBytes = 5;
-  if (const auto bytes = graph.Size(graph.Items(dtype.state)[kItemBytes])) return bytes;
-  const std::optional<NpyDescr> descr = ParseNpyDescr(graph.Text(graph.Items(dtype.args)[0]));
+  if (const auto bytes = graph.Size(graph.Items(dtype.state)[kItemBytes]))
+    return bytes;
+  const std::optional<NpyDescr> descr =
+      ParseNpyDescr(graph.Text(graph.Items(dtype.args)[0]));
   return descr ? std::optional(descr->item_bytes) : std::nullopt;
 }
 
@@ -41,17 +43,20 @@ bool IsInlineArray(const Global& global) {
 
 absl::Status JoblibArrayFault(uint64_t offset) {
   return Fault(rules::kUnsupportedFormat,
-               "an array of joblib stands in a place or a form in which tensorgate does not "
+               "an array of joblib stands in a place or a form in which "
+               "tensorgate does not "
                "read it, so nothing after it was checked",
                {offset});
 }
 
-absl::StatusOr<InlineArray> DescribeInlineArray(const Graph& graph, Ref state, uint64_t offset) {
+absl::StatusOr<InlineArray> DescribeInlineArray(const Graph& graph, Ref state,
+                                                uint64_t offset) {
   constexpr size_t kMostItems = 12;
   constexpr size_t kMostAxes = 64;
   constexpr size_t kFlags = 7;
   const std::span<const Ref> items = graph.Items(state);
-  if (!state.is(Kind::kDict) || items.size() > kMostItems) return JoblibArrayFault(offset);
+  if (!state.is(Kind::kDict) || items.size() > kMostItems)
+    return JoblibArrayFault(offset);
   InlineArray array;
   bool may_be_mapped = true;
   for (size_t i = 0; i < items.size(); i += 2) {
@@ -61,16 +66,20 @@ absl::StatusOr<InlineArray> DescribeInlineArray(const Graph& graph, Ref state, u
     if (key == "shape") array.shape = value;
     if (key == "order") array.order = value;
     if (key == "allow_mmap") may_be_mapped = graph.Int(value) != 0;
-    if (key == "numpy_array_alignment_bytes") array.is_padded = !value.is(Kind::kNone);
+    if (key == "numpy_array_alignment_bytes")
+      array.is_padded = !value.is(Kind::kNone);
   }
   const std::string_view order = graph.Text(array.order);
   if (!array.dtype.is(Kind::kCall) || !array.shape.is(Kind::kTuple) ||
-      graph.Items(array.shape).size() > kMostAxes || (order != "C" && order != "F"))
+      graph.Items(array.shape).size() > kMostAxes ||
+      (order != "C" && order != "F"))
     return JoblibArrayFault(offset);
   const Call& dtype = graph.calls[array.dtype.index()];
-  if (graph.Items(dtype.args).empty() || graph.Items(dtype.state).size() <= kFlags)
+  if (graph.Items(dtype.args).empty() ||
+      graph.Items(dtype.state).size() <= kFlags)
     return JoblibArrayFault(offset);
-  array.has_objects = (graph.Int(graph.Items(dtype.state)[kFlags]).value_or(0) & 1) != 0;
+  array.has_objects =
+      (graph.Int(graph.Items(dtype.state)[kFlags]).value_or(0) & 1) != 0;
   // With mmap_mode, joblib would take the file's bytes for pointers.
   if (array.has_objects && may_be_mapped) return JoblibArrayFault(offset);
   if (array.has_objects) return array;

@@ -41,7 +41,8 @@ struct InlineArray {
 };
 
 // Reads the object's `state`. It trusts the dtype, which the policy judges.
-absl::StatusOr<InlineArray> DescribeInlineArray(const Graph& graph, Ref state, uint64_t offset);
+absl::StatusOr<InlineArray> DescribeInlineArray(const Graph& graph, Ref state,
+                                                uint64_t offset);
 
 }  // namespace tensorgate::pickle
 

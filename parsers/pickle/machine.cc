@@ -375,8 +375,8 @@ absl::Status Machine::PushGlobal(std::string_view module, std::string_view name,
                                  bool computed) {
   const Global global{module, name, op_.offset, op_.opcode, computed};
   if (IsJoblibArray(global) &&
- (joblib_ == JoblibArrays::kRefuse || !IsInlineArray(global)))
- flaw_ = JoblibArrayFault(op_.offset);
+      (joblib_ == JoblibArrays::kRefuse || !IsInlineArray(global)))
+    flaw_ = JoblibArrayFault(op_.offset);
   return PushNew(Kind::kGlobal, graph_.globals, global);
 }
 
@@ -527,7 +527,8 @@ absl::Status Machine::Build() {
 absl::Status Machine::AwaitArray(const Global& wrapper, Ref state) {
   if (joblib_ == JoblibArrays::kAsOpcodes) return absl::OkStatus();
   // joblib reads from the file, and so past what is left of the frame.
-  if (joblib_ == JoblibArrays::kRefuse || !IsInlineArray(wrapper) || op_.offset + 1 < frame_end_)
+  if (joblib_ == JoblibArrays::kRefuse || !IsInlineArray(wrapper) ||
+      op_.offset + 1 < frame_end_)
     return JoblibArrayFault(op_.offset);
   ASSIGN_OR_RETURN(awaited_, DescribeInlineArray(graph_, state, op_.offset));
   halted_ = true;
@@ -565,10 +566,11 @@ absl::Status Machine::RecordChange(Ref target, Ref state) {
 absl::Status Machine::Malformed(std::string_view problem) const {
   return Fault(
       rules::kPickleSyntax,
-      absl::StrCat("pickle opcode ", Info(op_.opcode).name, " ", problem,
-                   Info(op_.opcode).tail == Tail::kLine && op_.text.ends_with('\r')
-                       ? "; the line ends were changed to CRLF"
-                       : ""),
+      absl::StrCat(
+          "pickle opcode ", Info(op_.opcode).name, " ", problem,
+          Info(op_.opcode).tail == Tail::kLine && op_.text.ends_with('\r')
+              ? "; the line ends were changed to CRLF"
+              : ""),
       {op_.offset});
 }
 

@@ -2,10 +2,10 @@
 #define TENSORGATE_PARSERS_PICKLE_MACHINE_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <optional>
 
 #include "absl/status/status.h"
 #include "base/arena.h"
@@ -14,9 +14,9 @@
 #include "base/source.h"
 #include "parsers/pickle/graph.h"
 #include "parsers/pickle/instruction.h"
+#include "parsers/pickle/joblib.h"
 #include "parsers/pickle/memo.h"
 #include "parsers/pickle/tables.h"
-#include "parsers/pickle/joblib.h"
 
 namespace tensorgate::pickle {
 
@@ -27,14 +27,20 @@ namespace tensorgate::pickle {
 // stop it are kept in flaw().
 class Machine {
  public:
-  Machine(const Source& source, Graph& graph, Arena& arena, Budget& budget, JoblibArrays joblib)
-      : source_(source), graph_(graph), arena_(arena), budget_(budget), joblib_(joblib) {}
+  Machine(const Source& source, Graph& graph, Arena& arena, Budget& budget,
+          JoblibArrays joblib)
+      : source_(source),
+        graph_(graph),
+        arena_(arena),
+        budget_(budget),
+        joblib_(joblib) {}
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
   ~Machine();
 
   // Runs instructions until STOP, the end of the cursor's span, one that was
-  // cut, or an array of joblib. Fails with "need more" only if it could run none.
+  // cut, or an array of joblib. Fails with "need more" only if it could run
+  // none.
   absl::Status Run(Cursor& in, bool skim);
 
   bool stopped() const { return stopped_; }

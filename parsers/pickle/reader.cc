@@ -53,14 +53,18 @@ absl::Status Reader::ReadArray(Machine& machine, absl::Status& flaw) {
     return absl::OkStatus();
   }
   if (array.is_padded) {
-    ASSIGN_OR_RETURN(const uint8_t padding, records_.Next([&](Cursor& in) { return in.Read<uint8_t>(kWhat); }));
+    ASSIGN_OR_RETURN(const uint8_t padding, records_.Next([&](Cursor& in) {
+      return in.Read<uint8_t>(kWhat);
+    }));
     RETURN_IF_ERROR(records_.Skip(padding, kWhat));
   }
   Blob elements{&source_, records_.offset(), array.bytes};
   if (array.bytes > kMaxInlineBytes) {
     RETURN_IF_ERROR(records_.Skip(array.bytes, kWhat));
   } else {
-    ASSIGN_OR_RETURN(elements.held, records_.Next([&](Cursor& in) { return in.ReadString(array.bytes, kWhat); }));
+    ASSIGN_OR_RETURN(elements.held, records_.Next([&](Cursor& in) {
+      return in.ReadString(array.bytes, kWhat);
+    }));
   }
   return machine.PlaceElements(elements);
 }
