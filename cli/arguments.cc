@@ -142,6 +142,10 @@ void AddOpenOptions(CLI::App& app, OpenOptions& open) {
       ->allow_extra_args(false)
       ->type_name("FILE")
       ->group(group);
+  app.add_flag_callback(
+         "--no-profiles", [&open] { open.profiles = false; },
+         "Accept no classes beyond the bare allow-list")
+      ->group(group);
   AddList(app, "--root", open.roots,
           "Let symbolic links lead beneath this folder")
       ->type_name("DIR")
@@ -183,8 +187,13 @@ void Define(CLI::App& app, CheckArguments& check) {
   CLI::Option* json =
       app.add_flag("--json", check.json, "Print the report as JSON")
           ->option_text(" ");
-  app.add_flag("--sarif", check.sarif, "Print the report as SARIF 2.1.0")
-      ->excludes(json)
+  CLI::Option* sarif =
+      app.add_flag("--sarif", check.sarif, "Print the report as SARIF 2.1.0")
+          ->excludes(json)
+          ->option_text(" ");
+  app.add_flag("--print-globals", check.print_globals,
+               "Print a list for --allow-globals-from instead")
+      ->excludes(json, sarif)
       ->option_text(" ");
   app.add_flag("-q,--quiet", check.quiet, "Print only what fails");
   app.add_flag("--strict", check.strict, "Exit 1 on a warning too");
@@ -314,6 +323,12 @@ void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
 }
 
 }  // namespace
+
+bool IsListableGlobal(std::string_view name) {
+  return Escape(name) == name &&
+         name.find_first_of(" #") == std::string_view::npos &&
+         ProblemWithGlobal(name).empty();
+}
 
 Arguments ParseArguments(int argc, char** argv) {
   Arguments chosen = {Finished{kTrouble}};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct CheckArguments {
   std::vector<std::string> checksum_files;
   bool json = false;
   bool sarif = false;
+  bool print_globals = false;
   bool strict = false;
   bool quiet = false;
   bool list_skipped = false;
@@ -81,6 +83,10 @@ struct Arguments {
 };
 
 Arguments ParseArguments(int argc, char** argv);
+
+// Whether --allow-globals-from reads this line as exactly this name, and a
+// terminal shows it as it is.
+bool IsListableGlobal(std::string_view name);
 
 }  // namespace tensorgate::cli
 

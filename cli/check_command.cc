@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -136,6 +137,39 @@ void PrintReportJson(const Report& report, bool list_skipped) {
   json.Close();
 }
 
+bool IsCuredByAdmitting(const Finding& finding) {
+  const std::string_view id = finding.rule->id;
+  return id == "pickle-global" || id == "pickle-misuse" || id == "program-code";
+}
+
+// Errors that name no global go to standard error, since no list explains them.
+void PrintGlobals(const Report& report) {
+  std::map<std::string_view, bool> is_dangerous;
+  for (const FileReport& file : report.files) {
+    for (const Finding& finding : file.findings) {
+      const bool dangerous = finding.rule->id == "pickle-dangerous-global";
+      if (!finding.globals.empty() &&
+          (dangerous || IsCuredByAdmitting(finding))) {
+        for (const std::string& name : finding.globals)
+          is_dangerous[name] |= dangerous;
+      } else if (finding.severity == Severity::kError) {
+        PrintFinding(Terminal::Err(), Escape(file.path) + ": ", finding);
+      }
+    }
+  }
+  for (const auto& [name, dangerous] : is_dangerous) {
+    if (!dangerous && IsListableGlobal(name)) {
+      Terminal::Out().PrintLine(name);
+    } else {
+      Terminal::Out().PrintLine(
+          absl::StrCat("# ", Escape(name),
+                       dangerous ? " (dangerous)" : " (cannot be listed)"));
+    }
+  }
+  if (report.files.empty())
+    Terminal::Err().PrintLine(Summary(report, /*list_skipped=*/false));
+}
+
 }  // namespace
 
 int Run(const CheckArguments& arguments) {
@@ -152,6 +186,8 @@ int Run(const CheckArguments& arguments) {
   const int exit_code = ExitCodeOf(report, arguments.strict);
   if (arguments.sarif) {
     PrintSarif(report, exit_code);
+  } else if (arguments.print_globals) {
+    PrintGlobals(report);
   } else if (arguments.json) {
     PrintReportJson(report, arguments.list_skipped);
   } else {

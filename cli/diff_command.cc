@@ -117,13 +117,11 @@ void PrintReportJson(const DiffReport& report, int exit_code) {
   json.Close();
 }
 
-// An `unsafe` pickle is read in full, but a model with other errors may hold
-// more than it lists.
 bool IsIncomplete(const Model& model) {
   return std::ranges::any_of(model.report().findings,
                              [](const Finding& finding) {
                                return finding.severity == Severity::kError &&
-                                      finding.rule->verdict != Verdict::kUnsafe;
+                                      MayHideTensors(*finding.rule);
                              });
 }
 

@@ -8,6 +8,7 @@
 #include "cli/interrupt.h"
 #include "cli/output.h"
 #include "tensorgate/cancel.h"
+#include "tensorgate/text.h"
 
 namespace tensorgate::cli {
 namespace {
@@ -43,6 +44,9 @@ absl::Status Extract(const ExtractArguments& arguments) {
         !outside.ok())
       return outside;
   }
+  if (const std::optional<Finding> warning =
+          FindUnappliedScales(*model, {&*tensor, 1}, dtype))
+    PrintFinding(Terminal::Err(), Escape(arguments.path) + ": ", *warning);
   const auto write = [&](Sink& sink) {
     return as_npy ? WriteNpy(*tensor, dtype, sink)
                   : tensor->WriteTo(sink, dtype);

@@ -30,12 +30,20 @@ std::string StyledVerdict(const Terminal& terminal, Verdict verdict) {
 }
 
 void PrintFinding(const Terminal& terminal, std::string_view prefix,
-                  const Finding& finding) {
+                  const Finding& finding, ErrorLabel errors) {
   constexpr Style kBySeverity[] = {Style::kDim, Style::kYellow, Style::kRed};
+  const bool by_verdict =
+      errors == ErrorLabel::kVerdict && finding.severity == Severity::kError;
   const std::string label =
       terminal.Styled(kBySeverity[static_cast<int>(finding.severity)],
-                      absl::StrCat(Name(finding.severity), ":"));
+                      absl::StrCat(by_verdict ? Name(finding.rule->verdict)
+                                              : Name(finding.severity),
+                                   ":"));
   terminal.PrintWrapped(absl::StrCat(prefix, label, " ", Describe(finding)), 4);
+}
+
+Value::List GlobalsJson(const Finding& finding) {
+  return {{finding.globals.begin(), finding.globals.end()}};
 }
 
 Value::List FindingsJson(const FileReport& report) {
@@ -49,6 +57,8 @@ Value::List FindingsJson(const FileReport& report) {
     if (!finding.file.empty()) AddPath("file", finding.file, json);
     if (!finding.member.empty()) json.emplace_back("member", finding.member);
     if (finding.count > 1) json.emplace_back("count", finding.count);
+    if (!finding.globals.empty())
+      json.emplace_back("globals", GlobalsJson(finding));
     list.items.emplace_back(std::move(json));
   }
   return list;
@@ -59,7 +69,8 @@ absl::StatusOr<Model> OpenAndReport(const std::string& path,
   absl::StatusOr<Model> model = Open(path, options);
   if (!model.ok()) return model;
   for (const Finding& finding : model->report().findings)
-    PrintFinding(Terminal::Err(), Escape(path) + ": ", finding);
+    PrintFinding(Terminal::Err(), Escape(path) + ": ", finding,
+                 ErrorLabel::kVerdict);
   return model;
 }
 

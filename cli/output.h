@@ -18,9 +18,14 @@ int ExitCode(Verdict verdict);
 int Fail(const absl::Status& status);
 
 std::string StyledVerdict(const Terminal& terminal, Verdict verdict);
-void PrintFinding(const Terminal& terminal, std::string_view prefix,
-                  const Finding& finding);
 
+// A command that goes on after a finding must not seem to have failed.
+enum class ErrorLabel { kError, kVerdict };
+void PrintFinding(const Terminal& terminal, std::string_view prefix,
+                  const Finding& finding,
+                  ErrorLabel errors = ErrorLabel::kError);
+
+Value::List GlobalsJson(const Finding& finding);
 Value::List FindingsJson(const FileReport& report);
 
 // Opens a model, and prints what that found on standard error.

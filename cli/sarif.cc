@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "cli/json_printer.h"
+#include "cli/output.h"
 #include "tensorgate/tensorgate.h"
 
 namespace tensorgate::cli {
@@ -85,12 +86,15 @@ Value Location(const FileReport& file, const Finding& finding) {
 
 Value Result(const FileReport& file, const Finding& finding,
              uint64_t rule_index) {
-  return Map{{"ruleId", finding.rule->id},
-             {"ruleIndex", rule_index},
-             {"level", Name(finding.severity)},
-             {"message", Message(Describe(finding))},
-             {"locations", ListOf(Location(file, finding))},
-             {"occurrenceCount", finding.count}};
+  Map result = {{"ruleId", finding.rule->id},
+                {"ruleIndex", rule_index},
+                {"level", Name(finding.severity)},
+                {"message", Message(Describe(finding))},
+                {"locations", ListOf(Location(file, finding))},
+                {"occurrenceCount", finding.count}};
+  if (!finding.globals.empty())
+    result.emplace_back("properties", Object("globals", GlobalsJson(finding)));
+  return result;
 }
 
 Value Invocation(const Report& report, int exit_code) {

@@ -11,6 +11,7 @@
 #include "base/fault.h"
 #include "base/opened_file.h"
 #include "base/rules/archive.h"
+#include "base/rules/pickle.h"
 #include "base/status_macros.h"
 #include "base/work.h"
 #include "model/model_reads.h"
@@ -41,10 +42,7 @@ absl::Status WithSkipHint(const absl::Status& status) {
 // A model that was not fully understood may hold tensors that are not listed.
 absl::Status CheckUnderstood(const Model& model) {
   for (const Finding& finding : model.report().findings) {
-    if (finding.severity == Severity::kError &&
-        finding.rule->verdict != Verdict::kUnsafe &&
-        finding.rule != &rules::kUncheckedConfiguration &&
-        finding.rule != &rules::kTarFirstName)
+    if (finding.severity == Severity::kError && MayHideTensors(*finding.rule))
       return Located(model.path(), finding);
   }
   return CheckListsEveryArray(model);
@@ -83,6 +81,11 @@ absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
   if (const absl::Status understood = CheckUnderstood(model);
       !understood.ok() && !options.skip_unreadable) {
     return WithSkipHint(understood);
+  }
+  if (options.dtype && options.on_warning) {
+    if (const std::optional<Finding> warning =
+            FindUnappliedScales(model, chosen, *options.dtype))
+      options.on_warning(*warning);
   }
   return chosen;
 }
@@ -212,6 +215,16 @@ absl::Status Dispatch(const Model& model, const std::string& destination,
 }
 
 }  // namespace
+
+bool MayHideTensors(const Rule& rule) {
+  // These leave open what a loader would do, and not what the file holds.
+  constexpr const Rule* kHideNothing[] = {
+      &rules::kUncheckedConfiguration, &rules::kTarFirstName,
+      &rules::kJoblibAsPickle, &rules::kUncheckedState};
+  // An `unsafe` pickle is read in full.
+  return rule.verdict != Verdict::kUnsafe &&
+         std::ranges::count(kHideNothing, &rule) == 0;
+}
 
 absl::Status Convert(const Model& model, const std::string& destination,
                      const ConvertOptions& options) {

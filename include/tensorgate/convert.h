@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "absl/status/status.h"
@@ -33,7 +34,8 @@ struct ConvertOptions {
   WriteOptions write;
   // For ONNX output: as in SaveSafetensorsOptions.
   bool replace_unrelated_data = true;
-  // Told of each metadata value that the output holds only in part.
+  // Told of each metadata value that the output holds only in part, and of
+  // scales that are not applied.
   std::function<void(const Finding&)> on_warning;
 };
 
@@ -46,6 +48,16 @@ absl::Status Convert(const Model& model, const std::string& destination,
 // Fails with `destination-in-source` if `path` is, or links to, any file of the
 // model. Call it before writing something there that is not the whole model.
 absl::Status CheckOutsideModel(const Model& model, const std::string& path);
+
+// Whether a model with an error under this rule may hold more tensors than it
+// lists. Convert() then fails, unless it may skip what is unreadable.
+bool MayHideTensors(const Rule& rule);
+
+// The warning `scales-not-applied`, if reading `tensors` as `dtype` casts FP8
+// weights for which the model has a tensor of scales.
+std::optional<Finding> FindUnappliedScales(const Model& model,
+                                           std::span<const Tensor> tensors,
+                                           DType dtype);
 
 // Writes one tensor, as `dtype`, in NumPy's .npy format.
 absl::Status WriteNpy(const Tensor& tensor, DType dtype, Sink& sink);

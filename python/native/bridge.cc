@@ -16,7 +16,8 @@ nb::object FindingTuple(const Finding& finding) {
       OrNone(finding.offset), OrNone(finding.tensor, ToStr),
       finding.file.empty() ? nb::none() : nb::object(ToPath(finding.file)),
       finding.count, ToStr(Describe(finding)),
-      finding.member.empty() ? nb::none() : nb::object(ToStr(finding.member)));
+      finding.member.empty() ? nb::none() : nb::object(ToStr(finding.member)),
+      nb::tuple(ToList(finding.globals, ToStr)));
 }
 
 void DefineConstants(nb::module_& module) {
@@ -28,6 +29,10 @@ void DefineConstants(nb::module_& module) {
       AllDTypes(), [](const DTypeInfo& info) { return ToStr(info.name); });
   module.def("escape",
              [](nb::handle text) { return ToStr(Escape(ToString(text))); });
+  module.def("may_hide_tensors", [](nb::handle id) {
+    const Rule* rule = FindRule(ToString(id));
+    return rule == nullptr || MayHideTensors(*rule);
+  });
   module.def("explain", [](nb::handle id) -> nb::object {
     const Rule* rule = FindRule(ToString(id));
     return rule != nullptr ? nb::object(ToStr(rule->explanation)) : nb::none();
@@ -114,6 +119,8 @@ OpenOptions ToOpenOptions(const nb::dict& options) {
       open.allow_hard_links = nb::cast<bool>(value);
     } else if (name == "ignore_trailing_bytes") {
       open.ignore_trailing_bytes = nb::cast<bool>(value);
+    } else if (name == "profiles") {
+      open.profiles = nb::cast<bool>(value);
     } else if (name == "key") {
       open.key = ToString(value);
     } else if (name == "threads") {

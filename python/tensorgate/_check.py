@@ -41,6 +41,8 @@ class Finding:
     _line: str = field(repr=False)
     # The archive's member that it is about, as stored.
     member: str | None = None
+    # The globals that it is about, as "module.name" and as stored.
+    globals: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.severity}: {self._line}"
@@ -112,9 +114,9 @@ def error_for(report: FileReport, finding: Finding) -> Error:
     return from_status("", message, finding.rule, finding._verdict)
 
 
-def first_error(report: FileReport, verdict: Verdict, but: tuple[str, ...] = ()) -> Error | None:
+def first_error(report: FileReport, verdict: Verdict) -> Error | None:
     for finding in report.findings:
-        if finding.severity == "error" and finding._verdict == verdict and finding.rule not in but:
+        if finding.severity == "error" and finding._verdict == verdict:
             return error_for(report, finding)
     return None
 

@@ -59,9 +59,10 @@ class Model(Mapping[str, Tensor]):
 
     def _require_understood(self) -> None:
         """What was not understood may hold tensors that are not listed."""
-        hide_nothing = ("unchecked-configuration", "tar-first-name")
-        if error := first_error(self.report, "unchecked", but=hide_nothing):
-            raise error
+        for finding in self.report.findings:
+            is_unchecked = finding.severity == "error" and finding._verdict == "unchecked"
+            if is_unchecked and _native.may_hide_tensors(finding.rule):
+                raise error_for(self.report, finding)
 
     def _unnamed_arrays(self) -> dict[str, Error]:
         """The arrays that the file holds and the model does not list, by where they lie."""

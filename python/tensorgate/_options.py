@@ -18,6 +18,7 @@ class OpenOptions(TypedDict, total=False):
     """The keywords of every function that opens a model."""
 
     allow_globals: str | Iterable[str]
+    profiles: bool
     roots: Path | Iterable[Path]
     allow_hard_links: bool
     ignore_trailing_bytes: bool
