@@ -1,9 +1,10 @@
-// Validates sparse, nested and quantized tensors, which we list but cannot read
-// as dense arrays. Their arguments are those of _rebuild_sparse_tensor(),
-// _rebuild_nested_tensor() and _rebuild_qtensor() in torch/_utils.py.
+// Validates sparse and nested tensors, and gives the sparse ones a dense
+// storage. Their arguments are those of _rebuild_sparse_tensor() and
+// _rebuild_nested_tensor() in torch/_utils.py.
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
@@ -11,9 +12,9 @@
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "model/read.h"
+#include "objects/sparse_stream.h"
 #include "objects/tensor_maker.h"
 #include "tensorgate/text.h"
-#include "validators/layout.h"
 #include "validators/torch/composite.h"
 
 namespace tensorgate::objects {
@@ -23,11 +24,8 @@ using torch::Compression;
 using torch::IndexConsumer;
 using torch::IndexPart;
 
-absl::Status OnlyListed(std::string_view what) {
-  return Fault(
-      rules::kUnreadableTensor,
-      absl::StrCat("is ", what, ", so it is listed and cannot be read"));
-}
+// Its decoder and its entry in StoredForms.
+constexpr uint64_t kBytesPerSparseTensor = 512;
 
 // Reads in chunks, since the indices can be larger than the values.
 absl::Status ReadIndices(const Tensor& part, IndexConsumer consume) {
@@ -59,19 +57,40 @@ std::optional<Compression> CompressionOf(std::string_view layout) {
 
 }  // namespace
 
+absl::Status TensorMaker::OnlyListed(std::string_view what) {
+  return Fault(
+      rules::kUnreadableTensor,
+      absl::StrCat("is ", what, ", so it is listed and cannot be read"));
+}
+
+absl::Status TensorMaker::Derive(std::string_view what, Decoder decoder,
+                                 TensorClaim& out) {
+  const CheckedU64 bytes =
+      Product(out.layout.shape) * Info(out.layout.dtype).block_bytes;
+  const Budget& budget = model_.budget();
+  // The file is sound, and torch.load does not expand the tensor. So this is no
+  // reason for another verdict.
+  if (!budget.CheckExpansion(budget.expanded(Expansion::kDerived) + bytes, what)
+           .ok()) {
+    return OnlyListed(absl::StrCat(
+        what, " whose dense form is beyond what --max-expansion leaves"));
+  }
+  ASSIGN_OR_RETURN(
+      out.storage,
+      model_.AddDerivedStorage(input_, bytes.Saturated(), std::move(decoder)));
+  return absl::OkStatus();
+}
+
 absl::Status TensorMaker::DescribeComposite(const PickledTensor& pickled,
                                             TensorClaim& out) {
   switch (pickled.form) {
     case PickledTensor::Form::kSparse:
-      RETURN_IF_ERROR(CheckSparse(pickled, out));
-      return OnlyListed("a sparse tensor");
+      return DescribeSparse(pickled, out);
     case PickledTensor::Form::kNested:
       RETURN_IF_ERROR(CheckNested(pickled, out));
       return OnlyListed("a nested tensor");
     case PickledTensor::Form::kQuantized:
-      RETURN_IF_ERROR(CheckQuantized(pickled, out));
-      return OnlyListed(absl::StrCat("a quantized tensor (torch.",
-                                     pickled.element->name, ")"));
+      return DescribeQuantized(pickled, out);
     case PickledTensor::Form::kMeta:
       return OnlyListed("a meta tensor without data");
     default:
@@ -82,16 +101,20 @@ absl::Status TensorMaker::DescribeComposite(const PickledTensor& pickled,
 absl::StatusOr<Tensor> TensorMaker::MakePart(std::string_view name, Ref ref) {
   TensorClaim claim{.name = name};
   RETURN_IF_ERROR(Describe(ref, /*may_be_composite=*/false, claim));
+  return HoldPart(std::move(claim));
+}
+
+absl::StatusOr<Tensor> TensorMaker::HoldPart(TensorClaim&& claim) {
   ASSIGN_OR_RETURN(Tensor part,
                    model_.AddHeldTensor(std::move(claim), /*listed=*/false));
   RETURN_IF_ERROR(part.record().unreadable);
   return part;
 }
 
-// (layout, (indices, values, size, ...)) or (layout, (compressed, plain,
-// values, size))
-absl::Status TensorMaker::CheckSparse(const PickledTensor& pickled,
-                                      TensorClaim& out) {
+// (layout, (indices, values, size[, is_coalesced])) or (layout, (compressed,
+// plain, values, size))
+absl::Status TensorMaker::DescribeSparse(const PickledTensor& pickled,
+                                         TensorClaim& out) {
   const std::span<const Ref> layout =
       checkpoint_.meanings().Arguments(ItemAt(pickled.arguments, 0));
   const std::string_view name =
@@ -122,9 +145,26 @@ absl::Status TensorMaker::CheckSparse(const PickledTensor& pickled,
     return ReadIndices(parts[1], consume);
   };
   const IndexPart first{parts[0].record().layout, read_first};
-  if (!compression) return CheckCoo(out.layout.shape, first, values);
-  return CheckCompressed(out.layout.shape, *compression, first,
-                         {parts[1].record().layout, read_second}, values);
+  RETURN_IF_ERROR(compression
+                      ? CheckCompressed(out.layout.shape, *compression, first,
+                                        {parts[1].record().layout, read_second},
+                                        values)
+                      : CheckCoo(out.layout.shape, first, values));
+
+  if (!CanBeDense(out.layout.dtype))
+    return OnlyListed(absl::StrCat("a sparse tensor of ", out.layout.dtype));
+  SparseForm form{.shape = out.layout.shape, .compression = compression};
+  for (const Tensor& part : parts) form.parts.push_back(&part.record());
+  RETURN_IF_ERROR(model_.budget().Charge(
+      kBytesPerSparseTensor + form.shape.size() * sizeof(uint64_t),
+      "memory for sparse tensors"));
+  forms_.sparse.try_emplace(
+      pickled.layers.front(),
+      TorchTensor::Sparse{
+          .layout = std::string(absl::StripPrefix(name, "torch.")),
+          .parts = std::move(parts),
+          .is_coalesced = checkpoint_.graph().Int(ItemAt(data, 3)) == 1});
+  return Derive("a sparse tensor", SparseDecoder(std::move(form)), out);
 }
 
 // (buffer, sizes, strides, offsets)
@@ -147,49 +187,6 @@ absl::Status TensorMaker::CheckNested(const PickledTensor& pickled,
   }
   return torch::CheckNested(buffer.num_elements(), tables[0], tables[1],
                             tables[2]);
-}
-
-// (storage, offset, size, stride, (scheme, scale, zero point[, axis]), ...)
-absl::Status TensorMaker::CheckQuantized(const PickledTensor& pickled,
-                                         TensorClaim& out) {
-  const pickle::ElementType& element = *pickled.element;
-  if (element.quantized_values == 0)
-    return Fault(rules::kTorchTensor, "is quantized, and its storage is not");
-  // Counted in values, as if each were a byte.
-  const Layout values{.dtype = DType::kU8,
-                      .byte_offset = pickled.geometry.offset,
-                      .shape = pickled.geometry.shape,
-                      .strides = pickled.geometry.strides};
-  RETURN_IF_ERROR(ValidateLayout(
-      values, (CheckedU64(pickled.view->byte_length / element.bytes) *
-               element.quantized_values)
-                  .Saturated()));
-  TensorClaim nothing{.name = out.name,
-                      .layout = {.dtype = DType::kU8, .shape = {0}}};
-  RETURN_IF_ERROR(PlaceIn(*pickled.view, nothing));
-
-  const pickle::Graph& graph = checkpoint_.graph();
-  const std::span<const Ref> quantizer =
-      graph.Items(ItemAt(pickled.arguments, 4));
-  if (quantizer.size() == 3) return absl::OkStatus();
-  const std::optional<uint64_t> axis =
-      quantizer.size() == 4 ? graph.Size(quantizer[3]) : std::nullopt;
-  if (!axis || *axis >= values.shape.size())
-    return Fault(rules::kTorchTensor,
-                 "is quantized along an axis that it does not have");
-  for (const Ref table : Prefix(DropPrefix(quantizer, 1), 2)) {
-    uint64_t channels = graph.Items(table).size();
-    if (!table.is_sequence()) {
-      ASSIGN_OR_RETURN(const Tensor part, MakePart(out.name, table));
-      channels = part.num_elements();
-    }
-    if (channels != values.shape[*axis]) {
-      return Fault(rules::kTorchTensor,
-                   absl::StrCat("has ", Count(values.shape[*axis], "channel"),
-                                ", and scales or zero points for ", channels));
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace tensorgate::objects

@@ -11,6 +11,7 @@
 #include "base/fault.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
+#include "model/model_reads.h"
 #include "objects/contents.h"
 #include "objects/numpy_values.h"
 #include "objects/pickled_tensor.h"
@@ -50,8 +51,9 @@ Tensor WholeStorage(const Tensor& member) {
 
 class GraphBuilder {
  public:
-  explicit GraphBuilder(const Checkpoint& checkpoint)
+  GraphBuilder(const Checkpoint& checkpoint, const StoredForms& forms)
       : checkpoint_(checkpoint),
+        forms_(forms),
         graph_(checkpoint.graph()),
         budget_(checkpoint.limits) {
     for (const auto& [ref, tensor] : checkpoint.tensors)
@@ -170,6 +172,7 @@ class GraphBuilder {
     if (node.kind == NodeKind::kTensor) {
       node.integer = static_cast<int64_t>(out_.tensors.size());
       out_.tensors.push_back(TensorOf(ref));
+      RETURN_IF_ERROR(AddStoredForm(ref, out_.tensors.back()));
     } else if (node.kind != NodeKind::kSet &&
                node.kind != NodeKind::kFrozenSet) {
       node.text = ClassName(checkpoint_, ref);
@@ -245,8 +248,9 @@ class GraphBuilder {
                     .requires_grad = pickled.requires_grad};
     const Layout& layout = tensor.record().layout;
     const DTypeInfo& type = Info(layout.dtype);
-    if (!readable || !pickled.view || layout.negated || layout.conjugated ||
-        type.block_elements != 1 || layout.byte_offset % type.block_bytes != 0)
+    if (!readable || !pickled.view || tensor.record().storage->is_derived ||
+        layout.negated || layout.conjugated || type.block_elements != 1 ||
+        layout.byte_offset % type.block_bytes != 0)
       return out;
     const auto [place, is_new] = storage_of_.try_emplace(
         {pickled.view->storage, layout.dtype}, out_.storages.size());
@@ -258,7 +262,34 @@ class GraphBuilder {
     return out;
   }
 
+  absl::Status AddStoredForm(Ref ref, TorchTensor& out) {
+    if (const auto found = forms_.sparse.find(ref);
+        found != forms_.sparse.end())
+      out.sparse = found->second;
+    const auto found = forms_.quantized.find(ref);
+    if (found == forms_.quantized.end()) return absl::OkStatus();
+    const auto& [dtype, integers, form] = found->second;
+    RETURN_IF_ERROR(budget_.Charge(
+        (form->axis ? form->shape[*form->axis] : 1) * 2 * sizeof(double),
+        kWhat));
+    TorchTensor::Quantized& quantized =
+        out.quantized.emplace(TorchTensor::Quantized{
+            .dtype = std::string(dtype),
+            .integers = integers,
+            .axis = form->axis,
+            .has_float_zero_points = form->has_float_zero_points});
+    const auto read_tables = [&quantized, &from = *form]() -> absl::Status {
+      ASSIGN_OR_RETURN(quantized.scales, from.scales.Read());
+      ASSIGN_OR_RETURN(quantized.zero_points, from.zero_points.Read());
+      return absl::OkStatus();
+    };
+    const absl::Status read = RunReads(integers.record().storage->file->reads(),
+                                       nullptr, read_tables);
+    return read.ok() ? read : At(read, {.tensor = out.tensor.name()});
+  }
+
   const Checkpoint& checkpoint_;
+  const StoredForms& forms_;
   const pickle::Graph& graph_;
   Budget budget_;
   TorchGraph out_;
@@ -275,7 +306,8 @@ absl::StatusOr<TorchGraph> BuildGraph(const Model& model) {
     return absl::InvalidArgumentError("not a single PyTorch checkpoint");
   // Long bytes are still in the file.
   ASSIGN_OR_RETURN(const auto pinned, details->file().Pin());
-  return GraphBuilder(details->checkpoint()).Build(model.state().memory_bytes);
+  return GraphBuilder(details->checkpoint(), details->forms())
+      .Build(model.state().memory_bytes);
 }
 
 }  // namespace

@@ -46,15 +46,15 @@ absl::Status AddNamed(Checkpoint& checkpoint, ModelBuilder& model,
   });
 }
 
-absl::Status AddTensors(ModelBuilder& model, const Input& input,
-                        Checkpoint& checkpoint,
-                        const std::optional<std::string>& root_name) {
+absl::StatusOr<StoredForms> AddTensors(
+    ModelBuilder& model, const Input& input, Checkpoint& checkpoint,
+    const std::optional<std::string>& root_name) {
   TensorMaker maker(model, input, checkpoint);
   LeftOutArrays left_out(model, checkpoint, maker);
   RETURN_IF_ERROR(AddNamed(checkpoint, model, maker, left_out, root_name));
   RETURN_IF_ERROR(left_out.AddTheRest());
   maker.ReportIdleStorages();
-  return absl::OkStatus();
+  return maker.TakeForms();
 }
 
 }  // namespace
@@ -83,9 +83,10 @@ absl::Status Publish(ModelBuilder& model, const Input& input,
   RETURN_IF_ERROR(model.ReserveTensors(
       std::min<uint64_t>(checkpoint->storages.size(),
                          model.limits().max_tensors - model.tensors().size())));
-  RETURN_IF_ERROR(AddTensors(model, input, *checkpoint, std::nullopt));
-  model.AddDetails(
-      std::make_unique<CheckpointDetails>(checkpoint, *input.file));
+  ASSIGN_OR_RETURN(StoredForms forms,
+                   AddTensors(model, input, *checkpoint, std::nullopt));
+  model.AddDetails(std::make_unique<CheckpointDetails>(checkpoint, *input.file,
+                                                       std::move(forms)));
   return absl::OkStatus();
 }
 
@@ -93,7 +94,7 @@ absl::Status PublishBeneath(ModelBuilder& model, const Input& input,
                             Checkpoint& checkpoint,
                             std::string_view root_name) {
   checkpoint.referents.resize(checkpoint.graph().persistent_ids.size());
-  return AddTensors(model, input, checkpoint, std::string(root_name));
+  return AddTensors(model, input, checkpoint, std::string(root_name)).status();
 }
 
 }  // namespace tensorgate::objects

@@ -7,17 +7,21 @@
 #include "absl/status/status.h"
 #include "model/builder.h"
 #include "objects/checkpoint.h"
+#include "objects/stored_forms.h"
 
 namespace tensorgate::objects {
 
 class CheckpointDetails final : public FormatDetails {
  public:
   CheckpointDetails(std::shared_ptr<const Checkpoint> checkpoint,
-                    const ModelFile& file)
-      : checkpoint_(std::move(checkpoint)), file_(file) {}
+                    const ModelFile& file, StoredForms forms = {})
+      : checkpoint_(std::move(checkpoint)),
+        file_(file),
+        forms_(std::move(forms)) {}
 
   const Checkpoint& checkpoint() const { return *checkpoint_; }
   const ModelFile& file() const { return file_; }
+  const StoredForms& forms() const { return forms_; }
 
   Value::Map Metadata(size_t max_list_items) const override;
   bool IsPlaceholder(std::string_view text) const override;
@@ -27,6 +31,7 @@ class CheckpointDetails final : public FormatDetails {
  private:
   std::shared_ptr<const Checkpoint> checkpoint_;
   const ModelFile& file_;
+  StoredForms forms_;
 };
 
 // Gives the model the tensors and the metadata of a checkpoint that has been

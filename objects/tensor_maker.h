@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -12,6 +13,7 @@
 #include "model/builder.h"
 #include "objects/checkpoint.h"
 #include "objects/pickled_tensor.h"
+#include "objects/stored_forms.h"
 
 namespace tensorgate::objects {
 
@@ -41,6 +43,8 @@ class TensorMaker {
   // reported it.
   void ReportIdleStorages();
 
+  StoredForms TakeForms() { return std::move(forms_); }
+
  private:
   size_t SlotOf(Ref ref) const {
     return ref.index() +
@@ -55,15 +59,25 @@ class TensorMaker {
   absl::StatusOr<Storage*> StorageAt(const Source& source, uint64_t offset,
                                      uint64_t length);
 
-  // In composite_tensors.cc. DescribeComposite() always fails: with
-  // `unreadable-tensor` if the tensor is valid, since we only list such
-  // tensors.
+  // In composite_tensors.cc. A tensor that is valid and has no dense form fails
+  // with `unreadable-tensor`.
   absl::Status DescribeComposite(const PickledTensor& pickled,
                                  TensorClaim& out);
-  absl::Status CheckSparse(const PickledTensor& pickled, TensorClaim& out);
+  absl::Status DescribeSparse(const PickledTensor& pickled, TensorClaim& out);
   absl::Status CheckNested(const PickledTensor& pickled, TensorClaim& out);
-  absl::Status CheckQuantized(const PickledTensor& pickled, TensorClaim& out);
   absl::StatusOr<Tensor> MakePart(std::string_view name, Ref ref);
+  absl::StatusOr<Tensor> HoldPart(TensorClaim&& claim);
+  // Gives `out` the storage that `decoder` computes, if there is room for it.
+  absl::Status Derive(std::string_view what, Decoder decoder, TensorClaim& out);
+  static absl::Status OnlyListed(std::string_view what);
+
+  // In quantized_tensors.cc.
+  absl::Status DescribeQuantized(const PickledTensor& pickled,
+                                 TensorClaim& out);
+  absl::Status ReadQuantizer(std::string_view name, Ref ref,
+                             QuantizedForm& form);
+  absl::StatusOr<QuantizerTable> MakeTable(std::string_view name, Ref ref,
+                                           uint64_t channels);
 
   ModelBuilder& model_;
   const Input& input_;
@@ -71,6 +85,7 @@ class TensorMaker {
   std::vector<bool> made_;
   std::vector<bool> used_storages_;
   absl::flat_hash_map<Ref, const Storage*> arrays_;
+  StoredForms forms_;
 };
 
 }  // namespace tensorgate::objects

@@ -12,8 +12,6 @@
 #include "base/rules/numpy.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
-#include "objects/publish.h"
-#include "objects/streams.h"
 #include "objects/trial.h"
 #include "tensorgate/text.h"
 
@@ -72,6 +70,9 @@ absl::StatusOr<NpyArray> NpyArray::Read(ReadHead read_head, uint64_t offset,
   const Cursor dictionary(DropPrefix(array.header_bytes(), prefix_length),
                           offset + prefix_length);
   ASSIGN_OR_RETURN(array.header_, ParseNpyDictionary(dictionary, budget));
+  NpyHeader& header = array.header_;
+  if (header.descr && header.descr->is_text())
+    header.fields = {{.descr = *header.descr, .descr_text = header.descr_text}};
   return array;
 }
 
@@ -84,20 +85,16 @@ absl::Status NpyArray::WhyUnreadable() const {
   const std::optional<NpyDescr>& descr = header_.descr;
   if (descr && descr->has_objects) {
     return Fault(rules::kUnreadableTensor,
-                 "the array holds Python objects; only the numeric arrays in "
-                 "them can be read");
+                 "the array holds Python objects that could not be read");
   }
   if (descr && !data_bytes()) {
     return Fault(rules::kShapeOverflow,
                  absl::StrCat("the size of the shape ",
                               ShapeText(header_.shape), " overflows 64 bits"));
   }
-  if (descr && descr->dtype != DType::kUnknown) return absl::OkStatus();
-  return Fault(rules::kUnsupportedDType,
-               header_.descr_text.empty()
-                   ? "a structured NumPy dtype is not supported"
-                   : absl::StrCat("the NumPy dtype ", Quote(header_.descr_text),
-                                  " is not supported"));
+  if (descr && (descr->dtype != DType::kUnknown || !fields().empty()))
+    return absl::OkStatus();
+  return UnsupportedNpyDType(header_.descr_text);
 }
 
 TensorClaim NpyArray::ToClaim(std::string_view name) const {
@@ -113,18 +110,27 @@ TensorClaim NpyArray::ToClaim(std::string_view name) const {
   return claim;
 }
 
-absl::Status LoadObjects(LoadContext& context, const Input& input,
-                         std::string_view name, const Region& region,
-                         const std::shared_ptr<const Source>& inflated) {
-  objects::Checkpoint checkpoint(context.limits());
-  if (inflated != nullptr)
-    checkpoint.in_memory.emplace(region.source, inflated);
-  objects::CheckpointReader reader(checkpoint, context.scan());
-  const absl::StatusOr<objects::Ref> root = objects::ReadSave(reader, region);
-  context.findings().Add(root.status());
-  if (!root.ok()) return absl::OkStatus();
-  checkpoint.root = *root;
-  return objects::PublishBeneath(context.model(), input, checkpoint, name);
+Layout NpyArray::BytesOf(const NpyField& field) const {
+  Layout layout{.dtype = DType::kU8, .shape = header_.shape};
+  layout.shape.insert(layout.shape.end(), field.shape.begin(),
+                      field.shape.end());
+  layout.shape.push_back(field.descr.item_bytes);
+  if (std::ranges::count(layout.shape, 0) > 0) return layout;
+  layout.byte_offset = field.offset;
+  layout.strides = header_.fortran_order ? ColumnMajorStrides(header_.shape)
+                                         : RowMajorStrides(header_.shape);
+  for (uint64_t& stride : layout.strides) stride *= header_.descr->item_bytes;
+  layout.strides.insert(layout.strides.end(), field.strides.begin(),
+                        field.strides.end());
+  layout.strides.push_back(1);
+  return layout;
+}
+
+absl::Status UnsupportedNpyDType(std::string_view text) {
+  return Fault(rules::kUnsupportedDType,
+               text.empty() ? "this structured NumPy dtype is not supported"
+                            : absl::StrCat("the NumPy dtype ", Quote(text),
+                                           " is not supported"));
 }
 
 void TryDataAsPickle(const ScanContext& scan, Region array) {

@@ -4,8 +4,8 @@
 #define TENSORGATE_LOADERS_NUMPY_ARRAY_H_
 
 #include <cstdint>
-#include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -41,9 +41,14 @@ class NpyArray {
   // Empty if it is pickled, its dtype is not known, or the number overflows.
   std::optional<uint64_t> data_bytes() const;
 
-  // The caller adds the storage. Anything but an array of numbers is
-  // unreadable.
+  // The caller adds the storage. It is unreadable unless it is an array of
+  // numbers or has fields().
   TensorClaim ToClaim(std::string_view name) const;
+
+  // Those of a record. An array of strings has one, with an empty path.
+  std::span<const NpyField> fields() const { return header_.fields; }
+  // The field in every record: U8, with a last axis for an element's bytes.
+  Layout BytesOf(const NpyField& field) const;
 
  private:
   absl::Status WhyUnreadable() const;
@@ -60,12 +65,8 @@ inline bool MayHidePickle(const absl::StatusOr<NpyArray>& array) {
   return array.ok() ? !array->known() : !absl::IsOutOfRange(array.status());
 }
 
-// Judges the pickle of an object array, and adds the tensors in it beneath the
-// array's `name`. `inflated` is the region's source, unless that is the file.
-absl::Status LoadObjects(
-    LoadContext& context, const Input& input, std::string_view name,
-    const Region& region,
-    const std::shared_ptr<const Source>& inflated = nullptr);
+// The fault for a dtype string, or for a structured dtype if `text` is empty.
+absl::Status UnsupportedNpyDType(std::string_view text);
 
 // For an array whose header or dtype we do not understand and NumPy may: tries
 // what follows the header as a pickle. `array` starts with the magic.

@@ -19,6 +19,7 @@
 #include "base/status_macros.h"
 #include "loaders/members.h"
 #include "loaders/numpy/array.h"
+#include "loaders/numpy/array_adder.h"
 #include "parsers/pickle/reader.h"
 #include "tensorgate/text.h"
 
@@ -51,8 +52,22 @@ uint64_t PickleLength(LoadContext& context, const Source& source,
          start;
 }
 
+// Not every array is a tensor, so the model cannot number them for us.
+absl::StatusOr<std::string_view> NameOfArray(LoadContext& context,
+                                             uint64_t number, uint64_t offset) {
+  if (number == 1) return "tensor";
+  const std::string name = absl::StrCat("tensor#", number);
+  context.findings().Add(
+      rules::kNameCollision,
+      absl::StrCat("a second array has this name, and is read as ",
+                   Quote(name)),
+      {offset, "tensor"});
+  return context.model().arena().Copy(name, context.budget());
+}
+
 // Returns where the array ends: at the file's end if its size is not known.
 absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
+                                   ArrayAdder& adder, uint64_t number,
                                    uint64_t offset) {
   const Source& source = *input.source;
   const auto read_head = [&](MutableByteSpan out) {
@@ -65,7 +80,9 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
   RETURN_IF_ERROR(array.status());
   const uint64_t start = offset + array->header_bytes().size();
 
-  TensorClaim claim = array->ToClaim("tensor");
+  ASSIGN_OR_RETURN(const std::string_view name,
+                   NameOfArray(context, number, offset));
+  TensorClaim claim = array->ToClaim(name);
   const uint64_t present = source.size() - start;
   const uint64_t length = array->pickled()
                               ? PickleLength(context, source, start)
@@ -75,19 +92,20 @@ absl::StatusOr<uint64_t> LoadArray(LoadContext& context, const Input& input,
   ASSIGN_OR_RETURN(claim.storage,
                    context.model().AddStorage(input, start, length));
   RETURN_IF_ERROR(
-      context.model().AddTensor(std::move(claim), OnDuplicate::kRename));
-  if (array->pickled())
-    RETURN_IF_ERROR(LoadObjects(
-        context, input, context.model().tensors().back().name(),
-        {&source, start, start + length, {}, context.scan().depth}));
+      array->pickled()
+          ? adder.AddObjects(
+                std::move(claim),
+                {&source, start, start + length, {}, context.scan().depth})
+          : adder.Add(*array, std::move(claim)));
   return start + length;
 }
 
 absl::Status LoadNpy(LoadContext& context, const Input& input) {
   const Source& source = *input.source;
-  ASSIGN_OR_RETURN(uint64_t offset, LoadArray(context, input, 0));
+  ArrayAdder adder(context, input);
+  ASSIGN_OR_RETURN(uint64_t offset, LoadArray(context, input, adder, 1, 0));
   // A further np.load on the open file reads whatever comes next.
-  while (offset < source.size()) {
+  for (uint64_t number = 2; offset < source.size(); ++number) {
     std::array<uint8_t, kNpyMagic.size()> buffer{};
     ASSIGN_OR_RETURN(const ByteSpan next, source.ReadUpTo(offset, buffer));
     if (AsText(next) != kNpyMagic) {
@@ -99,8 +117,9 @@ absl::Status LoadNpy(LoadContext& context, const Input& input) {
       ScanRegion(context.scan(), Rest(context, source, offset));
       break;
     }
-    ASSIGN_OR_RETURN(offset, LoadArray(context, input, offset));
+    ASSIGN_OR_RETURN(offset, LoadArray(context, input, adder, number, offset));
   }
+  adder.Finish();
   return absl::OkStatus();
 }
 

@@ -28,6 +28,7 @@
 #include "loaders/format_table.h"
 #include "loaders/members.h"
 #include "loaders/numpy/array.h"
+#include "loaders/numpy/array_adder.h"
 #include "parsers/zip/directory.h"
 #include "tensorgate/text.h"
 #include "validators/zip/directory.h"
@@ -86,6 +87,7 @@ class NpzLoader {
       : context_(context),
         input_(input),
         archive_(archive),
+        adder_(context, input),
         tensor_of_(archive.members().size()) {}
 
   absl::Status Run() {
@@ -95,6 +97,7 @@ class NpzLoader {
     for (const ZipMember& member : archive_.members()) {
       if (!member.is_folder()) RETURN_IF_ERROR(LoadMember(member));
     }
+    adder_.Finish();
     if (archive_.Find("schema.json") != nullptr) {
       context_.set_format("skops");
       context_.findings().Add(rules::kUnsupportedFormat,
@@ -195,18 +198,18 @@ class NpzLoader {
                        " after the array"),
           place);
     }
-    RETURN_IF_ERROR(context_.model().AddTensor(std::move(claim)));
-    return array.pickled() ? AddObjects(member, array, name) : absl::OkStatus();
+    return array.pickled() ? AddObjects(member, array, std::move(claim))
+                           : adder_.Add(array, std::move(claim));
   }
 
   absl::Status AddObjects(const ZipMember& member, const NpyArray& array,
-                          std::string_view name) {
+                          TensorClaim claim) {
     std::shared_ptr<const Source> inflated;
     absl::StatusOr<Region> region = RegionOf(member, inflated);
     context_.findings().Add(region.status());
-    if (!region.ok()) return absl::OkStatus();
+    if (!region.ok()) return context_.model().AddTensor(std::move(claim));
     region->begin += array.header_bytes().size();
-    return LoadObjects(context_, input_, name, *region, inflated);
+    return adder_.AddObjects(std::move(claim), *region, inflated);
   }
 
   void ScanUnknownArray(const ZipMember& member) {
@@ -225,6 +228,7 @@ class NpzLoader {
   LoadContext& context_;
   const Input& input_;
   ZipArchive& archive_;
+  ArrayAdder adder_;
   std::vector<std::optional<std::string_view>> tensor_of_;
 };
 

@@ -84,7 +84,10 @@ std::optional<NpyDescr> ParseNpyDescr(std::string_view text) {
     return NpyDescr{.has_objects = true, .item_bytes = 8};
   const std::optional<uint64_t> bytes = OpaqueItemBytes(code);
   if (!bytes) return std::nullopt;
-  return NpyDescr{.item_bytes = *bytes};
+  const bool is_text = code.starts_with('U') || code.starts_with('S');
+  return NpyDescr{.big_endian = code.starts_with('U') && text.starts_with('>'),
+                  .item_bytes = *bytes,
+                  .kind = is_text ? code.front() : '\0'};
 }
 
 }  // namespace tensorgate

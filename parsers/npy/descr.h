@@ -17,6 +17,10 @@ struct NpyDescr {
   // The elements are or hold Python objects, so the array is stored pickled.
   bool has_objects = false;
   uint64_t item_bytes = 0;
+  // 'U' for UTF-32 text, 'S' for a string of bytes, and otherwise zero.
+  char kind = 0;
+
+  bool is_text() const { return kind != 0; }
 };
 
 // Reads a dtype string such as "<f4", "|b1", "f8", "<U12", "<M8[ns]", "|O" or

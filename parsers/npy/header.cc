@@ -40,16 +40,6 @@ bool IsSequence(const PyLiteral& literal) {
   return literal.kind == Kind::kTuple || literal.kind == Kind::kList;
 }
 
-std::optional<Shape> ToShape(const PyLiteral& literal) {
-  if (literal.kind != Kind::kTuple) return std::nullopt;
-  Shape shape;
-  for (const PyLiteral& extent : literal.items) {
-    if (extent.kind != Kind::kInteger) return std::nullopt;
-    shape.push_back(extent.number);
-  }
-  return shape;
-}
-
 // The size of a dtype's items, and whether objects are anywhere in them.
 struct Footprint {
   CheckedU64 bytes;
@@ -148,10 +138,14 @@ absl::StatusOr<NpyHeader> ParseDictionary(Cursor in, Budget& budget) {
     return BadHeader(*extents, "has a shape that is not a tuple of integers");
   RETURN_IF_ERROR(budget.Check(&Limits::max_rank, shape->size(),
                                "the array's rank", {extents->offset}));
-  return NpyHeader{.descr = ToDescr(*descr),
+  NpyHeader header{.descr = ToDescr(*descr),
                    .descr_text = descr->text,
                    .fortran_order = fortran_order->number != 0,
                    .shape = *shape};
+  if (header.descr && !header.descr->has_objects) {
+    ASSIGN_OR_RETURN(header.fields, FlattenFields(*descr, budget));
+  }
+  return header;
 }
 
 }  // namespace

@@ -6,12 +6,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/budget.h"
 #include "base/cursor.h"
 #include "base/layout.h"
 #include "parsers/npy/descr.h"
+#include "parsers/npy/fields.h"
 
 namespace tensorgate {
 
@@ -30,6 +32,8 @@ struct NpyHeader {
   std::string descr_text;
   bool fortran_order = false;
   Shape shape;
+  // Those of a structured dtype without objects; see FlattenFields().
+  std::vector<NpyField> fields;
 };
 
 // `in` covers exactly the dictionary.

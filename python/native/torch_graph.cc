@@ -106,13 +106,33 @@ nb::object NodeTuple(const TorchNode& node) {
                         OrNone(node.state));
 }
 
+nb::object SparseTuple(const TorchTensor::Sparse& sparse) {
+  return nb::make_tuple(ToStr(sparse.layout), ToList(sparse.parts, CopyOf),
+                        sparse.is_coalesced);
+}
+
+nb::object QuantizedTuple(const TorchTensor::Quantized& quantized) {
+  const auto packed = [](const std::vector<double>& table) {
+    return Bytes({reinterpret_cast<const char*>(table.data()),
+                  table.size() * sizeof(double)});
+  };
+  return nb::make_tuple(ToStr(quantized.dtype), CopyOf(quantized.integers),
+                        packed(quantized.scales), packed(quantized.zero_points),
+                        OrNone(quantized.axis),
+                        quantized.has_float_zero_points);
+}
+
 nb::object TensorTuple(const TorchTensor& saved) {
   return nb::make_tuple(
       CopyOf(saved.tensor), saved.origin == TorchTensor::Origin::kParameter,
       saved.origin == TorchTensor::Origin::kNumpyArray, saved.requires_grad,
-      OrNone(saved.view, [](const TorchTensor::View& view) {
-        return nb::make_tuple(view.storage, view.offset, ToTuple(view.strides));
-      }));
+      OrNone(saved.view,
+             [](const TorchTensor::View& view) {
+               return nb::make_tuple(view.storage, view.offset,
+                                     ToTuple(view.strides));
+             }),
+      OrNone(saved.sparse, SparseTuple),
+      OrNone(saved.quantized, QuantizedTuple));
 }
 
 // An object for each node, which is None unless it is a leaf; the other nodes

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from tensorgate import _arrays, _native
+from tensorgate._checkpoint_forms import Quantized, Sparse, build_quantized, build_sparse
 from tensorgate._checkpoint_values import Placeholder
 from tensorgate._errors import warn
 
@@ -14,6 +15,16 @@ class _Saved(NamedTuple):
     requires_grad: bool
     # A storage's index, and an offset and strides in its elements.
     view: tuple[int, int, tuple[int, ...]] | None
+    # The fields of a Sparse or of a Quantized.
+    sparse: tuple[Any, ...] | None
+    quantized: tuple[Any, ...] | None
+
+
+def _stand_in(tensor: _native.Tensor, why: str) -> Placeholder:
+    warn(f"a Placeholder stands for {why}")
+    placeholder = Placeholder("torch.Tensor")
+    placeholder.attributes = {"dtype": tensor.dtype, "shape": tensor.shape}
+    return placeholder
 
 
 def _placeholder(tensor: _native.Tensor) -> Placeholder | None:
@@ -23,10 +34,7 @@ def _placeholder(tensor: _native.Tensor) -> Placeholder | None:
         return None
     if fault.rule != "unreadable-tensor":
         raise fault
-    warn(f"a Placeholder stands for {fault}")
-    placeholder = Placeholder("torch.Tensor")
-    placeholder.attributes = {"dtype": tensor.dtype, "shape": tensor.shape}
-    return placeholder
+    return _stand_in(tensor, str(fault))
 
 
 def _finish(tensor: Any, saved: _Saved) -> Any:
@@ -38,12 +46,28 @@ def _finish(tensor: Any, saved: _Saved) -> Any:
     return tensor.requires_grad_() if requires_grad else tensor
 
 
+def _special(saved: _Saved, device: Any) -> Any:
+    """The object for a tensor that is not dense, and None for one that is."""
+    name, shape = saved.tensor.name, saved.tensor.shape
+    try:
+        if saved.sparse:
+            tensor = build_sparse(Sparse(*saved.sparse), shape, name)
+        elif saved.quantized:
+            tensor = build_quantized(Quantized(*saved.quantized), shape)
+        else:
+            return _placeholder(saved.tensor)
+    except RuntimeError as error:
+        cause = str(error).partition("\n")[0]
+        return _stand_in(saved.tensor, f"tensor {name!r}, which torch refuses: {cause}")
+    return _finish(tensor if device is None else tensor.to(device), saved)
+
+
 def read_tensors(
     rows: list[Any], storages: list[_native.Tensor], device: Any, mmap: bool
 ) -> list[Any]:
     """One object for each row. Each storage that is viewed is read once."""
     saved = [_Saved(*row) for row in rows]
-    results: list[Any] = [_placeholder(each.tensor) for each in saved]
+    results: list[Any] = [_special(each, device) for each in saved]
     readable = [(index, each) for index, each in enumerate(saved) if results[index] is None]
 
     if arrays := {index: each.tensor for index, each in readable if each.is_numpy}:

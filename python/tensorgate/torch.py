@@ -73,8 +73,8 @@ def load(
 ) -> Any:
     """The object that torch.save() was given, without running or importing what the file names.
 
-    Tensors that shared memory still do. An object of a foreign class, and a tensor that is not
-    dense, becomes a Placeholder. Any other format gives what load_file() gives. `pickle_module`,
+    Tensors that shared memory still do. An object of a foreign class, and a nested or meta
+    tensor, becomes a Placeholder. Any other format gives what load_file() gives. `pickle_module`,
     `weights_only` and `encoding` change nothing. A stream is left just after the save.
     """
     # The values may be iterators, which serve only once.

@@ -226,3 +226,50 @@ def test_an_interrupt_leaves_nothing_behind(tmp_path, sent):
     process.send_signal(sent)
     assert process.wait() == -sent
     assert list(tmp_path.iterdir()) == [source]
+
+
+def test_globals_are_fields_and_a_list_that_can_be_admitted(tmp_path):
+    model, listed = tmp_path / "a.pkl", tmp_path / "globals.txt"
+    model.write_bytes(b"\x80\2(cmy\nB\ncmy\nA\ncmy\nB\nl.")
+    findings = json.loads(run("check", "--json", model, code=1).stdout)["files"][0]["findings"]
+    assert {name for finding in findings for name in finding["globals"]} == {"my.A", "my.B"}
+    results = json.loads(run("check", "--sarif", model, code=1).stdout)["runs"][0]["results"]
+    assert [r["properties"]["globals"] for r in results] == [f["globals"] for f in findings]
+    listed.write_bytes(run("check", "--print-globals", model, code=1).stdout)
+    assert listed.read_text() == "my.A\nmy.B\n"
+    assert run("check", "--print-globals", "--allow-globals-from", listed, model).stdout == b""
+
+
+def test_printed_globals_never_admit_a_dangerous_or_another_name(tmp_path):
+    model = tmp_path / "a.pkl"
+    model.write_bytes(b"\x80\2(cos\ngetcwd\ncmy\nA#b\ncmy\nA\ros.getcwd\nl.")
+    assert run("check", "--print-globals", model, code=1).stdout.decode().splitlines() == [
+        "# my.A\\ros.getcwd (cannot be listed)",
+        "# my.A#b (cannot be listed)",
+        "# os.getcwd (dangerous)",
+    ]
+    assert b"[gap]" in run("check", "--print-globals", seed("gap.first"), code=1).stderr
+
+
+def test_a_command_that_did_its_job_prints_no_error(tmp_path):
+    model = tmp_path / "a.pkl"
+    model.write_bytes(b"\x80\2cmy\nA\n.")
+    for command in (["inspect"], ["diff", model]):
+        said = run(*command, model, "--no-profiles").stderr
+        assert b"a.pkl: unsafe: " in said
+        assert b"error:" not in said
+
+
+@pytest.mark.parametrize("scales", ["a.weight_scale_inv", "a.scale_weight", "b.weight_scale"])
+def test_casting_fp8_warns_of_its_scales(tmp_path, scales):
+    entries = {
+        scales: {"dtype": "F32", "shape": [], "data_offsets": [0, 4]},
+        "a.weight": {"dtype": "F8_E4M3", "shape": [1], "data_offsets": [4, 5]},
+    }
+    header = json.dumps(entries).encode()
+    model, out = tmp_path / "a.safetensors", tmp_path / "b.safetensors"
+    model.write_bytes(struct.pack("<Q", len(header)) + header + bytes(5))
+    for command in (["convert", model, out], ["extract", model, "a.weight"]):
+        assert run(*command).stderr == b""
+        said = run(*command, "--dtype", "BF16").stderr
+        assert (b"[scales-not-applied]" in said) == scales.startswith("a.")

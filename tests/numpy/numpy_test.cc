@@ -8,6 +8,7 @@
 #include "gtest/gtest.h"
 #include "parsers/npy/descr.h"
 #include "rapidcheck/gtest.h"
+#include "tensorgate/convert.h"
 #include "tests/archive/zip_builder.h"
 #include "tests/support/support.h"
 
@@ -116,16 +117,17 @@ TEST(NpyTest, JudgesHeadersAndData) {
        Npy("'|u1'",
            absl::StrCat("(", absl::StrJoin(std::vector(65, 1), ","), ")"), "a"),
        "over-limit"},
-      {"text", Npy("'<U1'", "(1,)", "abcd"), "unsupported-dtype"},
+      {"text", Npy("'<U1'", "(1,)", "abcd"), ""},
+      {"dates", Npy("'<M8[s]'", "()", "abcdefgh"), "unsupported-dtype"},
       {"records",
        Npy("[(('t', 'a'), '<i2', (2,)), ('b', [('c', '|S1')])]", "(1,)",
            "abcde"),
-       "unsupported-dtype"},
+       ""},
       {"short records",
        Npy("[('a', '<i2', 2), ('b', ('|S1', (1,)))]", "(1,)", "abcd"),
        "truncated"},
       {"trailing bytes", Bytes("a") + "b", "unaccounted-bytes"},
-      {"harmless objects", Npy("'|O'", "()", "\x80\2]."), "unreadable-tensor"},
+      {"harmless objects", Npy("'|O'", "()", "\x80\2]."), ""},
   };
   for (const auto& c : cases) EXPECT_EQ(Rules(c.file), c.rules) << c.name;
   EXPECT_EQ(Rules(Bytes("a"), {.limits = {.max_header_bytes = 20}}),
@@ -146,8 +148,39 @@ TEST(NpyTest, EveryCutIsTruncated) {
 TEST(NpyTest, ArraysSavedInTurnAreAllRead) {
   const Model model =
       Must(OpenString(Npy("'|O'", "()", "\x80\2].") + Bytes("second")));
-  EXPECT_THAT(Names(model), ElementsAre("tensor", "tensor#2"));
-  EXPECT_EQ(ReadBytes(model.tensors()[1]), "second");
+  EXPECT_THAT(Names(model), ElementsAre("tensor#2"));
+  EXPECT_EQ(ReadBytes(model.tensors()[0]), "second");
+  EXPECT_EQ(ToJson(model.metadata()), R"({"tensor":[]})");
+}
+
+TEST(NumpyTest, StringsAreMetadata) {
+  const std::string grid = Npy("'|S1'", "(2, 2)", "abcd", /*fortran=*/true);
+  Model model = Must(OpenString(
+      Npz({{.name = "g.npy", .data = grid, .deflate = true},
+           {.name = "u.npy", .data = Npy("'>U1'", "()", {"\0\0\0\xe9", 4})}})));
+  EXPECT_THAT(Names(model), ElementsAre());
+  EXPECT_EQ(ToJson(model.metadata()), R"({"g":[["a","c"],["b","d"]],"u":"é"})");
+  EXPECT_EQ(ToJson(model.metadata(1)[0].second),
+            R"({"length":2,"first":[{"length":2,"first":["a"]}]})");
+  model.Close();
+  EXPECT_EQ(ToText(model.metadata()[0].second), "<numpy.ndarray>");
+}
+
+TEST(NumpyTest, DamagedStringsFailAConversion) {
+  const Model model = Must(OpenString(
+      Npz({{.name = "s.npy", .data = Npy("'|S1'", "()", "a"), .crc = 1}})));
+  EXPECT_EQ(RuleId(Convert(model, testing::TempDir() + "/s.safetensors")),
+            "bad-crc");
+}
+
+TEST(NumpyTest, RecordsGiveATensorForEachField) {
+  const Model model = Must(OpenString(
+      Npy("[('a', '|u1'), ('', '|V1'), ('p', [('x', '>u2'), ('s', '|S1')])]",
+          "(2,)", "a.12sb.34t")));
+  EXPECT_THAT(Names(model), ElementsAre("tensor.a", "tensor.p.x"));
+  EXPECT_EQ(ReadBytes(model.tensors()[0]), "ab");
+  EXPECT_EQ(ReadBytes(model.tensors()[1]), "2143");
+  EXPECT_EQ(ToJson(model.metadata()), R"({"tensor.p.s":["s","t"]})");
 }
 
 TEST(NumpyTest, NoPickleEscapesThePolicy) {
@@ -204,7 +237,7 @@ TEST(NumpyTest, ArraysInsideObjectsComeOut) {
   for (const std::string& file :
        {objects, Npz({{.name = "tensor.npy", .data = objects}}),
         Npz({{.name = "tensor.npy", .data = objects, .deflate = true}})}) {
-    EXPECT_EQ(Rules(file), "unreadable-tensor");
+    EXPECT_EQ(Rules(file), "");
     const Tensor outlives_the_model =
         Must(Must(OpenString(file)).Find("tensor.w"));
     EXPECT_EQ(ReadBytes(outlives_the_model), "ab");
@@ -252,7 +285,7 @@ TEST(NpzTest, DamageFailsOnlyTheArrayThatItTouches) {
       {{.data = text, .deflate = true, .payload = "\xff\xff"}, "bad-deflate"},
       {{.data = text.substr(0, 400)}, "npz-short-array"},
       {{.data = text, .method = 14}, "zip-unsupported"},
-      {{.data = Npy("'|S1'", "()", "a")}, "unsupported-dtype"},
+      {{.data = Npy("'|V1'", "()", "a")}, "unsupported-dtype"},
   };
   for (auto [entry, rule] : cases) {
     entry.name = "bad.npy";

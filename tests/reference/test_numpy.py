@@ -1,11 +1,13 @@
 """NumPy files against np.load, and ZIP archives as Info-ZIP writes them."""
 
+import json
 import random
 import subprocess
 import zipfile
 
 import numpy as np
 import pytest
+import safetensors
 
 DTYPES = {
     "b1": "BOOL",
@@ -41,6 +43,12 @@ def assert_same(tensorgate, path, arrays):
         assert listed[name]["shape"] == list(array.shape)
         native = array.byteswap() if array.dtype.byteorder == ">" else array
         assert tensorgate.run("extract", path, name) == native.tobytes(), (path, name)
+
+
+def converted_metadata(tensorgate, path, destination):
+    tensorgate.run("convert", path, destination)
+    with safetensors.safe_open(destination, "np") as file:
+        return file.metadata()
 
 
 def test_random_npy_files(tensorgate, tmp_path):
@@ -108,3 +116,52 @@ def test_arrays_inside_objects(tensorgate, tmp_path):
     for path in tmp_path.iterdir():
         assert tensorgate.check(path)["verdict"] == "ok"
         assert tensorgate.run("extract", path, "tensor.0.w.0") == weight.tobytes()
+        metadata = converted_metadata(tensorgate, path, tmp_path.parent / "objects.safetensors")
+        assert json.loads(metadata["tensor"]) == [{"names": ["a", "b"], "step": 3}]
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_strings_become_metadata(tensorgate, tmp_path, save):
+    grid = np.array([["a", "é层", ""], ["b\0c", "😀", "long enough"]])
+    strings = {
+        "grid": grid,
+        "fortran": np.asfortranarray(grid).astype(">U11"),
+        "vocabulary": np.arange(100_000).astype("U9"),
+        "none": np.zeros((2, 0), "U1"),
+    }
+    path = tmp_path / "a.npz"
+    save(path, w=np.ones(2), name=np.array("net"), raw=np.array([b"a", b"\xff"]), **strings)
+    assert tensorgate.check(path)["findings"] == []
+    assert list(tensorgate.tensors(path)) == ["w"]
+    metadata = converted_metadata(tensorgate, path, tmp_path / "a.safetensors")
+    assert (metadata["name"], json.loads(metadata["raw"])) == ("net", ["a", "\\xff"])
+    for name, array in strings.items():
+        assert json.loads(metadata[name]) == array.tolist(), name
+
+
+def test_random_record_arrays(tensorgate, tmp_path):
+    def random_dtype(rng, depth):
+        if depth == 0 or (depth < 3 and rng.random() < 0.3):
+            names = rng.sample(["a", "b", "é", ("title", "c")], rng.randint(1, 3))
+            shapes = [(), (), (2,), (1, 3)]
+            fields = [(name, random_dtype(rng, depth + 1), rng.choice(shapes)) for name in names]
+            return np.dtype(fields, align=rng.random() < 0.5)
+        return np.dtype(rng.choice("<>") + rng.choice(list(DTYPES)[1:]))
+
+    def fields(name, array):
+        if array.dtype.names is None:
+            return {name: array}
+        inner = (fields(f"{name}.{key}", array[key]) for key in array.dtype.names)
+        return {key: value for each in inner for key, value in each.items()}
+
+    for seed in range(60):
+        rng = random.Random(seed)
+        dtype, shape = random_dtype(rng, 0), rng.choice([(), (0,), (5,), (3, 4)])
+        array = np.frombuffer(rng.randbytes(int(np.prod(shape)) * dtype.itemsize), dtype)
+        path = tmp_path / f"{seed}.npz"
+        rng.choice([np.savez, np.savez_compressed])(
+            path, r=array.reshape(shape, order=rng.choice("CF"))
+        )
+        assert tensorgate.check(path)["findings"] == []
+        with np.load(path) as loaded:
+            assert_same(tensorgate, path, fields("r", loaded["r"]))

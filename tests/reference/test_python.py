@@ -14,6 +14,7 @@ import safetensors
 import safetensors.numpy
 import safetensors.torch
 import torch
+from test_torch_derived import assert_same_bits, plain, samples
 
 ROOT = Path(__file__).resolve().parents[2]
 DTYPES = [
@@ -197,15 +198,36 @@ def test_map_location_and_file_objects(tg, location, device):
     assert tg.torch.load(file, location).device.type == device
 
 
-def test_modules_and_sparse_tensors_become_placeholders(tg, tmp_path):
+def test_modules_and_meta_tensors_become_placeholders(tg, tmp_path):
     layer = torch.nn.Linear(2, 2)
-    torch.save({"layer": layer, "sparse": torch.eye(2).to_sparse()}, tmp_path / "a.pt")
+    torch.save({"layer": layer, "meta": torch.eye(2, device="meta")}, tmp_path / "a.pt")
     with pytest.warns(tg.ModelWarning) as warned:
         loaded = tg.torch.load(tmp_path / "a.pt")
     assert len(warned) == 2
     assert loaded["layer"].type_name == "torch.nn.modules.linear.Linear"
     assert_same(loaded["layer"]._parameters["weight"], layer.weight)
-    assert (type(loaded["sparse"]), loaded["sparse"].shape) == (tg.torch.Placeholder, (2, 2))
+    assert (type(loaded["meta"]), loaded["meta"].shape) == (tg.torch.Placeholder, (2, 2))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_sparse_and_quantized_tensors_stay_so(tg, tmp_path):
+    torch.save(samples(), tmp_path / "a.pt")
+    loaded = tg.torch.load(tmp_path / "a.pt")
+    for name, want in torch.load(tmp_path / "a.pt").items():
+        got = loaded[name]
+        assert (got.layout, got.dtype) == (want.layout, want.dtype), name
+        assert not want.is_quantized or got.qscheme() == want.qscheme(), name
+        assert not want.is_sparse or got.is_coalesced() or not want.is_coalesced(), name
+        assert_same_bits(plain(got), plain(want), name)
+
+
+def test_a_huge_sparse_tensor_loads_and_a_false_claim_is_dropped(tg, tmp_path):
+    tensor = torch.sparse_coo_tensor([[5, 5]], [1.0, 2.0], (1 << 50,), is_coalesced=True)
+    torch.save(torch.nn.Parameter(tensor), tmp_path / "a.pt")
+    loaded = tg.torch.load(tmp_path / "a.pt")
+    assert loaded.requires_grad
+    assert not loaded.is_coalesced()
+    assert loaded.coalesce().values().tolist() == [3.0]
 
 
 def test_a_damaged_storage_is_an_error(tg, tmp_path):

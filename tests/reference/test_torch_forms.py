@@ -224,20 +224,8 @@ def test_foreign_containers(binary, tmp_path):
 
 
 def test_tensors_that_are_only_listed(binary, saved):
-    dense = torch.eye(4)
     value = {
-        "coo": dense.to_sparse(),
-        "hybrid": dense.to_sparse(1),
-        "none": torch.zeros(3).to_sparse(),
-        "csr": dense[:3].to_sparse_csr(),
-        "csc": dense[:3].to_sparse_csc(),
-        "batched": torch.stack([dense, dense]).to_sparse_bsr((2, 1)),
-        "bsc": dense.to_sparse_bsc((1, 2)),
-        "per_tensor": torch.quantize_per_tensor(dense, 0.1, 0, torch.qint8),
-        "per_channel": torch.quantize_per_channel(
-            dense, torch.ones(4), torch.zeros(4).long(), 0, torch.quint8
-        ),
-        "four_bits": torch.quantize_per_tensor(dense, 0.1, 0, torch.quint4x2),
+        "huge": torch.sparse_coo_tensor([[0], [1]], [1.0], (1 << 20, 1 << 20)),
         "nested": torch.nested.nested_tensor([torch.ones(2, 3), torch.ones(1, 3)]),
         "meta": torch.empty(1 << 20, 1 << 20, device="meta"),
     }

@@ -184,14 +184,15 @@ TEST(TensorsTest, JudgesEveryForm) {
        Rebuild("meta_tensor_no_storage",
                {Global("torch.float32"), Ints({2}), Ints({1}), kFalse}),
        "ok", listed},
-      {"quantized", quantized(24, per_tensor), "ok", listed},
+      {"quantized", quantized(24, per_tensor), "ok",
+       "tensor=0,0,0,0,0,0,-64,31.5,0,0,0,32,0,0,32,32,0,0,-64,32,0,0,-48,32"},
       {"quantized past the end", quantized(25, per_tensor), "invalid",
        "view-bounds"},
-      {"per channel", quantized(2, per_channel(0)), "ok", listed},
+      {"per channel", quantized(2, per_channel(0)), "ok", "tensor=0,0"},
       {"too few scales", quantized(3, per_channel(0)), "invalid",
        "torch-tensor"},
       {"no such axis", quantized(2, per_channel(1)), "invalid", "torch-tensor"},
-      {"COO", coo(2), "ok", listed},
+      {"COO", coo(2), "ok", "tensor=1,0,0,0,0,2"},
       {"COO too far", coo(3), "invalid", "index-bounds"},
       {"COO negative", coo(-1), "invalid", "index-bounds"},
       {"COO misfit",
@@ -200,7 +201,7 @@ TEST(TensorsTest, JudgesEveryForm) {
       {"COO with a bad part",
        Sparse("torch.sparse_coo", {Longs({1, 1}, {0}), Element(6), Ints({2})}),
        "invalid", "view-bounds"},
-      {"CSR", csr({0, 1, 2}, 2), "ok", listed},
+      {"CSR", csr({0, 1, 2}, 2), "ok", "tensor=1,0,0,0,0,2"},
       {"CSR too far", csr({0, 1, 2}, 3), "invalid", "index-bounds"},
       {"CSR rows fall", csr({0, 3, 2}, 2), "invalid", "index-bounds"},
       {"CSR rows end early", csr({0, 1, 1}, 2), "invalid", "index-bounds"},
@@ -232,7 +233,7 @@ TEST(TensorsTest, ListsCompositesWithoutTheirParts) {
   const FileReport report =
       CheckString(Seed("torch/unreadable-tensor.composites.pt"));
   EXPECT_EQ(report.tensor_count, 7);
-  EXPECT_EQ(test::RuleIds(report), Values(7, "unreadable-tensor"));
+  EXPECT_EQ(test::RuleIds(report), Values(2, "unreadable-tensor"));
 }
 
 TEST(TensorsTest, ArraysOutliveTheirModel) {

@@ -126,14 +126,12 @@ NPY = {
     ),
     "name-collision.two_arrays": MATRIX + MATRIX,
     "unaccounted-bytes.trailing": MATRIX + b"extra",
-    "unsupported-dtype.text": npy("<U2", (1,), bytes(8)),
+    "ok.text": npy("<U2", (1,), bytes(8)),
     "unsupported-dtype.dates": npy("<M8[ns]", (1,), bytes(8)),
-    "unsupported-dtype.records": npy(
-        [("é", "<f4", (2,)), ("n", [("m", "|u1")])], (1,), bytes(9), version=3
-    ),
+    "ok.records": npy([("é", "<f4", (2,)), ("n", [("m", "|u1")])], (1,), bytes(9), version=3),
     "unsupported-version.four": numbers("|u1", (1,), version=4),
-    "unreadable-tensor.array_in_objects": ARRAY_IN_OBJECTS,
-    "unreadable-tensor.objects": npy("|O", (), b"\x80\x02]."),
+    "ok.array_in_objects": ARRAY_IN_OBJECTS,
+    "ok.objects": npy("|O", (), b"\x80\x02]."),
     "pickle-dangerous-global.objects": OBJECTS,
     "pickle-dangerous-global.nested_objects": npy([("a", [("b", "|O", (2,))])], (1,), CALLS_OS),
     "pickle-dangerous-global.second_array": MATRIX + OBJECTS,
@@ -160,9 +158,7 @@ NPZ = {
         zip64=True,
     ),
     "ok.folder_first": archive([("d/", b""), ("d/a.npy", MATRIX)]),
-    "unreadable-tensor.objects": archive(
-        [("o.npy", ARRAY_IN_OBJECTS)], method=zipfile.ZIP_DEFLATED
-    ),
+    "ok.objects": archive([("o.npy", ARRAY_IN_OBJECTS)], method=zipfile.ZIP_DEFLATED),
     "duplicate-name.suffix": archive([("a.npy", MATRIX), ("a", MATRIX)]),
     "npz-short-array.member": archive([*TWO, ("c.npy", MATRIX[:-4])]),
     "npz-checkpoint.harmless": archive([("m/a.npy", MATRIX), ("m/data.pkl", b"\x80\x02}.")]),

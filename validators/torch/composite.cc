@@ -40,6 +40,8 @@ absl::Status Misfit(const Shape& shape, const Shape& indices,
                    " do not make a sparse tensor of shape ", ShapeText(shape)));
 }
 
+}  // namespace
+
 absl::Status CheckIndex(int64_t index, uint64_t extent) {
   if (index >= 0 && static_cast<uint64_t>(index) < extent)
     return absl::OkStatus();
@@ -48,28 +50,20 @@ absl::Status CheckIndex(int64_t index, uint64_t extent) {
                             " lies outside an axis of length ", extent));
 }
 
-// Each batch's pointers rise from zero to the number of entries.
-absl::Status CheckPointers(const IndexPart& pointers, uint64_t entries) {
-  const uint64_t length = pointers.layout.shape.back();
-  uint64_t place = 0;
-  uint64_t previous = 0;
-  return pointers.read([&](int64_t pointer) {
-    const auto value = static_cast<uint64_t>(pointer);
-    const bool last = place + 1 == length;
-    const bool rises = place == 0 ? value == 0 : value >= previous;
-    const bool fits = last ? value == entries : value <= entries;
-    if (!rises || !fits) {
-      return Fault(rules::kIndexBounds,
-                   absl::StrCat("compressed sparse index ", pointer,
-                                " does not rise from 0 to ", entries));
-    }
-    previous = value;
-    place = last ? 0 : place + 1;
-    return absl::OkStatus();
-  });
+absl::Status PointerChecker::Take(int64_t pointer) {
+  const auto value = static_cast<uint64_t>(pointer);
+  const bool last = place_ + 1 == length_;
+  const bool rises = place_ == 0 ? value == 0 : value >= previous_;
+  const bool fits = last ? value == entries_ : value <= entries_;
+  if (!rises || !fits) {
+    return Fault(rules::kIndexBounds,
+                 absl::StrCat("compressed sparse index ", pointer,
+                              " does not rise from 0 to ", entries_));
+  }
+  previous_ = value;
+  place_ = last ? 0 : place_ + 1;
+  return absl::OkStatus();
 }
-
-}  // namespace
 
 absl::Status CheckCoo(const Shape& shape, const IndexPart& indices,
                       const Shape& values) {
@@ -113,7 +107,9 @@ absl::Status CheckCompressed(const Shape& shape, Compression compression,
                           DropPrefix(shape, batch_rank + 2)))
     return Misfit(shape, table, values);
 
-  RETURN_IF_ERROR(CheckPointers(compressed, table.back()));
+  PointerChecker checker(pointers.back(), table.back());
+  RETURN_IF_ERROR(
+      compressed.read([&](int64_t pointer) { return checker.Take(pointer); }));
   return plain.read([&](int64_t index) {
     return CheckIndex(index, grid[compression.by_column ? 0 : 1]);
   });

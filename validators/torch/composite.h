@@ -21,6 +21,24 @@ struct IndexPart {
   absl::FunctionRef<absl::Status(IndexConsumer)> read;
 };
 
+absl::Status CheckIndex(int64_t index, uint64_t extent);
+
+// Takes compressed indices in turn. Each batch has `length` of them, which rise
+// from zero to the number of entries.
+class PointerChecker {
+ public:
+  PointerChecker(uint64_t length, uint64_t entries)
+      : length_(length), entries_(entries) {}
+
+  absl::Status Take(int64_t pointer);
+
+ private:
+  uint64_t length_;
+  uint64_t entries_;
+  uint64_t place_ = 0;
+  uint64_t previous_ = 0;
+};
+
 absl::Status CheckCoo(const Shape& shape, const IndexPart& indices,
                       const Shape& values);
 
