@@ -120,6 +120,9 @@ std::optional<Value> ValueOf(const ArrayMetadata::Array& array,
                              size_t max_list_items, uint64_t room) {
   if (room == 0) return kOmitted;
   if (const auto* strings = std::get_if<StringArray>(&array)) {
+    // An array without bytes can claim any number of empty strings or lists.
+    if (strings->bytes.byte_length() == 0)
+      room = std::min<uint64_t>(room, 4 << 10);
     return StringReader(*strings, max_list_items, room)
         .Read(strings->bytes.shape(), 0)
         .value_or(Value(kUnread));

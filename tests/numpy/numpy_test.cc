@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 #include "parsers/npy/descr.h"
 #include "rapidcheck/gtest.h"
-#include "tensorgate/convert.h"
+#include "tensorgate/tensorgate.h"
 #include "tests/archive/zip_builder.h"
 #include "tests/support/support.h"
 
@@ -164,6 +164,11 @@ TEST(NumpyTest, StringsAreMetadata) {
             R"({"length":2,"first":[{"length":2,"first":["a"]}]})");
   model.Close();
   EXPECT_EQ(ToText(model.metadata()[0].second), "<numpy.ndarray>");
+}
+
+TEST(NumpyTest, EmptyStringsDoNotMultiply) {
+  const Model model = Must(OpenString(Npy("'|S0'", "(1099511627776,)", "")));
+  EXPECT_LT(ToJson(model.metadata()).size(), 1000);
 }
 
 TEST(NumpyTest, DamagedStringsFailAConversion) {

@@ -124,3 +124,10 @@ def test_a_process_pool_returns_reports_and_errors(tmp_path, path):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         assert pool.submit(tensorgate.check, path).result() == tensorgate.check(path)
         assert pool.submit(tensorgate.open, tmp_path / "absent").exception().rule == "io-error"
+
+
+def test_findings_name_the_globals_that_no_profile_accepts():
+    layer = b"\x80\2ctorch.nn.modules.linear\nLinear\n)\x81."
+    assert tensorgate.open_bytes(layer).report.ok
+    report = tensorgate.open_bytes(layer, profiles=False).report
+    assert [finding.globals for finding in report.findings] == [("torch.nn.modules.linear.Linear",)]

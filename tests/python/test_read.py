@@ -1,6 +1,8 @@
 import gc
 import os
+import pickle
 import struct
+import textwrap
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
@@ -146,9 +148,10 @@ def test_loading_everything_never_drops_a_tensor(corpus):
     assert caught.value.rule == "unreadable-tensor"
 
 
-def test_an_unsafe_checkpoint_loads_with_a_warning(corpus):
+def test_an_unsafe_checkpoint_loads_with_a_warning(tmp_path):
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps({"w": np.ones(2), "call": textwrap.dedent}))
     with pytest.warns(tensorgate.ModelWarning, match="unsafe.*allow_globals="):
-        assert tensorgate.numpy.load_file(corpus / "torch/pickle-global.module.pt")
+        assert tensorgate.numpy.load_file(tmp_path / "a.pkl")
 
 
 def test_safe_open(path, arrays, raw_file):
