@@ -202,7 +202,7 @@ def test_modules_and_meta_tensors_become_placeholders(tg, tmp_path):
     layer = torch.nn.Linear(2, 2)
     torch.save({"layer": layer, "meta": torch.eye(2, device="meta")}, tmp_path / "a.pt")
     with pytest.warns(tg.ModelWarning) as warned:
-        loaded = tg.torch.load(tmp_path / "a.pt")
+        loaded = tg.torch.load(tmp_path / "a.pt", profiles=False)
     assert len(warned) == 2
     assert loaded["layer"].type_name == "torch.nn.modules.linear.Linear"
     assert_same(loaded["layer"]._parameters["weight"], layer.weight)
