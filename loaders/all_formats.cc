@@ -1,4 +1,5 @@
 #include "loaders/archive.h"
+#include "loaders/distributed/formats.h"
 #include "loaders/format_table.h"
 #include "loaders/gguf/gguf_loader.h"
 #include "loaders/index/index_loader.h"
@@ -22,6 +23,7 @@ constexpr const Format* kFormats[] = {
     &kGgufFormat,
     &kSafetensorsFormat,
     &kNpyFormat,
+    &kDistributedDataFormat,
     &kZipFormat,
         &kNpzFormat,
         &kTorchZipFormat,
@@ -30,6 +32,7 @@ constexpr const Format* kFormats[] = {
         &kNemoFormat,
         &kTorchTarFormat,
     &kTorchLegacyFormat,
+    &kDistributedFormat,
     &kPickleFormat,
     &kIndexFormat,
     &kHdf5Format,

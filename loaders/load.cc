@@ -103,7 +103,7 @@ absl::Status LoadAs(const Format& format, LoadContext& context,
 absl::Status LoadFile(LoadContext& context, const Input& input, FileRole role) {
   std::array<uint8_t, Probe::kHeadBytes> buffer;
   ASSIGN_OR_RETURN(const ByteSpan head, input.source->ReadUpTo(0, buffer));
-  const Probe probe{head, *input.source};
+  const Probe probe{head, *input.source, input.path};
   const Format* content = nullptr;
   absl::Status loaded = LoadByContent(context, input, probe, role, content);
   FollowOtherReadings(context.scan(), input, probe, content,
@@ -141,8 +141,11 @@ LoadContext::Result Load(OpenedFile file, const Resolver& resolver,
 
 absl::StatusOr<Model> Open(const std::string& path,
                            const OpenOptions& options) {
-  const absl::StatusOr<OpenedFile> file = OpenFile(path);
-  if (!file.ok()) return Located(path, file.status());
+  // A distributed checkpoint goes by the name of its folder.
+  const std::string metadata = JoinPath(path, ".metadata");
+  const std::string& own = !path.empty() && StampAt(metadata) ? metadata : path;
+  const absl::StatusOr<OpenedFile> file = OpenFile(own);
+  if (!file.ok()) return Located(own, file.status());
   absl::StatusOr<Model> model;
   WithPathCache([&] {
     model = Load(*file, FolderResolver(*file, options.roots), options).model;

@@ -12,6 +12,7 @@
 #include "base/rules/torch.h"
 #include "base/slice.h"
 #include "loaders/archive.h"
+#include "loaders/distributed/formats.h"
 #include "loaders/format_table.h"
 #include "loaders/index/index_loader.h"
 #include "loaders/members.h"
@@ -60,7 +61,7 @@ struct Reading {
   void (*follow)(const Reading&, const Subject&);
   // The formats whose loaders have followed this reading already. The first is
   // the one that it reads. A container stands for the formats in it too.
-  std::array<const Format*, 2> formats;
+  std::array<const Format*, 3> formats;
 };
 
 bool StartsWithZipMember(const Reading& /*reading*/, const Subject& subject) {
@@ -70,6 +71,16 @@ bool StartsWithZipMember(const Reading& /*reading*/, const Subject& subject) {
 // A "P" asks for a persistent object, which no unpickler has at that point.
 bool MayUnpickle(const Reading& reading, const Subject& subject) {
   return !StartsWithZipMember(reading, subject);
+}
+
+// FileSystemReader unpickles the file of this name, and then loads the files
+// that any object with the right attributes points to.
+bool IsTakenForMetadata(const Reading& /*reading*/, const Subject& subject) {
+  const Probe& probe = subject.probe;
+  return IsNamedLikeMetadata(subject.file.path) &&
+         !objects::RunStart(probe.head,
+                            probe.head.size() == probe.source.size())
+              .is_no_pickle();
 }
 
 // torch.load looks for a ZIP first.
@@ -254,9 +265,10 @@ void FollowFormat(const Reading& reading, const Subject& subject) {
 // same first bytes as detection, which tries their formats first.
 // clang-format off
 constexpr Reading kReadings[] = {
-    {"torch.load", "", StartsWithZipMember, FollowZip, {&kZipFormat}},
+    {"torch.load", "", StartsWithZipMember, FollowZip, {&kZipFormat, &kDistributedDataFormat}},
     {"torch.load", "", IsTar, FollowTar, {&kTarFormat}},
-    {"an unpickler", "", MayUnpickle, FollowPickle, {&kPickleFormat, &kTorchLegacyFormat}},
+    {"an unpickler", "", MayUnpickle, FollowPickle, {&kPickleFormat, &kTorchLegacyFormat, &kDistributedFormat}},
+    {"torch.distributed.checkpoint", "", IsTakenForMetadata, NotFollowed, {&kDistributedFormat}},
     {"joblib.load", "", IsCompressedPickle, FollowFormat, {&kCompressedFormat}},
     {"torch.hub", ".pt .pth .ckpt .bin .pkl .pth.tar .pt.tar", EndsInZipOfOne, FollowOnlyMember, {}},
     {"np.load", ".npy .npz", IsZipOfArrays, FollowFormat, {&kNpzFormat}},
