@@ -22,6 +22,8 @@ struct Probe {
   ByteSpan head;
   // For the rare format that must look further.
   const Source& source;
+  // For the rare format that only a name tells from another. May be empty.
+  std::string_view path;
 };
 
 enum class Match {

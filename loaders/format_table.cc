@@ -3,6 +3,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/opened_file.h"
 #include "base/slice.h"
 
@@ -52,7 +53,17 @@ bool HasModelExtension(std::string_view path) {
          FormatClaimedBy(path) != nullptr;
 }
 
+bool IsMetadataOfOneRank(std::string_view path) {
+  if (!absl::ConsumeSuffix(&path, ".metadata")) return false;
+  return Prefix(path, path.find_last_not_of("0123456789") + 1).ends_with("__");
+}
+
+bool IsNamedLikeMetadata(std::string_view path) {
+  return BaseName(path) == ".metadata" || IsMetadataOfOneRank(path);
+}
+
 bool HasPicklesName(std::string_view path) {
+  if (IsNamedLikeMetadata(path)) return true;
   const bool is_packed =
       HasExtension(path, ".z .gz .bz2 .xz .lzma .lz4 .zst .tar .zip");
   if (is_packed) path = Prefix(path, path.rfind('.'));

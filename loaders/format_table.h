@@ -42,6 +42,11 @@ bool IsNamedLikeArchive(std::string_view path);
 // reads as an import is never overlooked under such a name.
 bool IsNamedLikeModel(std::string_view path);
 
+// The names that torch.distributed.checkpoint unpickles: ".metadata", and
+// "__RANK.metadata" if each rank saved by itself.
+bool IsNamedLikeMetadata(std::string_view path);
+bool IsMetadataOfOneRank(std::string_view path);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_LOADERS_FORMAT_TABLE_H_

@@ -97,6 +97,18 @@ class RulesTest : public testing::Test {
                  {.on_warning = [this](const Finding& finding) {
                    triggered.emplace(finding.rule->id);
                  }}));
+    CastScaledWeights();
+  }
+
+  void CastScaledWeights() {
+    const std::string header =
+        R"({"w":{"dtype":"F8_E4M3","shape":[],"data_offsets":[0,1]},)"
+        R"("w_scale":{"dtype":"U8","shape":[],"data_offsets":[1,2]}})";
+    const Model scaled =
+        Must(OpenString(Pack<uint64_t>({header.size()}) + header + "ab"));
+    if (const auto warning =
+            FindUnappliedScales(scaled, scaled.tensors(), DType::kF32))
+      triggered.emplace(warning->rule->id);
   }
 
   void UseOnnxFiles() {

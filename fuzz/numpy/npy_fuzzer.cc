@@ -15,6 +15,8 @@ namespace {
 std::optional<std::string> FirstTensor(const std::optional<Model>& model) {
   if (!model || model->tensors().empty()) return std::nullopt;
   const Tensor& tensor = model->tensors().front();
+  // Another name may belong to a later array, which a member does not offer.
+  if (tensor.name() != "tensor") return std::nullopt;
   const absl::StatusOr<Buffer> bytes = tensor.Read();
   if (!bytes.ok()) return std::nullopt;
   return absl::StrCat(tensor, AsText(bytes->bytes()));

@@ -44,7 +44,7 @@ class Flattener {
       if (!name || !shape) return GiveUp();
       const size_t first = fields_.size();
       ASSIGN_OR_RETURN(const CheckedU64 bytes, AddType(parts[1], *name));
-      for (NpyField& inner : std::span(fields_).last(fields_.size() - first))
+      for (NpyField& inner : DropPrefix(fields_, first))
         RETURN_IF_ERROR(Enclose(*name, offset, *shape, bytes, inner));
       offset += bytes * Product(*shape);
     }

@@ -161,20 +161,24 @@ def read_torch_zip(path):
     return scan(pickled, pickles=1) | {"copy": str(copy)}
 
 
+def described_numbers(name, array):
+    """Strings are no tensors, and a record gives one for each field."""
+    if not isinstance(array, np.ndarray) or array.dtype.kind in "US":
+        return {}
+    if array.dtype.names is None:
+        return {name: described_array(array)}
+    fields = (described_numbers(f"{name}.{key}", array[key]) for key in array.dtype.names)
+    return {key: value for field in fields for key, value in field.items()}
+
+
 def read_npz(path):
     with np.load(path, allow_pickle=False) as archive:
-        arrays = {name: archive[name] for name in archive.files}
-    return {
-        "tensors": {
-            name: described_array(array)
-            for name, array in arrays.items()
-            if isinstance(array, np.ndarray)
-        }
-    }
+        members = [described_numbers(name, archive[name]) for name in archive.files]
+    return {"tensors": {key: value for member in members for key, value in member.items()}}
 
 
 def read_npy(path):
-    return {"some tensors": {"tensor": described_array(np.load(path, allow_pickle=False))}}
+    return {"some tensors": described_numbers("tensor", np.load(path, allow_pickle=False))}
 
 
 def answer(reader, path):

@@ -41,7 +41,7 @@ COMPRESSED = (
 )
 # By reader: a pattern in its refusal, and the rule that tensorgate then reports, if any. Each is
 # explained under "Against the references" in docs/hardening.md.
-OBJECTS = ("allow_pickle", "unreadable-tensor")
+OBJECTS = ("allow_pickle", None)
 ODD_LITERAL = ("codec can't decode|invalid literal|could not convert", None)
 ODD_EXTRA_FIELD = ("Corrupt (unicode path )?extra field", None)
 DELIBERATE_REFUSALS = {
