@@ -8,6 +8,7 @@
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/safetensors/safetensors_loader.h"
+#include "loaders/skops/skops_loader.h"
 #include "loaders/torch/formats.h"
 #include "loaders/torchlean/torchlean_loader.h"
 #include "loaders/unread/formats.h"
@@ -27,6 +28,7 @@ constexpr const Format* kFormats[] = {
     &kZipFormat,
         &kNpzFormat,
         &kTorchZipFormat,
+        &kSkopsFormat,
         &kUnreadZipFormat,
     &kTarFormat,
         &kNemoFormat,

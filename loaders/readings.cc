@@ -18,6 +18,7 @@
 #include "loaders/members.h"
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
+#include "loaders/skops/skops_loader.h"
 #include "loaders/torch/formats.h"
 #include "loaders/unread/formats.h"
 #include "objects/trial.h"
@@ -279,7 +280,7 @@ constexpr Reading kReadings[] = {
     {"zipfile", ".zip .mar", EndsLikeZip, NotFollowed, {&kZipFormat}},
     {"tarfile", ".tar .tar.gz .tgz .nemo", IsZipAndTar, FollowTar, {&kTarFormat}},
     {"tarfile", "", IsCompressedAndTar, FollowFormat, {&kCompressedFormat}},
-    {"skops", ".skops", EndsLikeZip, NotFollowed, {}},
+    {"skops", ".skops", EndsLikeZip, NotFollowed, {&kSkopsFormat}},
 };
 
 // Each of these is handed the files with its own extensions, and may take all

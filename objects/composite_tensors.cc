@@ -1,6 +1,8 @@
 // Validates sparse and nested tensors, and gives the sparse ones a dense
 // storage. Their arguments are those of _rebuild_sparse_tensor() and
 // _rebuild_nested_tensor() in torch/_utils.py.
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -8,10 +10,12 @@
 #include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/rules/pickle.h"
 #include "base/rules/torch.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "model/read.h"
+#include "objects/contents.h"
 #include "objects/sparse_stream.h"
 #include "objects/tensor_maker.h"
 #include "tensorgate/text.h"
@@ -165,6 +169,61 @@ absl::Status TensorMaker::DescribeSparse(const PickledTensor& pickled,
           .parts = std::move(parts),
           .is_coalesced = checkpoint_.graph().Int(ItemAt(data, 3)) == 1});
   return Derive("a sparse tensor", SparseDecoder(std::move(form)), out);
+}
+
+void TensorMaker::CheckJagged(Ref ref) {
+  const pickle::Meanings& meanings = checkpoint_.meanings();
+  const auto is_jagged = [&](Ref named) {
+    return meanings.SymbolOf(named).family == pickle::Family::kJagged;
+  };
+  const bool has_subclass =
+      meanings.MadeBy(ref) == Role::kFromType &&
+      std::ranges::any_of(Prefix(meanings.Arguments(ref), 2), is_jagged);
+  if (!meanings.misused.contains(ref) &&
+      (has_subclass || is_jagged(meanings.MakerOf(ref))))
+    model_.findings().Add(CheckJaggedParts(ref));
+}
+
+// _rebuild_from_type_v2(_rebuild_njt, NestedTensor, (arguments,), attributes).
+// The attributes replace the arguments, after those have fixed the shape.
+absl::Status TensorMaker::CheckJaggedParts(Ref ref) {
+  const std::span<const Ref> args = checkpoint_.meanings().Arguments(ref);
+  const pickle::Graph& graph = checkpoint_.graph();
+  const Contents given =
+      ContentsOf(checkpoint_, ItemAt(graph.Items(ItemAt(args, 2)), 0));
+  const Contents set = ContentsOf(checkpoint_, ItemAt(args, 3));
+  RETURN_IF_ERROR(model_.budget().Charge(
+      CheckedU64(given.steps + set.steps) * kChargePerStep,
+      "memory for a jagged tensor"));
+  const auto find = [&](const Contents& dict, std::string_view key) {
+    const auto found = std::ranges::find(
+        dict.entries, key,
+        [&](const KeyValue& entry) { return graph.Text(entry.key); });
+    return found == dict.entries.end() ? Ref() : found->value;
+  };
+  const Ref values = find(given, "values");
+  const Ref offsets = find(given, "offsets");
+  const Ref lengths = find(given, "lengths");
+  const std::optional<uint64_t> axis = graph.Size(find(given, "_ragged_idx"));
+  if (!axis || axis != graph.Size(find(set, "_ragged_idx")) ||
+      std::tuple(values, offsets, lengths) != std::tuple(find(set, "_values"),
+                                                         find(set, "_offsets"),
+                                                         find(set, "_lengths")))
+    return Fault(rules::kUncheckedState,
+                 "a jagged tensor is not built as torch saves one, so its "
+                 "offsets were not checked");
+  constexpr std::string_view kName = "<jagged>";
+  ASSIGN_OR_RETURN(const Tensor buffer, MakePart(kName, values));
+  std::vector<int64_t> tables[2];
+  for (size_t i = 0; i < (lengths.is(Kind::kNone) ? 1 : 2); ++i) {
+    ASSIGN_OR_RETURN(const Tensor table,
+                     MakePart(kName, i == 0 ? offsets : lengths));
+    RETURN_IF_ERROR(ReadIndices(table, [&](int64_t value) {
+      return model_.budget().Append(tables[i], value,
+                                    "memory for a jagged tensor");
+    }));
+  }
+  return torch::CheckJagged(buffer.shape(), *axis, tables[0], tables[1]);
 }
 
 // (buffer, sizes, strides, offsets)

@@ -7,7 +7,8 @@
 //   masked  _mareconstruct(...), and then BUILD with state + (mask, fill)
 //
 // Here `state` is (version, shape, dtype, is Fortran order, bytes). An ndarray
-// of records has that state too, and is no tensor either.
+// of records has that state too. The profiles know the first two helpers, and
+// array_fields.cc reads most masked arrays and records; this finds the rest.
 #include "objects/foreign_arrays.h"
 
 #include <algorithm>

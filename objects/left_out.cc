@@ -18,7 +18,8 @@ namespace {
 std::string DescribeForeign(const Checkpoint& checkpoint, Ref ref) {
   if (!ref.is(Kind::kCall)) return "is the bare state of a NumPy array";
   if (pickle::MakesTensor(checkpoint.meanings().MadeBy(ref)))
-    return "is a NumPy array of records, or one with an unusual state";
+    return "is a NumPy array of records with text or packed fields, or one "
+           "with an unusual state";
   return absl::StrCat("is an array that is pickled through ",
                       Quote(ClassName(checkpoint, ref)));
 }
@@ -30,12 +31,16 @@ bool LeftOutArrays::TakeForeign(Ref ref) {
   return data && reported_data_.insert(*data).second;
 }
 
-void LeftOutArrays::AddForeign(std::string_view name, Ref ref) {
-  if (!TakeForeign(ref)) return;
-  model_.findings().Add(
-      rules::kUnnamedArray,
-      DescribeForeign(checkpoint_, ref) + ", so it is not listed or read",
-      {.tensor = name});
+absl::Status LeftOutArrays::AddForeign(std::string_view name, Ref ref) {
+  const bool is_new = TakeForeign(ref);
+  ASSIGN_OR_RETURN(const bool is_listed, maker_.AddFields(name, ref));
+  if (is_new && !is_listed) {
+    model_.findings().Add(
+        rules::kUnnamedArray,
+        DescribeForeign(checkpoint_, ref) + ", so it is not listed or read",
+        {.tensor = name});
+  }
+  return absl::OkStatus();
 }
 
 absl::Status LeftOutArrays::AddOutsideState(std::string_view name, Ref ref) {

@@ -24,8 +24,8 @@ class LeftOutArrays {
       : model_(model), checkpoint_(checkpoint), maker_(maker) {}
 
   // An array in a foreign form, which the walk met where a tensor would have
-  // been listed.
-  void AddForeign(std::string_view name, Ref ref);
+  // been listed. Its fields are listed if they can be.
+  absl::Status AddForeign(std::string_view name, Ref ref);
 
   // A tensor or a foreign array that a module holds besides its state.
   absl::Status AddOutsideState(std::string_view name, Ref ref);

@@ -1,5 +1,6 @@
 #include "objects/publish.h"
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -23,8 +24,7 @@ absl::Status AddNamed(Checkpoint& checkpoint, ModelBuilder& model,
   Walker walker(checkpoint, model.budget());
   const auto list = [&](std::string_view name, Ref ref) {
     if (IsTensor(checkpoint, ref)) return maker.Add(name, ref, /*listed=*/true);
-    left_out.AddForeign(name, ref);
-    return absl::OkStatus();
+    return left_out.AddForeign(name, ref);
   };
   RETURN_IF_ERROR(walker.Walk(checkpoint.root, root_name, list));
   // Constants get the names by which TorchScript's code refers to them.
@@ -53,6 +53,13 @@ absl::StatusOr<StoredForms> AddTensors(
   LeftOutArrays left_out(model, checkpoint, maker);
   RETURN_IF_ERROR(AddNamed(checkpoint, model, maker, left_out, root_name));
   RETURN_IF_ERROR(left_out.AddTheRest());
+  const auto is_jagged = [](const pickle::Symbol* symbol) {
+    return symbol->family == pickle::Family::kJagged;
+  };
+  if (std::ranges::any_of(checkpoint.meanings().symbols, is_jagged)) {
+    for (size_t index = 0; index < checkpoint.graph().calls.size(); ++index)
+      maker.CheckJagged(Ref(Kind::kCall, index));
+  }
   maker.ReportIdleStorages();
   return maker.TakeForms();
 }

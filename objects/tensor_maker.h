@@ -14,6 +14,7 @@
 #include "objects/checkpoint.h"
 #include "objects/pickled_tensor.h"
 #include "objects/stored_forms.h"
+#include "validators/pickle/arrays.h"
 
 namespace tensorgate::objects {
 
@@ -30,6 +31,14 @@ class TensorMaker {
   // `ref` passes IsTensor(). Only a tensor that is `listed` is one of the
   // model's. Fails only over a limit: a bad tensor is a finding.
   absl::Status Add(std::string_view name, Ref ref, bool listed);
+
+  // Lists the parts of a record array or a masked one, and returns whether
+  // `ref` is one whose parts are all tensors. In array_fields.cc.
+  absl::StatusOr<bool> AddFields(std::string_view name, Ref ref);
+
+  // Reports a jagged tensor whose offsets leave its values. In
+  // composite_tensors.cc.
+  void CheckJagged(Ref ref);
 
   // Whether a call or a persistent id has gone into a tensor, if only as a part
   // or an inner layer.
@@ -53,6 +62,8 @@ class TensorMaker {
   absl::Status Describe(Ref ref, bool may_be_composite, TensorClaim& out);
   absl::Status DescribeDense(const PickledTensor& pickled, TensorClaim& out);
   absl::Status DescribeArray(const PickledTensor& pickled, TensorClaim& out);
+  absl::Status AddField(std::string_view name, const pickle::ArrayParts& parts,
+                        uint64_t item_bytes, const pickle::RecordField& field);
   // Finds the storage, and checks a layout that counts from the view's start.
   absl::Status PlaceIn(const StorageView& view, TensorClaim& out);
   absl::StatusOr<const Storage*> StorageOf(StorageRecord& record);
@@ -65,6 +76,7 @@ class TensorMaker {
                                  TensorClaim& out);
   absl::Status DescribeSparse(const PickledTensor& pickled, TensorClaim& out);
   absl::Status CheckNested(const PickledTensor& pickled, TensorClaim& out);
+  absl::Status CheckJaggedParts(Ref ref);
   absl::StatusOr<Tensor> MakePart(std::string_view name, Ref ref);
   absl::StatusOr<Tensor> HoldPart(TensorClaim&& claim);
   // Gives `out` the storage that `decoder` computes, if there is room for it.

@@ -57,6 +57,11 @@ Match MatchNpz(const Probe& probe, Container* members) {
   Cursor in(probe.head);
   const absl::StatusOr<ZipHeader> first = ParseZipLocalHeader(in);
   if (first.ok() && NamesCheckpoint(first->name)) return Match::kNo;
+  // skops keeps its arrays beside a schema.
+  if (members != nullptr &&
+      std::ranges::count(members->zip()->members(), "schema.json",
+                         &ZipMember::name) > 0)
+    return Match::kNo;
   // A zipped repository may have an array beside its model.
   if (members != nullptr &&
       std::ranges::any_of(members->zip()->members(), NamesOtherModel,
@@ -98,13 +103,6 @@ class NpzLoader {
       if (!member.is_folder()) RETURN_IF_ERROR(LoadMember(member));
     }
     adder_.Finish();
-    if (archive_.Find("schema.json") != nullptr) {
-      context_.set_format("skops");
-      context_.findings().Add(rules::kUnsupportedFormat,
-                              "tensorgate reads only the arrays of a skops "
-                              "archive; its schema.json "
-                              "names code to run, and was not checked");
-    }
     if (!context_.mode().verify_payloads) return absl::OkStatus();
     archive_.Verify(input_.file->threads(), [&](const ZipMember& member) {
       return tensor_of_[archive_.IndexOf(member)];
@@ -255,7 +253,7 @@ bool MayHoldArrays(const Probe& probe, Budget& budget) {
 }
 
 constexpr Format kNpzFormat = {.name = "npz",
-                               .extensions = ".npz .skops",
+                               .extensions = ".npz",
                                .container = &kZipFormat,
                                .match_members = MatchNpz,
                                .load_members = LoadNpz};

@@ -146,4 +146,27 @@ absl::Status CheckNested(uint64_t buffer_elements,
   return absl::OkStatus();
 }
 
+absl::Status CheckJagged(std::span<const uint64_t> values, uint64_t ragged_axis,
+                         std::span<const int64_t> offsets,
+                         std::span<const int64_t> lengths) {
+  if (ragged_axis - 1 >= values.size())
+    return Fault(
+        rules::kTorchTensor,
+        "a jagged tensor is ragged along an axis that it does not have");
+  const uint64_t extent = values[ragged_axis - 1];
+  for (size_t member = 0; member < offsets.size(); ++member) {
+    const CheckedU64 end = CheckedU64(offsets[member]) +
+                           (member < lengths.size() ? lengths[member] : 0);
+    const bool rises = member == 0 || !lengths.empty() ||
+                       offsets[member - 1] <= offsets[member];
+    if (!rises || !end.AtMost(extent)) {
+      return Fault(rules::kIndexBounds,
+                   absl::StrCat("member ", member,
+                                " of a jagged tensor lies outside its ",
+                                Count(extent, "row")));
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace tensorgate::torch

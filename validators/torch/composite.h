@@ -59,6 +59,12 @@ absl::Status CheckNested(uint64_t buffer_elements,
                          std::span<const int64_t> strides,
                          std::span<const int64_t> offsets);
 
+// A jagged tensor's members are runs along the axis before `ragged_axis` of its
+// `values`. Without `lengths`, each ends where the next starts.
+absl::Status CheckJagged(std::span<const uint64_t> values, uint64_t ragged_axis,
+                         std::span<const int64_t> offsets,
+                         std::span<const int64_t> lengths);
+
 }  // namespace tensorgate::torch
 
 #endif  // TENSORGATE_VALIDATORS_TORCH_COMPOSITE_H_
