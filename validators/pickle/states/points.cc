@@ -115,6 +115,9 @@ absl::Status CheckPairs(const StateReader& reader, Ref model, uint64_t pairs) {
 absl::Status CheckBinaryTree(StateReader& reader, Ref tree) {
   const std::span<const Ref> state = reader.graph().Items(reader.StateOf(tree));
   if (state.size() <= kMetric) return Broken("no points");
+  // Versions before 0.21 save no weights, and later ones crash on such a state.
+  if (state.size() == kWeights)
+    return Unclear("an old form that newer versions read past the end of");
   ASSIGN_OR_RETURN(const Shape points,
                    reader.ShapeOf(state[kPoints], 2, "points"));
   ASSIGN_OR_RETURN(const uint64_t ordered,
@@ -124,7 +127,7 @@ absl::Status CheckBinaryTree(StateReader& reader, Ref tree) {
   ASSIGN_OR_RETURN(const Shape bounds,
                    reader.ShapeOf(state[kBounds], 3, "bounds"));
   uint64_t weighted = ordered;
-  if (state.size() > kWeights && !state[kWeights].is(Kind::kNone)) {
+  if (!state[kWeights].is(Kind::kNone)) {
     ASSIGN_OR_RETURN(weighted, reader.LengthOf(state[kWeights], "weights"));
   }
   const uint64_t corners = reader.ClassOf(tree) == "KDTree" ? 2 : 1;

@@ -13,6 +13,7 @@ constexpr uint64_t kTwisterWords = 624;
 constexpr uint64_t kPhiloxWords = 4;
 
 absl::Status CheckPosition(const Graph& graph, Ref position, uint64_t length) {
+  if (position.is(Kind::kUnknown)) return Unclear("no plain position");
   if (position.is(Kind::kNone) ||
       graph.Size(position).value_or(UINT64_MAX) <= length)
     return absl::OkStatus();

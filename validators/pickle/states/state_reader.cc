@@ -85,6 +85,8 @@ Ref StateReader::Entry(Ref dict, std::string_view key) const {
   CountWork(items.size() * sizeof(Ref));
   std::optional<Ref> found;
   for (size_t i = 0; i < items.size(); i += 2) {
+    // A call can give a subclass of str, which then stands for any key.
+    if (items[i].is(Kind::kCall)) return {Kind::kUnknown, 0};
     if (graph_.Text(items[i]) == key)
       found = found ? Ref(Kind::kUnknown, 0) : items[i + 1];
   }

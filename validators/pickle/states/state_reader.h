@@ -36,7 +36,8 @@ class StateReader {
   // None for what is no object.
   Ref StateOf(Ref object) const;
 
-  // None if the key is absent, and a value of no known kind if it is repeated.
+  // None if the key is absent, and a value of no known kind if it is repeated
+  // or the dict has a computed key.
   Ref Entry(Ref dict, std::string_view key) const;
   Ref Attribute(Ref object, std::string_view name) const {
     return Entry(StateOf(object), name);
