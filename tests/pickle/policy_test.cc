@@ -110,12 +110,14 @@ TEST(PolicyTest, AllowsOnlyExactNames) {
       {"(ios\ngetcwd\n", "pickle-dangerous-global"},
       {Call("os.getcwd") + "\xff", "pickle-dangerous-global pickle-syntax"},
       {Global("ossify.Config"), "pickle-global"},
-      {Global("__builtin__.getattr"), "pickle-global"},
+      {Global("__builtin__.getattr"), "pickle-global pickle-profile"},
+      {Call("builtins.getattr", {Text("a"), Text("upper")}),
+       "pickle-global pickle-profile"},
       {Global("torch._utils._rebuild_anything"), "pickle-global"},
       {Global("torch.sub.FloatStorage"), "pickle-global"},
       {"ccollections\nOrderedDict.fromkeys\n", "pickle-global"},
       {"ctorch\n_utils._rebuild_tensor\n", "pickle-global"},
-      {Call("collections.defaultdict", {Global("builtins.list")}),
+      {Call("collections.defaultdict", {Global("builtins.len")}),
        "pickle-global"},
       {"\x82\x01", "pickle-computed-global"},
       {Call("torch.torch_version.TorchVersion", {Text("os")}) + Text("getcwd") +
@@ -225,17 +227,22 @@ TEST(PolicyTest, ATypeCodeIsAKindAndASize) {
 }
 
 TEST(PolicyTest, NamesTheFlagThatAdmitsAGlobal) {
-  const std::string value = Build(
-      New("my.config.Config"), Dict({Text("a"), Global("__builtin__.long")}));
-  EXPECT_THAT(Judge(value).list()[0].message,
+  const std::string value = Build(New("my.config.Config"),
+                                  Dict({Text("a"), Global("__builtin__.len")}));
+  EXPECT_THAT(Judge(New("my.config.Config")).list()[0].message,
               HasSubstr("--allow-global my.config.Config"));
+  EXPECT_THAT(Judge(value).list()[0].message,
+              HasSubstr("my.config.Config, __builtin__.len; if you trust them, "
+                        "pass --allow-global for each"));
   EXPECT_EQ(Judge(value, {"my.config.Config"}).verdict(), Verdict::kUnsafe);
   EXPECT_EQ(
-      Judge(value, {"my.config", "my.config.Conf", "builtins.int"}).verdict(),
+      Judge(value, {"my.config", "my.config.Conf", "builtins.len"}).verdict(),
       Verdict::kUnsafe);
-  const Findings admitted = Judge(value, {"my.config.Config", "builtins.int"});
+  const Findings admitted = Judge(value, {"my.config.Config", "builtins.len"});
   EXPECT_EQ(admitted.verdict(), Verdict::kOk);
   EXPECT_EQ(Ids(admitted), "pickle-admitted");
+  EXPECT_EQ(Ids(Judge(Global("__builtin__.long"), {"builtins.int"})),
+            "pickle-admitted");
   EXPECT_EQ(Judge(Global("builtins.set"), {"builtins.set"}).verdict(),
             Verdict::kOk);
   EXPECT_EQ(

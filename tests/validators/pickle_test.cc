@@ -181,10 +181,12 @@ class Arguments {
 
 // Every letter of signature.h that accepts the value, but for "*" and "X". So a
 // row tests the letters that it lists, and all the others too.
-std::string Letters(const std::string& value) {
+std::string Letters(
+    const std::string& value,
+    std::string_view letters = "!012ABCDFIKLMNOQRSTUYZabcdefhilmnpqstvyz") {
   const Arguments arguments(Tuple({value}));
   std::string accepting;
-  for (const char letter : "!012ABCDFIKLMNOQRSTUYZabcdefhilmnpqstvyz"sv) {
+  for (const char letter : letters) {
     const char signature[] = {letter, '\0'};
     if (arguments.Match(signature)) accepting += letter;
   }
@@ -302,6 +304,32 @@ TEST(SignatureMatcherTest, MatchesEachGlobalOnlyInItsSlots) {
       {"unlisted, with its source", Letters(WithSource("my.Class")),
        "ABCFRSTU"},
       {"listed, with its source", Letters(WithSource("builtins.set")), "ST"},
+  });
+}
+
+TEST(SignatureMatcherTest, MatchesTheLettersOfProfiles) {
+  const auto letters = [](const std::string& value) {
+    return Letters(value, "$-EHJVWjoruwx");
+  };
+  constexpr char kEnum[] = "transformers.trainer_utils.IntervalStrategy";
+  constexpr char kReconstruct[] = "numpy.core.multiarray._reconstruct";
+  ExpectRows({
+      {"None", letters(kNone), "$Vo"},
+      {"a member's name", letters(Text("A_1")), "$u"},
+      {"a resolver", letters(Text("${eval:1}")), ""},
+      {"names of weights", letters(List({List({Text("w")})})), "w"},
+      {"an enum", letters(Global(kEnum)), "$JV"},
+      {"its member", letters(Call(kEnum, {Text("no")})), "$E"},
+      {"metadata", letters(New("omegaconf.base.Metadata")), "W"},
+      {"an element type", letters(Global("ml_dtypes.bfloat16")), "$Vx"},
+      {"another type", letters(Global("numpy.float32")), "$V"},
+      {"NumPy's function", letters(Global(kReconstruct)), "$HV"},
+      {"an array", letters(NumpyArray(NumpyDType("u1"), {1}, Bytes("a"))),
+       "or"},
+      {"an array before BUILD", letters(Call(kReconstruct)), "o"},
+      {"its state",
+       letters(Tuple({Int(1), Ints({}), NumpyDType("u1"), kFalse, Bytes("a")})),
+       "j"},
   });
 }
 

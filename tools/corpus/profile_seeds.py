@@ -1,0 +1,226 @@
+"""Writes corpus/profiles: the profiles' imports and terms, and the states of their objects."""
+
+import io
+import zipfile
+
+import profile_arrays
+import profile_estimators
+from profile_opcodes import (
+    Cases,
+    Op,
+    build,
+    call,
+    dtype,
+    get,
+    instance,
+    named,
+    new,
+    pairs,
+    pickled,
+    push,
+    put,
+    unbuilt_array,
+    vector,
+)
+from seeds import write_seeds
+
+RIDGE = "sklearn.linear_model._ridge.Ridge"
+RELU = "torch.nn.modules.activation.ReLU"
+STRATEGY = "transformers.trainer_utils.IntervalStrategy"
+# fuzz/torch/stretch.h turns the marker into as many bytes as this promises.
+LONG_BYTES = Op(b"B" + (70_000).to_bytes(4, "little") + b"@@long@@")
+FOREIGN = call("my.Admitted")
+
+
+def imports() -> Cases:
+    def crlf(module: str, name: str, end: str = "\r") -> Op:
+        return Op(f"c{module}\r\n{name}{end}\n".encode())
+
+    yield "pickle-global.one_name_twice", [named("a.B"), named("a.B")]
+    yield "pickle-global.two_names", [named("a.B"), named("a.C")]
+    yield "pickle-global.thirteen_names", [named(f"a.{letter}") for letter in "ABCDEFGHIJKLM"]
+    yield "pickle-global.thousand_names", [named(f"a.{number:x}") for number in range(1001)]
+    yield "pickle-global.odd_name", named("a.B C")
+    yield "pickle-global.long_name", named("a." + "B" * 300)
+    for module in ("joblib.numpy_pickle", "sklearn.externals.joblib.numpy_pickle"):
+        yield f"pickle-global.unknown_of_{module.partition('.')[0]}", named(f"{module}.Other")
+    yield "raw.old_joblib_array", named("joblib.numpy_pickle.NDArrayWrapper")
+    ordered = crlf("collections", "OrderedDict")
+    yield "pickle-line-ends.two_imports", [ordered, crlf("builtins", "set")]
+    yield "pickle-line-ends.then_misuse", [ordered, call("builtins.range"), named("builtins.set")]
+    yield "pickle-global.crlf_unlisted", crlf("a", "B")
+    yield "pickle-global.crlf_once", crlf("builtins", "set", "")
+    yield "pickle-global.crlf_on_stack", Op(push("builtins\r", "set\r") + b"\x93")
+
+
+def terms() -> Cases:
+    def stacked(methods: object) -> Op:
+        return instance("sklearn.ensemble._stacking.StackingClassifier", stack_method_=methods)
+
+    def member(name: str, owner: str = STRATEGY) -> Op:
+        return call("builtins.getattr", named(owner), name)
+
+    def recurrent(weights: object) -> Op:
+        return instance("torch.nn.modules.rnn.GRU", _all_weights=weights)
+
+    def reconstructed(name: str, base: str = "builtins.object") -> Op:
+        return call("copyreg._reconstructor", named(name), named(base), None)
+
+    arguments = "transformers.training_args.TrainingArguments"
+    attributes = new("lightning.fabric.utilities.data.AttributeDict")
+    changed = Op(push(build(new(RIDGE), put({})), get(), "alpha", 1) + b"s0")
+    yield "pickle-profile.estimator", instance(RIDGE, alpha=1.0, coef_=vector(1), memory=None)
+    yield "pickle-profile.protocol1", build(reconstructed(RIDGE), {"alpha": 1.0})
+    yield "pickle-profile.choices", [stacked("predict"), stacked(["drop"]), stacked(None)]
+    yield "pickle-profile.factory", call("collections.defaultdict", named("builtins.list"))
+    yield "pickle-profile.layer", instance(RELU, _modules=call("collections.OrderedDict"))
+    yield "pickle-profile.recurrent", recurrent([["weight_ih_l0"]])
+    yield "pickle-profile.arguments", instance(arguments, eval_strategy=call(STRATEGY, "no"))
+    yield "pickle-profile.enum_by_name", member("EPOCH")
+    yield "pickle-profile.enum_with_digit", member("A_2")
+    yield "pickle-profile.lightning", Op(push(attributes, "rate", 0.5) + b"s")
+    yield "pickle-global.lightning_state", build(attributes, {})
+    yield "pickle-global.estimator_called", call(RIDGE)
+    yield "pickle-global.estimator_as_value", [named(RIDGE)]
+    yield "pickle-global.estimator_item", Op(push(new(RIDGE), 1, 2) + b"s")
+    yield "pickle-global.estimator_slots", build(new(RIDGE), (None, {}))
+    yield "pickle-global.estimator_number_key", build(new(RIDGE), {1: 2})
+    yield "pickle-global.estimator_changed_state", changed
+    yield "pickle-global.estimator_dunder", instance(RIDGE, __class__=None)
+    yield "pickle-global.estimator_memory", instance(RIDGE, memory="cache")
+    yield "pickle-global.estimator_in_fit", instance(RIDGE, _in_fit=True)
+    yield "pickle-global.other_choice", stacked("fit")
+    yield "pickle-global.other_choice_in_list", stacked(["predict", "fit"])
+    for about, name in {"empty": "", "long": "A" * 129, "method": "mro", "mixed": "Ab"}.items():
+        yield f"pickle-global.member_{about}", member(name)
+    yield "pickle-global.member_of_getattr", member("A", "builtins.getattr")
+    yield "pickle-global.member_of_class", member("A", RIDGE)
+    others: dict[str, object] = {"number": 1, "empty": [], "flat": ["w"], "numbers": [[1]]}
+    for about, weights in others.items():
+        yield f"pickle-global.recurrent_{about}", recurrent(weights)
+    tree = "sklearn.tree._tree.Tree"
+    yield "pickle-global.unbuilt_argument", call(tree, 1, unbuilt_array(), 1)
+    yield "pickle-global.list_argument", call(tree, 1, [1], 1)
+    yield "pickle-misuse.reconstructed_tree", reconstructed(tree)
+    yield (
+        "pickle-misuse.reconstructed_tuple",
+        reconstructed("torchao.float8.inference.Float8MMConfig"),
+    )
+    yield "pickle-global.reconstructed_list", reconstructed("a.B", "builtins.list")
+
+
+def estimator_contents() -> Cases:
+    shared = [instance(RIDGE, a=put([]), b=get()), instance(RIDGE, a=get())]
+    yield "pickle-profile.shared_parts", shared
+    for about, held in {
+        "path": call("pathlib.PosixPath", "a"),
+        "layer": [new(RELU)],
+        "configuration": {"a": new("omegaconf.dictconfig.DictConfig")},
+    }.items():
+        yield f"pickle-global.estimator_holds_{about}", instance(RIDGE, part=held)
+    storage = call("torch.storage._load_from_bytes", b"")
+    yield "pickle-global.estimator_holds_storage", instance(RIDGE, part=storage)
+
+
+def configurations() -> Cases:
+    def node(value: object, **more: object) -> Op:
+        return instance("omegaconf.nodes.AnyNode", _val=value, **more)
+
+    def config(content: object, **more: object) -> Op:
+        return instance("omegaconf.dictconfig.DictConfig", _content=content, **more)
+
+    def metadata(kind: object) -> Op:
+        types = {"ref_type": named("typing.Any"), "object_type": kind}
+        return instance("omegaconf.base.ContainerMetadata", types, key_type=None, element_type=None)
+
+    yield "pickle-profile.omegaconf", config({"a": node(1)}, _metadata=metadata(None))
+    yield "pickle-profile.omegaconf_list", config([node(b"a"), node(call(STRATEGY, "no"))])
+    yield "pickle-profile.omegaconf_nested", config(node(call("pathlib.PosixPath", "a")))
+    yield "pickle-profile.interpolations", node("${a.b} ${ oc.env :HOME} ${${a}} ${open")
+    yield "pickle-global.omegaconf_foreign", config([FOREIGN], _metadata=FOREIGN)
+    yield "pickle-global.omegaconf_no_metadata", node(1, _metadata={})
+    yield "pickle-global.omegaconf_type_as_text", metadata("int")
+    yield "pickle-global.omegaconf_bare_text", config({"a": "b"})
+    yield "pickle-global.omegaconf_other_profile", config([new(RELU)])
+    for about, value in {
+        "resolver": "${eval:1}",
+        "nested_resolver": "${oc.env:${eval:1}}",
+        "computed_resolver": "${${a}:1}",
+        "version": new("torch.torch_version.TorchVersion", "1"),
+        "scalar": call("numpy._core.multiarray.scalar", dtype("u1"), b"a"),
+        "set": call("builtins.set"),
+        "array": vector(),
+        "layer": new(RELU),
+    }.items():
+        yield f"pickle-global.node_{about}", node(value)
+    yield "raw.node_long_bytes", node(LONG_BYTES)
+
+    target = "_target_"
+    yield "pickle-configuration.hydra", {"rate": 1, target: "os.getcwd"}
+    yield "pickle-configuration.lightning", {"_instantiator": "os.getcwd"}
+    yield "pickle-configuration.node", config({target: node("os.getcwd", _parent=None)})
+    late = build(new("omegaconf.nodes.AnyNode"), pairs("_parent", None, "_val", None))
+    yield "pickle-configuration.no_text", {target: call("builtins.set")}
+    yield "pickle-profile.no_target", config({target: late})
+
+
+def subclasses() -> Cases:
+    """These need storages, so they are checkpoints."""
+
+    def tensor() -> Op:
+        storage = Op(push(("storage", named("torch.LongStorage"), "0", "cpu", 2)) + b"Q")
+        return call("torch._utils._rebuild_tensor_v2", storage, 0, (2,), (1,), False, {})
+
+    def from_type(function: str, kind: str, arguments: object, state: object) -> Op:
+        rebuild = "torch._tensor._rebuild_from_type_v2"
+        return call(rebuild, named(function), named(kind), arguments, state)
+
+    def jagged(lengths: object = None, **more: object) -> Op:
+        module = "torch.nested._internal.nested_tensor"
+        parts = {"values": put(tensor()), "offsets": get(), "lengths": lengths, "_ragged_idx": 1}
+        state = {"_values": get(), "_offsets": get()} | more
+        return from_type(f"{module}._rebuild_njt", f"{module}.NestedTensor", (parts,), state)
+
+    def quantized() -> Op:
+        kind = "torchao.quantization.Int8Tensor"
+        layout = call("torch.serialization._get_layout", "torch.strided")
+        arguments = (named(kind), named("torch.float32"), (2,), (1,), 0, layout, "cpu", False)
+        state = {"qdata": tensor(), "granularity": new("torchao.quantization.granularity.PerRow")}
+        return from_type("torch._utils._rebuild_wrapper_subclass", kind, arguments, state)
+
+    yield "pickle-profile.jagged", jagged()
+    yield "pickle-profile.jagged_lengths", jagged(get())
+    yield "pickle-misuse.jagged_lengths", jagged(1)
+    yield "pickle-misuse.jagged_attribute", jagged(_size=1)
+    yield "pickle-profile.torchao", quantized()
+    parameter = call("torch._utils._rebuild_parameter", quantized(), False, {})
+    yield "pickle-profile.torchao_parameter", parameter
+
+
+def checkpoint(value: object) -> bytes:
+    members = {
+        "data.pkl": pickled({"w": value}),
+        "byteorder": b"little",
+        "data/0": bytes(8) + (2).to_bytes(8, "little"),
+        "version": b"3\n",
+    }
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as writer:
+        for name, data in members.items():
+            writer.writestr(zipfile.ZipInfo(f"m/{name}"), data)
+    return out.getvalue()
+
+
+def main() -> None:
+    groups = [imports, terms, estimator_contents, configurations]
+    groups += [profile_arrays.cases, profile_estimators.cases]
+    seeds = [(f"{name}.pkl", pickled(value)) for group in groups for name, value in group()]
+    seeds += [(f"{name}.pt", checkpoint(value)) for name, value in subclasses()]
+    seeds += [("truncated.matrix.pkl", pickled(profile_arrays.matrix(indptr=...))[:-1])]
+    if len(dict(seeds)) != len(seeds):
+        raise SystemExit("two seeds have one name")
+    write_seeds("profiles", dict(seeds))
+
+
+if __name__ == "__main__":
+    main()
