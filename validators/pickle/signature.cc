@@ -87,7 +87,7 @@ bool SignatureMatcher::MatchesAlternative(std::string_view letters,
     bool matches = false;
     if (letters[i] == 'X') {
       matches = MatchesRebuildArguments(items[0], items[i]);
-    } else if (letters[i] == 'a' &&
+    } else if (letters[i] == 'a' && i > 1 &&
                meanings_.SymbolOf(items[1]).fields != nullptr) {
       // The subclass has terms of its own for its attributes.
       matches = MatchesFields(meanings_.SymbolOf(items[1]), items[i]);
