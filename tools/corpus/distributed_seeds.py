@@ -227,7 +227,7 @@ def damaged(saved: bytes, data: bytes) -> bytes:
 
 
 def scattered(rank: int) -> bytes:
-    """One chunk whose corners are too many to follow."""
+    """One chunk in the middle, whose corners double with each axis."""
     return checkpoint({"w": entry([3] * rank, [([1] * rank, [1] * rank)])}, [])
 
 
@@ -310,7 +310,7 @@ CHECKPOINTS = {
     "torch-feature.one_rank.__0": tiled([2, 4], COLUMNS[:1]),
     "missing-storage.in_chunk": one(save(view([2], 2))),
     "bad-crc.joined": columns(SQUARE, damaged(SQUARE, bytes(range(4)))),
-    "over-limit.corners": scattered(40),
+    "chunk-tiling.many_corners": scattered(8),
     "duplicate-name.two_places": checkpoint(ONE, [("w", [0], PAIR)] * 2),
     "overlap.spans": checkpoint({}, [("x", None, VALUE), ("y", None, VALUE)], offset=0),
     "truncated.span": one(PAIR, length=1000),
