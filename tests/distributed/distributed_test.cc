@@ -170,6 +170,14 @@ TEST(DistributedTest, AJoinedReadVerifiesEachChunk) {
   EXPECT_THAT(read.message(), HasSubstr("__0_0.distcp"));
 }
 
+TEST(DistributedTest, ChunksSideBySideShareTheMemoryLimit) {
+  const Model model = Must(OpenString(
+      SeedBytes("ok.zstd."), {.limits = {.max_memory_bytes = 1 << 20}}));
+  const absl::Status read = model.tensors()[0].Read().status();
+  EXPECT_EQ(RuleId(read), "over-limit");
+  EXPECT_THAT(read.message(), HasSubstr("joining its chunks"));
+}
+
 TEST(DistributedTest, OtherItemsBecomeMetadataAndTheirArraysTensors) {
   const Model model = Must(OpenString(SeedBytes("ok.dict_item")));
   EXPECT_EQ(ToJson(model.metadata()),
