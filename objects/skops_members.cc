@@ -189,6 +189,12 @@ absl::StatusOr<SkopsMembers::Array> SkopsMembers::ReadArray(
   return array;
 }
 
+void SkopsMembers::PassOver(std::string_view name) {
+  const ZipMember* member = archive_.Find(name);
+  if (member == nullptr || !was_passed_over_.insert(member).second) return;
+  ReadArray(name).IgnoreError();
+}
+
 Ref SkopsMembers::AsArray(const Array& array) {
   return writer_.Call(
       writer_.Global("numpy._core.numeric", "_frombuffer"),

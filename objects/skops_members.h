@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "containers/zip_archive.h"
 #include "objects/checkpoint_reader.h"
@@ -36,6 +37,9 @@ class SkopsMembers {
   absl::StatusOr<Array> ReadArray(std::string_view name);
   Ref AsArray(const Array& array);
 
+  // For an array that skops does not read: it needs no scan if it is plain.
+  void PassOver(std::string_view name);
+
   // What scipy.sparse.save_npz() wrote.
   absl::StatusOr<Ref> ReadMatrix(std::string_view name);
   absl::StatusOr<Ref> ReadBytes(std::string_view name);
@@ -64,6 +68,7 @@ class SkopsMembers {
   ZipArchive& archive_;
   const Region& whole_;
   std::vector<bool> is_read_;
+  absl::flat_hash_set<const ZipMember*> was_passed_over_;
 };
 
 }  // namespace tensorgate::objects

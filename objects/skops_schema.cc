@@ -67,15 +67,23 @@ class Translator {
     if (id.kind != Json::kNull && id.kind != Json::kInteger)
       return Malformed(id, "an integer as its __id__");
     if (id.integer == 0) return Construct(node);
-    if (const auto [known, is_new] = memo_.try_emplace(id.integer); !is_new)
+    if (const auto [known, is_new] = memo_.try_emplace(id.integer); !is_new) {
+      PassOver(node);
       return known->second ? *known->second
                            : NotKnown(node, "a node that contains itself");
+    }
     const Ref value = Construct(node);
     memo_[id.integer] = value;
     return value;
   }
 
  private:
+  // An object that is saved twice can have its arrays written twice too.
+  void PassOver(const JsonNode& node) {
+    if (node.key == "file") members_.PassOver(node.text);
+    for (const JsonNode& item : node.items) PassOver(item);
+  }
+
   Ref Malformed(const JsonNode& node, std::string_view needed) {
     out_.Fail(Fault(rules::kJsonSchema,
                     absl::StrCat("a node of the schema needs ", needed),

@@ -64,9 +64,11 @@ TEST(LimitsTest, OneOverALimitIsUncheckedAndNamesTheFlag) {
   }
 }
 
-// The parts of a derived tensor count too, and so do arrays of strings.
+// The parts of a derived tensor count too, and so do arrays of strings and the
+// tensors of a save that is nested in an exported program.
 bool HasUnlistedParts(const Model& model) {
-  return (model.format().starts_with("np") && !model.metadata().empty()) ||
+  return model.format() == "pt2" ||
+         (model.format().starts_with("np") && !model.metadata().empty()) ||
          std::ranges::any_of(model.tensors(), [](const Tensor& tensor) {
            return tensor.record().storage->is_derived;
          });

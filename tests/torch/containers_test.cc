@@ -245,7 +245,7 @@ TEST(BarePickleTest, LoadsNestedSaves) {
        "tensor=missing-storage"},
 
   });
-  EXPECT_EQ(Must(OpenString(Seed("pickle/pickle-global.module.pkl")))
+  EXPECT_EQ(Must(OpenString(Seed("pickle/pickle-profile.module.pkl")))
                 .tensors()
                 .size(),
             5);

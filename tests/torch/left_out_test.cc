@@ -28,7 +28,7 @@ std::string Wrapped(std::string_view helper,
                        state, kNone});
 }
 
-std::string Jax() { return Wrapped("jax._src.array._reconstruct_array"); }
+std::string Foreign() { return Wrapped("my.helper"); }
 
 std::string Module(const Values& parameters, Values more) {
   more.insert(more.end(), {Text("_modules"), Dict({}), Text("_buffers"),
@@ -63,8 +63,6 @@ TEST(UnnamedArrayTest, IsFoundInEveryForm) {
   const std::string latin1 =
       Call("_codecs.encode", {Text(std::string(24, 'a')), Text("latin1")});
   const std::pair<std::string_view, std::string> cases[] = {
-      {"JAX", Jax()},
-      {"dill", Wrapped("dill._dill._create_array")},
       {"an unknown helper", Wrapped("my.helper")},
       {"protocol 2", Wrapped("my.helper", State(NumpyDType("f4"), latin1))},
       {"Python 2",
@@ -72,9 +70,10 @@ TEST(UnnamedArrayTest, IsFoundInEveryForm) {
       {"an extension type",
        Wrapped("my.helper",
                State(Call("numpy.dtype", {Global("ml_dtypes.bfloat16")})))},
-      {"masked", Build(Call("numpy.ma.core._mareconstruct"),
-                       Tuple({Int(1), Ints({6}), NumpyDType("f4"), kFalse,
-                              Bytes(Floats()), Bytes("mask.."), kNone}))},
+      {"another class's state",
+       Build(Call("my.rebuild"),
+             Tuple({Int(1), Ints({6}), NumpyDType("f4"), kFalse,
+                    Bytes(Floats()), Bytes("mask.."), kNone}))},
       {"attributes",
        Build(New("my.Array"), Dict({Text("type"), NumpyDType("f4"),
                                     Text("data"), Bytes(Floats())}))},
@@ -94,7 +93,7 @@ TEST(UnnamedArrayTest, IsFoundInEveryForm) {
 TEST(UnnamedArrayTest, IsFoundWhereNoNameLeads) {
   const std::pair<std::string_view, std::string> cases[] = {
       {"a dict key", Dict({Element(1), Int(0)})},
-      {"a foreign dict key", Dict({Jax(), Int(0)})},
+      {"a foreign dict key", Dict({Foreign(), Int(0)})},
       {"popped", Element(1) + "0" + kNone},
       {"a popped storage", Storage("0", 6) + "0" + kNone},
       {"in a slice", Call("builtins.slice", {Element(1), kNone, kNone})},
@@ -134,14 +133,14 @@ TEST(UnnamedArrayTest, OrdinaryValuesAreNone) {
 }
 
 TEST(UnnamedArrayTest, OutsideAStateDictIsOnlyANote) {
-  const std::string module =
-      Module({Text("p"), Element(1)},
-             {Text("cache"), Jax(), Text("table"), Dict({Element(2), Int(0)})});
+  const std::string module = Module(
+      {Text("p"), Element(1)},
+      {Text("cache"), Foreign(), Text("table"), Dict({Element(2), Int(0)})});
   EXPECT_THAT(Lost(module), IsEmpty());
   EXPECT_THAT(Said(Zip(module)),
               ::testing::AllOf(HasSubstr("tensor \"cache\""),
                                HasSubstr("1 tensor without a name")));
-  EXPECT_THAT(Lost(Module({Text("p"), Jax()}, {})), ElementsAre("p"));
+  EXPECT_THAT(Lost(Module({Text("p"), Foreign()}, {})), ElementsAre("p"));
   // A way back from the module does not excuse what lies beside it.
   EXPECT_THAT(Lost(SetItems(Put("}", 0),
                             {Text("net"), Module({}, {Text("owner"), Get(0)}),
@@ -151,18 +150,18 @@ TEST(UnnamedArrayTest, OutsideAStateDictIsOnlyANote) {
 
 TEST(UnnamedArrayTest, AKeyExcusesOnlyWhatIsOutsideIt) {
   const std::string value =
-      Dict({Text("plain"), Element(1), Text("jax"), List({Jax()}),
+      Dict({Text("plain"), Element(1), Text("foreign"), List({Foreign()}),
             Text("keyed"), Dict({Element(2), Int(0)})});
   EXPECT_THAT(Lost(value, {.key = "plain"}), IsEmpty());
-  EXPECT_THAT(Lost(value, {.key = "jax"}), ElementsAre("0"));
+  EXPECT_THAT(Lost(value, {.key = "foreign"}), ElementsAre("0"));
   EXPECT_THAT(Lost(value, {.key = "keyed"}), ElementsAre("?"));
 }
 
 TEST(UnnamedArrayTest, FailsConvertAndDiff) {
   const test::TempFolder folder;
   const std::string out = folder / "out.safetensors";
-  const Model model =
-      Must(OpenString(Zip(Dict({Text("a"), Element(1), Text("w"), Jax()}))));
+  const Model model = Must(
+      OpenString(Zip(Dict({Text("a"), Element(1), Text("w"), Foreign()}))));
   EXPECT_EQ(test::RuleId(Convert(model, out)), "unnamed-array");
   EXPECT_EQ(test::RuleId(Convert(model, folder / "out.tlf32")),
             "unnamed-array");

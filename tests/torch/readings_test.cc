@@ -333,20 +333,6 @@ TEST(PolyglotTest, AZipIsScannedWhateverElseItStartsLike) {
               HasSubstr("torch.load would read the file in another way"));
 }
 
-TEST(JoblibTest, ArraysLeaveTheFileUncheckedEvenIfAdmitted) {
-  constexpr char kWrapper[] = "joblib.numpy_pickle.NumpyArrayWrapper";
-  const std::string array =
-      Build(New(kWrapper), Dict({Text("subclass"), Global("numpy.ndarray")}));
-  for (const char* after : {"\x08\xff\xff", "."}) {
-    const std::string file = "\x80\x02" + array + after;
-    EXPECT_EQ(Outcome(file), "unchecked: unsupported-format");
-    EXPECT_EQ(Outcome(file, {.allow_globals = {kWrapper}}),
-              "unchecked: unsupported-format");
-    EXPECT_THAT(Said(file), Not(HasSubstr("--allow-global")));
-  }
-  EXPECT_THAT(Outcome(Pickle(Call("os.getcwd") + array)), StartsWith("unsafe"));
-}
-
 TEST(DictKeysTest, ThatPythonMayFindEqualAreNotOk) {
   const auto outcome = [](const std::string& first, const std::string& second) {
     return Outcome(Zip(Dict({first, Element(1), second, Element(2)})));

@@ -589,17 +589,14 @@ TEST(PolicyTest, AdmitsExactNamesAndStillJudgesTheRest) {
   });
 }
 
-TEST(PolicyTest, LeavesTorchScriptAndJoblibToTheirOwnFindings) {
+TEST(PolicyTest, LeavesTorchScriptAndOldJoblibToTheirOwnFindings) {
   const auto script = [](std::string_view name, bool torchscript = true) {
     Judged judged;
     judged.policy.set_torchscript(torchscript);
     judged.Parse(Pickle(Global(name)));
     return judged.Check();
   };
-  // joblib's wrapper holds the array's class as a value.
-  const auto joblib = [](std::string_view name) {
-    return Judge(List({Global(name), Global("numpy.ndarray")}));
-  };
+  const auto joblib = [](std::string_view name) { return Judge(New(name)); };
   ExpectRows({
       {"a script's class", script("__torch__.Net"), ""},
       {"in a script's module", script("__torch__.a.Net"), ""},
@@ -609,10 +606,8 @@ TEST(PolicyTest, LeavesTorchScriptAndJoblibToTheirOwnFindings) {
       {"joblib", joblib("joblib.numpy_pickle.NumpyArrayWrapper"), ""},
       {"old joblib",
        joblib("sklearn.externals.joblib.numpy_pickle.NDArrayWrapper"), ""},
-      {"another module", joblib("my.NumpyArrayWrapper"),
-       "pickle-global pickle-misuse"},
-      {"another name", joblib("joblib.numpy_pickle.dump"),
-       "pickle-global pickle-misuse"},
+      {"another module", joblib("my.NumpyArrayWrapper"), kUnlisted},
+      {"another name", joblib("joblib.numpy_pickle.dump"), kUnlisted},
   });
 }
 

@@ -101,7 +101,7 @@ SEEDS = {
     + b"\1\xff"
     + ONE_TWO
     + b"l.",
-    "ok.twice": saved(numbers()) + saved(numbers()),
+    "unnamed-array.twice": saved(numbers()) + saved(numbers()),
     "ok.compressed": zlib.compress(saved(numbers())),
     "ok.objects": saved(objects(array(OBJECTS, b"]" + text("a") + b"a"))),
     "ok.objects_after_numbers": saved(numbers(), objects(array(F4, raw(ONE_TWO[:4])))),

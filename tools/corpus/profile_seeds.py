@@ -167,19 +167,27 @@ def configurations() -> Cases:
 def subclasses() -> Cases:
     """These need storages, so they are checkpoints."""
 
-    def tensor() -> Op:
+    def tensor(first: int = 0, length: int = 2, stride: int = 1) -> Op:
+        """A view of the numbers 0 and 2."""
         storage = Op(push(("storage", named("torch.LongStorage"), "0", "cpu", 2)) + b"Q")
-        return call("torch._utils._rebuild_tensor_v2", storage, 0, (2,), (1,), False, {})
+        return call(
+            "torch._utils._rebuild_tensor_v2", storage, first, (length,), (stride,), False, {}
+        )
 
     def from_type(function: str, kind: str, arguments: object, state: object) -> Op:
         rebuild = "torch._tensor._rebuild_from_type_v2"
         return call(rebuild, named(function), named(kind), arguments, state)
 
-    def jagged(lengths: object = None, **more: object) -> Op:
+    def jagged(
+        lengths: object = None, axis: int = 1, values: Op | None = None, **more: object
+    ) -> Op:
         module = "torch.nested._internal.nested_tensor"
-        parts = {"values": put(tensor()), "offsets": get(), "lengths": lengths, "_ragged_idx": 1}
-        state = {"_values": get(), "_offsets": get()} | more
-        return from_type(f"{module}._rebuild_njt", f"{module}.NestedTensor", (parts,), state)
+        parts = {"values": put(values or tensor(), 1), "offsets": put(tensor(), 2)}
+        arguments = parts | {"lengths": put(lengths, 3), "_ragged_idx": axis}
+        state = {"_values": get(1), "_offsets": get(2), "_lengths": get(3), "_ragged_idx": axis}
+        return from_type(
+            f"{module}._rebuild_njt", f"{module}.NestedTensor", (arguments,), state | more
+        )
 
     def quantized() -> Op:
         kind = "torchao.quantization.Int8Tensor"
@@ -189,7 +197,13 @@ def subclasses() -> Cases:
         return from_type("torch._utils._rebuild_wrapper_subclass", kind, arguments, state)
 
     yield "pickle-profile.jagged", jagged()
-    yield "pickle-profile.jagged_lengths", jagged(get())
+    yield "pickle-profile.jagged_lengths", jagged(tensor(1, 1))
+    yield "index-bounds.jagged_offsets", jagged(values=tensor(0, 1))
+    yield "index-bounds.jagged_lengths", jagged(tensor())
+    yield "torch-tensor.jagged_axis", jagged(axis=2)
+    yield "unchecked-state.jagged_negative_axis", jagged(axis=-1)
+    yield "unchecked-state.jagged_other_axis", jagged(_ragged_idx=2)
+    yield "unchecked-state.jagged_other_offsets", jagged(_offsets=get(1))
     yield "pickle-misuse.jagged_lengths", jagged(1)
     yield "pickle-misuse.jagged_attribute", jagged(_size=1)
     yield "pickle-profile.torchao", quantized()

@@ -147,6 +147,9 @@ SEEDS = {
         b"\xff",
     ),
     "ok.shared": skops(listed(array(__id__=1), GETCWD | {"__id__": 1}), ONE),
+    "ok.written_twice": skops(
+        listed(array(__id__=1), *(array(f"{n}.npy", __id__=1) for n in (2, 2, 3))), ONE, ONE
+    ),
     "ok.masked": skops(
         node("MaskedArray", "numpy.ma.MaskedArray", {"data": array(), "mask": array()}), ONE
     ),

@@ -219,7 +219,7 @@ def checkpoints() -> dict[str, bytes]:
         "shared-empty-storage.two_types.pt": save([empty, empty.view(torch.int32)]),
         "unreadable-tensor.composites.pt": save(composites()),
         "unsupported-dtype.complex32.pt": save(torch.zeros(2, dtype=torch.complex32)),
-        "pickle-global.module.pt": save(module()),
+        "pickle-profile.module.pt": save(module()),
         "stored-dtype.on_device.pt": rezip(plain | {"data.pkl": on_device}),
         "torch-feature.view_flag.pt": rezip(
             negated | {"data.pkl": negated["data.pkl"].replace(b"neg", b"odd")}
@@ -292,14 +292,14 @@ def pickles() -> dict[str, bytes]:
     return seeds | {
         "unnamed-array.rare_values.pkl": pickle.dumps(rare_values(), 2),
         "unnamed-array.second_pickle.pkl": pickle.dumps(1) + pickle.dumps(np.ones(2)),
-        "pickle-global.masked_array.pkl": pickle.dumps({"w": np.ma.array([1.0, 2.0])}),
+        "pickle-profile.masked_array.pkl": pickle.dumps({"w": np.ma.array([1.0, 2.0])}),
         "ok.python2_forms.pkl": b"(S'\\101\\n'\nc__builtin__\nbytearray\n(Vab\nVlatin-1\ntR"
         b"ccollections\ndefaultdict\n(ccollections\nOrderedDict\ntRt.",
         "pickle-global.admitted.pkl": b"cmy\nAdmitted\n2)R}Va\nK\x01sb\x86.",
         "ok.two_pickles.pkl": pickle.dumps({"a": 1}) + pickle.dumps([2]),
         "ok.python2.pkl": b"(dp1\nS'caf\\xe9'\np2\nL12345678901234567890L\ns"
         b"U\x01bT\x01\x00\x00\x00\xffs.",
-        "pickle-global.module.pkl": pickle.dumps(module()),
+        "pickle-profile.module.pkl": pickle.dumps(module()),
         "pickle-global.instances.pkl": b"(K\x01imy\nConfig\n(cmy\nConfig\noK\x02a20\x86.",
         "pickle-dangerous-global.after_stop.pkl": pickle.dumps(1) + GETCWD,
         "pickle-dangerous-global.before_error.pkl": GETCWD[:-1] + b"0\xff",
