@@ -51,6 +51,13 @@ def test_shards_without_an_index_are_counted(tmp_path):
     assert list(Checked(tmp_path).rules.values()) == [[], [], []]
 
 
+def test_a_name_that_two_shards_hold_names_both(tmp_path):
+    shards = {"a.safetensors": safetensors(), "b.safetensors": safetensors()}
+    write(tmp_path, shards | {INDEX: index(w="a.safetensors", v="b.safetensors")})
+    said = run("check", tmp_path).stdout
+    assert 'in "b.safetensors": duplicate tensor name; the first is in "a.safetensors"' in said
+
+
 def test_an_index_of_any_variant_is_found_by_its_name(tmp_path):
     name = "model.safetensors.index.non_ema.json"
     late = b"{" + b" " * 5000 + index(w="../a.safetensors")[1:]
