@@ -21,6 +21,8 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("paths", nargs="*", type=Path, help="files or folders to replay, each as one input")
     add("--binary", type=Path, required=True, help="the tensorgate command to test")
+    add("--profiles", action="store_true", help="mutate and use the files of the profiles")
+    add("--only", default="", metavar="REGEX", help="with --profiles: the sources to mutate")
     add("--seed", type=int, default=1)
     length = parser.add_mutually_exclusive_group().add_argument
     length("--time", type=float, metavar="SECONDS", help="how long to make inputs")
@@ -35,29 +37,53 @@ def make_parser() -> argparse.ArgumentParser:
 
 def replay(options: argparse.Namespace) -> bool:
     counts: report.Counts = Counter()
-    with open_judge(options.binary) as judge:
+    with open_judge(options.binary, options.profiles) as judge:
         for path in options.paths:
             subject = Subject(Path(os.path.abspath(path)), tuple(options.allow_global))
             (result,) = judge.judge([subject])
             counts += result.counts
             counts["inputs", "replay"] += 1
             counts["ok", "replay"] += result.ok
+            counts["used", "replay"] += result.used
             counts["failed", "replay"] += bool(result.failures)
             passed = "agreed" if result.ok else "not ok"
             print(f"{'FAILED' if result.failures else passed} {path}")
             for failure in result.failures:
                 print(f"    {failure}")
-    report.print_totals(counts)
+    report.print_totals(counts, options.profiles)
     return not counts["failed", "replay"]
 
 
-def generate(options: argparse.Namespace) -> bool:
-    stream = Stream(options.seed, options.fuzz_work, options.wrapped)
-    campaign = Campaign(options.binary, stream, options.output)
+def run(campaign: Campaign, options: argparse.Namespace) -> None:
     campaign.run(options.time or math.inf, options.count or sys.maxsize, options.jobs)
-    report.print_totals(campaign.counts)
+    report.print_totals(campaign.counts, options.profiles)
     for group in sorted(campaign.groups, key=lambda group: (group.failure.kind, -group.count)):
         print(f"{group.count:>6,} {group.saved}  {' '.join(sorted(group.oddities))}")
+
+
+def mutate_samples(options: argparse.Namespace) -> bool:
+    from real_loaders.profiles import samples, stream
+
+    folder = samples.cached()
+    refused = samples.refused(options.binary, folder)
+    if refused:
+        print("These ordinary samples are not ok:", *refused, flush=True)
+    mutants = stream.Mutants(options.seed, folder, options.only)
+    campaign = Campaign(options.binary, mutants, options.output, profiles=True)
+    run(campaign, options)
+    if idle := [source for source in mutants.sources if not campaign.counts["used", source]]:
+        print("The run proves nothing of these, of which no mutant was used:", *idle)
+    print(f"{len(refused)} samples are not ok")
+    print(f"{len(campaign.groups)} groups of failures with seed {options.seed}")
+    return not (campaign.groups or idle or refused)
+
+
+def generate(options: argparse.Namespace) -> bool:
+    if options.profiles:
+        return mutate_samples(options)
+    stream = Stream(options.seed, options.fuzz_work, options.wrapped)
+    campaign = Campaign(options.binary, stream, options.output)
+    run(campaign, options)
     if idle := report.idle_loaders(campaign.counts):
         print("The run proves nothing of these, which never returned a tensor:", *idle)
     if unused := report.idle_unpackers(campaign.counts) if options.wrapped else []:

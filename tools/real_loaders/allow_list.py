@@ -1,4 +1,4 @@
-"""Reads the pickle allow-list from the product's source, so that there is only one copy.
+"""Reads the allow-list and the profiles from the product's source, so that there is only one copy.
 
 The binary is not asked, because a broken one would then excuse its own mistakes.
 """
@@ -7,15 +7,24 @@ import functools
 import itertools
 import re
 
-from real_loaders import ROOT
+from real_loaders import ROOT, tables
+from real_loaders.tables import STRINGS, words
 
 SOURCE = ROOT / "validators/pickle/allow_list.cc"
 PYTHON_2_MODULES = {"__builtin__": "builtins", "copy_reg": "copyreg"}
-STRINGS = r'(?:"[^"]*"\s*)+'
-
-
-def words(literals: str) -> list[str]:
-    return "".join(re.findall(r'"([^"]*)"', literals)).split()
+PYTHON_2_BUILTINS = {"xrange": "range", "unicode": "str", "long": "int"}
+# Only the metadata of a distributed checkpoint may import these.
+DISTRIBUTED = tuple(
+    f"torch.distributed.{name}"
+    for name in """
+    checkpoint.metadata.Metadata checkpoint.metadata.TensorStorageMetadata
+    checkpoint.metadata.BytesStorageMetadata checkpoint.metadata.ChunkStorageMetadata
+    checkpoint.metadata.TensorProperties checkpoint.metadata._MEM_FORMAT_ENCODING
+    checkpoint.metadata.MetadataIndex checkpoint.metadata.StorageMeta
+    checkpoint.filesystem._StorageInfo _shard.sharded_tensor.metadata.TensorProperties
+    _shard.sharded_tensor.metadata.MEM_FORMAT_ENCODING
+    """.split()  # noqa: SIM905
+)
 
 
 @functools.cache
@@ -33,11 +42,13 @@ def listed_names() -> frozenset[tuple[str, str]]:
             classes = [f"{stem}Storage", f"{stem}Tensor"]
             names.update(itertools.product(["torch", "torch.cuda"], classes))
     if not {("torch._utils", "_rebuild_tensor_v2"), ("torch", "FloatStorage")} <= names:
-        raise RuntimeError(f"the tables in {SOURCE} no longer have the form that is read here")
+        raise tables.changed(SOURCE)
+    for profile in tables.profiles():
+        names.update(pair for each in profile.rows for pair in each.pairs())
     return frozenset(names)
 
 
 def is_listed(module: str, name: str) -> bool:
-    if (module, name) == ("__builtin__", "xrange"):
-        name = "range"
+    if module == "__builtin__":
+        name = PYTHON_2_BUILTINS.get(name, name)
     return (PYTHON_2_MODULES.get(module, module), name) in listed_names()

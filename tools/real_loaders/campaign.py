@@ -10,14 +10,21 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from real_loaders.inputs.case import Case
-from real_loaders.inputs.stream import Stream
 from real_loaders.judge import Judge, open_judge
 from real_loaders.records import Failure
 from real_loaders.trial import Result, Subject
 
 BATCH = 200
+SECONDS_PER_REPORT = 60
+
+
+class Stream(Protocol):
+    seed: int
+
+    def case(self, number: int, plain: frozenset[str] = frozenset()) -> Case: ...
 
 
 @dataclass
@@ -38,14 +45,15 @@ def is_alike(a: Failure, b: Failure) -> bool:
 
 
 class Campaign:
-    def __init__(self, binary: Path, stream: Stream, output: Path) -> None:
+    def __init__(self, binary: Path, stream: Stream, output: Path, profiles: bool = False) -> None:
+        self.profiles = profiles
         self.binary, self.stream, self.output = binary, stream, output
         self.counts: Counter[tuple[str, str]] = Counter()
         self.groups: list[Group] = []
         self.lock = threading.Lock()
         self.numbers = itertools.count()
         self.seen: set[int] = set()
-        self.began = time.monotonic()
+        self.began = self.reported = time.monotonic()
         self.stopping = False
 
     def run(self, seconds: float, count: int, jobs: int) -> None:
@@ -59,7 +67,7 @@ class Campaign:
                 self.stopping = True
 
     def work(self, seconds: float, count: int) -> None:
-        with open_judge(self.binary) as judge:
+        with open_judge(self.binary, self.profiles) as judge:
             while not self.stopping and time.monotonic() - self.began < seconds:
                 cases = self.take(count)
                 if not cases:
@@ -67,6 +75,18 @@ class Campaign:
                 results = try_out(judge, list(cases.values()))
                 for (number, case), result in zip(cases.items(), results, strict=True):
                     self.account(judge, number, case, result)
+                self.report_progress()
+
+    def report_progress(self) -> None:
+        with self.lock:
+            if time.monotonic() - self.reported < SECONDS_PER_REPORT:
+                return
+            self.reported = time.monotonic()
+            totals = [
+                f"{sum(n for (each, _), n in self.counts.items() if each == event):,} {event}"
+                for event in ("inputs", "ok", "failed")
+            ]
+            print(f"[{self.reported - self.began:.0f} s] {', '.join(totals)}", flush=True)
 
     def take(self, count: int) -> dict[int, Case]:
         """The next inputs by their numbers, without those that repeat an earlier one."""
@@ -85,6 +105,7 @@ class Campaign:
             self.counts += result.counts
             self.counts["inputs", case.source] += 1
             self.counts["ok", case.source] += result.ok
+            self.counts["used", case.source] += result.used
             self.counts["failed", case.source] += bool(result.failures)
         if result.failures and not self.joins_group(result.failures[0], case):
             case, result = self.shrink(judge, number, case, result)
@@ -119,6 +140,7 @@ class Campaign:
         saved.parent.mkdir(parents=True, exist_ok=True)
         replay = ["tools/readings", "--binary", str(self.binary), str(case.write(saved))]
         replay += [f"--allow-global={name}" for name in case.admitted]
+        replay += ["--profiles"] if self.profiles else []
         lines = [*map(str, result.failures), "", *case.recipe, "", shlex.join(replay), ""]
         (saved / "recipe.txt").write_text("\n".join(lines), errors="backslashreplace")
         with self.lock:

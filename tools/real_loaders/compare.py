@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from real_loaders.records import REFUSED, Tensor
 
+DISTRIBUTED = "pytorch-distributed"
 # The formats that each loader is the reference for. There it must return all that we list.
 OWN_FORMATS = {
     "pickle.load": ("pickle",),
@@ -15,6 +16,10 @@ OWN_FORMATS = {
     "safetensors": ("safetensors",),
     "onnx": ("onnx",),
     "ggml": ("gguf",),
+    "skops": ("skops",),
+    "torch.export.load": ("pt2",),
+    "torch.jit.load": ("torchscript",),
+    "torch.distributed": (DISTRIBUTED,),
 }
 
 

@@ -1,9 +1,10 @@
 """The only disagreements that are by design. docs/real-loaders.md has the same table."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from real_loaders import compare, handing, records
+from real_loaders import allow_list, compare, handing, records
 
 # A warning by which tensorgate itself says that a loader returns other tensors, and those loaders.
 WARNED_OF: dict[str, Callable[[str], bool]] = {
@@ -18,6 +19,20 @@ WARNED_OF: dict[str, Callable[[str], bool]] = {
 def is_plain_text(path: Path) -> bool:
     """Label files come in Latin-1 and other old encodings too."""
     return "".join(path.read_text("utf-8", errors="replace").split()).isprintable()
+
+
+def is_confused_by_joblib(failure: records.Failure, path: Path) -> bool:
+    """joblib gives an array of objects a pickle of its own, which others read with the outer memo.
+
+    They then take the name of a class for that of NumPy, and find no such module.
+    """
+    wanted = re.fullmatch(r"imports '(\w+)' 'dtype'", failure.detail)
+    return (
+        wanted is not None
+        and failure.loader != "joblib.load"
+        and any(wanted[1] == name for _, name in allow_list.listed_names())
+        and b"NumpyArrayWrapper" in path.read_bytes()
+    )
 
 
 def to_be_listed(
@@ -49,4 +64,6 @@ def excuse(
         and is_plain_text(path)
     ):
         return "plain-text"
+    if failure.kind == records.ABSENT_IMPORT and is_confused_by_joblib(failure, path):
+        return "joblib-memo"
     return None

@@ -9,13 +9,17 @@ from pathlib import Path
 
 from real_loaders import records
 from real_loaders.product import Crash, Entry, Product
+from real_loaders.profiles.trial import ProfileTrial
 from real_loaders.records import Failure
 from real_loaders.trial import Result, Subject, Trial, files_of
 from real_loaders.worker.client import Worker
 
 
 class Judge:
-    def __init__(self, binary: Path, scratch: Path, worker: Worker, unpacker: Worker) -> None:
+    def __init__(
+        self, binary: Path, scratch: Path, worker: Worker, unpacker: Worker, profiles: bool
+    ) -> None:
+        self.trial = ProfileTrial if profiles else Trial
         self.binary, self.scratch, self.worker, self.unpacker = binary, scratch, worker, unpacker
 
     def judge(self, subjects: Sequence[Subject]) -> list[Result]:
@@ -45,7 +49,7 @@ class Judge:
     def load_all(self, product: Product, subject: Subject, entries: Sequence[Entry]) -> Result:
         if not entries or any(entry.verdict != "ok" for entry in entries):
             return Result()
-        trial = Trial(self.worker, self.unpacker, product)
+        trial = self.trial(self.worker, self.unpacker, product)
         for file in files_of(subject, entries):
             trial.hand(file, subject.folder)
         # Running code is the graver failure, and a case is filed under its first.
@@ -54,13 +58,13 @@ class Judge:
 
 
 @contextlib.contextmanager
-def open_judge(binary: Path) -> Iterator[Judge]:
+def open_judge(binary: Path, profiles: bool = False) -> Iterator[Judge]:
     # A run makes and removes millions of small files, which is faster in memory.
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     with tempfile.TemporaryDirectory(prefix="readings-", dir=memory) as temporary:
         scratch = Path(temporary).resolve()
         with (
-            contextlib.closing(Worker(scratch / "worker")) as worker,
-            contextlib.closing(Worker(scratch / "unpacker", unpacks=True)) as unpacker,
+            contextlib.closing(Worker(scratch / "worker", "use" if profiles else "load")) as worker,
+            contextlib.closing(Worker(scratch / "unpacker", "unpack")) as unpacker,
         ):
-            yield Judge(binary, scratch, worker, unpacker)
+            yield Judge(binary, scratch, worker, unpacker, profiles)

@@ -9,10 +9,14 @@ ABSENT_IMPORT = "absent-import"
 TORCHSCRIPT = "torchscript"
 OUTSIDE_FILE = "outside-file"
 OTHER_TENSORS = "other-tensors"
+MARKER = "marker"
+LOADER_CRASH = "loader-crash"
 PRODUCT_CRASH = "tensorgate-crash"
 
 # A file of this name stands beside each model's folder, for inputs to aim at.
 DECOY = "outside.bin"
+# Inputs name a function of `os` and a module that are harmless, and that no library has a use for.
+MARKER_FUNCTION, MARKER_MODULE = "ctermid", "tabnanny"
 # Strides can make a small file hold a huge tensor. Larger ones are compared by type and shape.
 LARGEST_HASHED = 16 << 20
 
@@ -44,7 +48,9 @@ class Reading:
     """What one loader did with one file."""
 
     loaded: bool = False
+    used: bool = False  # Whether what was loaded then did some of its work.
     crashed: bool = False
+    signal: int = 0  # The one that ended the worker.
     tensors: list[Tensor] = field(default_factory=list)
     violation: str | None = None  # A kind of failure.
     detail: str = ""

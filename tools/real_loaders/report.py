@@ -14,15 +14,20 @@ def print_table(title: str, rows: Sequence[str], columns: Sequence[str], counts:
         print(f"{row:30}" + "".join(f"{counts[column, row]:>10,}" for column in columns))
 
 
-def print_totals(counts: Counts) -> None:
+def print_totals(counts: Counts, profiles: bool = False) -> None:
     def rows(event: str) -> list[str]:
         return sorted(name for each, name in counts if each == event)
 
-    print_table("Source", rows("inputs"), ["inputs", "ok", "failed"], counts)
-    print_table("Loader", handing.LOADERS, ["handed", "loaded", "compared", "crashed"], counts)
-    print_table("Unpacker", handing.unpackers(), ["handed", "unpacked", "crashed"], counts)
-    if absent := handing.absent_programs():
-        print("Not on PATH, and so not tested:", *absent)
+    events = ["handed", "loaded", "compared", "crashed"]
+    if profiles:
+        print_table("Source", rows("inputs"), ["inputs", "ok", "used", "failed"], counts)
+        print_table("Loader", rows("handed"), [*events, "hung"], counts)
+    else:
+        print_table("Source", rows("inputs"), ["inputs", "ok", "failed"], counts)
+        print_table("Loader", handing.LOADERS, events, counts)
+        print_table("Unpacker", handing.unpackers(), ["handed", "unpacked", "crashed"], counts)
+        if absent := handing.absent_programs():
+            print("Not on PATH, and so not tested:", *absent)
     if rows("excused"):
         print_table("Excuse", rows("excused"), ["excused"], counts)
     print()

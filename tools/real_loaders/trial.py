@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from real_loaders import compare, excuses, handing, records, unpacking
+from real_loaders import allow_list, compare, excuses, handing, records, unpacking
 from real_loaders.product import Entry, Product
 from real_loaders.records import Failure, Reading, Tensor
 from real_loaders.worker.client import Worker
@@ -27,8 +27,9 @@ class Subject:
 @dataclass
 class Result:
     ok: bool = False
+    used: bool = False
     failures: list[Failure] = field(default_factory=list)
-    # Keyed by an event (handed, loaded, unpacked, compared, crashed, excused), and by whom or why.
+    # Keyed by an event (such as handed, loaded, compared, crashed or excused), and by whom or why.
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
@@ -91,6 +92,9 @@ def files_of(subject: Subject, entries: Sequence[Entry]) -> Iterator[Handed]:
 
 def other_tensors(loader: str, reading: Reading, file: Handed, ours: list[Tensor]) -> str | None:
     entry = file.entry
+    is_distributed = file.format == compare.DISTRIBUTED
+    if is_distributed and loader != "torch.distributed":
+        return None  # Any other loader sees one chunk at most.
     if loader == "ggml":
         ours = list(map(compare.as_ggml_sees, ours))
     if entry and entry.format == "npy":
@@ -98,7 +102,7 @@ def other_tensors(loader: str, reading: Reading, file: Handed, ours: list[Tensor
         ours = [tensor for tensor in ours if not (tensor.name or "").startswith("tensor#")]
     is_shard = entry is not None and entry.format != "onnx" and bool(entry.parts)
     theirs = excuses.to_be_listed(reading.tensors, ours, file.rules)
-    whole = not is_shard and not file.origin and loader != "onnxruntime"
+    whole = (is_distributed or not is_shard) and not file.origin and loader != "onnxruntime"
     return compare.difference(ours, theirs, whole)
 
 
@@ -125,8 +129,11 @@ class Trial:
         for unpacker in handing.unpackers_for(file.path):
             self.unpack(unpacker, file)
 
-    def load(self, loader: str, file: Handed, folder: Path) -> None:
-        reading = self.loaders.load(loader, file.path, folder, self.product.admitted)
+    def load(self, loader: str, file: Handed, folder: Path) -> Reading:
+        admitted = self.product.admitted
+        if file.format == compare.DISTRIBUTED and file.path.name.endswith(".metadata"):
+            admitted += allow_list.DISTRIBUTED
+        reading = self.loaders.load(loader, file.path, folder, admitted)
         self.result.counts["handed", loader] += 1
         self.result.counts["loaded", loader] += reading.loaded
         self.result.counts["compared", loader] += bool(reading.tensors)
@@ -138,6 +145,7 @@ class Trial:
             ours = self.listed(file, convertible=file.format != "gguf")
             if how := other_tensors(loader, reading, file, ours):
                 self.record(records.OTHER_TENSORS, loader, file, how)
+        return reading
 
     def unpack(self, unpacker: str, archive: Handed) -> None:
         with unpacking.unpacked(self.unpackers, unpacker, archive.path) as (reading, folder):

@@ -11,14 +11,18 @@ from real_loaders.inputs.mutate import mutate
 
 # The name under which a corpus folder's or a fuzz target's files would be published.
 NAMES = {
+    "distributed": ".metadata",
+    "export": "model.pt2",
     "gguf": "model.gguf",
     "index": "model.safetensors.index.json",
+    "joblib": "model.joblib",
     "npy": "model.npy",
     "npz": "model.npz",
     "onnx": "model.onnx",
     "onnx_save": "model.onnx",
     "pickle": "model.pkl",
     "safetensors": "model.safetensors",
+    "skops": "model.skops",
 }
 # These hold arguments for kernels and small parsers, not files.
 NOT_FILES = {"bytes", "checksums", "convert", "dequantize", "gather", "path", "paths", "tiling"}

@@ -11,6 +11,7 @@ import joblib
 import ml_dtypes
 import numpy as np
 import scipy.sparse
+import skops.io
 import torch
 from torchao import quantization
 
@@ -21,6 +22,8 @@ def write_numpy(folder: Path) -> None:
     kinds = (ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2)
     layers = {"kernel": jnp.asarray(GRID), "half": jnp.asarray(GRID, jnp.bfloat16)}
     formats = ("csr_matrix", "csc_matrix", "coo_matrix", "csr_array", "coo_array", "dia_matrix")
+    formats += ("bsr_matrix",)
+    generators = (np.random.MT19937, np.random.PCG64DXSM, np.random.Philox, np.random.SFC64)
     values = {
         "jax": {"dense": layers},
         "flax": flax.core.freeze({"dense": layers}),
@@ -28,6 +31,9 @@ def write_numpy(folder: Path) -> None:
         "scipy": {name: getattr(scipy.sparse, name)(GRID) for name in formats},
         "factories": [collections.defaultdict(kind, w=GRID) for kind in (list, dict, int, float)],
         "random": [np.random.RandomState(0), np.random.default_rng(0), GRID],
+        "generators": [np.random.Generator(kind(0)) for kind in generators],
+        "masked": {"m": np.ma.masked_less(GRID, 2), "matrix": np.matrix(GRID)},
+        "records": {"r": np.array([(1, (2, 3))] * 2, [("a", "<i4"), ("b", "<f8", 2)])},
     }
     for name, value in values.items():
         for protocol in (2, 4, 5):
@@ -37,6 +43,8 @@ def write_numpy(folder: Path) -> None:
     joblib.dump(mixed, folder / "arrays.joblib")
     for codec in ("zlib", "gzip", "bz2", "lzma", "xz", "lz4"):
         joblib.dump(mixed, folder / f"arrays_{codec}.joblib", (codec, 3))
+    skops.io.dump(values["scipy"]["csr_matrix"], folder / "scipy.skops")
+    skops.io.dump(values["random"], folder / "random.skops")
     np.save(folder / "objects.npy", np.array({"w": GRID, "b": [GRID[0]], "step": 3}))
     np.savez(folder / "strings.npz", w=GRID, labels=np.array(["cat", "dog"]))
 

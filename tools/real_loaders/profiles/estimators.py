@@ -46,6 +46,8 @@ def models() -> dict[str, Any]:
         "lasso": linear_model.LassoCV(cv=2, alphas=2),
         "sgd": linear_model.SGDClassifier(random_state=np.random.RandomState(0)),
         "svc": svm.SVC(),
+        "sparse_svc": pipeline.make_pipeline(preprocessing.KBinsDiscretizer(2), svm.NuSVC()),
+        "one_class": svm.OneClassSVM(kernel="poly"),
         "svr": svm.SVR(),
         "linear_svc": svm.LinearSVC(),
         "tree": tree.DecisionTreeClassifier(max_depth=3, random_state=0),
@@ -59,6 +61,11 @@ def models() -> dict[str, Any]:
         "voting": ensemble.VotingClassifier(voters),
         "kd_tree": neighbors.KNeighborsClassifier(algorithm="kd_tree", leaf_size=4),
         "ball_tree": neighbors.KNeighborsRegressor(algorithm="ball_tree", leaf_size=4, p=1),
+        "brute": neighbors.RadiusNeighborsRegressor(algorithm="brute"),
+        "density": neighbors.KernelDensity(leaf_size=4),
+        "categories": ensemble.HistGradientBoostingRegressor(
+            max_iter=2, min_samples_leaf=3, categorical_features=[3]
+        ),
         "mlp": neural_network.MLPClassifier((3,), max_iter=2, random_state=0),
         "bayes": naive_bayes.GaussianNB(),
         "lda": discriminant_analysis.LinearDiscriminantAnalysis(),
@@ -80,7 +87,9 @@ def models() -> dict[str, Any]:
 
 
 def features() -> Any:
-    return np.random.RandomState(0).rand(ROWS, FEATURES)
+    values = np.random.RandomState(0).rand(ROWS, FEATURES)
+    values[:, 3] = np.arange(ROWS) // 10
+    return values
 
 
 def write(folder: Path) -> None:
@@ -90,5 +99,5 @@ def write(folder: Path) -> None:
         model.fit(TEXTS if name == "text" else features(), labels if is_classifier else range(ROWS))
         joblib.dump(model, folder / f"{name}.joblib")
         (folder / f"{name}.pkl").write_bytes(pickle.dumps(model, 4))
-        if name not in ("kd_tree", "ball_tree"):
+        if name not in ("kd_tree", "ball_tree", "density"):
             skops.io.dump(model, folder / f"{name}.skops")

@@ -1,6 +1,7 @@
 """What training leaves behind: arguments, configurations, modules and exported programs."""
 
 import io
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ import torch.distributed.checkpoint as dcp
 import transformers
 import trl
 from lightning.fabric.utilities.data import AttributeDict
-from omegaconf import OmegaConf
+from omegaconf import IntegerNode, OmegaConf, StringNode
 from torch import nn
+from torch.distributed.checkpoint._extension import ZStandard
 
 
 class Branching(nn.Module):  # type: ignore[misc]
@@ -47,6 +49,8 @@ def write_arguments(folder: Path) -> None:
     configuration = OmegaConf.create(
         {"rate": 0.1, "sizes": [1, {"a": None}], "same": "${rate}", "path": Path("a"), "raw": b"a"}
     )
+    configuration.update(count=IntegerNode(1), name=StringNode("run-${count}"))
+    (folder / "omegaconf.pkl").write_bytes(pickle.dumps(configuration))
     saved = {"hyper_parameters": AttributeDict(configuration=configuration), "w": torch.ones(2)}
     torch.save(saved, folder / "lightning.ckpt")
 
@@ -61,6 +65,8 @@ def write_programs(folder: Path) -> None:
     torch.export.save(program, folder / "dynamic.pt2")
     state = {"model": sequential.state_dict(), "step": 3, "groups": [{"betas": (0.9, 0.99)}]}
     dcp.save(state, checkpoint_id=folder / "distributed")
+    writer = dcp.FileSystemWriter(folder / "distributed_zstd", _extensions=[ZStandard()])
+    dcp.save(state, storage_writer=writer)
 
     holder = nn.Module()
     holder.register_parameter("a|weight", nn.Parameter(torch.ones(2)))

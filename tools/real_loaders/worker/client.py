@@ -12,9 +12,9 @@ from real_loaders.records import Reading, Tensor
 
 
 class Worker:
-    def __init__(self, scratch: Path, unpacks: bool = False) -> None:
-        self.scratch, self.seconds_per_load = scratch, 10
-        role = "unpack" if unpacks else "load"
+    def __init__(self, scratch: Path, role: str = "load") -> None:
+        """The role is to `load` files, to load them and `use` the result, or to `unpack` them."""
+        self.scratch, self.seconds_per_load = scratch, 3 if role == "use" else 10
         scratch.mkdir()
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-B", "-s", "-m", "real_loaders.worker.server", role],
@@ -26,13 +26,18 @@ class Worker:
             # Nothing of the user's environment reaches the loaders.
             env={
                 "PYTHONPATH": str(ROOT / "tools"),
-                "PATH": os.environ.get("PATH", os.defpath) if unpacks else "",
+                "PATH": os.environ.get("PATH", os.defpath) if role == "unpack" else "",
                 "PYTHONHASHSEED": "0",
                 "HOME": str(scratch),
                 "TMPDIR": str(scratch),
                 "OMP_NUM_THREADS": "1",
                 "OPENBLAS_NUM_THREADS": "1",
                 "JOBLIB_MULTIPROCESSING": "0",
+                "JAX_PLATFORMS": "cpu",
+                "HF_HUB_OFFLINE": "1",
+                "USER": "worker",
+                # Each arena takes 64 MiB of the address space, which is limited.
+                "MALLOC_ARENA_MAX": "1",
                 "GGML_NO_BACKTRACE": "1",
                 "ORT_DISABLE_TELEMETRY": "1",
             },

@@ -1,13 +1,14 @@
 """Finds the tensors in what a loader returned, and describes them as tensorgate would."""
 
 import collections
+import inspect
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
 
-from real_loaders.records import LARGEST_HASHED, Tensor, digest
+from real_loaders.records import LARGEST_HASHED, REFUSED, Tensor, digest
 
 DTYPES = {
     "bool": "BOOL",
@@ -35,9 +36,40 @@ def of_array(name: str | None, array: Any) -> Tensor:
     return Tensor(name, dtype, list(array.shape), digest(little.tobytes(), dtype))
 
 
+def below(name: str | None, step: str) -> str | None:
+    return None if name is None else f"{name}.{step}"
+
+
+def of_any_array(name: str | None, array: Any) -> Iterator[Tensor]:
+    """Records give a tensor for each field, and strings and objects none of their own."""
+    if isinstance(array, np.ma.MaskedArray):
+        yield from of_any_array(below(name, "data"), array.data)
+        yield from of_any_array(below(name, "mask"), np.ma.getmaskarray(array))
+    elif array.dtype.names:
+        for field in array.dtype.names:
+            yield from of_any_array(below(name, field), np.asarray(array)[field])
+    elif array.dtype.kind not in "OSU":
+        yield of_array(name, array)
+
+
+def densified(tensor: Any) -> Any:
+    if tensor.is_quantized:
+        return tensor.dequantize()
+    return tensor.detach().to_dense()
+
+
 def of_tensor(name: str | None, tensor: Any) -> Tensor:
+    if tensor.is_nested or tensor.is_meta:
+        return Tensor(name)
+    if tensor.is_quantized or tensor.layout != torch.strided:
+        if tensor.numel() > LARGEST_HASHED:
+            return Tensor(name, shape=list(tensor.shape))
+        try:
+            tensor = densified(tensor)
+        except RuntimeError:
+            return Tensor(name)
     dtype = DTYPES.get(str(tensor.dtype).removeprefix("torch."))
-    if dtype is None or tensor.layout != torch.strided or tensor.is_nested or tensor.is_meta:
+    if dtype is None:
         return Tensor(name)
     if tensor.numel() * tensor.element_size() > LARGEST_HASHED:
         return Tensor(name, dtype, list(tensor.shape))
@@ -53,6 +85,41 @@ def of_storage(name: str | None, storage: Any) -> Tensor:
     if str(dtype).removeprefix("torch.") not in DTYPES:
         return Tensor(name)
     return of_tensor(name, torch.empty(0, dtype=dtype).set_(storage.untyped()))
+
+
+def library_of(value: Any) -> str:
+    return str(type(value).__module__).partition(".")[0]
+
+
+def is_wrapper(value: Any) -> bool:
+    """Whether it is a tensor that only holds others, as its attributes."""
+    return isinstance(value, torch.Tensor) and hasattr(type(value), "__tensor_flatten__")
+
+
+def is_generator(value: Any) -> bool:
+    """These take their state in several steps, of which each replaces the one before."""
+    return str(type(value).__module__).startswith("numpy.random")
+
+
+def attributes(value: Any) -> Iterator[tuple[str | None, Any]]:
+    if isinstance(value, torch.jit.ScriptModule):
+        found = torch._C._jit_debug_module_iterators(value._c)["named_attributes_r"]
+        yield from (each for each in found if not isinstance(each[1], torch.ScriptModule))
+    elif isinstance(value, torch.nn.Module):
+        for key, child in vars(value).items():
+            if key in ("_parameters", "_buffers", "_modules"):
+                yield from children(child)
+            elif key not in ("_flat_weights", "_flat_weight_refs"):
+                yield key, child
+    elif library_of(value) == "flax":
+        yield from children(getattr(value, "_dict", None))
+    elif library_of(value) == "sklearn" and not hasattr(value, "__dict__"):
+        # A native object shows its arrays only by being pickled again.
+        yield None, value.__reduce__()[1:]
+    elif not isinstance(value, np.ma.MaskedArray):
+        named = library_of(value) in ("sklearn", "scipy") or is_wrapper(value)
+        for key, child in getattr(value, "__dict__", {}).items():
+            yield (key if named else None), child
 
 
 def children(value: Any) -> Iterator[tuple[str | None, Any]]:
@@ -71,8 +138,8 @@ def children(value: Any) -> Iterator[tuple[str | None, Any]]:
     elif isinstance(value, np.ndarray) and value.dtype.hasobject:
         unnamed = value.ravel().tolist()
     yield from ((None, child) for child in unnamed)
-    if not callable(value) and not torch.is_storage(value):
-        yield from ((None, child) for child in getattr(value, "__dict__", {}).values())
+    if not (isinstance(value, type) or inspect.isroutine(value) or torch.is_storage(value)):
+        yield from attributes(value)
 
 
 def tensors_in(root: Any, prefix: str | None = "") -> list[Tensor]:
@@ -87,10 +154,14 @@ def tensors_in(root: Any, prefix: str | None = "") -> list[Tensor]:
         # READONLY_BUFFER gives a view of the whole array.
         if isinstance(value, memoryview):
             value = value.obj
-        if isinstance(value, torch.Tensor):
+        if library_of(value) == "jaxlib":
+            value = np.asarray(value)
+        if isinstance(value, torch.Tensor) and not is_wrapper(value):
             found.append(of_tensor(name, value))
         elif isinstance(value, np.ndarray):
-            found.append(of_array(name, value))
+            found.extend(of_any_array(name, value))
+        elif is_generator(value):
+            found.append(Tensor(below(path or None, REFUSED)))
         elif torch.is_storage(value):
             found.append(of_storage(name, value))
         if id(value) not in seen:

@@ -36,7 +36,21 @@ class Guard:
         sys.addaudithook(self.audit)
         self.read_global = weights_only._read_global_instruction
         weights_only._read_global_instruction = self.read_weights_only_global
-        torch.jit.load = lambda *_, **__: self.stop(records.TORCHSCRIPT, "calls torch.jit.load")
+        self.load_script = torch.jit.load
+        torch.jit.load = self.load_declarations
+
+    def load_declarations(self, file: Any, *arguments: Any, **options: Any) -> Any:
+        """TorchScript is loaded only if its code, as torch's own reader finds it, has no method."""
+        reader = torch._C.PyTorchFileReader(file)
+        for name in reader.get_all_records():
+            # torch looks members up without regard to case.
+            if name.lower().endswith(".py") or name.lower() == "model.json":
+                code = re.sub(rb'"[\w|.-]*"', b"", reader.get_record(name))
+                if re.search(rb"\bdef\b", code) or name.lower() == "model.json":
+                    self.stop(records.TORCHSCRIPT, f"calls torch.jit.load on the code in {name}")
+        if not isinstance(file, str):
+            file.seek(0)
+        return self.load_script(file, *arguments, **options)
 
     def stop(self, kind: str, detail: str) -> NoReturn:
         self.violation = self.violation or (kind, detail)
@@ -46,6 +60,8 @@ class Guard:
         # Both of Python's unpicklers raise this event before they import anything.
         if event == "pickle.find_class":
             self.check_import(*arguments)
+        elif event == "import" and arguments[0] == records.MARKER_MODULE:
+            self.stop(records.IMPORT, f"imports {records.MARKER_MODULE}")
         elif event == "open" and self.folder and not isinstance(arguments[0], int):
             path = Path(os.path.realpath(os.fsdecode(arguments[0])))
             if not any(map(path.is_relative_to, [self.folder, *self.own_folders])):

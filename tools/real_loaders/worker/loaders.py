@@ -1,38 +1,18 @@
 """Calls each real loader as a user would. A loader that refuses a file raises."""
 
-import contextlib
-import functools
-import pickle
 import tempfile
-import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import joblib
 import numpy as np
 import onnx
 import onnxruntime
 import safetensors
 import torch
 
-from real_loaders.records import REFUSED, Tensor
+from real_loaders.records import REFUSED, Reading, Tensor
 from real_loaders.worker import describe, ggml
-
-
-def load_pickle(load: Callable[[Any], Any], path: str) -> list[Tensor]:
-    with open(path, "rb") as file:
-        first = load(file)
-        # A program that dumped several objects loads them in turn. Only their imports matter.
-        with contextlib.suppress(Exception):
-            while True:
-                load(file)
-    return describe.tensors_in(first)
-
-
-def load_torch(path: str, weights_only: bool = False, mmap: bool = False) -> list[Tensor]:
-    # A failed load leaves its sparse tensors here, and they would fail the next one.
-    torch._utils._sparse_tensors_to_validate.clear()
-    return describe.tensors_in(torch.load(path, "cpu", weights_only=weights_only, mmap=mmap))
+from real_loaders.worker.unpicklers import UNPICKLERS
 
 
 def load_hub(path: str) -> list[Tensor]:
@@ -112,14 +92,7 @@ def load_onnxruntime(path: str) -> list[Tensor]:
 
 
 LOADERS: dict[str, Callable[[str], list[Tensor]]] = {
-    "pickle.load": functools.partial(load_pickle, pickle.load),
-    "pickle.load(python)": functools.partial(load_pickle, vars(pickle)["_load"]),
-    "torch.load": load_torch,
-    "torch.load(mmap)": functools.partial(load_torch, mmap=True),
-    "torch.load(weights_only)": functools.partial(load_torch, weights_only=True),
-    "torch.load(weights_only,mmap)": functools.partial(load_torch, weights_only=True, mmap=True),
     "torch.hub": load_hub,
-    "joblib.load": lambda path: describe.tensors_in(joblib.load(path)),
     "np.load": load_numpy,
     "safetensors": load_safetensors,
     "onnx": load_onnx,
@@ -128,9 +101,12 @@ LOADERS: dict[str, Callable[[str], list[Tensor]]] = {
 }
 
 
+def load(loader: str, path: str) -> Reading:
+    if loader in UNPICKLERS:
+        return Reading(loaded=True, tensors=describe.tensors_in(UNPICKLERS[loader](path)))
+    return Reading(loaded=True, tensors=LOADERS[loader](path))
+
+
 def prepare() -> None:
-    torch.set_num_threads(1)
-    # Wording a refusal takes torch quadratic time in the length of the refused name.
-    torch.serialization.re = types.SimpleNamespace(search=lambda *_: None)
     onnxruntime.disable_telemetry_events()
     onnxruntime.set_default_logger_severity(4)

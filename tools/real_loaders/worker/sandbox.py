@@ -18,6 +18,7 @@ PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 22, 38
 LANDLOCK_CREATE_RULESET, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF = 444, 445, 446
 # Writing a file, and removing or making any kind of entry.
 LANDLOCK_WRITES = 0b1_1111_1111_0010
+LANDLOCK_WRITE_FILE = 0b10
 LANDLOCK_TRUNCATE = 1 << 14  # Since version 3.
 
 # The audit numbers of x86-64 and AArch64, and each system call's number on the two.
@@ -57,10 +58,13 @@ def write_only_beneath(folder: Path) -> None:
     version = call("Landlock", "syscall", LANDLOCK_CREATE_RULESET, None, 0, 1)
     rights = LANDLOCK_WRITES | (LANDLOCK_TRUNCATE if version >= 3 else 0)
     rules = call("Landlock", "syscall", LANDLOCK_CREATE_RULESET, struct.pack("Q", rights), 8, 0)
-    beneath = os.open(folder, os.O_PATH)
-    call("Landlock", "syscall", LANDLOCK_ADD_RULE, rules, 1, struct.pack("=Qi", rights, beneath), 0)
+    # Importing dill opens the null device for writing.
+    for path, allowed in ((folder, rights), (Path(os.devnull), LANDLOCK_WRITE_FILE)):
+        beneath = os.open(path, os.O_PATH)
+        rule = struct.pack("=Qi", allowed, beneath)
+        call("Landlock", "syscall", LANDLOCK_ADD_RULE, rules, 1, rule, 0)
+        os.close(beneath)
     call("Landlock", "syscall", LANDLOCK_RESTRICT_SELF, rules, 0)
-    os.close(beneath)
     os.close(rules)
 
 

@@ -22,18 +22,27 @@ BYTES_PER_WORKER = 1 << 30
 Reader = Callable[[dict[str, Any]], Reading]
 
 
-def make_reader(scratch: Path) -> Reader:
+def make_reader(scratch: Path, uses: bool) -> Reader:
     # These start threads, so they are imported only once the process is confined.
-    from real_loaders.worker import guard, loaders
+    from real_loaders.worker import guard, unpicklers
 
-    loaders.prepare()
+    unpicklers.prepare()
     watcher = guard.Guard(scratch)
+    load: Callable[[str, str], Reading]
+    if uses:
+        from real_loaders.worker import libraries
+
+        load = libraries.Libraries(watcher).load
+    else:
+        from real_loaders.worker import loaders
+
+        loaders.prepare()
+        load = loaders.load
 
     def read(request: dict[str, Any]) -> Reading:
-        load = loaders.LOADERS[request["loader"]]
         with watcher.watching(Path(request["folder"]), request["admitted"]):
             try:
-                reading = Reading(loaded=True, tensors=load(request["path"]))
+                reading = load(request["loader"], request["path"])
             except BaseException as error:  # Rust's panics are no Exception either.
                 reading = Reading(detail=f"{type(error).__name__}: {error}"[:200])
         if watcher.violation:
@@ -57,14 +66,15 @@ def serve(read: Reader, replies: TextIO) -> None:
         reply(replies, reading)
 
 
-def main(scratch: Path, unpacks: bool) -> None:
+def main(scratch: Path, role: str) -> None:
+    unpacks = role == "unpack"
     # Libraries print, so the replies get a descriptor of their own.
     replies = os.fdopen(os.dup(1), "w")
     null = os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, 1)
     warnings.simplefilter("ignore")
     sandbox.confine(scratch, may_start_programs=unpacks)
-    read = unpackers.read if unpacks else make_reader(scratch)
+    read = unpackers.read if unpacks else make_reader(scratch, uses=role == "use")
     os.dup2(null, 2)
     gc.freeze()
     reply(replies, Reading())
@@ -75,8 +85,8 @@ def main(scratch: Path, unpacks: bool) -> None:
         status = os.waitstatus_to_exitcode(os.wait()[1])
         if status == 0:
             os._exit(0)
-        reply(replies, Reading(crashed=True, detail=f"status {status}"))
+        reply(replies, Reading(crashed=True, signal=max(0, -status), detail=f"status {status}"))
 
 
 if __name__ == "__main__":
-    main(Path.cwd(), unpacks="unpack" in sys.argv)
+    main(Path.cwd(), sys.argv[1])
