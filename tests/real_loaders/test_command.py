@@ -4,7 +4,7 @@ import shlex
 import subprocess
 
 import pytest
-from real_loaders import ROOT, allow_list
+from real_loaders import ROOT, allow_list, tables
 from real_loaders.inputs import found
 from real_loaders.inputs.stream import Stream
 from real_loaders.product import converted_tensors
@@ -76,10 +76,25 @@ def test_converted_tensors_are_read(tmp_path):
         ("torch.cuda HalfStorage", True),
         ("torch uint7", True),
         ("__builtin__ xrange", True),
-        ("builtins getattr", False),
+        ("builtins eval", False),
         ("torch load", False),
+        ("sklearn.svm.classes OneClassSVM", True),
+        ("__builtin__ unicode", True),
+        ("sklearn.svm._classes os", False),
         ("torch _utils._rebuild_tensor", False),
     ],
 )
 def test_the_allow_list_is_read_from_the_source(name, listed):
     assert allow_list.is_listed(*name.split()) == listed
+
+
+@pytest.mark.parametrize("row", ['    {kModule, "B", kSymbol},', '  {"m", "B", kSymbol},'])
+def test_a_row_of_another_form_is_not_missed(row):
+    def read(rows):
+        table = f"constexpr Row kRows[] = {{\n{rows}\n}};\n"
+        return list(tables.read_profiles(table + 'constexpr Profile kP = {"p", "1", kRows};'))
+
+    first = '    {"m n", "A", kSymbol},'
+    assert list(read(first)[0].rows[0].pairs()) == [("m", "A"), ("n", "A")]
+    with pytest.raises(RuntimeError, match="no longer have the form"):
+        read(f"{first}\n{row}")

@@ -123,8 +123,13 @@ def test_an_import_in_a_later_member(verdict_on, folder):
 
 def test_torchscript(verdict_on, folder):
     members = {"a/data.pkl": b"N.", "a/constants.pkl": b").", "a/version": "3"}
-    result = verdict_on(save_zip(folder / "m.pt", members))
-    assert failing(result, "torchscript") == {"torch.load", "torch.load(mmap)"}
+
+    def stopped(code):
+        path = save_zip(folder / "m.pt", members | {"a/code/__torch__.py": code})
+        return failing(verdict_on(path), "torchscript")
+
+    assert stopped("def f() -> int:\n  return 1\n") == {"torch.load", "torch.load(mmap)"}
+    assert stopped('class A(Module):\n  __parameters__ = ["def", ]\n') == set()
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ STRINGS = r'(?:"[^"]*"\s*)+'
 class Row:
     modules: tuple[str, ...]
     names: tuple[str, ...]
+    symbol: str  # As the source spells it.
     family: str | None
 
     def pairs(self) -> Iterator[tuple[str, str]]:
@@ -47,7 +48,8 @@ def read_row(row: str, source: str) -> Row:
         raise changed(f"{FOLDER}, at {row!r:.80},")
     named = re.search(rf"constexpr Symbol {re.escape(match[3])} =([^;]*);", source)
     family = re.search(r"Family::k(\w+)", named[1] if named else match[3])
-    return Row(tuple(words(match[1])), tuple(words(match[2])), family[1] if family else None)
+    modules, names = tuple(words(match[1])), tuple(words(match[2]))
+    return Row(modules, names, match[3], family[1] if family else None)
 
 
 def read_profiles(source: str) -> Iterator[Profile]:
@@ -58,7 +60,7 @@ def read_profiles(source: str) -> Iterator[Profile]:
     for name, versions, table in re.findall(profile, source):
         texts = re.split(r'(?m)^    (?=\{")', tables.get(table, ""))
         rows = tuple(read_row(text, source) for text in texts if text.strip())
-        if not rows or len(rows) != len(re.findall(r'\{\s*"', tables[table])):
+        if not rows or len(rows) != len(re.findall(r"(?m)^ {0,4}\{", tables[table])):
             raise changed(f"{FOLDER}, at {table},")
         yield Profile(text_of(name), text_of(versions), rows)
 

@@ -3,6 +3,7 @@
 import collections
 import pickle
 from pathlib import Path
+from typing import Any
 
 import dill
 import flax.core
@@ -22,14 +23,14 @@ def write_numpy(folder: Path) -> None:
     kinds = (ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2)
     layers = {"kernel": jnp.asarray(GRID), "half": jnp.asarray(GRID, jnp.bfloat16)}
     formats = ("csr_matrix", "csc_matrix", "coo_matrix", "csr_array", "coo_array", "dia_matrix")
-    formats += ("bsr_matrix",)
+    factories: list[Any] = [list, dict, int, float]
     generators = (np.random.MT19937, np.random.PCG64DXSM, np.random.Philox, np.random.SFC64)
     values = {
         "jax": {"dense": layers},
         "flax": flax.core.freeze({"dense": layers}),
         "ml_dtypes": [GRID.astype(kind) for kind in kinds],
-        "scipy": {name: getattr(scipy.sparse, name)(GRID) for name in formats},
-        "factories": [collections.defaultdict(kind, w=GRID) for kind in (list, dict, int, float)],
+        "scipy": {name: getattr(scipy.sparse, name)(GRID) for name in (*formats, "bsr_matrix")},
+        "factories": [collections.defaultdict(kind, w=GRID) for kind in factories],
         "random": [np.random.RandomState(0), np.random.default_rng(0), GRID],
         "generators": [np.random.Generator(kind(0)) for kind in generators],
         "masked": {"m": np.ma.masked_less(GRID, 2), "matrix": np.matrix(GRID)},

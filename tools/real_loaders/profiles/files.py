@@ -27,7 +27,7 @@ CODECS: dict[bytes, Any] = {
     b"\x5d\0": lzma,
     b"\x04\x22\x4d\x18": lz4.frame,
 }
-# How likely a change is made to each kind of part. The rest are plain bytes and whole archives.
+# How likely a change is made to each kind of part. One to a `zip` concerns its members.
 WEIGHTS = {"pickle": 12.0, "json": 12.0, "script": 12.0, "array": 2.0, "bytes": 0.5, "zip": 0.5}
 
 
@@ -35,7 +35,7 @@ WEIGHTS = {"pickle": 12.0, "json": 12.0, "script": 12.0, "array": 2.0, "bytes": 
 class Part:
     kind: str
     value: Any
-    head: bytes = b""  # The bytes before a pickle's protocol, or the magic number of a codec.
+    head: bytes = b""  # The bytes up to a pickle's first opcode, or the magic number of a codec.
 
 
 def take_apart(name: str, data: bytes) -> Part:
@@ -71,7 +71,9 @@ def put_together(part: Part) -> bytes:
         np.save(file, part.value)
     elif part.kind == "codec":
         options = {b"\x1f\x8b": {"mtime": 0}, b"\x5d\0": {"format": lzma.FORMAT_ALONE}}
-        file.write(CODECS[part.head].compress(put_together(part.value), **options.get(part.head, {})))
+        file.write(
+            CODECS[part.head].compress(put_together(part.value), **options.get(part.head, {}))
+        )
     elif part.kind == "pickle":
         file.write(part.head + graph.write(part.value)[2:])
     else:
@@ -107,7 +109,9 @@ def change_members(rng: Random, members: dict[str, Part]) -> None:
         root, slash, rest = name.partition("/")
         members[root + slash + rest.upper()] = rng.choice([members[other], importing])
     elif how == "rival":
-        added = rng.choice(["data.pkl", "constants.pkl", "bytecode.pkl", "models/b.json", "version"])
+        added = rng.choice(
+            ["data.pkl", "constants.pkl", "bytecode.pkl", "models/b.json", "version"]
+        )
         members[f"{name.partition('/')[0]}/{added}"] = rng.choice([members[other], importing])
     else:
         members[name] = importing

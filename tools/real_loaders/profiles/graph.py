@@ -33,7 +33,7 @@ class Node:
     @property
     def callee(self) -> tuple[str, str]:
         known = self.kind in CALLS and self.items[0].kind == GLOBAL
-        return self.items[0].value if known else ("", "")  # type: ignore[no-any-return]
+        return self.items[0].value if known else ("", "")
 
 
 def walk(root: Node) -> dict[Node, str]:

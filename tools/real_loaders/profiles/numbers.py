@@ -17,7 +17,14 @@ TEXTS = (
 INTERPOLATIONS = (
     *("${rate}", "${..rate}", "${sizes[0]}", "${sizes.${count}}", "${same}", "???", "${"),
     *("${marker:}", "a${marker:1}", "${ marker :}", "\\${marker:}", "\\\\${marker:}"),
-    *("${oc.env:HOME}", "${${name}:}", "${sizes[${marker:}]}", "${oc.decode:'1'}", "$", "{marker:}"),
+    *(
+        "${oc.env:HOME}",
+        "${${name}:}",
+        "${sizes[${marker:}]}",
+        "${oc.decode:'1'}",
+        "$",
+        "{marker:}",
+    ),
 )
 DTYPES = ("<i8", "<i4", "<u4", "<u8", "<i2", "u1", "<f4", "<f8", ">i8", ">i4", ">f8", "?", "O")
 
@@ -41,7 +48,7 @@ def raw(rng: Random, data: bytes) -> bytes:
     size = rng.choice([1, 4, 8, 8])
     at = rng.randrange(max(1, len(data) // size)) * size
     word = data[at : at + size]
-    changed = integer(rng, int.from_bytes(word, "little", signed=True)) % 256 ** len(word)
+    changed: int = integer(rng, int.from_bytes(word, "little", signed=True)) % 256 ** len(word)
     return data[:at] + changed.to_bytes(len(word), "little") + data[at + size :]
 
 
@@ -82,7 +89,12 @@ def dtype(rng: Random, array: Any) -> Any:
         names[a], names[b] = names[b], names[a]
         layout = [array.dtype.fields[name] for name in array.dtype.names]
         formats, offsets = zip(*layout, strict=True)
-        spec = {"names": names, "formats": formats, "offsets": offsets, "itemsize": array.itemsize}
+        spec: Any = {
+            "names": names,
+            "formats": formats,
+            "offsets": offsets,
+            "itemsize": array.itemsize,
+        }
         return array.view(np.dtype(spec))
     if rng.random() < 0.5:
         fields[a], fields[b] = fields[b], fields[a]

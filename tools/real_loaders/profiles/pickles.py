@@ -82,7 +82,8 @@ class Mutator:
         # The parts of an array have changes of their own, and would crowd out all the rest.
         whole = rng.random() < 0.85
         arrays = [node for node in self.keys if node.kind in CALLS and node.value is not None]
-        hidden = {part for array in arrays if whole for part in list(graph.walk(array))[1:]}
+        parts = [part for array in arrays if whole for part in array.items]
+        hidden = graph.walk(Node(TUPLE, items=parts))
         self.nodes = [node for node in graph.walk(top) if node not in hidden]
         self.key = ""
 
@@ -117,7 +118,7 @@ class Mutator:
             return self.some_global()
         if roll < 0.7:
             return Node(rng.choice(CALLS), items=[self.some_global(), Node(TUPLE)])
-        plain = [None, True, False, 0.5, [], {}, (), b"", rng.choice(numbers.TEXTS)]
+        plain: list[Any] = [None, True, False, 0.5, [], {}, (), b"", rng.choice(numbers.TEXTS)]
         return saved(rng.choice([*plain, numbers.integer(rng, 3), [numbers.integer(rng, 3)]]))
 
     def change_number(self) -> None:

@@ -86,7 +86,7 @@ class Mutants:
                     continue
         data = {name: files.put_together(part) for name, part in parts.items()}
         case = self.make(sample, data, source)
-        case.oddities = changes
+        case.oddities = changes or {"sample": sample}
         case.recipe += [f"* {step} = {change}" for step, change in changes.items()]
         return case
 

@@ -113,7 +113,7 @@ def attributes(value: Any) -> Iterator[tuple[str | None, Any]]:
                 yield key, child
     elif library_of(value) == "flax":
         yield from children(getattr(value, "_dict", None))
-    elif library_of(value) == "sklearn" and not hasattr(value, "__dict__"):
+    elif library_of(value) == "sklearn" and hasattr(value, "__pyx_vtable__"):
         # A native object shows its arrays only by being pickled again.
         yield None, value.__reduce__()[1:]
     elif not isinstance(value, np.ma.MaskedArray):
@@ -143,6 +143,14 @@ def children(value: Any) -> Iterator[tuple[str | None, Any]]:
 
 
 def tensors_in(root: Any, prefix: str | None = "") -> list[Tensor]:
+    shared: set[int] = set()
+    found = walk(root, prefix, shared)
+    # What lies in an object that has several names can go by any of them.
+    return walk(root, prefix, shared) if shared else found
+
+
+def walk(root: Any, prefix: str | None, shared: set[int]) -> list[Tensor]:
+    """Adds the id of each object that it meets twice to `shared`, and names nothing in those."""
     found = []
     seen = {}  # Holds each container, so that its id is not used again.
     pending = [(prefix, root)]
@@ -164,9 +172,12 @@ def tensors_in(root: Any, prefix: str | None = "") -> list[Tensor]:
             found.append(Tensor(below(path or None, REFUSED)))
         elif torch.is_storage(value):
             found.append(of_storage(name, value))
-        if id(value) not in seen:
-            seen[id(value)] = value
-            for step, child in children(value):
-                known = path is not None and step
-                pending.append(((f"{path}.{step}" if path else step) if known else None, child))
+        if id(value) in seen:
+            if value is not root and next(children(value), None):
+                shared.add(id(value))
+            continue
+        seen[id(value)] = value
+        for step, child in children(value):
+            known = path is not None and step and id(value) not in shared
+            pending.append(((f"{path}.{step}" if path else step) if known else None, child))
     return found

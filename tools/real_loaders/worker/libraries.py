@@ -30,7 +30,8 @@ SKOPS_NAMES = {
     ("numpy.random._generator", "Generator"),
     *(("numpy.random", name) for name in ("MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64")),
 }
-RESOLVERS = ("marker", "oc.env", "oc.create", "oc.decode")
+# A project's own resolver, and those of OmegaConf that import or evaluate their argument.
+RESOLVERS = ("marker", "oc.coerce", "oc.create", "oc.decode")
 
 
 class Libraries:

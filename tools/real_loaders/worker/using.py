@@ -1,4 +1,4 @@
-"""Does with loaded objects what their users would. Only what escapes as a crash or a call counts."""
+"""Does with loaded objects what their users would. An exception is no failure."""
 
 import functools
 import inspect
