@@ -21,6 +21,10 @@ def is_plain_text(path: Path) -> bool:
     return "".join(path.read_text("utf-8", errors="replace").split()).isprintable()
 
 
+def has_inline_arrays(path: Path) -> bool:
+    return b"NumpyArrayWrapper" in path.read_bytes()
+
+
 def is_confused_by_joblib(failure: records.Failure, path: Path) -> bool:
     """joblib gives an array of objects a pickle of its own, which others read with the outer memo.
 
@@ -31,7 +35,7 @@ def is_confused_by_joblib(failure: records.Failure, path: Path) -> bool:
         wanted is not None
         and failure.loader != "joblib.load"
         and any(wanted[1] == name for _, name in allow_list.listed_names())
-        and b"NumpyArrayWrapper" in path.read_bytes()
+        and has_inline_arrays(path)
     )
 
 

@@ -103,6 +103,9 @@ def other_tensors(loader: str, reading: Reading, file: Handed, ours: list[Tensor
     is_shard = entry is not None and entry.format != "onnx" and bool(entry.parts)
     theirs = excuses.to_be_listed(reading.tensors, ours, file.rules)
     whole = (is_distributed or not is_shard) and not file.origin and loader != "onnxruntime"
+    if loader.startswith("pickle.") and excuses.has_inline_arrays(file.path):
+        # It ends with the pickle of joblib's first array of objects, and returns only that.
+        theirs, whole = [replace(tensor, name=None) for tensor in theirs], False
     return compare.difference(ours, theirs, whole)
 
 

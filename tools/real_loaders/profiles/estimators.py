@@ -63,8 +63,8 @@ def models() -> dict[str, Any]:
         "ball_tree": neighbors.KNeighborsRegressor(algorithm="ball_tree", leaf_size=4, p=1),
         "brute": neighbors.RadiusNeighborsRegressor(algorithm="brute"),
         "density": neighbors.KernelDensity(leaf_size=4),
-        "categories": ensemble.HistGradientBoostingRegressor(
-            max_iter=2, min_samples_leaf=3, categorical_features=[3]
+        "histogram_regressor": ensemble.HistGradientBoostingRegressor(
+            max_iter=2, min_samples_leaf=3
         ),
         "mlp": neural_network.MLPClassifier((3,), max_iter=2, random_state=0),
         "bayes": naive_bayes.GaussianNB(),
