@@ -40,15 +40,20 @@ def is_confused_by_joblib(failure: records.Failure, path: Path) -> bool:
 
 
 def to_be_listed(
-    theirs: Sequence[records.Tensor], ours: Sequence[records.Tensor], rules: Collection[str]
+    theirs: Sequence[records.Tensor],
+    ours: Sequence[records.Tensor],
+    rules: Collection[str],
+    left_out: Sequence[str],
 ) -> Sequence[records.Tensor]:
-    """`unnamed-array` owns up to tensors that no name reaches, and to no others."""
+    """`unnamed-array` owns up to tensors that it names or that no name reaches, and to no others."""
     if "unnamed-array" not in rules:
         return theirs
+    named = tuple(f"{name}." for name in left_out)
     return [
         tensor
         for tensor in theirs
-        if tensor.name is not None or any(compare.agree(tensor, our) for our in ours)
+        if (tensor.name is not None and not f"{tensor.name}.".startswith(named))
+        or any(compare.agree(tensor, our) for our in ours)
     ]
 
 

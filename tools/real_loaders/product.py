@@ -27,6 +27,8 @@ class Entry:
     parts: tuple[Path, ...]
     # The members of a checkpoint that tensorgate warns of as models which it does not list.
     unlisted: tuple[str, ...] = ()
+    # The arrays that it warns of, by name, as ones which it does not list.
+    left_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Product:
                 frozenset(finding["rule"] for finding in file["findings"]),
                 tuple(Path(file["path"]).parent / part for part in file.get("parts", [])),
                 tuple(each["member"] for each in file["findings"] if is_unlisted_model(each)),
+                tuple(each["tensor"] for each in file["findings"] if is_left_out(each)),
             )
             for file in files
         ]
@@ -99,6 +102,10 @@ class Product:
 
 def is_unlisted_model(finding: dict[str, Any]) -> bool:
     return "member" in finding and "holds a model of its own" in finding.get("message", "")
+
+
+def is_left_out(finding: dict[str, Any]) -> bool:
+    return finding["rule"] == "unnamed-array" and "tensor" in finding
 
 
 def converted_tensors(path: Path) -> list[Tensor]:

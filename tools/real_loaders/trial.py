@@ -101,7 +101,8 @@ def other_tensors(loader: str, reading: Reading, file: Handed, ours: list[Tensor
         # np.load stops after a file's first array, and tensorgate reads on.
         ours = [tensor for tensor in ours if not (tensor.name or "").startswith("tensor#")]
     is_shard = entry is not None and entry.format != "onnx" and bool(entry.parts)
-    theirs = excuses.to_be_listed(reading.tensors, ours, file.rules)
+    left_out = file.outermost.left_out if file.outermost else ()
+    theirs = excuses.to_be_listed(reading.tensors, ours, file.rules, left_out)
     whole = (is_distributed or not is_shard) and not file.origin and loader != "onnxruntime"
     if loader.startswith("pickle.") and excuses.has_inline_arrays(file.path):
         # It ends with the pickle of joblib's first array of objects, and returns only that.

@@ -96,6 +96,11 @@ def is_wrapper(value: Any) -> bool:
     return isinstance(value, torch.Tensor) and hasattr(type(value), "__tensor_flatten__")
 
 
+def is_native(value: Any) -> bool:
+    """Such an object shows its arrays only by being pickled again."""
+    return library_of(value) == "sklearn" and hasattr(value, "__pyx_vtable__")
+
+
 def is_generator(value: Any) -> bool:
     """These take their state in several steps, of which each replaces the one before."""
     return str(type(value).__module__).startswith("numpy.random")
@@ -106,16 +111,15 @@ def attributes(value: Any) -> Iterator[tuple[str | None, Any]]:
         found = torch._C._jit_debug_module_iterators(value._c)["named_attributes_r"]
         yield from (each for each in found if not isinstance(each[1], torch.ScriptModule))
     elif isinstance(value, torch.nn.Module):
-        for key, child in vars(value).items():
-            if key in ("_parameters", "_buffers", "_modules"):
-                yield from children(child)
-            elif key not in ("_flat_weights", "_flat_weight_refs"):
-                yield key, child
+        # tensorgate lists what a module's state_dict() has.
+        transient = vars(value).get("_non_persistent_buffers_set")
+        for part in ("_parameters", "_buffers", "_modules"):
+            left_out = transient if part == "_buffers" and isinstance(transient, set) else ()
+            yield from (each for each in children(vars(value).get(part)) if each[0] not in left_out)
     elif library_of(value) == "flax":
         yield from children(getattr(value, "_dict", None))
-    elif library_of(value) == "sklearn" and hasattr(value, "__pyx_vtable__"):
-        # A native object shows its arrays only by being pickled again.
-        yield None, value.__reduce__()[1:]
+    elif is_native(value):
+        yield None, value.__reduce__()[2:]
     elif not isinstance(value, np.ma.MaskedArray):
         named = library_of(value) in ("sklearn", "scipy") or is_wrapper(value)
         for key, child in getattr(value, "__dict__", {}).items():
@@ -168,6 +172,10 @@ def walk(root: Any, prefix: str | None, shared: set[int]) -> list[Tensor]:
             found.append(of_tensor(name, value))
         elif isinstance(value, np.ndarray):
             found.extend(of_any_array(name, value))
+        elif is_native(value):
+            # Its constructor casts the arrays that it is given.
+            given = [each for each in value.__reduce__()[1] if isinstance(each, np.ndarray)]
+            found.extend(Tensor(None, shape=list(each.shape)) for each in given)
         elif is_generator(value):
             found.append(Tensor(below(path or None, REFUSED)))
         elif torch.is_storage(value):
