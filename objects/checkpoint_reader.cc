@@ -27,6 +27,7 @@
 #include "objects/values.h"
 #include "parsers/pickle/tables.h"
 #include "tensorgate/text.h"
+#include "validators/pickle/arrays.h"
 
 namespace tensorgate::objects {
 namespace {
@@ -195,6 +196,16 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
     return BadId(
         absl::StrCat("gives storage ", Quote(key),
                      " a size that is negative, too large or no integer"));
+
+  const std::optional<pickle::PickledBytes> device =
+      pickle::FindBytes(checkpoint_.meanings(), items[3]);
+  if (device ? device->blob.held == "meta" : items[3].is(Kind::kCall)) {
+    scan_.findings.Add(
+        rules::kTorchFeature,
+        absl::StrCat("the storage ", Quote(key),
+                     " may be on the meta device, where torch.load would "
+                     "drop its values"));
+  }
 
   std::optional<uint32_t> index = table.Find(key);
   if (!index) {

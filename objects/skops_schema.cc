@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
@@ -158,11 +159,18 @@ class Translator {
   }
 
   // skops calls `type` with the key's text.
-  Ref Key(Ref type, std::string_view text) {
+  Ref Key(Ref type, const JsonNode& item) {
+    const std::string_view text = item.key;
     if (SymbolOf(type).role != Role::kInert)
       return out_.Call(type, out_.Tuple({out_.Text(text)}));
     const std::string_view name = out_.graph().globals[type.index()].name;
-    if (name == "str" || name == "str_") return out_.Text(text);
+    // NumPy's strings drop the zeros at their end.
+    if (name == "str" || (name == "str_" && !text.ends_with('\0')))
+      return out_.Text(text);
+    // Another type could give the text back, and so hide a key from us.
+    if (!absl::StrContains(name, "int") && !name.starts_with("float") &&
+        !name.starts_with("bool"))
+      return NotKnown(item, "a key that is neither text nor a number");
     if (int64_t integer = 0; absl::SimpleAtoi(text, &integer))
       return out_.Int(integer);
     if (double number = 0; absl::SimpleAtod(text, &number))
@@ -179,8 +187,7 @@ class Translator {
                        "an object as its content, and a type for each key");
     std::vector<Ref> items;
     for (const JsonNode& item : content.items) {
-      items.push_back(
-          Key(out_.graph().Items(types)[items.size() / 2], item.key));
+      items.push_back(Key(out_.graph().Items(types)[items.size() / 2], item));
       items.push_back(Node(item));
     }
     const Ref dict = out_.Container(Kind::kDict, items);
@@ -211,7 +218,12 @@ class Translator {
     const Ref tuple = out_.Container(Kind::kTuple, Items(node));
     if (Names(node, "builtins", "tuple")) return tuple;
     // skops calls a named tuple's class, and only imports any other.
-    return out_.Tuple({Class(node), tuple});
+    const Ref type = Class(node);
+    const char* fields = SymbolOf(type).new_object;
+    return SymbolOf(type).role == Role::kInstance && fields != nullptr &&
+                   *fields != '\0'
+               ? out_.Call(type, tuple, Opcode::kNewObj)
+               : out_.Tuple({type, tuple});
   }
 
   Ref Function(const JsonNode& node) {
@@ -237,7 +249,15 @@ class Translator {
     const Ref state = node.At("content").kind == Json::kNull
                           ? Ref()
                           : Node(node.At("content"));
-    const Ref object = out_.New(Class(node));
+    const Ref type = Class(node);
+    const pickle::Family family = SymbolOf(type).family;
+    // These are pickled through a helper that does just what skops does.
+    const bool has_helper = family == pickle::Family::kBinaryTree ||
+                            family == pickle::Family::kMetric;
+    const Ref object =
+        has_helper ? out_.Call(out_.Global(Text(node, "__module__"), "newObj"),
+                               out_.Tuple({type}))
+                   : out_.New(type);
     return state.is(Kind::kNone) ? object : out_.Build(object, state);
   }
 

@@ -64,10 +64,11 @@ TEST(LimitsTest, OneOverALimitIsUncheckedAndNamesTheFlag) {
   }
 }
 
-// The parts of a derived tensor count too, and so do arrays of strings and the
-// tensors of a save that is nested in an exported program.
+// The parts of a derived tensor count too, and so do arrays of strings, those
+// that stand for a dtype, and the tensors of a save that is nested in a model.
 bool HasUnlistedParts(const Model& model) {
-  return model.format() == "pt2" ||
+  return model.format() == "pt2" || model.format() == "pytorch-distributed" ||
+         (model.format() == "skops" && model.tensors().empty()) ||
          (model.format().starts_with("np") && !model.metadata().empty()) ||
          std::ranges::any_of(model.tensors(), [](const Tensor& tensor) {
            return tensor.record().storage->is_derived;

@@ -40,21 +40,20 @@ inline constexpr Rule kTorchFeature = Unchecked(
 inline constexpr Rule kTorchScript =
     RunsCode("torchscript",
              "The archive is TorchScript with methods: it holds a program, and "
-             "loading it "
-             "runs parts of that. The weights can still be read, and "
-             "`tensorgate convert` writes them without the code.");
+             "loading it runs parts of that. The weights can still be read, "
+             "and `tensorgate convert` writes them without the code.");
 inline constexpr Rule kTorchExport = Unchecked(
     "torch-export", Code::kUnimplemented,
     "The archive comes from torch.package, or from torch.export in a layout "
-    "from before PyTorch 2.9. It holds a program, which tensorgate does not "
-    "check, and its weights are not listed. Its pickles were scanned. Ask for "
-    "a state dict instead.");
-inline constexpr Rule kProgramCode = RunsCode(
-    "program-code",
-    "An exported program has a part that torch evaluates as Python, imports or "
-    "loads as native code, and that is not of the plain form that torch.export "
-    "writes. The weights can still be read, and `tensorgate convert` writes "
-    "them without the program.");
+    "other than that of PyTorch 2.9 and later. It holds a program, which "
+    "tensorgate does not check, and its weights are not listed. Its pickles "
+    "were scanned. Ask for a state dict instead.");
+inline constexpr Rule kProgramCode =
+    RunsCode("program-code",
+             "A PyTorch archive has a part that torch loads as native code, or "
+             "one that it evaluates or imports and that is not of the plain "
+             "form that torch.export writes. The weights can still be read, "
+             "and `tensorgate convert` writes them without the program.");
 inline constexpr Rule kProgramField = Unchecked(
     "program-field", Code::kUnimplemented,
     "An exported program or a skops schema has a field or a kind of node that "

@@ -49,8 +49,8 @@ TEST(NumpyBoundsTest, AnArrayFillsItsMember) {
 }
 
 TEST(NumpyBoundsTest, TheSizeOfAnUnsupportedTypeCanOverflowToo) {
-  EXPECT_EQ(Rules(Npy("|S4", 1, "abcd")), "unsupported-dtype");
-  EXPECT_EQ(Rules(Npy("|S4", uint64_t{1} << 62, "")), "shape-overflow");
+  EXPECT_EQ(Rules(Npy("|V4", 1, "abcd")), "unsupported-dtype");
+  EXPECT_EQ(Rules(Npy("|V4", uint64_t{1} << 62, "")), "shape-overflow");
 }
 
 TEST(NumpyBoundsTest, TooManyArraysAreRefusedBeforeAnyIsRead) {

@@ -119,7 +119,7 @@ def test_onnx_output_needs_force_only_for_an_unrelated_file(tmp_path, name):
 
 
 def test_an_unnamed_array_fails_convert_and_diff(tmp_path):
-    write(tmp_path, {"a.pkl": pickle.dumps({"w": np.ma.array(ONES), "b": ONES})})
+    write(tmp_path, {"a.pkl": pickle.dumps({"w": np.zeros(2, [("x", "U1")]), "b": ONES})})
     assert "unnamed-array" in Checked(tmp_path).rules["a.pkl"]
     assert run("convert", "a.pkl", "b.safetensors", cwd=tmp_path).returncode == 2
     compared = run("diff", "a.pkl", "a.pkl", cwd=tmp_path)

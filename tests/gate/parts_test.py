@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from gate import ONES, RUNS_CODE, Checked, descriptor_limit, gguf, index, onnx, safetensors, write
+from gate import (
+    ONES,
+    RUNS_CODE,
+    Checked,
+    descriptor_limit,
+    gguf,
+    index,
+    onnx,
+    run,
+    safetensors,
+    write,
+)
 
 INDEX = "model.safetensors.index.json"
 SHARDS = {

@@ -16,7 +16,7 @@ def dump(path, value):
 
 
 def test_an_unnamed_array_fails_whatever_promises_every_array(tmp_path):
-    source = dump(tmp_path / "a.pkl", {"w": np.zeros(2, [("x", "f4")]), "b": ONES})
+    source = dump(tmp_path / "a.pkl", {"w": np.zeros(2, [("x", "U1")]), "b": ONES})
     out = tmp_path / "out.safetensors"
     with tensorgate.open(source) as model:
         for call in [

@@ -233,7 +233,8 @@ TEST(ZipNamesTest, AreThoseThatTorchFinds) {
 
 TEST(ZipNamesTest, HaveOnePolicyInEveryArchive) {
   const std::string array =
-      Seed("readings/unsupported-format.schema.skops").substr(35, 67);
+      std::string("\x93NUMPY\1\0\x35\0", 10) +
+      "{'descr':'|u1','fortran_order':False,'shape':(0,)}  \n";
   const auto npz = [&](const std::string& name, const std::string& data) {
     return test::BuildZip(std::vector<ZipEntry>{{"w.npy", array}, {name, data}})
         .bytes;

@@ -135,6 +135,9 @@ def trees() -> Cases:
         "unchecked-state.tree_model_repeated_key",
         build(new("sklearn.tree.tree.ExtraTreeRegressor"), twice),
     )
+    bagging = "sklearn.ensemble._bagging.BaggingRegressor"
+    yield "pickle-global.bare_tree", instance(bagging, estimators_=[tree()])
+    yield "pickle-global.tree_held_twice", tree_model(tree_=put(tree()), other=get())
     yield "pickle-global.tree_model_misused_tree", tree_model(tree_=call(TREE))
 
 
@@ -143,17 +146,21 @@ def boosting() -> Cases:
         parts = {"n_outputs_": 1, "strategy": "prior", "class_prior_": zeros(2)}
         return instance(f"sklearn.dummy.Dummy{kind}", parts, **changes)
 
-    def model(**changes: object) -> Op:
+    def loss(name: str = "HalfMultinomialLoss", **changes: object) -> Op:
+        return instance(f"sklearn._loss.loss.{name}", {"link": new(link)}, **changes)
+
+    def model(kind: str = "Classifier", /, **changes: object) -> Op:
         parts = {
             "estimators_": objects((1, 2), put(tree_model()), get()),
-            "init_": start(),
-            "_loss": new("sklearn._loss.loss.HalfMultinomialLoss"),
+            "init_": start(kind),
+            "_loss": loss(),
         }
-        return instance("sklearn.ensemble._gb.GradientBoostingClassifier", parts, **changes)
+        return instance(f"sklearn.ensemble._gb.GradientBoosting{kind}", parts, **changes)
 
     def stages(*items: object) -> Op:
-        return model(estimators_=objects((len(items), 1), *items), init_=start("Regressor"))
+        return model("Regressor", estimators_=objects((len(items), 1), *items))
 
+    link = "sklearn._loss.link.IdentityLink"
     old_loss = instance("sklearn.ensemble._gb_losses.MultinomialDeviance", K=2)
     wider = tree_model(n_features_in_=2, tree_=tree(arguments=(2, vector(1), 1)))
     yield "pickle-profile.boosting", model()
@@ -166,7 +173,16 @@ def boosting() -> Cases:
     yield "unchecked-state.boosting_two_outputs", model(init_=start(n_outputs_=2))
     yield "unchecked-state.boosting_start_method", model(init_=start(predict_proba=FUNCTION))
     yield "unchecked-state.boosting_no_width", stages(tree_model(n_features_in_=...))
-    binary = instance("sklearn._loss.loss.HalfMultinomialLoss", is_multiclass=False)
+    yield "pickle-profile.boosting_old", model(_loss=..., loss_=old_loss)
+    yield "unchecked-state.boosting_other_start", model("Regressor", init_=start())
+    for about, other in {
+        "changed_loss": loss(is_multiclass=False),
+        "no_loss": None,
+        "loss_method": loss(get_init_raw_predictions=FUNCTION),
+        "own_link": loss(link=new("sklearn.utils.Bunch")),
+        "link_method": loss(link=instance(link, link=named("numpy.mean"))),
+    }.items():
+        yield f"unchecked-state.boosting_{about}", model(_loss=other)
     module = "sklearn._loss._loss"
     native = call(
         f"{module}.__pyx_unpickle_CyHalfMultinomialLoss",
@@ -175,10 +191,10 @@ def boosting() -> Cases:
         (),
     )
     yield "pickle-profile.native_losses", [native, call(f"{module}.CyHuberLoss", 0.5)]
-    yield "object-state.boosting_binary_loss", model(_loss=new("sklearn._loss.loss.HuberLoss"))
-    yield "object-state.boosting_changed_loss", model(_loss=binary)
-    yield "object-state.boosting_strategy", model(init_=start(strategy="uniform"))
-    yield "object-state.boosting_used_strategy", model(init_=start(_strategy="uniform"))
+    yield "object-state.boosting_binary_loss", model(_loss=loss("HuberLoss"))
+    yield "object-state.boosting_regressor_columns", model("Regressor")
+    yield "unchecked-state.boosting_strategy", model(init_=start(strategy="uniform"))
+    yield "unchecked-state.boosting_used_strategy", model(init_=start(_strategy="uniform"))
     yield "object-state.boosting_no_stage", stages(None)
     yield "object-state.boosting_unfitted_stage", stages(tree_model(tree_=...))
     yield "object-state.boosting_widths", stages(tree_model(), wider)
@@ -267,6 +283,12 @@ def binary_trees() -> Cases:
     }.items():
         yield f"object-state.kd_tree_{about}", search(nodes=records(RANGE, row))
     yield "object-state.kd_tree_metric_weights", search(metric=metric(zeros(2)))
+    sphere = metric(zeros(1), "Haversine")
+    yield "object-state.kd_tree_haversine", search(metric=sphere)
+    yield (
+        "pickle-profile.kd_tree_haversine",
+        search(metric=sphere, points=zeros(2, 2), bounds=zeros(2, 1, 2)),
+    )
     yield "object-state.kd_tree_metric_rank", search(metric=metric(zeros()))
     yield "unchecked-state.kd_tree_old", search(weights=...)
     yield "unchecked-state.kd_tree_no_records", search(nodes=zeros(1))
@@ -280,7 +302,7 @@ def binary_trees() -> Cases:
 
 def neighbors() -> Cases:
     def model(name: str = "_classification.KNeighborsClassifier", /, **changes: object) -> Op:
-        parts = {"_fit_X": zeros(1, 1), "n_features_in_": 1, "n_samples_fit_": 1}
+        parts = {"_fit_X": zeros(1, 1), "n_features_in_": 1, "n_samples_fit_": 1, "metric": "l1"}
         labels = {"_y": vector(0), "classes_": vector(7)}
         return instance(f"sklearn.neighbors.{name}", parts | labels, **changes)
 
@@ -294,6 +316,18 @@ def neighbors() -> Cases:
     yield "object-state.neighbors_count", model(n_samples_fit_=2)
     yield "object-state.neighbors_few_labels", model(_y=vector())
     yield "object-state.neighbors_label", model(_y=vector(1))
+    radius = "_classification.RadiusNeighborsClassifier"
+    given = "precomputed"
+    yield "pickle-profile.neighbors_precomputed", model(metric=given, effective_metric_=given)
+    yield "pickle-profile.neighbors_parameters", model(metric_params={"p": 3, "w": None})
+    yield "pickle-profile.radius_tree", model(radius, _fit_method="kd_tree")
+    yield "pickle-profile.radius_weighted", model(radius, weights="distance")
+    yield "unchecked-state.radius_brute", model(radius, _fit_method="brute")
+    yield "unchecked-state.neighbors_half_precomputed", model(metric=given)
+    yield "unchecked-state.neighbors_no_metric", model(metric=[given])
+    norms = {"Y_norm_squared": zeros(0)}
+    yield "unchecked-state.neighbors_norms", model(effective_metric_params_=norms)
+    yield "unchecked-state.neighbors_bunch", model(metric_params=new("sklearn.utils.Bunch"))
     yield "unchecked-state.neighbors_no_width", model(n_features_in_=...)
     yield "unchecked-state.neighbors_no_labels", model(_y=...)
     yield "unchecked-state.neighbors_no_classes", model(classes_=...)
@@ -335,7 +369,8 @@ def support_vectors() -> Cases:
     yield "pickle-profile.svc_probabilities", model(probability=True, _probA=put(zeros(1)))
     yield "object-state.svc_precomputed_index", precomputed(zeros(0, 0), (1, 1))
     yield "object-state.svc_precomputed_no_shape", precomputed(zeros(0, 0), None)
-    yield "object-state.svc_precomputed_sparse", precomputed(row)
+    yield "object-state.svc_precomputed_sparse", precomputed(matrix())
+    yield "pickle-global.svc_other_kernels", model(_sparse_kernels=["rbf"])
     yield "object-state.svc_vectors_rank", model(support_vectors_=zeros(2))
     yield "object-state.svc_few_vectors", model(support_vectors_=zeros(1, 1))
     yield "object-state.svc_one_class", model(_n_support=vector(2))
@@ -356,6 +391,29 @@ def support_vectors() -> Cases:
     yield "unchecked-state.svc_no_proba", model(_probA=..., _probB=...)
 
 
+def vocabularies() -> Cases:
+    def model(words: object) -> Op:
+        name = "sklearn.feature_extraction.text.CountVectorizer"
+        return instance(name, vocabulary_=words, dtype=named("numpy.int64"))
+
+    def scalar(code: str, data: object) -> Op:
+        return call("numpy._core.multiarray.scalar", dtype(code), data)
+
+    yield "pickle-profile.vocabulary", model({"a": scalar("u1", b"\1"), Op(b"U\1b"): 0})
+    yield "pickle-profile.vocabulary_empty", model({})
+    yield "pickle-profile.vocabulary_unfitted", model(...)
+    yield "object-state.vocabulary_column", model({"a": 1})
+    yield "object-state.vocabulary_negative", model({"a": scalar("i1", b"\xff")})
+    yield "unchecked-state.vocabulary_repeated", model(pairs("a", 0, "a", 1))
+    yield "unchecked-state.vocabulary_two_spellings", model({"é": 0, Op(b"U\1\xe9"): 1, 2: 2})
+    yield "unchecked-state.vocabulary_list", model([])
+    yield "unchecked-state.vocabulary_text", model({"a": "0"})
+    yield "unchecked-state.vocabulary_float", model({"a": scalar("f4", bytes(4))})
+    yield "unchecked-state.vocabulary_short", model({"a": scalar("i4", bytes(2))})
+    yield "pickle-misuse.vocabulary_scalar", model({"a": scalar("i4", None)})
+
+
 def cases() -> Cases:
+    yield from vocabularies()
     for group in (trees, boosting, histogram_boosting, binary_trees, neighbors, support_vectors):
         yield from group()

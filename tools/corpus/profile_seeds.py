@@ -26,6 +26,7 @@ from seeds import write_seeds
 
 RIDGE = "sklearn.linear_model._ridge.Ridge"
 RELU = "torch.nn.modules.activation.ReLU"
+CONFIG = "omegaconf.dictconfig.DictConfig"
 STRATEGY = "transformers.trainer_utils.IntervalStrategy"
 # fuzz/torch/stretch.h turns the marker into as many bytes as this promises.
 LONG_BYTES = Op(b"B" + (70_000).to_bytes(4, "little") + b"@@long@@")
@@ -89,6 +90,8 @@ def terms() -> Cases:
     yield "pickle-global.estimator_dunder", instance(RIDGE, __class__=None)
     yield "pickle-global.estimator_memory", instance(RIDGE, memory="cache")
     yield "pickle-global.estimator_in_fit", instance(RIDGE, _in_fit=True)
+    selector = "sklearn.feature_selection._from_model.SelectFromModel"
+    yield "pickle-global.getter_path", instance(selector, importance_getter="coef_.ctypes")
     yield "pickle-global.other_choice", stacked("fit")
     yield "pickle-global.other_choice_in_list", stacked(["predict", "fit"])
     for about, name in {"empty": "", "long": "A" * 129, "method": "mro", "mixed": "Ab"}.items():
@@ -115,11 +118,35 @@ def estimator_contents() -> Cases:
     for about, held in {
         "path": call("pathlib.PosixPath", "a"),
         "layer": [new(RELU)],
-        "configuration": {"a": new("omegaconf.dictconfig.DictConfig")},
+        "configuration": {"a": new(CONFIG)},
     }.items():
         yield f"pickle-global.estimator_holds_{about}", instance(RIDGE, part=held)
     storage = call("torch.storage._load_from_bytes", b"")
     yield "pickle-global.estimator_holds_storage", instance(RIDGE, part=storage)
+
+
+def item_attributes() -> Cases:
+    def filled(target: Op, key: object) -> Op:
+        return Op(push(target, key, 1) + b"s")
+
+    dunder = "__array_interface__"
+    ordered = "collections.OrderedDict"
+    bunch = new("sklearn.utils.Bunch")
+    text = call("numpy._core.multiarray.scalar", dtype("u1"), b"a")
+    shared = [instance(RELU, _modules=put({"a": None})), instance(RELU, _buffers=get())]
+    yield "pickle-profile.shared_items", shared
+    yield "pickle-profile.item_pairs", instance(RELU, _modules=call(ordered, [["a", dunder]]))
+    yield "pickle-misuse.item_no_pair", instance(RELU, _modules=call(ordered, [1]))
+    for about, value in {
+        "bunch": filled(bunch, dunder),
+        "scalar": filled(bunch, text),
+        "version": filled(bunch, new("torch.torch_version.TorchVersion", dunder)),
+        "modules": instance(RELU, _modules={dunder: 1}),
+        "buffers": instance(RELU, _buffers=filled(call(ordered), dunder)),
+        "pairs": instance(RELU, _parameters=call(ordered, [[dunder, 1]])),
+        "configuration": instance(CONFIG, _content={dunder: new(CONFIG)}),
+    }.items():
+        yield f"pickle-global.item_dunder_{about}", value
 
 
 def configurations() -> Cases:
@@ -127,7 +154,7 @@ def configurations() -> Cases:
         return instance("omegaconf.nodes.AnyNode", _val=value, **more)
 
     def config(content: object, **more: object) -> Op:
-        return instance("omegaconf.dictconfig.DictConfig", _content=content, **more)
+        return instance(CONFIG, _content=content, **more)
 
     def metadata(kind: object) -> Op:
         types = {"ref_type": named("typing.Any"), "object_type": kind}
@@ -151,8 +178,34 @@ def configurations() -> Cases:
         "set": call("builtins.set"),
         "array": vector(),
         "layer": new(RELU),
+        "keys": "${oc.dict.keys:a}",
+        "slice": call("builtins.slice", "${", "a:", "}"),
+        "escape": "\\${${a}}",
     }.items():
         yield f"pickle-global.node_{about}", node(value)
+    yield "pickle-global.node_tuple_key", config({("a",): node(1)})
+
+    def cached(cache: object) -> Op:
+        return instance("omegaconf.base.Metadata", resolver_cache=cache)
+
+    joining = node("${a}{b:}")
+    times = Op(push(call("collections.defaultdict"), "now", {("%H",): "12"}) + b"s")
+    yield "pickle-profile.joined_nothing", [joining, node("$HOME"), cached(times)]
+    yield "pickle-profile.joined_no_brace", [node("${a}/b"), node("^a$")]
+    yield "pickle-profile.joined_device", [joining, node(call("torch.device", "cpu"))]
+    for about, piece in {
+        "text": node("$"),
+        "time": node("${now:$%Z}"),
+        "key": config({"${c:}": node(1)}),
+        "path": node(call("pathlib.PosixPath", "a", "$")),
+        "bytes": node(b"${c:}"),
+        "cached_text": cached({"now": {(): "$"}}),
+        "cached_list": cached({"now": {(): ["$"]}}),
+        "cached_bytes": cached({"now": {(): b"$"}}),
+        "cached_path": cached({"now": {(): call("pathlib.PosixPath", "$")}}),
+        "odd_cache": cached([]),
+    }.items():
+        yield f"pickle-global.joined_{about}", [joining, piece]
     yield "raw.node_long_bytes", node(LONG_BYTES)
 
     target = "_target_"
@@ -167,9 +220,9 @@ def configurations() -> Cases:
 def subclasses() -> Cases:
     """These need storages, so they are checkpoints."""
 
-    def tensor(first: int = 0, length: int = 2, stride: int = 1) -> Op:
+    def tensor(first: int = 0, length: int = 2, stride: int = 1, device: object = "cpu") -> Op:
         """A view of the numbers 0 and 2."""
-        storage = Op(push(("storage", named("torch.LongStorage"), "0", "cpu", 2)) + b"Q")
+        storage = Op(push(("storage", named("torch.LongStorage"), "0", device, 2)) + b"Q")
         return call(
             "torch._utils._rebuild_tensor_v2", storage, first, (length,), (stride,), False, {}
         )
@@ -196,6 +249,9 @@ def subclasses() -> Cases:
         state = {"qdata": tensor(), "granularity": new("torchao.quantization.granularity.PerRow")}
         return from_type("torch._utils._rebuild_wrapper_subclass", kind, arguments, state)
 
+    computed = new("torch.torch_version.TorchVersion", "meta")
+    for about, device in {"text": "meta", "bytes": b"meta", "computed": computed}.items():
+        yield f"torch-feature.meta_storage_{about}", tensor(device=device)
     yield "pickle-profile.jagged", jagged()
     yield "pickle-profile.jagged_lengths", jagged(tensor(1, 1))
     yield "index-bounds.jagged_offsets", jagged(values=tensor(0, 1))
@@ -226,7 +282,7 @@ def checkpoint(value: object) -> bytes:
 
 
 def main() -> None:
-    groups = [imports, terms, estimator_contents, configurations]
+    groups = [imports, terms, estimator_contents, item_attributes, configurations]
     groups += [profile_arrays.cases, profile_estimators.cases]
     seeds = [(f"{name}.pkl", pickled(value)) for group in groups for name, value in group()]
     seeds += [(f"{name}.pt", checkpoint(value)) for name, value in subclasses()]

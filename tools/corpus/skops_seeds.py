@@ -128,6 +128,13 @@ ESTIMATORS = listed(
     reduced("Loss", "sklearn._loss._loss.CyHalfMultinomialLoss", EMPTY),
     node("RandomState", "numpy.random.mtrand.RandomState", EMPTY),
     generator("PCG64"),
+    node("Tuple", "sklearn.impute._iterative._ImputerTriplet", [plain(0)] * 3),
+    node("Tuple", "builtins.list", []),
+)
+METRIC = node(
+    "Object",
+    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    paired(plain(2.0), array(), array()),
 )
 DTYPES = listed(
     *(node("DType", "numpy.dtype", inner) for inner in (array(__id__=1), objects(1, __id__=2)))
@@ -158,6 +165,12 @@ SEEDS = {
     "pickle-profile.estimators": skops(ESTIMATORS, ONE, npy("<f8", (), bytes(8))),
     "pickle-profile.tree": tree(-1),
     "pickle-profile.matrix": matrix(zipfile.ZIP_DEFLATED),
+    "pickle-profile.metric": skops(METRIC, ONE),
+    "object-state.kd_tree": skops(node("Object", "sklearn.neighbors._kd_tree.KDTree")),
+    "pickle-global.tuple_of_estimator": skops(node("Tuple", RIDGE, [])),
+    "pickle-global.tuple_of_tree": skops(node("Tuple", "sklearn.tree._tree.Tree", [])),
+    "program-field.key_of_object": skops(mapping({"pos": plain(0)}, key="numpy.object_")),
+    "program-field.key_with_zero": skops(mapping({"pos\0": plain(0)}, key="numpy.str_")),
     "object-state.tree": tree(5),
     "object-state.matrix": matrix(indices=longs(2)),
     "pickle-dangerous-global.function": skops(GETCWD),

@@ -101,6 +101,8 @@ enum class Family : uint8_t {
   kTreePredictor,
   // scikit-learn's estimators come last.
   kEstimator,
+  kVocabulary,
+  // These rely on their own methods to check the input for native code.
   kTreeModel,
   kBoosting,
   kHistogramBoosting,

@@ -1,16 +1,19 @@
 #include "validators/pickle/estimator_contents.h"
 
+#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 
 namespace tensorgate::pickle {
 namespace {
 
-bool HasMethodsWithEffects(const Symbol& symbol) {
+// A bare tree predicts without checking the width of its input.
+bool HasUnsafeMethods(const Symbol& symbol) {
   return symbol.role == Role::kPath || symbol.role == Role::kNestedLoad ||
-         symbol.family == Family::kModule ||
+         symbol.family == Family::kTree || symbol.family == Family::kModule ||
          symbol.family == Family::kConfiguration;
 }
 
@@ -38,11 +41,21 @@ absl::Status CheckEstimatorContents(
           budget.Charge(kBytesPerObject, "memory for checking a pickle"));
       for (const Ref item : graph.Items(ref)) add(item);
       if (!ref.is(Kind::kCall)) continue;
-      if (HasMethodsWithEffects(meanings.KindOf(ref))) refuse(estimator, ref);
+      if (HasUnsafeMethods(meanings.KindOf(ref))) refuse(estimator, ref);
       const Call& call = graph.calls[ref.index()];
-      for (const Ref part :
-           {call.args, call.state, call.list_items, call.dict_items})
+      for (const Ref part : {call.args, call.list_items, call.dict_items})
         add(part);
+      if (meanings.KindOf(ref).family != Family::kTreeModel) {
+        add(call.state);
+        continue;
+      }
+      const std::span<const Ref> state = graph.Items(call.state);
+      RETURN_IF_ERROR(ChargeWork(state.size() * sizeof(Ref)));
+      for (size_t i = 0; i + 1 < state.size(); i += 2) {
+        if (graph.Text(state[i]) != "tree_" ||
+            meanings.KindOf(state[i + 1]).family != Family::kTree)
+          add(state[i + 1]);
+      }
     }
   }
   return absl::OkStatus();

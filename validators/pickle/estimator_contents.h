@@ -12,7 +12,8 @@ namespace tensorgate::pickle {
 
 // scikit-learn calls whatever stands where it expects an estimator, and calls
 // its methods by names that the file chooses. So an estimator may not hold, at
-// any depth, an object whose methods reach files or evaluate text.
+// any depth, an object whose methods reach files, evaluate text or trust their
+// input.
 //
 // Calls `refuse(estimator, held)` for those among the calls from `first_call`
 // on that do. Each such object is reported for one estimator only.

@@ -23,6 +23,8 @@
 #include "validators/pickle/array_dtype.h"
 #include "validators/pickle/configuration_keys.h"
 #include "validators/pickle/estimator_contents.h"
+#include "validators/pickle/interpolation.h"
+#include "validators/pickle/item_attributes.h"
 #include "validators/pickle/names.h"
 #include "validators/pickle/states/states.h"
 
@@ -31,10 +33,8 @@ namespace {
 
 constexpr std::string_view kWhat = "memory for checking a pickle";
 
-bool HasFamilies(std::span<const Symbol* const> symbols) {
-  return std::ranges::any_of(symbols, [](const Symbol* symbol) {
-    return symbol->family != Family::kNone;
-  });
+bool HasFurtherTerms(const Symbol* symbol) {
+  return symbol->family != Family::kNone || symbol->takes_entries;
 }
 
 }  // namespace
@@ -57,23 +57,40 @@ absl::Status Policy::Check(const Origin& origin) {
   CheckPlacement(from);
   CheckConfigurationKeys(graph_, from.texts, from.containers, origin,
                          findings_);
-  // In a pickle that broke off, objects only look incomplete.
-  if (done_.roots > from.roots &&
-      HasFamilies(DropPrefix(meanings_.symbols, from.globals)))
-    RETURN_IF_ERROR(
-        CheckStates(meanings_, from.calls, budget_, origin, findings_));
-  const auto is_estimator = [](const Symbol* symbol) {
-    return symbol->family >= Family::kEstimator;
-  };
+  return CheckProfileObjects(from);
+}
+
+// Most pickles import no class that these passes look at, and skip them.
+absl::Status Policy::CheckProfileObjects(const Progress& from) {
   if (std::ranges::none_of(DropPrefix(meanings_.symbols, from.globals),
-                           is_estimator))
+                           HasFurtherTerms))
     return absl::OkStatus();
+  const auto refuse = [&](Ref object, std::string_view cause, Ref place) {
+    Refuse(meanings_.MakerOf(object), absl::StrCat(Describe(object), cause),
+           graph_.calls[place.index()].offset);
+  };
+  // In a pickle that broke off, objects only look incomplete.
+  if (done_.roots > from.roots)
+    RETURN_IF_ERROR(
+        CheckStates(meanings_, from.calls, budget_, *origin_, findings_));
+  RETURN_IF_ERROR(
+      CheckItemAttributes(meanings_, from.calls, budget_, [&](Ref object) {
+        refuse(object, " has a key that could stand for a special method",
+               object);
+      }));
+  ASSIGN_OR_RETURN(const Ref node,
+                   FindJoinedInterpolation(meanings_, from.calls));
+  if (node.is(Kind::kCall))
+    refuse(node,
+           " is in a configuration whose \"$\" and \"{\" could be joined into "
+           "a call of any resolver",
+           node);
   return CheckEstimatorContents(
       meanings_, from.calls, budget_, [&](Ref estimator, Ref held) {
-        Refuse(meanings_.MakerOf(estimator),
-               absl::StrCat(Describe(estimator), " holds ", Describe(held),
+        refuse(estimator,
+               absl::StrCat(" holds ", Describe(held),
                             ", whose methods it could call"),
-               graph_.calls[held.index()].offset);
+               held);
       });
 }
 

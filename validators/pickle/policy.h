@@ -71,6 +71,7 @@ class Policy {
   };
 
   absl::Status CheckUses(const Progress& from);
+  absl::Status CheckProfileObjects(const Progress& from);
   void CheckCall(Ref object, uint32_t clock);
   void CheckAddedItems(Ref object, const Call& call);
   void CheckChange(const Change& change);

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/slice.h"
+#include "validators/pickle/arrays.h"
 #include "validators/pickle/interpolation.h"
 #include "validators/pickle/members.h"
 #include "validators/pickle/signature.h"
@@ -79,29 +80,38 @@ bool SignatureMatcher::MatchesTerm(std::string_view term, Ref value) {
               : is_choice(value));
 }
 
+// A key or a value that holds no text but what FindJoinedInterpolation() reads.
+bool SignatureMatcher::IsConfigurationLeaf(Ref value) const {
+  const std::optional<PickledBytes> bytes = FindBytes(meanings_, value);
+  if (bytes) return bytes->blob.is_held();
+  if (!value.is(Kind::kCall)) return !value.is_container();
+  const Role role = meanings_.RoleOf(value);
+  return role == Role::kUnlisted || role == Role::kPath ||
+         role == Role::kEnum || role == Role::kDevice;
+}
+
 // OmegaConf resolves whatever text it finds in a node, or in a node's place.
 bool SignatureMatcher::IsConfigurationContent(Ref value) {
   if (value.is_text()) {
     steps_ += graph_.Text(value).size() / sizeof(void*);
     return HasOnlyHarmlessResolvers(graph_.Text(value));
   }
-  // A long string of Python 2 is kept as bytes.
-  if (value.is(Kind::kBytes)) return graph_.blobs[value.index()].is_held();
-  if (!value.is_container()) {
-    // These two can make a subclass of str, and the rest hold further text.
-    const Role role = meanings_.RoleOf(value);
-    return role != Role::kVersion && role != Role::kScalar &&
-           !MakesContainer(role) && !MakesTensor(role) &&
-           (!MakesPlainObject(role) || role == Role::kEnum ||
-            MatchesValue('g', value));
-  }
+  if (!value.is_container())
+    return IsConfigurationLeaf(value) || IsConfigurationNode(value);
   const std::span<const Ref> items = graph_.Items(value);
-  const size_t step = value.is(Kind::kDict) ? 2 : 1;
   steps_ += items.size();
-  for (size_t i = step - 1; i < items.size(); i += step) {
-    if (!MatchesValue('g', items[i])) return false;
+  for (size_t i = 0; i < items.size(); ++i) {
+    const bool is_key = value.is(Kind::kDict) && i % 2 == 0;
+    if (!(is_key ? IsConfigurationLeaf(items[i])
+                 : IsConfigurationNode(items[i])))
+      return false;
   }
   return true;
+}
+
+bool SignatureMatcher::IsConfigurationNode(Ref value) const {
+  return meanings_.IsForeign(value) ||
+         meanings_.KindOf(value).family == Family::kConfiguration;
 }
 
 bool SignatureMatcher::MatchesProfileValue(char letter, Ref value) {

@@ -87,6 +87,8 @@ class SignatureMatcher {
   bool IsArrayState(Ref state);
   bool HasObjectForEachElement(Ref state) const;
   bool IsConfigurationContent(Ref value);
+  bool IsConfigurationLeaf(Ref value) const;
+  bool IsConfigurationNode(Ref value) const;
   bool HasChanged(Ref value) const {
     return value.is_container() &&
            graph_.containers[value.index()].changed_at > at_;

@@ -15,6 +15,7 @@ from sklearn import (
     discriminant_analysis,
     ensemble,
     feature_selection,
+    gaussian_process,
     impute,
     linear_model,
     mixture,
@@ -28,6 +29,7 @@ from sklearn import (
     svm,
     tree,
 )
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.feature_extraction import text
 
 ROWS, FEATURES = 30, 4
@@ -67,6 +69,14 @@ def models() -> dict[str, Any]:
             max_iter=2, min_samples_leaf=3
         ),
         "mlp": neural_network.MLPClassifier((3,), max_iter=2, random_state=0),
+        "process": gaussian_process.GaussianProcessRegressor(optimizer=None),
+        "imputed": pipeline.make_pipeline(
+            impute.IterativeImputer(max_iter=1),
+            preprocessing.FunctionTransformer(np.log1p),
+            feature_selection.SelectFromModel(linear_model.Ridge()),
+            preprocessing.TargetEncoder(target_type="continuous", cv=2),
+        ),
+        "bagging": ensemble.BaggingRegressor(tree.DecisionTreeRegressor(max_depth=1), 2),
         "bayes": naive_bayes.GaussianNB(),
         "lda": discriminant_analysis.LinearDiscriminantAnalysis(),
         "kmeans": cluster.KMeans(2, n_init=1, random_state=0),
@@ -99,5 +109,4 @@ def write(folder: Path) -> None:
         model.fit(TEXTS if name == "text" else features(), labels if is_classifier else range(ROWS))
         joblib.dump(model, folder / f"{name}.joblib")
         (folder / f"{name}.pkl").write_bytes(pickle.dumps(model, 4))
-        if name not in ("kd_tree", "ball_tree", "density"):
-            skops.io.dump(model, folder / f"{name}.skops")
+        skops.io.dump(model, folder / f"{name}.skops")

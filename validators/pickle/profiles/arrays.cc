@@ -37,6 +37,7 @@ constexpr Row kNumpyRows[] = {
     {"numpy",
      "bool bool_ int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 "
      "complex64 complex128 number object_ str_", kInertValue},
+    {"numpy", "exp expm1 log log10 log1p log2 mean sqrt square", kInertValue},
     {"numpy", "matrix memmap", {Role::kArrayClass}},
     {"numpy.ma.core",
      "_mareconstruct",

@@ -8,6 +8,7 @@ namespace {
 constexpr Row kPythonRows[] = {
     {"builtins", "list dict tuple int float bool str", kInertValue},
     {"typing", "Any Dict List Tuple", kInertValue},
+    {"types", "SimpleNamespace", {.role = Role::kInstance, .reduce = "", .fields = ""}},
     // Python 3.11 pickles the member of an enum by its name.
     {"builtins", "getattr", {Role::kEnum, "Ju"}},
 };

@@ -6,14 +6,15 @@ namespace tensorgate::pickle {
 namespace {
 
 // clang-format off
-// `memory` is a folder of pickles, and `input` can make a vectorizer open files. The next three
-// name a method to call, and the last two switch checks off.
+// `memory` is a folder of pickles, and `input` can make a vectorizer open files. A path of
+// attributes in `importance_getter` can load a native library. The next three name a method to
+// call, and the last three switch checks off.
 constexpr const char* kTerms =
-    "memory:n input=content "
+    "memory:n input=content importance_getter=auto,coef_,feature_importances_ "
     "stack_method_=predict,predict_proba,decision_function,drop "
     "chain_method_=predict,predict_proba,predict_log_proba,decision_function "
     "_response_method=predict,predict_proba,predict_log_proba,decision_function "
-    "_impl:- _in_fit:-";
+    "_impl:- _in_fit:- _sparse_kernels:-";
 
 constexpr Symbol Estimator(Family family = Family::kEstimator) {
   return {.role = Role::kInstance, .new_object = "", .fields = kTerms, .family = family};
@@ -56,6 +57,7 @@ constexpr Row kScikitLearnRows[] = {
      "LatentDirichletAllocation", Estimator()},
     {"sklearn.decomposition._nmf sklearn.decomposition.nmf", "MiniBatchNMF NMF", Estimator()},
     {"sklearn.decomposition._pca sklearn.decomposition.pca", "PCA", Estimator()},
+    {"sklearn.decomposition._sparse_pca", "MiniBatchSparsePCA SparsePCA", Estimator()},
     {"sklearn.decomposition._truncated_svd sklearn.decomposition.truncated_svd",
      "TruncatedSVD", Estimator()},
     {"sklearn.discriminant_analysis",
@@ -78,11 +80,12 @@ constexpr Row kScikitLearnRows[] = {
     {"sklearn.ensemble._weight_boosting sklearn.ensemble.weight_boosting",
      "AdaBoostClassifier AdaBoostRegressor", Estimator()},
     {"sklearn.feature_extraction._dict_vectorizer sklearn.feature_extraction.dict_vectorizer",
-     "DictVectorizer", Estimator()},
+     "DictVectorizer", Estimator(Family::kVocabulary)},
     {"sklearn.feature_extraction._hash sklearn.feature_extraction.hashing",
      "FeatureHasher", Estimator()},
     {"sklearn.feature_extraction.text",
-     "CountVectorizer HashingVectorizer TfidfTransformer TfidfVectorizer", Estimator()},
+     "CountVectorizer TfidfVectorizer", Estimator(Family::kVocabulary)},
+    {"sklearn.feature_extraction.text", "HashingVectorizer TfidfTransformer", Estimator()},
     {"sklearn.feature_selection._from_model sklearn.feature_selection.from_model",
      "SelectFromModel", Estimator()},
     {"sklearn.feature_selection._rfe sklearn.feature_selection.rfe", "RFE RFECV", Estimator()},
@@ -93,8 +96,16 @@ constexpr Row kScikitLearnRows[] = {
      Estimator()},
     {"sklearn.feature_selection._variance_threshold sklearn.feature_selection.variance_threshold",
      "VarianceThreshold", Estimator()},
+    {"sklearn.gaussian_process._gpc",
+     "GaussianProcessClassifier _BinaryGaussianProcessClassifierLaplace", Estimator()},
+    {"sklearn.gaussian_process._gpr", "GaussianProcessRegressor", Estimator()},
+    {"sklearn.gaussian_process.kernels",
+     "ConstantKernel DotProduct ExpSineSquared Exponentiation Matern Product RBF "
+     "RationalQuadratic Sum WhiteKernel", kPlainInstance},
     {"sklearn.impute._base", "MissingIndicator SimpleImputer", Estimator()},
     {"sklearn.impute._iterative", "IterativeImputer", Estimator()},
+    {"sklearn.impute._iterative",
+     "_ImputerTriplet", {.role = Role::kInstance, .new_object = "***"}},
     {"sklearn.impute._knn", "KNNImputer", Estimator()},
     {"sklearn.isotonic", "IsotonicRegression", Estimator()},
     {"sklearn.kernel_approximation",
@@ -127,6 +138,9 @@ constexpr Row kScikitLearnRows[] = {
      "SGDClassifier SGDOneClassSVM SGDRegressor", Estimator()},
     {"sklearn.linear_model._theil_sen sklearn.linear_model.theil_sen",
      "TheilSenRegressor", Estimator()},
+    {"sklearn.manifold._mds", "MDS", Estimator()},
+    {"sklearn.manifold._spectral_embedding", "SpectralEmbedding", Estimator()},
+    {"sklearn.manifold._t_sne", "TSNE", Estimator()},
     {"sklearn.mixture._bayesian_mixture sklearn.mixture.bayesian_mixture",
      "BayesianGaussianMixture", Estimator()},
     {"sklearn.mixture._gaussian_mixture sklearn.mixture.gaussian_mixture",
@@ -167,6 +181,7 @@ constexpr Row kScikitLearnRows[] = {
      "LabelBinarizer LabelEncoder MultiLabelBinarizer", Estimator()},
     {"sklearn.preprocessing._polynomial sklearn.preprocessing.data sklearn.preprocessing._data",
      "PolynomialFeatures", Estimator()},
+    {"sklearn.preprocessing._target_encoder", "TargetEncoder", Estimator()},
     {"sklearn.random_projection", "GaussianRandomProjection SparseRandomProjection", Estimator()},
     {"sklearn.semi_supervised._label_propagation", "LabelPropagation LabelSpreading", Estimator()},
     {"sklearn.semi_supervised._self_training", "SelfTrainingClassifier", Estimator()},

@@ -23,6 +23,9 @@ absl::Status CheckTreeModel(StateReader& reader, Ref model);
 absl::Status CheckBoosting(StateReader& reader, Ref model);
 absl::Status CheckHistogramBoosting(StateReader& reader, Ref model);
 
+// In vocabulary.cc.
+absl::Status CheckVocabulary(StateReader& reader, Ref vectorizer);
+
 // In points.cc.
 absl::Status CheckBinaryTree(StateReader& reader, Ref tree);
 absl::Status CheckNeighbors(StateReader& reader, Ref model);

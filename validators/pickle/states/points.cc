@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "validators/pickle/states/checks.h"
 
 namespace tensorgate::pickle {
@@ -51,6 +52,8 @@ absl::Status CheckMetric(const StateReader& reader, Ref metric,
       reader.graph().Items(reader.StateOf(metric));
   if (reader.FamilyOf(metric) != Family::kMetric || state.size() != 3)
     return Unclear("no plain metric");
+  if (reader.ClassOf(metric).starts_with("Haversine") && width != 2)
+    return Broken("a metric for another number of features");
   if (reader.ClassOf(metric) != "MinkowskiDistance64") return absl::OkStatus();
   ASSIGN_OR_RETURN(const uint64_t weights,
                    reader.LengthOf(state[1], "weights"));
@@ -71,6 +74,36 @@ absl::Status CheckWidth(const StateReader& reader, Ref model, uint64_t width) {
   return absl::StrContains(name.module, "._")
              ? Unclear("no plain number of features")
              : absl::OkStatus();
+}
+
+// Further parameters, such as norms, are indexed unchecked.
+bool AreUsualParameters(const Graph& graph, Ref parameters) {
+  const std::span<const Ref> items = graph.Items(parameters);
+  CountWork(items.size() * sizeof(Ref));
+  for (size_t i = 0; i < items.size(); i += 2) {
+    if (graph.Text(items[i]) != "p" && graph.Text(items[i]) != "w")
+      return false;
+  }
+  return parameters.is(Kind::kNone) || parameters.is(Kind::kDict);
+}
+
+// Fails if a search could reach native code with an input of any width.
+absl::Status CheckSearch(const StateReader& reader, Ref model) {
+  const Graph& graph = reader.graph();
+  const auto text = [&](std::string_view name) {
+    return graph.Text(reader.Attribute(model, name));
+  };
+  if (text("metric").empty() || (text("metric") == "precomputed" &&
+                                 text("effective_metric_") != "precomputed"))
+    return Unclear("a metric of its own");
+  for (const char* name : {"metric_params", "effective_metric_params_"}) {
+    if (!AreUsualParameters(graph, reader.Attribute(model, name)))
+      return Unclear("a metric with parameters other than p and w");
+  }
+  if (reader.ClassOf(model) == "RadiusNeighborsClassifier" &&
+      !text("_fit_method").ends_with("_tree") && text("weights") != "distance")
+    return Unclear("a search without a tree, which takes input of any width");
+  return absl::OkStatus();
 }
 
 // A sparse matrix is passed to libsvm as its values alone.
@@ -145,6 +178,7 @@ absl::Status CheckNeighbors(StateReader& reader, Ref model) {
   if (array.is(Kind::kNone)) return absl::OkStatus();
   ASSIGN_OR_RETURN(const Shape points, reader.ShapeOf(array, 2, "points"));
   RETURN_IF_ERROR(CheckWidth(reader, model, points[1]));
+  RETURN_IF_ERROR(CheckSearch(reader, model));
   const Ref count = reader.Attribute(model, "n_samples_fit_");
   if (!count.is(Kind::kNone) && reader.graph().Size(count) != points[0])
     return Broken("a count of points that is not theirs");
@@ -177,13 +211,15 @@ absl::Status CheckSupportVectors(StateReader& reader, Ref model) {
       reader.graph().Text(reader.Attribute(model, "kernel"));
   if (kernel.empty()) return Unclear("a kernel of its own");
   if (kernel == "precomputed") {
+    if (layout != Family::kNone)
+      return Broken("sparse support vectors, whose values it would index by");
     const Shape fitted =
         FindShape(reader.graph(), reader.Attribute(model, "shape_fit_"))
             .value_or(Shape());
     RETURN_IF_ERROR(reader.CheckIndices(indices, "support indices",
                                         fitted.empty() ? 0 : fitted[0]));
   }
-  if (shape[0] != count && (kernel != "precomputed" || layout != Family::kNone))
+  if (shape[0] != count && kernel != "precomputed")
     return Broken("support vectors and indices of different lengths");
   ASSIGN_OR_RETURN(
       const std::vector<int64_t> of_class,

@@ -19,6 +19,14 @@ namespace {
 
 constexpr std::string_view kWhat = "memory for checking an object's state";
 
+bool IsInteger(const ArrayDType& type) {
+  return type.kind == 'i' || type.kind == 'u';
+}
+
+std::optional<uint64_t> StoredLength(const PickledBytes& bytes) {
+  return bytes.is_text ? Latin1Length(bytes.blob.held) : bytes.blob.length;
+}
+
 int64_t ToInteger(ByteSpan bytes, const ArrayDType& type) {
   uint64_t bits = 0;
   for (size_t i = 0; i < bytes.size(); ++i)
@@ -142,6 +150,30 @@ std::vector<RecordField> StateReader::FieldsOf(Ref array) const {
                : std::vector<RecordField>();
 }
 
+absl::StatusOr<int64_t> StateReader::Integer(Ref value, std::string_view what) {
+  if (const std::optional<int64_t> plain = graph_.Int(value)) return *plain;
+  const auto unclear = [&] {
+    return Unclear(absl::StrCat("no integer as ", what));
+  };
+  if (meanings_.MadeBy(value) != Role::kScalar ||
+      meanings_.misused.contains(value))
+    return unclear();
+  const ArrayDType& type = *meanings_.DTypeOf(meanings_.Arguments(value)[0]);
+  const std::optional<PickledBytes> bytes =
+      FindBytes(meanings_, meanings_.Arguments(value)[1]);
+  if (!IsInteger(type) || !bytes ||
+      StoredLength(*bytes) != type.descr.item_bytes)
+    return unclear();
+  const Budget::Loan loan(budget_);
+  int64_t integer = 0;
+  RETURN_IF_ERROR(
+      ForEachPiece(*bytes, type.descr.item_bytes, budget_, [&](ByteSpan piece) {
+        integer = ToInteger(piece, type);
+        return absl::OkStatus();
+      }));
+  return integer;
+}
+
 absl::Status StateReader::ForEach(Ref array, std::string_view what,
                                   Consumer consume, const RecordField* field) {
   ASSIGN_OR_RETURN(const uint64_t length, LengthOf(array, what));
@@ -150,13 +182,12 @@ absl::Status StateReader::ForEach(Ref array, std::string_view what,
   const ArrayDType* item = meanings_.DTypeOf(parts.dtype);
   const ArrayDType* type = field != nullptr ? field->type : item;
   const std::optional<PickledBytes> bytes = FindBytes(meanings_, parts.data);
-  if (type == nullptr || (type->kind != 'i' && type->kind != 'u') || !bytes ||
+  if (type == nullptr || !IsInteger(*type) || !bytes ||
       (field != nullptr && !field->shape.empty()))
     return Unclear(absl::StrCat("no integers as ", what));
   const uint64_t item_bytes = item->descr.item_bytes;
   RETURN_IF_ERROR(ChargeWork(bytes->blob.length));
-  const std::optional<uint64_t> stored =
-      bytes->is_text ? Latin1Length(bytes->blob.held) : bytes->blob.length;
+  const std::optional<uint64_t> stored = StoredLength(*bytes);
   if (!stored || (CheckedU64(length) * item_bytes).ToOptional() != stored)
     return Broken(absl::StrCat(what, " whose data does not fit their shape"));
   return ForEachPiece(*bytes, item_bytes, budget_, [&](ByteSpan piece) {

@@ -58,6 +58,9 @@ class StateReader {
                                 std::string_view what) const;
   absl::StatusOr<uint64_t> LengthOf(Ref array, std::string_view what) const;
 
+  // An int, or NumPy's scalar for one.
+  absl::StatusOr<int64_t> Integer(Ref value, std::string_view what);
+
   // Passes the integers of a vector, or of one field of a vector of records.
   absl::Status ForEach(Ref array, std::string_view what, Consumer consume,
                        const RecordField* field = nullptr);

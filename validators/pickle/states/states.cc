@@ -37,6 +37,8 @@ absl::Status CheckState(StateReader& reader, Ref object, Family family) {
       return CheckSupportVectors(reader, object);
     case Family::kCenters:
       return CheckCenters(reader, object);
+    case Family::kVocabulary:
+      return CheckVocabulary(reader, object);
     default:
       return absl::OkStatus();
   }
@@ -55,7 +57,7 @@ absl::Status CheckStates(const Meanings& meanings, size_t first_call,
     if (family == Family::kNone || meanings.misused.contains(object)) continue;
     const Budget::Loan loan(budget);
     absl::Status status = CheckState(reader, object, family);
-    if (family > Family::kEstimator && reader.HoldsCallable(object))
+    if (family >= Family::kTreeModel && reader.HoldsCallable(object))
       status.Update(Unclear("a class or function among its attributes"));
     if (status.ok()) continue;
     const Rule* rule = RuleOf(status);

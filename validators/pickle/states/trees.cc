@@ -72,6 +72,23 @@ absl::Status CheckNoPreprocessor(const StateReader& reader, Ref model) {
                    "number");
 }
 
+// The first predictions pass through the loss and its link, which must keep
+// their shape.
+bool IsPlainLoss(const StateReader& reader, Ref loss) {
+  const auto is_from = [&](Ref object, std::string_view module) {
+    const Ref maker = reader.meanings().MakerOf(object);
+    return maker.is(Kind::kGlobal) &&
+           reader.graph().globals[maker.index()].module == module;
+  };
+  if (reader.HoldsCallable(loss)) return false;
+  if (is_from(loss, "sklearn.ensemble._gb_losses")) return true;
+  const Ref link = reader.Attribute(loss, "link");
+  return is_from(loss, "sklearn._loss.loss") &&
+         reader.Attribute(loss, "is_multiclass").is(Kind::kNone) &&
+         is_from(link, "sklearn._loss.link") &&
+         reader.graph().Items(reader.StateOf(link)).empty();
+}
+
 // The number of columns in the first predictions, which the trees add to.
 absl::StatusOr<uint64_t> InitialColumns(StateReader& reader, Ref model) {
   const Graph& graph = reader.graph();
@@ -83,17 +100,18 @@ absl::StatusOr<uint64_t> InitialColumns(StateReader& reader, Ref model) {
         .Size(columns.is(Kind::kNone) ? reader.Attribute(loss, "K") : columns)
         .value_or(0);
   }
-  const std::string_view kind = reader.ClassOf(start);
-  if (!kind.starts_with("Dummy") ||
+  const bool classifies = reader.ClassOf(model).ends_with("Classifier");
+  if (reader.ClassOf(start) !=
+          (classifies ? "DummyClassifier" : "DummyRegressor") ||
       graph.Int(reader.Attribute(start, "n_outputs_")) != 1 ||
       reader.HoldsCallable(start))
     return Unclear("an initial estimator of its own");
-  if (kind == "DummyRegressor" ||
-      !absl::StrContains(reader.ClassOf(loss), "Multinomial") ||
-      !reader.Attribute(loss, "is_multiclass").is(Kind::kNone) ||
-      graph.Text(reader.Attribute(start, "strategy")) != "prior" ||
-      graph.Text(reader.Attribute(start, "_strategy", "strategy")) != "prior")
+  if (!IsPlainLoss(reader, loss)) return Unclear("a loss of its own");
+  if (!classifies || !absl::StrContains(reader.ClassOf(loss), "Multinomial"))
     return 1;
+  if (graph.Text(reader.Attribute(start, "strategy")) != "prior" ||
+      graph.Text(reader.Attribute(start, "_strategy", "strategy")) != "prior")
+    return Unclear("an initial estimator of its own");
   return reader.LengthOf(reader.Attribute(start, "class_prior_"), "priors");
 }
 
