@@ -1,9 +1,9 @@
 // Reads the dataclasses of torch/distributed/checkpoint/metadata.py:
 //
 //   Metadata
-//     state_dict_metadata  {name: TensorStorageMetadata or
-//     BytesStorageMetadata} storage_data         {MetadataIndex(fqn, offset):
-//     _StorageInfo}
+//     state_dict_metadata  {name: TensorStorageMetadata|BytesStorageMetadata}
+//     storage_data         {MetadataIndex(fqn, offset): _StorageInfo}
+//     planner_data         {name: its keys and indexes in the nested dict}
 //   TensorStorageMetadata  properties, size, chunks
 //   TensorProperties       the state (dtype, layout, requires_grad, ...)
 //   ChunkStorageMetadata   offsets, sizes
@@ -15,13 +15,18 @@
 
 #include "objects/distributed_metadata.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "objects/contents.h"
 #include "objects/foreign_arrays.h"
@@ -84,10 +89,14 @@ class MetadataReader {
       RETURN_IF_ERROR(ReadIndex(index, span));
       RETURN_IF_ERROR(At(ReadPlace(place, span), {.tensor = span.name}));
     }
+    RETURN_IF_ERROR(CheckPaths(fields, metadata));
     return metadata;
   }
 
  private:
+  // The steps to an item in the nested state dict, as parts of its name.
+  using Path = std::vector<std::string_view>;
+
   // The memo lets a small pickle use one large object many times, so every
   // look is paid for.
   absl::StatusOr<Contents> Open(Ref ref) {
@@ -195,6 +204,72 @@ class MetadataReader {
       RETURN_IF_ERROR(budget_.Append(span.transforms, name, kWhat));
     }
     return absl::OkStatus();
+  }
+
+  // dcp_to_torch_save() puts an empty tensor at each item's path, and fills it
+  // from the item whose name is that path, joined by dots. Another path would
+  // give one item's values in another's type, or drop an item.
+  absl::Status CheckPaths(const Contents& fields,
+                          const DistributedMetadata& metadata) {
+    const Ref data = Field(fields, "planner_data");
+    // Other planners keep other things here. torch cannot look a name up in a
+    // list, and an unlisted class has been reported or admitted.
+    if (!IsDict(checkpoint_, data) &&
+        (!data.is(Kind::kCall) ||
+         checkpoint_.meanings().RoleOf(data) == Role::kUnlisted))
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Contents mapping, Dict(fields, "planner_data"));
+    absl::flat_hash_map<std::string_view, Ref> by_name;
+    for (const auto& [key, steps] : mapping.entries) {
+      ASSIGN_OR_RETURN(const std::string_view name,
+                       Name(key, "a key of planner_data"));
+      by_name[name] = steps;
+    }
+    std::vector<Path> paths;
+    for (const DistributedMetadata::Item& item : metadata.items) {
+      RETURN_IF_ERROR(budget_.MakeRoom(paths, kWhat));
+      Path& path = paths.emplace_back();
+      if (const auto found = by_name.find(item.name); found != by_name.end()) {
+        RETURN_IF_ERROR(At(ReadPath(found->second, item.name, path),
+                           {.tensor = item.name}));
+      } else {
+        RETURN_IF_ERROR(budget_.Append(path, item.name, kWhat));
+      }
+    }
+    // In this order, the paths beneath one follow it at once.
+    std::ranges::sort(paths);
+    const auto is_above = [](const Path& above, const Path& path) {
+      return std::ranges::equal(above, Prefix(path, above.size()));
+    };
+    const auto above = std::ranges::adjacent_find(paths, is_above);
+    if (above == paths.end()) return absl::OkStatus();
+    return Fault(rules::kTorchStructure,
+                 absl::StrCat("in the metadata, planner_data makes ",
+                              Quote(above->back()),
+                              " both an item and a container of items"));
+  }
+
+  absl::Status ReadPath(Ref steps, std::string_view name, Path& path) {
+    const auto differs = [] {
+      return IsNot("its path in planner_data", "the one that its name spells");
+    };
+    if (!steps.is_sequence()) return differs();
+    for (const Ref step : graph_.Items(steps)) {
+      std::string digits;
+      // A negative index would count from the end of a list.
+      if (step.is_int() && graph_.Size(step)) {
+        digits = absl::StrCat(*graph_.Size(step));
+      } else if (!step.is(Kind::kText)) {
+        return differs();
+      }
+      const std::string_view text = step.is_int() ? digits : graph_.Text(step);
+      if ((!path.empty() && !absl::ConsumePrefix(&name, ".")) ||
+          !name.starts_with(text))
+        return differs();
+      RETURN_IF_ERROR(budget_.Append(path, Prefix(name, text.size()), kWhat));
+      name = DropPrefix(name, text.size());
+    }
+    return name.empty() && !path.empty() ? absl::OkStatus() : differs();
   }
 
   const Checkpoint& checkpoint_;

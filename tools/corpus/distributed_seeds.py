@@ -199,6 +199,17 @@ def two_ranks() -> bytes:
     return bundle(head + rest, files)
 
 
+def planned(paths: object, *names: str) -> bytes:
+    """Items with these names, and `paths` as their planner_data."""
+    saved = save(7)
+    places = {
+        index(name): place(relative_path=FILE, offset=number * len(saved), length=len(saved))
+        for number, name in enumerate(names)
+    }
+    pickled = metadata(dict.fromkeys(names, BYTES), places, planner_data=paths)
+    return bundle(pickled, {FILE: saved * len(names)})
+
+
 def central_header(name: bytes, offset: int, method: int = 0) -> bytes:
     fields = (b"PK\1\2", 20, 20, 0, method, 0, 0, 0, 1, 1, len(name), 0, 0, 0, 0, 0, offset)
     return struct.pack("<4s6H3I5H2I", *fields) + name
@@ -270,6 +281,11 @@ CHECKPOINTS = {
     "ok.array_item": item(save(ARRAY)),
     "ok.item_with_tensor": item(save((1, view([2], 2)), b"ab")),
     "ok.unused_value": checkpoint({}, [("x", None, VALUE)]),
+    "ok.paths": planned(
+        {"a.0.b": ("a", 0, "b"), "a.1": ["a", 1], "c.d.0": ("c.d", "0"), "unused": 1},
+        *("a.0.b", "a.1", "c.d.0", "c"),
+    ),
+    "ok.other_planner": planned(["w"], "w"),
     "ok.directory_of_first_save": hiding(central_header(b"a/data.pkl", 0)),
     "byte-order-assumed.span": item(archive({"data.pkl": b"\x80\x02K\1."})),
     "other-reading.hidden_pickle": hiding(central_header(b"a/data.pkl", 9)),
@@ -293,7 +309,7 @@ CHECKPOINTS = {
     "pickle-dangerous-global.in_metadata": metadata({}, {}, planner_data=GETCWD),
     "pickle-global.own_class_in_item": item(save(BYTES)),
     "pickle-misuse.called_class": metadata({}, {}, storage_meta=call(MODULE, "StorageMeta")),
-    "unnamed-array.in_metadata": metadata({}, {}, planner_data=ARRAY),
+    "unnamed-array.in_metadata": metadata({}, {}, planner_data=[ARRAY]),
     "unnamed-array.unused_chunk": checkpoint({}, [("w", [0], PAIR)]),
     "chunk-tiling.gap": tiled([3, 3], PINWHEEL[:4]),
     "chunk-tiling.overlap": tiled([3], [([0], [2]), ([1], [2])]),
@@ -344,6 +360,17 @@ CHECKPOINTS = {
     "torch-structure.length": one(PAIR, length=None),
     "torch-structure.transforms": one(PAIR, transform_descriptors="stream.zstd/1"),
     "torch-structure.transform": one(PAIR, transform_descriptors=[1]),
+    "torch-structure.path_of_another": planned({"w": ("w",), "junk": ("w",)}, "w", "junk"),
+    "torch-structure.path_too_short": planned({"a.b": ("a",)}, "a.b"),
+    "torch-structure.path_without_dot": planned({"ab": ("a", "b")}, "ab"),
+    "torch-structure.path_empty": planned({"": ()}, ""),
+    "torch-structure.path_as_text": planned({"w": "w"}, "w"),
+    "torch-structure.path_with_bool": planned({"a.1": ("a", b"\x88")}, "a.1"),
+    "torch-structure.path_from_end": planned({"a.0": ("a", 0), "a.-1": ("a", -1)}, "a.0", "a.-1"),
+    "torch-structure.path_through_item": planned({"a.0": ("a", 0)}, "a.0", "a"),
+    "torch-structure.planner_key": planned({1: ("w",)}, "w"),
+    "torch-structure.planner_object": planned(NAMESPACE, "w"),
+    "pickle-global.planner_class": planned(instance("Plan", module="mine"), "w"),
     "pickle-global.another_class_first": b"\x80\x02" + BYTES + b".",
     "other-reading.imitation.__0": b"\x80\x02" + NAMESPACE + b".",
 }
