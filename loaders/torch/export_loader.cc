@@ -31,6 +31,7 @@
 #include "loaders/members.h"
 #include "loaders/torch/formats.h"
 #include "loaders/torch/sample_inputs.h"
+#include "loaders/torch/zip_kind.h"
 #include "objects/publish.h"
 #include "parsers/json/json_tree.h"
 #include "tensorgate/text.h"
@@ -164,9 +165,16 @@ class ExportLoader {
   }
 
   absl::Status LoadProgram(const ZipMember& member) {
-    // torch cuts off five characters, whatever they are.
-    Program program{
-        .name = DropSuffix(DropPrefix(LocalName(member), sizeof "models"), 5)};
+    Program program{.name = DropPrefix(LocalName(member), sizeof "models")};
+    // torch cuts off five code points, whatever they are, and finds the
+    // program's other members by what is left.
+    if (!absl::ConsumeSuffix(&program.name, ".json")) {
+      return Fault(rules::kTorchExport,
+                   member.label() +
+                       " is a program to torch, and is not checked since its "
+                       "name does not end in .json",
+                   {member.header_offset});
+    }
     for (const std::string_view kind : {"weights", "constants"}) {
       if (Find(absl::StrCat("data/", kind, "/", program.name, ".pt"))) {
         return Fault(rules::kTorchExport,
@@ -375,16 +383,12 @@ class ExportLoader {
     for (const ZipMember& member : archive_.members()) {
       const Use& use = UseOf(member);
       const std::string_view name = LocalName(member);
-      if (absl::StrContainsIgnoreCase(member.name, "data/aotinductor/")) {
-        context_.findings().Add(rules::kProgramCode,
-                                "the archive holds a model that AOTInductor "
-                                "compiled, which torch loads as native code");
-      } else if (use.is_checked || member.is_folder()) {
-        continue;
-      } else if (use.storage != nullptr) {
+      if (use.is_checked || member.is_folder()) continue;
+      if (use.storage != nullptr) {
         // One that is named like a file would be loaded by whoever unzips it.
         if (!absl::StrContains(name, '.')) continue;
       } else if (note_extras && !name.starts_with("extra/") &&
+                 !IsCompiledCode(member.name) &&
                  !torch_export::IsOneOf(name, kSettings)) {
         context_.findings().Add(rules::kExtraMember,
                                 member.label() + " is not part of a program",

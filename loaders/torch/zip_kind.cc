@@ -11,6 +11,7 @@
 #include "base/opened_file.h"
 #include "base/rules/torch.h"
 #include "base/slice.h"
+#include "containers/container.h"
 #include "loaders/format_table.h"
 #include "tensorgate/text.h"
 
@@ -81,7 +82,30 @@ bool StartsWithTorchMember(ByteSpan head) {
   return first.ok() && IsMarkerMember(first->name);
 }
 
+// AOTIModelPackageLoader (torch/csrc/inductor/aoti_package/) unpacks the names
+// that start with "data/aotinductor/MODEL" or "data/constants", once it has
+// merged repeated slashes. It then loads or compiles them by their extensions.
+bool IsCompiledCode(std::string_view name) {
+  if (absl::StrContains(name, "aotinductor") &&
+      absl::StrContains(PlainPath(name), "data/aotinductor/"))
+    return true;
+  return absl::StrContains(name, "constants") &&
+         HasExtension(name, ".so .pyd .dll .cpp .o .obj") &&
+         absl::StrContains(PlainPath(name), "data/constants");
+}
+
 ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings) {
+  // aoti_load_package() falls back on a loader that asks for no other member,
+  // so this holds for every kind of archive.
+  const auto compiled =
+      std::ranges::find_if(archive.members(), IsCompiledCode, &ZipMember::name);
+  if (compiled != archive.members().end()) {
+    findings.Add(rules::kProgramCode,
+                 compiled->label() +
+                     " is part of a compiled model to AOTInductor, which "
+                     "loads that as native code",
+                 {compiled->header_offset});
+  }
   // torch takes the folder from the first member.
   const std::string_view first =
       archive.members().empty() ? "" : archive.members().front().name;

@@ -27,7 +27,11 @@ struct ZipKind {
 bool MayBeTorchZip(const ZipArchive& archive);
 bool StartsWithTorchMember(ByteSpan head);
 
-// Reports a root folder that torch.load would not find.
+// Whether AOTInductor's package loader would take this member for a part of a
+// compiled model.
+bool IsCompiledCode(std::string_view name);
+
+// Reports compiled code, and a root folder that torch.load would not find.
 ZipKind IdentifyZip(const ZipArchive& archive, Findings& findings);
 
 }  // namespace tensorgate::torch

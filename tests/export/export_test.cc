@@ -5,7 +5,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tensorgate/model.h"
+#include "tensorgate/tensorgate.h"
 #include "tests/support/support.h"
 
 namespace tensorgate::test {
@@ -72,6 +72,18 @@ TEST(ExportTest, AdmittingDoesNotOpenTheGrammars) {
                                         {.allow_globals = {"os.getcwd"}});
   EXPECT_EQ(report.verdict, Verdict::kUnsafe);
   EXPECT_THAT(report.findings[0].message, HasSubstr("guards_code"));
+}
+
+// AOTInductor's loader takes any ZIP archive, whatever else that holds.
+TEST(ExportTest, AnotherKindOfZipNamedPt2IsNeitherOkNorSkipped) {
+  for (const char* name : {"other-reading.native_alone.pt2",
+                           "other-reading.native_beside_model.pt2"}) {
+    const TempFolder folder;
+    folder.Write("m/model.pt2", Bytes(name));
+    const Report report = Check(folder / "m");
+    ASSERT_EQ(report.files.size(), 1) << name;
+    EXPECT_NE(report.files[0].verdict, Verdict::kOk) << name;
+  }
 }
 
 TEST(ExportTest, IsNeverOkWhenMemoryRunsOut) {

@@ -18,6 +18,7 @@ PROGRAM = "models/model.json"
 WEIGHTS = "data/weights/model_weights_config.json"
 CONSTANTS = "data/constants/model_constants_config.json"
 INPUTS = "data/sample_inputs/model.pt"
+INNER_TENSOR = "torch.ops.export.access_subclass_inner_tensor.default"
 LEAF: Json = {"type": None, "context": None, "children_spec": []}
 X = {"as_tensor": {"name": "x"}}
 
@@ -152,6 +153,11 @@ def subgraph(name: str = "submod_1") -> Json:
     return {"as_graph": {"name": name, "graph": graph()}}
 
 
+def inner_tensor(attribute: Json, name: str = "attr") -> Json:
+    inputs = [{"name": "src_subclass_tensor", "arg": X}, {"name": name, "arg": attribute}]
+    return node(INNER_TENSOR) | {"inputs": inputs}
+
+
 def programs() -> dict[str, bytes]:
     wrap = "torch.ops.higher_order.wrap_with_set_grad_enabled"
     named = {"type": "collections.namedtuple", "children_spec": []}
@@ -193,6 +199,12 @@ def programs() -> dict[str, bytes]:
                 ),
             ]
         ),
+        "ok.size_output": out_spec([1, level("torch.Size", None, LEAF, LEAF)]),
+        "ok.inner_tensor": program(nodes=[inner_tensor({"as_string": "qdata"})]),
+        "program-code.inner_special": program(nodes=[inner_tensor({"as_string": "__class__"})]),
+        "program-code.inner_computed": program(nodes=[inner_tensor(X)]),
+        "program-code.inner_keyword": program(nodes=[inner_tensor({"as_string": "a"}, "other")]),
+        "program-code.inner_no_arguments": calls(INNER_TENSOR),
         "ok.lone_input": program(call={"in_spec": json.dumps([1, LEAF])}),
         "program-code.size_call": sizes("__import__('os').getcwd()"),
         "program-code.size_string": sizes("Add('1', Integer(1))"),
@@ -218,6 +230,8 @@ def programs() -> dict[str, bytes]:
             nodes=[node(wrap), node(wrap, X, X), node(wrap, X, subgraph(), name="f")]
         ),
         "program-code.subgraph_name": with_node(subgraph("__class__"), subgraph("a b")),
+        "program-code.subgraph_as_method": with_node(subgraph("apply")),
+        "program-code.subgraph_as_root_method": with_node(subgraph("print_readable")),
         "program-code.variable": program(
             inputs=[{"as_tensor": {"name": name}} for name in ("x=print()", "self", "", "0")],
             specs=[{"constant_input": {"name": "a b", "value": {"as_none": True}}}],
@@ -312,6 +326,14 @@ def archives() -> dict[str, Members]:
         "unsupported-version.version": {"archive_version": b"1"},
         "torch-export.no_version": {"archive_version": None},
         "torch-export.no_program": {PROGRAM: None},
+        # torch takes this for the program "model", since the last letter has two bytes.
+        "torch-export.code_points": {
+            PROGRAM: None,
+            "models/model.jso\u00e9": program(),
+            "data/weights/model._weights_config.json": config({}),
+            "data/constants/model._constants_config.json": config({}),
+            "data/sample_inputs/model..pt": b"",
+        },
         "torch-export.layout_27": {"serialized_exported_program.json": b"{}"},
         "torch-export.layout_28": {"data/weights/model.pt": saved(b"}")},
         "torch-export.also_checkpoint": {"data.pkl": b"\x80\x02}."},
@@ -329,12 +351,20 @@ def archives() -> dict[str, Members]:
         "view-bounds.export": weight(tensor_meta=meta((3, 3))),
         "torch-feature.dtype": weight(tensor_meta=meta(dtype=9)),
         "torch-feature.sparse": weight(tensor_meta=meta(layout=1)),
+        "torch-feature.meta": weight(tensor_meta=meta(device={"type": "meta", "index": None})),
         "torch-feature.no_data": {"data/weights/weight_0": b""},
         "torch-feature.two_types": {
             WEIGHTS: config({"a": payload(), "b": payload(tensor_meta=meta(dtype=4))})
         },
         "program-code.weight_name": {WEIGHTS: config({"__class__": payload()})},
         "program-code.native": {"data/aotinductor/model/model.so": b"native"},
+        "program-code.native_constant": {"data/constants/a.so": b"native"},
+        "program-code.native_beside_constants": {"data//constants.cpp": b"// Nothing."},
+        "program-code.native_as_tensor": {
+            CONSTANTS: config({"scale": payload("tensor_0.so")}),
+            "data/constants/tensor_0.so": FLOATS,
+        },
+        "extra-member.not_native": {"aotinductor.txt": b"hello", "constants.o": b"hello"},
         "program-code.custom_constant": {CONSTANTS: config({"c": payload("custom_obj_0")})},
         "program-code.sample_key": inputs(b"}" + text('"') + b"Ns"),
         "program-code.sample_tuple_key": inputs(b"})Ns"),
@@ -368,6 +398,16 @@ def script(changes: Members, source: str = DECLARATIONS, root: str = "m/") -> by
     return zipped({**members, **SETTINGS, **changes}, root, deflate="code/")
 
 
+def as_flatbuffer(archive: bytes, in_directory: bool) -> bytes:
+    """torch.jit.load reads a file with "PTMF" at byte 4 as a flatbuffer, even if it is a ZIP."""
+    changed = bytearray(archive)
+    changed[4:8] = b"PTMF"
+    if in_directory:
+        header = archive.index(b"PK\1\2")
+        changed[header + 6 : header + 10] = b"PTMF"
+    return bytes(changed)
+
+
 def scripts() -> dict[str, bytes]:
     lines = {
         "method": "  def forward(self: __torch__.Module) -> int:\n    return 1",
@@ -389,6 +429,7 @@ def scripts() -> dict[str, bytes]:
     others: dict[str, Members] = {
         "ok.declarations": {"code/": b""},
         "extra-member.script": {"extra/notes": b"hello", "constants/0": b"hello"},
+        "program-code.native_in_script": {"data/constants/a.so": b"native"},
         "torchscript.bytecode": {"bytecode.pkl": b"\x80\x02)."},
         "torchscript.not_source": {"code/__torch__.txt": b"hello"},
         "torchscript.dotted": {"code/__torch__/a.b.py": HEAD.encode()},
@@ -408,6 +449,8 @@ def scripts() -> dict[str, bytes]:
         "ok.op_version": script({}, "op_version_set = 1\n" + DECLARATIONS),
         "torchscript.no_op_version": script({}, "op_version_set = \n" + DECLARATIONS),
         "torchscript.long_op_version": script({}, "op_version_set = 1 + f()\n" + DECLARATIONS),
+        "zip-header-mismatch.flatbuffer": as_flatbuffer(script({}), in_directory=False),
+        "zip-encrypted.flatbuffer": as_flatbuffer(script({}), in_directory=True),
         "torchscript.no_root": script({}, root=""),
         "torchscript.outside": outside.getvalue(),
     }
@@ -420,6 +463,7 @@ def with_unknown_method(archive: bytes) -> bytes:
 
 def main() -> None:
     texts = programs()
+    native = {"data/aotinductor/model/a.so": b"native"}
     write_seeds(
         "export",
         {
@@ -427,6 +471,11 @@ def main() -> None:
             **{f"{name}.pt2": pt2(changes) for name, changes in archives().items()},
             **{f"{name}.ot": data for name, data in scripts().items()},
             "ok.deflated.pt2": pt2(inputs(TENSOR), deflate=""),
+            "program-code.native_in_checkpoint.pt2": zipped(
+                {"data.pkl": b"\x80\x02}.", "version": b"3\n", "byteorder": b"little", **native}
+            ),
+            "other-reading.native_beside_model.pt2": zipped({"a.pt": saved(TENSOR), **native}),
+            "other-reading.native_alone.pt2": zipped({"notes.txt": b"hello", **native}),
             "no-root-folder.export.pt2": pt2({}, root=""),
             "raw.unreadable_inputs.pt2": with_unknown_method(pt2(inputs(TENSOR), deflate=INPUTS)),
             "bad-crc.export.pt2": pt2({}).replace(FLOATS, bytes(len(FLOATS))),

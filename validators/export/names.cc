@@ -104,6 +104,16 @@ bool IsAttributePath(std::string_view path) {
          std::none_of(modules.begin(), modules.end(), IsIn<kModuleAttributes>);
 }
 
+// The program fetches a subgraph from its module by name, and calls it.
+bool IsSubgraphName(std::string_view name) {
+  return IsVariable(name) && IsModulePath(name) &&
+         !IsIn<kModuleAttributes>(name) && !IsIn<kRootAttributes>(name);
+}
+
+bool IsInnerTensorName(std::string_view name) {
+  return IsIdentifier(name) && IsModulePath(name);
+}
+
 bool IsPlainOperator(std::string_view target) {
   if (!absl::ConsumePrefix(&target, "torch.ops.aten."))
     return IsIn<kSizeOperators>(target);

@@ -27,6 +27,10 @@ bool IsPlainText(std::string_view text);
 bool IsModulePath(std::string_view path);
 // The same, and it leads through none of a module's own attributes.
 bool IsAttributePath(std::string_view path);
+// A variable that names none of a module's own attributes.
+bool IsSubgraphName(std::string_view name);
+// One attribute of a tensor, and no special one.
+bool IsInnerTensorName(std::string_view name);
 
 // An aten operator that only computes, or arithmetic on sizes.
 bool IsPlainOperator(std::string_view target);

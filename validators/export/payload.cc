@@ -9,6 +9,7 @@
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "tensorgate/dtype.h"
 #include "tensorgate/text.h"
@@ -79,6 +80,10 @@ absl::Status ReadLayout(const JsonNode& meta, Layout& layout) {
   RETURN_IF_ERROR(ReadSizes(meta.At("strides"), layout.strides));
   ASSIGN_OR_RETURN(const uint64_t offset, ReadSize(meta.At("storage_offset")));
   layout.byte_offset = (CheckedU64(offset) * type->bytes).Saturated();
+  if (Before(meta.At("device").At("type").text, ':') == "meta") {
+    return Fault(rules::kTorchFeature,
+                 "its device is meta, so torch would drop its data");
+  }
   return absl::OkStatus();
 }
 

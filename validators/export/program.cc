@@ -47,9 +47,7 @@ constexpr Grammar kGrammars[] = {
      kPaste},
     {"keyword", [](std::string_view s) { return s.empty() || IsIdentifier(s); },
      kPaste},
-    {"subgraph",
-     [](std::string_view s) { return IsVariable(s) && IsModulePath(s); },
-     kPaste},
+    {"subgraph", IsSubgraphName, "fetch it from a module and call it"},
     {"literal", IsLiteral, kPaste},
     {"label", IsLabel, kPaste},
     {"plain", IsPlainText, kPaste},
@@ -76,12 +74,23 @@ constexpr HigherOrder kHigherOrder[] = {
     {"torch.ops.higher_order.scan", 0, 1},
 };
 
+// This operator (torch/export/custom_ops.py) does one getattr() on a tensor of
+// a subclass, and fails unless that gives a tensor. torch matches arguments by
+// name, and the last of a name wins.
+bool FetchesInnerTensor(const JsonNode& node) {
+  const std::vector<JsonNode>& inputs = node.At("inputs").items;
+  return node.At("target").text ==
+             "torch.ops.export.access_subclass_inner_tensor.default" &&
+         inputs.size() == 2 && inputs.back().At("name").text == "attr" &&
+         IsInnerTensorName(inputs.back().At("arg").At("as_string").text);
+}
+
 // torch looks the type up among those that the process has registered, and
 // imports nothing. These only hold their items.
 bool IsPlainContainer(std::string_view type) {
   return IsOneOf(type,
                  "builtins.tuple builtins.list builtins.dict "
-                 "collections.OrderedDict collections.deque "
+                 "collections.OrderedDict collections.deque torch.Size "
                  "torch.fx.immutable_collections.immutable_list "
                  "torch.fx.immutable_collections.immutable_dict") ||
          (type.starts_with("transformers.") &&
@@ -173,6 +182,7 @@ class ProgramChecker {
   }
 
   void CheckNode(const JsonNode& node) {
+    if (FetchesInnerTensor(node)) return;
     const JsonNode& target = node.At("target");
     const HigherOrder* const higher =
         std::ranges::find(kHigherOrder, target.text, &HigherOrder::name);
