@@ -39,6 +39,12 @@ bool IsConstructor(const pickle::Global& global) {
                             std::pair(global.module, global.name)) > 0;
 }
 
+// These make an empty array, which BUILD then fills.
+bool NeedsState(const pickle::Symbol& symbol) {
+  return symbol.role == Role::kArray ||
+         symbol.family == pickle::Family::kMaskedArray;
+}
+
 std::span<const Ref> PartsOf(const Checkpoint& checkpoint, Ref container) {
   const std::span<const Ref> items = checkpoint.graph().Items(container);
   return items.size() <= kMostParts ? items : std::span<const Ref>();
@@ -86,8 +92,10 @@ std::optional<Ref> BytesBesideDType(const Checkpoint& checkpoint,
 
 bool MayHaveForeignArrays(const Checkpoint& checkpoint) {
   return std::ranges::any_of(checkpoint.graph().globals, IsConstructor) ||
-         std::ranges::count(checkpoint.meanings().symbols, Role::kArrayDType,
-                            &pickle::Symbol::role) > 0;
+         std::ranges::any_of(
+             checkpoint.meanings().symbols, [](const pickle::Symbol* symbol) {
+               return symbol->role == Role::kArrayDType || NeedsState(*symbol);
+             });
 }
 
 std::optional<Ref> ForeignArrayData(const Checkpoint& checkpoint, Ref ref) {
@@ -98,6 +106,9 @@ std::optional<Ref> ForeignArrayData(const Checkpoint& checkpoint, Ref ref) {
     return std::nullopt;
   const pickle::Graph& graph = checkpoint.graph();
   const pickle::Call& call = graph.calls[ref.index()];
+  if (call.state.is(Kind::kNone) &&
+      NeedsState(checkpoint.meanings().KindOf(ref)))
+    return ref;
   const bool is_constructor = call.callee.is(Kind::kGlobal) &&
                               IsConstructor(graph.globals[call.callee.index()]);
   for (const Ref holder : {call.args, call.kwargs, call.state}) {

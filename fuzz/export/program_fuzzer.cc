@@ -37,7 +37,7 @@ void RunAsExport(const std::string& text) {
 
 void RunAsScript(std::string_view text) {
   const auto ignore = [](std::string_view) {};
-  if (!torchscript::ParseDeclarations(text, {ignore, ignore})) return;
+  if (!torchscript::ParseDeclarations(text, {ignore, ignore, ignore})) return;
   for (const std::string_view line : absl::StrSplit(text, '\n')) {
     // A method needs parentheses, and the only others are in quotes.
     const std::vector<std::string_view> parts = absl::StrSplit(line, '"');

@@ -134,8 +134,8 @@ class ZipLoader {
     absl::Status status = ReadSettings();
     if (!declared_.empty()) {
       DeclareHelpers(reader_);
-      for (const auto& [module, name] : declared_) {
-        reader_.scanner().policy().Declare(module, name,
+      for (const ScriptClass& each : declared_) {
+        reader_.scanner().policy().Declare(each.module, each.name,
                                            pickle::kPlainInstance);
       }
       status.Update(CheckDebugPickles());
@@ -143,6 +143,9 @@ class ZipLoader {
     status.Update(ReadPickle("data", checkpoint_->root));
     if (Find("constants.pkl") != nullptr)
       status.Update(ReadPickle("constants", checkpoint_->constants));
+    if (!declared_.empty())
+      status.Update(CheckAttributes(checkpoint_->graph(), declared_,
+                                    context_.findings()));
     return status;
   }
 

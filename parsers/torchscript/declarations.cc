@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "base/cursor.h"
@@ -26,10 +27,12 @@ namespace {
 
 bool IsNameByte(uint8_t c) { return absl::ascii_isalnum(c) || c == '_'; }
 
-bool TakeString(Cursor& in) {
-  if (!in.Consume('"')) return false;
-  in.TakeWhile([](uint8_t c) { return c >= ' ' && c != '"' && c != '\\'; });
-  return in.Consume('"');
+std::optional<std::string_view> TakeString(Cursor& in) {
+  if (!in.Consume('"')) return std::nullopt;
+  const std::string_view text =
+      in.TakeWhile([](uint8_t c) { return c >= ' ' && c != '"' && c != '\\'; });
+  if (!in.Consume('"')) return std::nullopt;
+  return text;
 }
 
 bool TakeNames(Cursor& in) {
@@ -66,10 +69,12 @@ bool TakeAttribute(Cursor& in, const DeclarationVisitor& visit) {
   if (in.Consume("__parameters__ = [") || in.Consume("__buffers__ = ["))
     return TakeNames(in);
   if (in.Consume("__annotations__ = []")) return true;
-  if (in.Consume("__annotations__["))
-    return TakeString(in) && in.Consume("] = ") && TakeType(in, visit);
-  return !in.TakeWhile(IsNameByte).empty() && in.Consume(" : ") &&
-         TakeType(in, visit);
+  const bool is_quoted = in.Consume("__annotations__[");
+  const std::string_view name =
+      is_quoted ? TakeString(in).value_or("") : in.TakeWhile(IsNameByte);
+  if (name.empty() || !in.Consume(is_quoted ? "] = " : " : ")) return false;
+  visit.annotates(name);
+  return TakeType(in, visit);
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace tensorgate::torchscript {
 struct DeclarationVisitor {
   // A class that it declares, such as "Module".
   absl::FunctionRef<void(std::string_view name)> declares;
+  // An attribute of the class that it declared last.
+  absl::FunctionRef<void(std::string_view name)> annotates;
   // The class of a submodule, such as "__torch__.___torch_mangle_0.Module".
   absl::FunctionRef<void(std::string_view name)> mentions;
 };

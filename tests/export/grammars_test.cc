@@ -87,13 +87,15 @@ RC_GTEST_PROP(GrammarsTest, AGuardNeverLeavesItsQuotesOrItsLine, ()) {
 }
 
 TEST(DeclarationsTest, NamesTheClassesAndThoseOfSubmodules) {
-  std::vector<std::string_view> declared, mentioned;
+  std::vector<std::string_view> declared, annotated, mentioned;
+  const auto annotate = [&](std::string_view s) { annotated.push_back(s); };
   const auto declare = [&](std::string_view s) { declared.push_back(s); };
   const auto mention = [&](std::string_view s) { mentioned.push_back(s); };
   EXPECT_TRUE(torchscript::ParseDeclarations(
       "class A(Module):\n  b : List[__torch__.B]\nclass B(Module):\n",
-      {declare, mention}));
+      {declare, annotate, mention}));
   EXPECT_THAT(declared, ElementsAre("A", "B"));
+  EXPECT_THAT(annotated, ElementsAre("b"));
   EXPECT_THAT(mentioned, ElementsAre("__torch__.B"));
 }
 

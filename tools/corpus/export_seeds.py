@@ -412,6 +412,7 @@ def scripts() -> dict[str, bytes]:
     lines = {
         "method": "  def forward(self: __torch__.Module) -> int:\n    return 1",
         "constant": "  n : int = 1",
+        "class_twice": "class Module(Module):",
         "no_name": "   : int",
         "call_as_type": "  n : torch.save(1)",
         "bare_generic": "  n : List",
@@ -440,12 +441,15 @@ def scripts() -> dict[str, bytes]:
         "pickle-dangerous-global.constants": {"constants.pkl": GETCWD},
         "truncated.ranges": {CODE + ".debug_pkl": b"\x80\x02)"},
     }
+    flag = b"\x80\x02c__torch__\nModule\n)\x81}" + text("training") + b"\x88sb."
     outside = io.BytesIO(script({}))
     with zipfile.ZipFile(outside, "a") as archive:
         archive.writestr(zipfile.ZipInfo("other/notes"), b"hello")
     return {
         **{f"torchscript.{name}": script({}, f"{HEAD}{line}\n") for name, line in lines.items()},
         **{name: script(changes) for name, changes in others.items()},
+        "torch-structure.undeclared_attribute": script({}, HEAD),
+        "extra-member.undeclared_flag": script({"data.pkl": flag}, HEAD),
         "ok.op_version": script({}, "op_version_set = 1\n" + DECLARATIONS),
         "torchscript.no_op_version": script({}, "op_version_set = \n" + DECLARATIONS),
         "torchscript.long_op_version": script({}, "op_version_set = 1 + f()\n" + DECLARATIONS),

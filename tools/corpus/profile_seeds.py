@@ -101,6 +101,7 @@ def terms() -> Cases:
     others: dict[str, object] = {"number": 1, "empty": [], "flat": ["w"], "numbers": [[1]]}
     for about, weights in others.items():
         yield f"pickle-global.recurrent_{about}", recurrent(weights)
+    yield "unnamed-array.unbuilt", {"w": unbuilt_array()}
     tree = "sklearn.tree._tree.Tree"
     yield "pickle-global.unbuilt_argument", call(tree, 1, unbuilt_array(), 1)
     yield "pickle-global.list_argument", call(tree, 1, [1], 1)

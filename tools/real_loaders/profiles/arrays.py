@@ -34,7 +34,7 @@ def write_numpy(folder: Path) -> None:
         "random": [np.random.RandomState(0), np.random.default_rng(0), GRID],
         "generators": [np.random.Generator(kind(0)) for kind in generators],
         "masked": {"m": np.ma.masked_less(GRID, 2), "matrix": np.matrix(GRID)},
-        "records": {"r": np.array([(1, (2, 3))] * 2, [("a", "<i4"), ("b", "<f8", 2)])},
+        "records": {"r": np.array([(1, (2, 3))] * 2, [("a", "<i8"), ("b", "<f8", 2)])},
     }
     for name, value in values.items():
         for protocol in (2, 4, 5):

@@ -10,6 +10,7 @@ import torch
 
 from real_loaders.records import LARGEST_HASHED, REFUSED, Tensor, digest
 
+MODULE_PARTS = ("_parameters", "_buffers", "_modules")
 DTYPES = {
     "bool": "BOOL",
     "bfloat16": "BF16",
@@ -101,6 +102,13 @@ def is_native(value: Any) -> bool:
     return library_of(value) == "sklearn" and hasattr(value, "__pyx_vtable__")
 
 
+def has_state_dict(value: Any) -> bool:
+    """A module that lacks one of its dicts is an object like any other."""
+    return isinstance(value, torch.nn.Module) and all(
+        isinstance(vars(value).get(part), dict) for part in MODULE_PARTS
+    )
+
+
 def is_generator(value: Any) -> bool:
     """These take their state in several steps, of which each replaces the one before."""
     return str(type(value).__module__).startswith("numpy.random")
@@ -110,10 +118,10 @@ def attributes(value: Any) -> Iterator[tuple[str | None, Any]]:
     if isinstance(value, torch.jit.ScriptModule):
         found = torch._C._jit_debug_module_iterators(value._c)["named_attributes_r"]
         yield from (each for each in found if not isinstance(each[1], torch.ScriptModule))
-    elif isinstance(value, torch.nn.Module):
+    elif has_state_dict(value):
         # tensorgate lists what a module's state_dict() has.
         transient = vars(value).get("_non_persistent_buffers_set")
-        for part in ("_parameters", "_buffers", "_modules"):
+        for part in MODULE_PARTS:
             left_out = transient if part == "_buffers" and isinstance(transient, set) else ()
             yield from (each for each in children(vars(value).get(part)) if each[0] not in left_out)
     elif library_of(value) == "flax":
@@ -146,16 +154,27 @@ def children(value: Any) -> Iterator[tuple[str | None, Any]]:
         yield from attributes(value)
 
 
-def tensors_in(root: Any, prefix: str | None = "") -> list[Tensor]:
+def cast_arrays(value: Any, by_skops: bool) -> Iterable[Any]:
+    """The parts of `value` that loading gave the library's own types, whatever was stored."""
+    if type(value).__name__ == "TreePredictor":
+        return [getattr(value, "nodes", None)]
+    if by_skops and library_of(value) == "scipy":
+        parts = [vars(value).get(name) for name in ("indices", "indptr", "offsets")]
+        return [*parts, *vars(value).get("coords", ())]
+    return ()
+
+
+def tensors_in(root: Any, prefix: str | None = "", by_skops: bool = False) -> list[Tensor]:
     shared: set[int] = set()
-    found = walk(root, prefix, shared)
+    found = walk(root, prefix, shared, by_skops)
     # What lies in an object that has several names can go by any of them.
-    return walk(root, prefix, shared) if shared else found
+    return walk(root, prefix, shared, by_skops) if shared else found
 
 
-def walk(root: Any, prefix: str | None, shared: set[int]) -> list[Tensor]:
+def walk(root: Any, prefix: str | None, shared: set[int], by_skops: bool) -> list[Tensor]:
     """Adds the id of each object that it meets twice to `shared`, and names nothing in those."""
     found = []
+    cast: set[int] = set()
     seen = {}  # Holds each container, so that its id is not used again.
     pending = [(prefix, root)]
     while pending:
@@ -170,6 +189,8 @@ def walk(root: Any, prefix: str | None, shared: set[int]) -> list[Tensor]:
             value = np.asarray(value)
         if isinstance(value, torch.Tensor) and not is_wrapper(value):
             found.append(of_tensor(name, value))
+        elif isinstance(value, np.ndarray) and id(value) in cast:
+            found.extend(Tensor(each.name, shape=each.shape) for each in of_any_array(name, value))
         elif isinstance(value, np.ndarray):
             found.extend(of_any_array(name, value))
         elif is_native(value):
@@ -185,6 +206,7 @@ def walk(root: Any, prefix: str | None, shared: set[int]) -> list[Tensor]:
                 shared.add(id(value))
             continue
         seen[id(value)] = value
+        cast.update(map(id, cast_arrays(value, by_skops)))
         for step, child in children(value):
             known = path is not None and step and id(value) not in shared
             pending.append(((f"{path}.{step}" if path else step) if known else None, child))

@@ -78,7 +78,8 @@ class Libraries:
         if loader == "torch.export.load":
             weights = {**value.state_dict, **value.constants}
         try:
-            reading = Reading(loaded=True, tensors=describe.tensors_in(weights))
+            tensors = describe.tensors_in(weights, by_skops=loader == "skops")
+            reading = Reading(loaded=True, tensors=tensors)
         except Exception as error:
             # An object that cannot show its arrays may still be used.
             reading = Reading(detail=f"{type(error).__name__}: {error}"[:200])
