@@ -108,7 +108,10 @@ absl::StatusOr<Children> ChildrenOf(const Checkpoint& checkpoint, Ref ref,
                                     ListItems wanted, Budget& budget) {
   ASSIGN_OR_RETURN(const Contents contents,
                    PaidContents(checkpoint, ref, budget));
-  if (IsOpaque(checkpoint, ref) && IsModule(checkpoint, contents))
+  // Of the classes that we know, only the stock layers are modules.
+  const pickle::Symbol& kind = checkpoint.meanings().KindOf(ref);
+  if ((kind.profile == nullptr || kind.family == pickle::Family::kModule) &&
+      IsOpaque(checkpoint, ref) && IsModule(checkpoint, contents))
     return ModuleChildren(checkpoint, contents, budget);
   Children children;
   // A class that is built around one value adds no step to that value's names.

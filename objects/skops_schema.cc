@@ -22,6 +22,7 @@
 #include "base/rules/safetensors.h"
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
+#include "objects/values.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::objects {
@@ -128,6 +129,7 @@ class Translator {
     if (content.kind != Json::kArray)
       Malformed(node, "an array as its content");
     std::vector<Ref> items;
+    items.reserve(content.items.size());
     for (const JsonNode& item : content.items) items.push_back(Node(item));
     return items;
   }
@@ -223,7 +225,7 @@ class Translator {
     return SymbolOf(type).role == Role::kInstance && fields != nullptr &&
                    *fields != '\0'
                ? out_.Call(type, tuple, Opcode::kNewObj)
-               : out_.Tuple({type, tuple});
+               : tuple;
   }
 
   Ref Function(const JsonNode& node) {
@@ -328,13 +330,31 @@ class Translator {
                            out_.Container(Kind::kList, items)}));
   }
 
+  bool IsScalarClass(std::string_view name, Ref dtype) const {
+    static constexpr std::pair<std::string_view, std::string_view> kCodes[] = {
+        {"bool", "b1"},    {"bool_", "b1"},     {"int8", "i1"},
+        {"int16", "i2"},   {"int32", "i4"},     {"int64", "i8"},
+        {"uint8", "u1"},   {"uint16", "u2"},    {"uint32", "u4"},
+        {"uint64", "u8"},  {"float16", "f2"},   {"float32", "f4"},
+        {"float64", "f8"}, {"complex64", "c8"}, {"complex128", "c16"}};
+    if (!dtype.is(Kind::kCall)) return false;
+    const pickle::Graph& graph = out_.graph();
+    const std::string_view code =
+        graph.Text(ItemAt(graph.Items(graph.calls[dtype.index()].args), 0));
+    return name == "str_"
+               ? code.starts_with('U')
+               : std::ranges::count(kCodes, std::pair(name, code)) > 0;
+  }
+
   Ref Array(const JsonNode& node) {
     if (node.At("type").text == "json") return ObjectArray(node);
     const SkopsMembers::Array array =
         Take(members_.ReadArray(Text(node, "file")));
     if (Names(node, "numpy", "ndarray")) return members_.AsArray(array);
     const Ref type = Class(node);
-    if (SymbolOf(type).role != Role::kInert || !array.shape.empty())
+    // Any class but the array's own would change its value.
+    if (!array.shape.empty() || node.At("__module__").text != "numpy" ||
+        !IsScalarClass(node.At("__class__").text, array.dtype))
       return out_.Call(type, out_.Tuple({members_.AsArray(array)}));
     return out_.Call(out_.Global("numpy._core.multiarray", "scalar"),
                      out_.Tuple({array.dtype, out_.Bytes(array.data)}));
@@ -363,9 +383,19 @@ class Translator {
                       out_.Container(Kind::kDict, parts));
   }
 
+  // skops sets a native generator's state whatever the class is, and we check
+  // that state only for NumPy's own.
+  Ref Random(const JsonNode& node, Ref args, Ref state) {
+    const Ref object = out_.Build(out_.Call(Class(node), args), state);
+    return Names(node, "numpy.random.mtrand", "RandomState") ||
+                   Names(node, "numpy.random._generator", "Generator")
+               ? object
+               : NotKnown(node, "a random generator of another class");
+  }
+
   Ref RandomState(const JsonNode& node) {
     const Ref state = Node(node.At("content"));
-    return out_.Build(out_.Call(Class(node), out_.Tuple({})), state);
+    return Random(node, out_.Tuple({}), state);
   }
 
   Ref Generator(const JsonNode& node) {
@@ -381,7 +411,7 @@ class Translator {
               0)
         return NotKnown(node, "a random generator of another kind");
     }
-    return out_.Build(out_.Call(Class(node), args), state);
+    return Random(node, args, state);
   }
 
   Ref Construct(const JsonNode& node) {

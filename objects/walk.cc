@@ -81,8 +81,8 @@ absl::Status Walker::Enter(Ref ref, bool has_name, Visitor visit) {
         std::min<size_t>(path_.back().shallowest_open, mark - kOpen);
   if (mark != kNew && (mark != kRepeatable || !repeats_))
     return absl::OkStatus();
-  if (seeks_foreign_ && mark == kNew && ForeignArrayData(checkpoint_, ref))
-    RETURN_IF_ERROR(visit(has_name ? name_ : kLoneTensor, ref));
+  const bool is_array = seeks_foreign_ && ForeignArrayData(checkpoint_, ref);
+  if (is_array) RETURN_IF_ERROR(visit(has_name ? name_ : kLoneTensor, ref));
   ASSIGN_OR_RETURN(Children children,
                    ChildrenOf(checkpoint_, ref, ListItems::kObjects, budget_));
   const bool in_module = !path_.empty() && path_.back().in_module;
@@ -97,6 +97,8 @@ absl::Status Walker::Enter(Ref ref, bool has_name, Visitor visit) {
                    .name_length = name_.size(),
                    .has_name = has_name,
                    .in_module = children.of_module});
+  // An array keeps every name, as a tensor does.
+  path_.back().has_tensors = is_array && ref.is(Kind::kCall);
   return absl::OkStatus();
 }
 

@@ -106,7 +106,7 @@ absl::Status CheckAttributes(const pickle::Graph& graph,
     const std::span<const pickle::Ref> state = graph.Items(call.state);
     for (size_t i = 0; i + 1 < state.size(); i += 2) {
       const std::string_view name = graph.Text(state[i]);
-      RETURN_IF_ERROR(ChargeWork(name.size() + sizeof(name)));
+      RETURN_IF_ERROR(ChargeWork(name.size() + kBytesPerAttribute));
       // A flag such as `training` holds no tensor.
       if (state[i + 1].is(pickle::Kind::kBool) ||
           found->second->attributes.contains(name))

@@ -90,6 +90,7 @@ RC_GTEST_PROP(TilingTest, AgreesWithCountingEveryElement, ()) {
 
 TEST(TilingTest, TakesALargeGrid) {
   std::vector<Box> boxes;
+  boxes.reserve(50'000);
   for (uint64_t i = 0; i < 50'000; ++i)
     boxes.push_back({{i / 250, 0, i % 250}, {1, 7, 1}});
   Budget budget({});

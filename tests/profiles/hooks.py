@@ -63,7 +63,7 @@ def survey():
                     absent.add(f"{row.modules[0]}.{name}")
                 for module, value in values.items():
                     # The source of a function that may only be named does not matter here.
-                    inert = row.symbol == "kInertValue" and not isinstance(value, type)
+                    inert = "kInert" in row.symbol and not isinstance(value, type)
                     found[f"{module}.{name}"] = ["inert"] if inert else hooks_of(value) or ["plain"]
     return found, absent
 

@@ -180,7 +180,7 @@ def boosting() -> Cases:
         "no_loss": None,
         "loss_method": loss(get_init_raw_predictions=FUNCTION),
         "own_link": loss(link=new("sklearn.utils.Bunch")),
-        "link_method": loss(link=instance(link, link=named("numpy.mean"))),
+        "link_method": loss(link=instance(link, link=FUNCTION)),
     }.items():
         yield f"unchecked-state.boosting_{about}", model(_loss=other)
     module = "sklearn._loss._loss"

@@ -19,6 +19,7 @@ from profile_opcodes import (
     pickled,
     push,
     put,
+    records,
     unbuilt_array,
     vector,
 )
@@ -61,8 +62,19 @@ def terms() -> Cases:
     def member(name: str, owner: str = STRATEGY) -> Op:
         return call("builtins.getattr", named(owner), name)
 
-    def recurrent(weights: object) -> Op:
-        return instance("torch.nn.modules.rnn.GRU", _all_weights=weights)
+    def recurrent(weights: object, **more: object) -> Op:
+        return instance("torch.nn.modules.rnn.GRU", _all_weights=weights, **more)
+
+    def parameters(keys: object) -> Op:
+        return instance("torch.nn.modules.container.ParameterDict", _keys=keys)
+
+    def columns(form: object) -> Op:
+        name = "sklearn.compose._column_transformer.ColumnTransformer"
+        return instance(name, verbose_feature_names_out=form)
+
+    def applied(**attributes: object) -> Op:
+        name = "sklearn.preprocessing._function_transformer.FunctionTransformer"
+        return instance(name, func=named("numpy.log1p"), **attributes)
 
     def reconstructed(name: str, base: str = "builtins.object") -> Op:
         return call("copyreg._reconstructor", named(name), named(base), None)
@@ -75,7 +87,21 @@ def terms() -> Cases:
     yield "pickle-profile.choices", [stacked("predict"), stacked(["drop"]), stacked(None)]
     yield "pickle-profile.factory", call("collections.defaultdict", named("builtins.list"))
     yield "pickle-profile.layer", instance(RELU, _modules=call("collections.OrderedDict"))
-    yield "pickle-profile.recurrent", recurrent([["weight_ih_l0"]])
+    yield "pickle-profile.recurrent", recurrent([["weight_ih_l0", "bias_ih_l0"]])
+    for about, names in {"attribute": ["proj_size"], "text": "weight_ proj_size"}.items():
+        yield f"pickle-global.flat_{about}", recurrent([[]], _flat_weights_names=names)
+    yield "pickle-profile.parameter_names", parameters({"a": None})
+    for about, keys in {"method": {"compile": None}, "private": {"_a": None}, "list": []}.items():
+        yield f"pickle-global.parameter_{about}", parameters(keys)
+    yield "pickle-profile.formats", [columns(True), columns("{transformer_name}.{feature_name}")]
+    for about, form in {"attribute": "{a.b}", "item": "{a:{b[0]}}", "list": []}.items():
+        yield f"pickle-global.format_{about}", columns(form)
+    yield "pickle-profile.array_function", applied(kw_args=None)
+    yield "pickle-global.array_function_out", applied(kw_args={"out": vector(1)})
+    yield "pickle-global.array_function_kernel", instance(RIDGE, kernel=named("numpy.log"))
+    yield "pickle-global.version_array", instance(RIDGE, _sklearn_version=vector(1))
+    fields = records("a:i4", (1,))
+    yield "ok.records_twice", [put(fields), get()]
     yield "pickle-profile.arguments", instance(arguments, eval_strategy=call(STRATEGY, "no"))
     yield "pickle-profile.enum_by_name", member("EPOCH")
     yield "pickle-profile.enum_with_digit", member("A_2")
@@ -136,12 +162,17 @@ def item_attributes() -> Cases:
     text = call("numpy._core.multiarray.scalar", dtype("u1"), b"a")
     shared = [instance(RELU, _modules=put({"a": None})), instance(RELU, _buffers=get())]
     yield "pickle-profile.shared_items", shared
+    keys = (call(STRATEGY, "no"), call("pathlib.PosixPath"), call("_codecs.encode", "a", "latin1"))
+    yield "pickle-profile.item_keys", [filled(bunch, key) for key in keys]
     yield "pickle-profile.item_pairs", instance(RELU, _modules=call(ordered, [["a", dunder]]))
     yield "pickle-misuse.item_no_pair", instance(RELU, _modules=call(ordered, [1]))
     for about, value in {
         "bunch": filled(bunch, dunder),
         "scalar": filled(bunch, text),
         "version": filled(bunch, new("torch.torch_version.TorchVersion", dunder)),
+        "node": filled(bunch, instance("omegaconf.nodes.StringNode", _val=dunder)),
+        "part": instance(RELU, _buffers={"_modules": 1}),
+        "term": instance(RELU, _buffers={"_flat_weights_names": 1}),
         "modules": instance(RELU, _modules={dunder: 1}),
         "buffers": instance(RELU, _buffers=filled(call(ordered), dunder)),
         "pairs": instance(RELU, _parameters=call(ordered, [[dunder, 1]])),
@@ -179,6 +210,7 @@ def configurations() -> Cases:
         "set": call("builtins.set"),
         "array": vector(),
         "layer": new(RELU),
+        "quoted_brace": "${${oc.select:a,'}'}:1}",
         "keys": "${oc.dict.keys:a}",
         "slice": call("builtins.slice", "${", "a:", "}"),
         "escape": "\\${${a}}",
@@ -192,7 +224,10 @@ def configurations() -> Cases:
     joining = node("${a}{b:}")
     times = Op(push(call("collections.defaultdict"), "now", {("%H",): "12"}) + b"s")
     yield "pickle-profile.joined_nothing", [joining, node("$HOME"), cached(times)]
-    yield "pickle-profile.joined_no_brace", [node("${a}/b"), node("^a$")]
+    texts = ("${a.${b}}/${now:%H}", "^a$", "$(pwd)", "{a_1}-{b:02d}", "${a}/b_{c:02d}")
+    yield "pickle-profile.joined_no_brace", [node(text) for text in texts]
+    for about, text in {"open": "{a", "computed": "{${a}}", "code": "${now:%Z{a:}}"}.items():
+        yield f"pickle-global.joined_{about}", [node("${a}$"), node(text)]
     yield "pickle-profile.joined_device", [joining, node(call("torch.device", "cpu"))]
     for about, piece in {
         "text": node("$"),
@@ -243,12 +278,14 @@ def subclasses() -> Cases:
             f"{module}._rebuild_njt", f"{module}.NestedTensor", (arguments,), state | more
         )
 
-    def quantized() -> Op:
-        kind = "torchao.quantization.Int8Tensor"
-        layout = call("torch.serialization._get_layout", "torch.strided")
-        arguments = (named(kind), named("torch.float32"), (2,), (1,), 0, layout, "cpu", False)
+    int8 = "torchao.quantization.Int8Tensor"
+    wrapper = "torch._utils._rebuild_wrapper_subclass"
+    layout = call("torch.serialization._get_layout", "torch.strided")
+    geometry = (named(int8), named("torch.float32"), (2,), (1,), 0, layout, "cpu", False)
+
+    def quantized(kind: str = int8) -> Op:
         state = {"qdata": tensor(), "granularity": new("torchao.quantization.granularity.PerRow")}
-        return from_type("torch._utils._rebuild_wrapper_subclass", kind, arguments, state)
+        return from_type(wrapper, kind, geometry, state)
 
     computed = new("torch.torch_version.TorchVersion", "meta")
     for about, device in {"text": "meta", "bytes": b"meta", "computed": computed}.items():
@@ -264,8 +301,16 @@ def subclasses() -> Cases:
     yield "pickle-misuse.jagged_lengths", jagged(1)
     yield "pickle-misuse.jagged_attribute", jagged(_size=1)
     yield "pickle-profile.torchao", quantized()
-    parameter = call("torch._utils._rebuild_parameter", quantized(), False, {})
-    yield "pickle-profile.torchao_parameter", parameter
+    for about, inner in {"wrapper": call(wrapper, *geometry), "subclass": quantized()}.items():
+        yield f"pickle-misuse.parameter_of_{about}", call("torch.nn.parameter.Parameter", inner)
+    yield "pickle-misuse.wrapper_as_tensor", quantized("torch.Tensor")
+    yield (
+        "pickle-misuse.wrapper_as_jagged",
+        quantized("torch.nested._internal.nested_tensor.NestedTensor"),
+    )
+    on_device = (tensor(), named("torch.int64"), "cpu", False)
+    moved = "torch._utils._rebuild_device_tensor_from_cpu_tensor"
+    yield "pickle-misuse.tensor_as_subclass", from_type(moved, int8, on_device, {})
 
 
 def checkpoint(value: object) -> bytes:

@@ -45,14 +45,16 @@ def to_be_listed(
     rules: Collection[str],
     left_out: Sequence[str],
 ) -> Sequence[records.Tensor]:
-    """`unnamed-array` owns up to tensors that it names or that no name reaches, and to no others."""
+    """`unnamed-array` owns up to tensors that it names, their twins, and those with no name."""
     if "unnamed-array" not in rules:
         return theirs
     named = tuple(f"{name}." for name in left_out)
+    owned = [each for each in theirs if each.name is None or f"{each.name}.".startswith(named)]
+    contents = {(each.dtype, str(each.shape), each.sha256) for each in owned}
     return [
         tensor
         for tensor in theirs
-        if (tensor.name is not None and not f"{tensor.name}.".startswith(named))
+        if (tensor.dtype, str(tensor.shape), tensor.sha256) not in contents
         or any(compare.agree(tensor, our) for our in ours)
     ]
 

@@ -83,6 +83,7 @@ enum class Family : uint8_t {
   kNone,
   kJoblibArray,
   kMaskedArray,
+  kArrayFunction,
   kRandom,
   kSeedSequence,
   kModule,

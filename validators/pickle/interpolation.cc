@@ -21,6 +21,20 @@ namespace {
 constexpr std::string_view kResolvers[] = {"now", "hydra", "oc.env",
                                            "oc.select"};
 
+bool IsNameByte(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+
+// Up to the brace that closes an interpolation. Empty unless that is made of
+// keys alone.
+std::optional<size_t> LengthOfKey(std::string_view text) {
+  size_t depth = 1;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (absl::StrContains(":'\"\\", text[i])) break;
+    if (text[i] == '{') ++depth;
+    if (text[i] == '}' && --depth == 0) return i;
+  }
+  return std::nullopt;
+}
+
 // What the texts of a pickle's configurations offer for joining.
 class Pieces {
  public:
@@ -34,11 +48,14 @@ class Pieces {
     const Graph& graph = meanings_.graph;
     if (meanings_.MadeBy(value) == Role::kPath) {
       for (const Ref part : meanings_.Arguments(value))
-        RETURN_IF_ERROR(AddText(graph.Text(part), false));
+        RETURN_IF_ERROR(AddText(graph.Text(part), Form::kCut));
     }
     const std::optional<PickledBytes> bytes = FindBytes(meanings_, value);
-    return AddText(bytes ? bytes->blob.held : "",
-                   is_evaluated && value.is_text());
+    const std::string_view text = bytes ? bytes->blob.held : "";
+    const bool interpolates =
+        is_evaluated && value.is_text() && absl::StrContains(text, "${");
+    interpolates_ |= interpolates;
+    return AddText(text, interpolates ? Form::kEvaluated : Form::kWhole);
   }
 
   // A resolver's earlier results are used again: {name: {arguments: result}}.
@@ -60,27 +77,41 @@ class Pieces {
         if (results[j].is(Kind::kCall) || results[j].is_container() ||
             results[j].is_blob())
           has_dollar_ = has_brace_ = true;
-        RETURN_IF_ERROR(AddText(graph.Text(results[j]), false));
+        RETURN_IF_ERROR(AddText(graph.Text(results[j]), Form::kWhole));
       }
     }
     return absl::OkStatus();
   }
 
  private:
-  absl::Status AddText(std::string_view text, bool is_evaluated) {
+  // A text is joined whole, unless evaluating it or tidying a path cuts it.
+  enum class Form : uint8_t { kWhole, kCut, kEvaluated };
+
+  absl::Status AddText(std::string_view text, Form form) {
+    const bool is_cut = form != Form::kWhole;
+    // A code of strftime() can stand for nothing.
+    const bool has_codes = absl::StrContains(text, '%');
+    bool in_loose_braces = false;
     for (size_t i = 0; i < text.size(); ++i) {
-      has_brace_ |= text[i] == '{';
-      if (text[i] != '$') continue;
-      const int next = ByteAt(text, i + 1);
-      const bool opens = is_evaluated && next == '{';
-      interpolates_ |= opens;
-      if (opens && (i == 0 || text[i - 1] != '\\')) {
-        ++i;
-      } else {
-        // Nothing can part "$" from a letter that follows it.
-        has_dollar_ |= next < 0 || !absl::ascii_isalnum(text[i + 1]);
+      const char before = i == 0 ? '$' : text[i - 1];
+      const char after = i + 1 == text.size() ? '{' : text[i + 1];
+      if (text[i] == '$') {
+        if (form == Form::kEvaluated && ByteAt(text, i + 1) == '{' &&
+            before != '\\') {
+          has_brace_ |= in_loose_braces;
+          ++i;
+          continue;
+        }
+        has_dollar_ |= after == '{' || (is_cut && !absl::ascii_isalnum(after));
       }
+      // "{name}" can only become a reference to a key.
+      has_brace_ |= in_loose_braces && !IsNameByte(text[i]) && text[i] != '}';
+      in_loose_braces &= text[i] != '}';
+      in_loose_braces |=
+          text[i] == '{' &&
+          (before == '$' || (is_cut && (has_codes || !IsNameByte(before))));
     }
+    has_brace_ |= in_loose_braces;
     return ChargeWork(text.size() + sizeof(Ref));
   }
 
@@ -97,8 +128,13 @@ bool HasOnlyHarmlessResolvers(std::string_view text) {
        start = text.find("${")) {
     text = DropPrefix(text, start + 2);
     const size_t end = text.find_first_of(":}$");
-    // The name is itself computed, so any later colon may make it a resolver.
-    if (ByteAt(text, end) == '$') return !absl::StrContains(text, ':');
+    if (ByteAt(text, end) == '$') {
+      // The name is itself computed, so a colon in it may make it a resolver.
+      const std::optional<size_t> length = LengthOfKey(text);
+      if (!length) return !absl::StrContains(text, ':');
+      text = DropPrefix(text, *length);
+      continue;
+    }
     const std::string_view name = absl::StripAsciiWhitespace(Prefix(text, end));
     if (ByteAt(text, end) == ':' && std::ranges::count(kResolvers, name) == 0)
       return false;

@@ -16,6 +16,10 @@ namespace {
 constexpr std::string_view kSearched[] = {"_parameters", "_buffers", "_modules",
                                           "_content"};
 
+// Other attributes that a profile has terms for, which an item would escape.
+constexpr std::string_view kUnderTerms[] = {"_all_weights",
+                                            "_flat_weights_names", "_keys"};
+
 class KeyChecker {
  public:
   explicit KeyChecker(const Meanings& meanings)
@@ -49,14 +53,20 @@ class KeyChecker {
                : std::span<const Ref>();
   }
 
-  // A call can give a subclass of str. No listed enum has a dunder as a value.
+  // Many objects can be equal to a text, but no listed enum is to such a name.
   bool IsHarmlessKey(Ref key) const {
-    const Role role = meanings_.MadeBy(key);
-    return role != Role::kVersion && role != Role::kScalar &&
-           !IsDunder(graph_.Text(key));
+    if (!key.is(Kind::kCall)) {
+      const std::string_view name = graph_.Text(key);
+      return !IsDunder(name) && std::ranges::count(kSearched, name) == 0 &&
+             std::ranges::count(kUnderTerms, name) == 0;
+    }
+    const Role role = meanings_.RoleOf(key);
+    return role == Role::kUnlisted || role == Role::kEnum ||
+           role == Role::kPath || role == Role::kEncode;
   }
 
   bool HasHarmlessKeys(Ref mapping) {
+    if (mapping.is_sequence()) return true;
     for (const Ref pairs : Prefix(meanings_.Arguments(mapping), 1)) {
       for (const Ref pair : Unseen(pairs, Use::kPairs)) {
         const std::span<const Ref> parts = graph_.Items(pair);

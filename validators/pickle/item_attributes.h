@@ -12,7 +12,8 @@ namespace tensorgate::pickle {
 
 // A Bunch, an AttributeDict, a module and a configuration give their items as
 // attributes. With an item "__array_interface__", NumPy takes such an object
-// for an array at any address. So no key may be a dunder.
+// for an array at any address. So no key may be a dunder, or the name of an
+// attribute that has terms.
 //
 // Calls `refuse(object)` for those among the calls from `first_call` on that
 // have such a key, or a computed one. A shared dict is reported only once.

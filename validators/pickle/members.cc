@@ -91,6 +91,22 @@ constexpr std::string_view kTensorMembers =
     "untyped_storage values var vdot view view_as volatile vsplit where xlogy "
     "xpu zero_";
 
+constexpr std::string_view kParameterDictMembers =
+    "T_destination add_module apply bfloat16 buffers call_super_init children "
+    "clear compile copy cpu cuda double dump_patches eval extra_repr float "
+    "forward fromkeys get get_buffer get_extra_state get_parameter "
+    "get_submodule half ipu items keys load_state_dict modules mtia "
+    "named_buffers named_children named_modules named_parameters parameters "
+    "pop popitem register_backward_hook register_buffer register_forward_hook "
+    "register_forward_pre_hook register_full_backward_hook "
+    "register_full_backward_pre_hook register_load_state_dict_post_hook "
+    "register_load_state_dict_pre_hook register_module register_parameter "
+    "register_state_dict_post_hook register_state_dict_pre_hook requires_grad_ "
+    "set_extra_state set_submodule setdefault share_memory state_dict to "
+    "to_empty train type update values xpu zero_grad";
+
+constexpr size_t kLongestMember = 64;
+
 using Names = absl::flat_hash_set<std::string_view>;
 
 const Names* Split(std::string_view names) {
@@ -103,9 +119,13 @@ bool IsDunder(std::string_view name) {
   return name.starts_with("__") && name.ends_with("__");
 }
 
+bool IsMemberOfParameterDict(std::string_view name) {
+  static const Names* const members = Split(kParameterDictMembers);
+  return name.size() <= kLongestMember && members->contains(name);
+}
+
 bool IsReservedAttribute(Role owner, std::string_view name) {
   if (IsDunder(name)) return true;
-  constexpr size_t kLongestMember = 64;
   if (name.size() > kLongestMember) return false;
   if (MakesTensor(owner)) {
     static const Names* const tensor = Split(kTensorMembers);

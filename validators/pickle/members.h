@@ -13,6 +13,9 @@ bool IsDunder(std::string_view name);
 // property of what `owner` makes: an OrderedDict, a Namespace or a tensor.
 bool IsReservedAttribute(Role owner, std::string_view name);
 
+// Whether torch.nn.ParameterDict has a public attribute of this name.
+bool IsMemberOfParameterDict(std::string_view name);
+
 }  // namespace tensorgate::pickle
 
 #endif  // TENSORGATE_VALIDATORS_PICKLE_MEMBERS_H_

@@ -21,6 +21,7 @@
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 #include "validators/pickle/array_dtype.h"
+#include "validators/pickle/array_functions.h"
 #include "validators/pickle/configuration_keys.h"
 #include "validators/pickle/estimator_contents.h"
 #include "validators/pickle/interpolation.h"
@@ -75,7 +76,7 @@ absl::Status Policy::CheckProfileObjects(const Progress& from) {
         CheckStates(meanings_, from.calls, budget_, *origin_, findings_));
   RETURN_IF_ERROR(
       CheckItemAttributes(meanings_, from.calls, budget_, [&](Ref object) {
-        refuse(object, " has a key that could stand for a special method",
+        refuse(object, " has a key that could stand for a special attribute",
                object);
       }));
   ASSIGN_OR_RETURN(const Ref node,
@@ -85,6 +86,12 @@ absl::Status Policy::CheckProfileObjects(const Progress& from) {
            " is in a configuration whose \"$\" and \"{\" could be joined into "
            "a call of any resolver",
            node);
+  if (const Ref function =
+          FindMisplacedArrayFunction(meanings_, from.containers);
+      function.is(Kind::kGlobal))
+    Refuse(function,
+           Describe(function) + " could be given an array to write to",
+           graph_.globals[function.index()].offset);
   return CheckEstimatorContents(
       meanings_, from.calls, budget_, [&](Ref estimator, Ref held) {
         refuse(estimator,

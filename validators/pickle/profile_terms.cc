@@ -32,7 +32,61 @@ bool IsMemberName(std::string_view name) {
          });
 }
 
+bool IsWeightName(std::string_view name) {
+  return name.starts_with("weight_") || name.starts_with("bias_");
+}
+
+bool IsParameterName(std::string_view name) {
+  return !name.starts_with('_') && !IsMemberOfParameterDict(name);
+}
+
+// str.format() follows "." and "[" in a field, to any object in the process.
+bool HasOnlyPlainFields(std::string_view format) {
+  bool in_name = false;
+  for (const char c : format) {
+    if (in_name && (c == '.' || c == '[')) return false;
+    in_name = c == '{' || (in_name && c != '}');
+  }
+  return true;
+}
+
 }  // namespace
+
+// Of a dict, only the keys count.
+bool SignatureMatcher::AreTexts(Ref container,
+                                bool (*accepts)(std::string_view)) {
+  const std::span<const Ref> items = graph_.Items(container);
+  steps_ += items.size();
+  for (size_t i = 0; i < items.size(); i += container.is(Kind::kDict) ? 2 : 1) {
+    if (!items[i].is_text() || !accepts(graph_.Text(items[i]))) return false;
+  }
+  return true;
+}
+
+// Such a tensor has no memory of its own. Whatever takes it for a plain one
+// gets a pointer from the file, and whatever wraps it can replace its parts.
+bool SignatureMatcher::IsSubclassTensor(Ref value) const {
+  const Role role = meanings_.MadeBy(value);
+  const std::span<const Ref> args = meanings_.Arguments(value);
+  const size_t place = role == Role::kFromType ? 1 : 0;
+  return (role == Role::kFromType || role == Role::kWrapperSubclass) &&
+         place < args.size() &&
+         meanings_.SymbolOf(args[place]).role == Role::kTensorSubclass;
+}
+
+// For _rebuild_from_type(function, class, arguments, state): a profile's
+// subclass comes from its own function alone, and is not made anything else.
+bool SignatureMatcher::IsRebuiltAsItself(std::span<const Ref> args) const {
+  const Symbol& function = meanings_.SymbolOf(args[0]);
+  const Symbol& wanted = meanings_.SymbolOf(args[1]);
+  if (function.family == Family::kJagged || wanted.family == Family::kJagged)
+    return function.family == wanted.family;
+  const Symbol& made = function.role == Role::kWrapperSubclass
+                           ? meanings_.SymbolOf(graph_.Items(args[2])[0])
+                           : kUnlistedSymbol;
+  return &made == &wanted || (made.role != Role::kTensorSubclass &&
+                              wanted.role != Role::kTensorSubclass);
+}
 
 bool SignatureMatcher::MatchesState(const Symbol& owner, Ref state,
                                     uint32_t at) {
@@ -143,11 +197,17 @@ bool SignatureMatcher::MatchesProfileValue(char letter, Ref value) {
              maker.family == Family::kConfigurationMetadata;
     case '$':
       return IsConfigurationContent(value);
-    case 'w': {
-      const std::span<const Ref> rows = graph_.Items(value);
-      return value.is_sequence() && !rows.empty() &&
-             MatchesValue('l', rows[0]) && All('t', rows[0]);
-    }
+    case 'w':
+      return value.is_sequence() && !graph_.Items(value).empty() &&
+             All('~', value);
+    case '~':
+      return value.is_sequence() && AreTexts(value, IsWeightName);
+    case '#':
+      return value.is(Kind::kDict) && AreTexts(value, IsParameterName);
+    case '%':
+      steps_ += graph_.Text(value).size() / sizeof(void*);
+      return value.is(Kind::kBool) ||
+             (value.is_text() && HasOnlyPlainFields(graph_.Text(value)));
     case 'k':
       return MatchesFields(*owner_, value);
     default:

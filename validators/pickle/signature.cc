@@ -86,7 +86,8 @@ bool SignatureMatcher::MatchesAlternative(std::string_view letters,
   for (size_t i = 0; i < items.size(); ++i) {
     bool matches = false;
     if (letters[i] == 'X') {
-      matches = MatchesRebuildArguments(items[0], items[i]);
+      matches = MatchesRebuildArguments(items[0], items[i]) &&
+                (letters[0] != 'R' || IsRebuiltAsItself(items));
     } else if (letters[i] == 'a' && i > 1 &&
                meanings_.SymbolOf(items[1]).fields != nullptr) {
       // The subclass has terms of its own for its attributes.
@@ -104,8 +105,10 @@ bool SignatureMatcher::MatchesAlternative(std::string_view letters,
 bool SignatureMatcher::MatchesRebuildArguments(Ref function, Ref args) {
   const Symbol& symbol = meanings_.SymbolOf(function);
   if (symbol.role == Role::kUnlisted) return args.is(Kind::kTuple);
-  owner_ = &symbol;
-  return MatchesTuple(symbol.reduce, args);
+  const Symbol* outer = std::exchange(owner_, &symbol);
+  const bool matches = MatchesTuple(symbol.reduce, args);
+  owner_ = outer;
+  return matches;
 }
 
 bool SignatureMatcher::All(char letter, Ref container) {
@@ -231,8 +234,8 @@ bool SignatureMatcher::MatchesValue(char letter, Ref value) {
     case 'S':
       return value.is(Kind::kPersistent) || role == Role::kNestedLoad;
     case 'T':
-      return MakesTensor(role) || MatchesValue('S', value) ||
-             meanings_.IsForeign(value);
+      return (MakesTensor(role) && !IsSubclassTensor(value)) ||
+             MatchesValue('S', value) || meanings_.IsForeign(value);
     case 'd':
       return meanings_.SymbolOf(value).role == Role::kDType;
     case 'Q':

@@ -12,7 +12,8 @@
 //   x ml_dtypes class   r NumPy array   j an array's state   o tensor or None
 //   E enum member  u MEMBER_NAME  V class or None   g an object of the profile
 //   W OmegaConf's metadata        $ OmegaConf's content      - nothing
-//   w a list of lists of text     k a dict under the symbol's `fields`
+//   w lists of the names of weights   ~ one such list   % a format for names
+//   # a dict of the names of parameters   k a dict under the symbol's `fields`
 //
 // These are the slots, the only places where a class or function may stand:
 //
@@ -85,6 +86,9 @@ class SignatureMatcher {
   bool MatchesTerm(std::string_view term, Ref value);
   bool MatchesProfileValue(char letter, Ref value);
   bool IsArrayState(Ref state);
+  bool AreTexts(Ref container, bool (*accepts)(std::string_view));
+  bool IsSubclassTensor(Ref value) const;
+  bool IsRebuiltAsItself(std::span<const Ref> args) const;
   bool HasObjectForEachElement(Ref state) const;
   bool IsConfigurationContent(Ref value);
   bool IsConfigurationLeaf(Ref value) const;

@@ -189,6 +189,8 @@ def walk(root: Any, prefix: str | None, shared: set[int], by_skops: bool) -> lis
             value = np.asarray(value)
         if isinstance(value, torch.Tensor) and not is_wrapper(value):
             found.append(of_tensor(name, value))
+        elif by_skops and isinstance(value, np.ma.MaskedArray):
+            found += [*of_any_array(below(name, "data"), value.data), Tensor(below(name, "mask"))]
         elif isinstance(value, np.ndarray) and id(value) in cast:
             found.extend(Tensor(each.name, shape=each.shape) for each in of_any_array(name, value))
         elif isinstance(value, np.ndarray):

@@ -39,7 +39,7 @@ class Libraries:
         self.guard = guard
         self.loaders: dict[str, Callable[[str], Any]] = UNPICKLERS | {
             "np.load": load_numpy,
-            "skops": self.load_skops,
+            "skops": load_skops,
             "torch.export.load": torch.export.load,
             "torch.jit.load": torch.jit.load,
             "torch.distributed": load_distributed,
@@ -58,19 +58,10 @@ class Libraries:
     def marker(self, name: str) -> Callable[..., None]:
         return lambda *_, **__: self.guard.stop(records.MARKER, f"calls {name}")
 
-    def check_skops_name(self, module: str, name: str) -> None:
+    def import_for_skops(self, module: str, name: str) -> Any:
         if (module, name) not in SKOPS_NAMES:
             self.guard.check_import(module, name)
-
-    def import_for_skops(self, module: str, name: str) -> Any:
-        self.check_skops_name(module, name)
         return self.import_object(module, name)
-
-    def load_skops(self, path: str) -> Any:
-        untrusted = skops.io.get_untrusted_types(file=path)
-        for dotted in untrusted:
-            self.check_skops_name(*dotted.rpartition(".")[::2])
-        return skops.io.load(path, trusted=untrusted)
 
     def load(self, loader: str, path: str) -> Reading:
         value = self.loaders[loader](path)
@@ -86,6 +77,10 @@ class Libraries:
         # Each of the other variants gives the same objects as its plain form.
         reading.used = "(" not in loader and using.use(value)
         return reading
+
+
+def load_skops(path: str) -> Any:
+    return skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
 
 
 def load_numpy(path: str) -> Any:

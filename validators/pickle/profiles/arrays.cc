@@ -37,7 +37,9 @@ constexpr Row kNumpyRows[] = {
     {"numpy",
      "bool bool_ int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 "
      "complex64 complex128 number object_ str_", kInertValue},
-    {"numpy", "exp expm1 log log10 log1p log2 mean sqrt square", kInertValue},
+    {"numpy",
+     "exp expm1 log log10 log1p log2 mean sqrt square",
+     {.role = Role::kInert, .family = Family::kArrayFunction}},
     {"numpy", "matrix memmap", {Role::kArrayClass}},
     {"numpy.ma.core",
      "_mareconstruct",
@@ -65,7 +67,8 @@ constexpr Row kJaxRows[] = {
 };
 
 constexpr Row kDillRows[] = {
-    {"dill._dill dill.dill", "_create_array", {Role::kWrappedArray, "HXjm"}},
+    {"dill._dill dill.dill",
+     "_create_array", {.role = Role::kWrappedArray, .reduce = "HXjn|HXjk", .fields = ""}},
 };
 
 constexpr Row kMlDtypesRows[] = {

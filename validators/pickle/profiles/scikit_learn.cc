@@ -6,15 +6,20 @@ namespace tensorgate::pickle {
 namespace {
 
 // clang-format off
-// `memory` is a folder of pickles, and `input` can make a vectorizer open files. A path of
-// attributes in `importance_getter` can load a native library. The next three name a method to
-// call, and the last three switch checks off.
 constexpr const char* kTerms =
-    "memory:n input=content importance_getter=auto,coef_,feature_importances_ "
+    // A folder of pickles, and what makes a vectorizer open files.
+    "memory:n input=content "
+    // Paths of attributes, along which a native library can be loaded.
+    "importance_getter=auto,coef_,feature_importances_ verbose_feature_names_out:% "
+    "__doc_link_template:- "
+    // The names of methods to call.
     "stack_method_=predict,predict_proba,decision_function,drop "
     "chain_method_=predict,predict_proba,predict_log_proba,decision_function "
     "_response_method=predict,predict_proba,predict_log_proba,decision_function "
-    "_impl:- _in_fit:- _sparse_kernels:-";
+    // These switch checks off.
+    "_impl:- _in_fit:- _sparse_kernels:- "
+    // Loading drops it, with any array that it holds.
+    "_sklearn_version:t";
 
 constexpr Symbol Estimator(Family family = Family::kEstimator) {
   return {.role = Role::kInstance, .new_object = "", .fields = kTerms, .family = family};

@@ -8,10 +8,15 @@ namespace {
 constexpr Symbol kLayer = {.role = Role::kInstance, .new_object = "",
                            .fields = "_parameters:h _buffers:h _modules:h",
                            .family = Family::kModule};
-// Without the names of its weights, __setstate__() loops as often as the file says.
+// Its keys are read as attributes, so one could give a method.
+constexpr Symbol kParameterDict = {.role = Role::kInstance, .new_object = "",
+                                   .fields = "_parameters:h _buffers:h _modules:h _keys:#",
+                                   .family = Family::kModule};
+// Without the names of its weights, __setstate__() loops as often as the file says. Setting an
+// attribute that has one of those names writes to `_flat_weights`, which could be any array.
 constexpr Symbol kRecurrent = {.role = Role::kInstance, .new_object = "",
                                .fields = "_parameters:h _buffers:h _modules:h _all_weights:w "
-                                         "all_weights:-",
+                                         "all_weights:- _flat_weights_names:~",
                                .family = Family::kModule};
 
 constexpr Row kLayersRows[] = {
@@ -23,7 +28,8 @@ constexpr Row kLayersRows[] = {
     {"torch.nn.modules.batchnorm", "BatchNorm1d BatchNorm2d BatchNorm3d SyncBatchNorm", kLayer},
     {"torch.nn.modules.channelshuffle", "ChannelShuffle", kLayer},
     {"torch.nn.modules.container",
-     "ModuleDict ModuleList ParameterDict ParameterList Sequential", kLayer},
+     "ModuleDict ModuleList ParameterList Sequential", kLayer},
+    {"torch.nn.modules.container", "ParameterDict", kParameterDict},
     {"torch.nn.modules.conv",
      "Conv1d Conv2d Conv3d ConvTranspose1d ConvTranspose2d ConvTranspose3d", kLayer},
     {"torch.nn.modules.distance", "CosineSimilarity PairwiseDistance", kLayer},
