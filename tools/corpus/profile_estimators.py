@@ -218,6 +218,12 @@ def histogram_boosting() -> Cases:
     yield "pickle-profile.histogram", with_nodes(FULL_PREDICTOR_NODE)
     yield "pickle-profile.histogram_old", with_nodes(plain)
     yield "pickle-profile.histogram_unfitted", model(_predictors=...)
+    mapper = new(f"{module}.binning._BinMapper")
+    yield "pickle-profile.histogram_mapper", model(_bin_mapper=mapper)
+    yield (
+        "pickle-global.mapper_as_step",
+        instance("sklearn.pipeline.Pipeline", steps=[("a", mapper)]),
+    )
     yield "object-state.histogram_child", with_nodes(plain, 3)
     yield "unchecked-state.histogram_categories", with_nodes(today, 2, 0, 1)
     yield "unchecked-state.histogram_few_fields", with_nodes("value:u1")

@@ -17,10 +17,10 @@ from real_loaders.worker.client import Worker
 
 class Judge:
     def __init__(
-        self, binary: Path, scratch: Path, worker: Worker, unpacker: Worker, profiles: bool
+        self, binary: Path, scratch: Path, first: Worker, second: Worker, profiles: bool
     ) -> None:
         self.trial = ProfileTrial if profiles else Trial
-        self.binary, self.scratch, self.worker, self.unpacker = binary, scratch, worker, unpacker
+        self.binary, self.scratch, self.workers = binary, scratch, (first, second)
 
     def judge(self, subjects: Sequence[Subject]) -> list[Result]:
         """No subject may lie within another."""
@@ -49,7 +49,7 @@ class Judge:
     def load_all(self, product: Product, subject: Subject, entries: Sequence[Entry]) -> Result:
         if not entries or any(entry.verdict != "ok" for entry in entries):
             return Result()
-        trial = self.trial(self.worker, self.unpacker, product)
+        trial = self.trial(*self.workers, product)
         for file in files_of(subject, entries):
             trial.hand(file, subject.folder)
         # Running code is the graver failure, and a case is filed under its first.
@@ -63,8 +63,9 @@ def open_judge(binary: Path, profiles: bool = False) -> Iterator[Judge]:
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     with tempfile.TemporaryDirectory(prefix="readings-", dir=memory) as temporary:
         scratch = Path(temporary).resolve()
+        roles = ("use", "use") if profiles else ("load", "unpack")
         with (
-            contextlib.closing(Worker(scratch / "worker", "use" if profiles else "load")) as worker,
-            contextlib.closing(Worker(scratch / "unpacker", "unpack")) as unpacker,
+            contextlib.closing(Worker(scratch / "first", roles[0])) as first,
+            contextlib.closing(Worker(scratch / "second", roles[1])) as second,
         ):
-            yield Judge(binary, scratch, worker, unpacker, profiles)
+            yield Judge(binary, scratch, first, second, profiles)

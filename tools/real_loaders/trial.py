@@ -102,12 +102,12 @@ def other_tensors(loader: str, reading: Reading, file: Handed, ours: list[Tensor
         ours = [tensor for tensor in ours if not (tensor.name or "").startswith("tensor#")]
     is_shard = entry is not None and entry.format != "onnx" and bool(entry.parts)
     left_out = file.outermost.left_out if file.outermost else ()
-    theirs = excuses.to_be_listed(reading.tensors, ours, file.rules, left_out)
+    theirs = reading.tensors
     whole = (is_distributed or not is_shard) and not file.origin and loader != "onnxruntime"
     if loader.startswith("pickle.") and excuses.has_inline_arrays(file.path):
         # It ends with the pickle of joblib's first array of objects, and returns only that.
         theirs, whole = [replace(tensor, name=None) for tensor in theirs], False
-    return compare.difference(ours, theirs, whole)
+    return compare.difference(ours, excuses.to_be_listed(theirs, ours, file.rules, left_out), whole)
 
 
 class Trial:

@@ -100,6 +100,7 @@ enum class Family : uint8_t {
   kTree,
   kBinaryTree,
   kTreePredictor,
+  kBinMapper,
   // scikit-learn's estimators come last.
   kEstimator,
   kVocabulary,

@@ -1,5 +1,6 @@
 #include "validators/pickle/estimator_contents.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -10,10 +11,21 @@
 namespace tensorgate::pickle {
 namespace {
 
-// A bare tree predicts without checking the width of its input.
+// These parts trust their input, so only their owner may hold them.
+struct PrivatePart {
+  Family owner;
+  std::string_view attribute;
+  Family part;
+};
+constexpr PrivatePart kPrivateParts[] = {
+    {Family::kTreeModel, "tree_", Family::kTree},
+    {Family::kHistogramBoosting, "_bin_mapper", Family::kBinMapper}};
+
 bool HasUnsafeMethods(const Symbol& symbol) {
   return symbol.role == Role::kPath || symbol.role == Role::kNestedLoad ||
-         symbol.family == Family::kTree || symbol.family == Family::kModule ||
+         std::ranges::count(kPrivateParts, symbol.family, &PrivatePart::part) >
+             0 ||
+         symbol.family == Family::kModule ||
          symbol.family == Family::kConfiguration;
 }
 
@@ -45,15 +57,17 @@ absl::Status CheckEstimatorContents(
       const Call& call = graph.calls[ref.index()];
       for (const Ref part : {call.args, call.list_items, call.dict_items})
         add(part);
-      if (meanings.KindOf(ref).family != Family::kTreeModel) {
+      const auto* const own = std::ranges::find(
+          kPrivateParts, meanings.KindOf(ref).family, &PrivatePart::owner);
+      if (own == std::end(kPrivateParts)) {
         add(call.state);
         continue;
       }
       const std::span<const Ref> state = graph.Items(call.state);
       RETURN_IF_ERROR(ChargeWork(state.size() * sizeof(Ref)));
       for (size_t i = 0; i + 1 < state.size(); i += 2) {
-        if (graph.Text(state[i]) != "tree_" ||
-            meanings.KindOf(state[i + 1]).family != Family::kTree)
+        if (graph.Text(state[i]) != own->attribute ||
+            meanings.KindOf(state[i + 1]).family != own->part)
           add(state[i + 1]);
       }
     }

@@ -4,7 +4,9 @@ import signal
 from pathlib import Path
 
 from real_loaders import records
+from real_loaders.product import Product
 from real_loaders.trial import Handed, Trial
+from real_loaders.worker.client import Worker
 
 TORCH = ("torch.load", "torch.load(weights_only)")
 JOBLIB = ("joblib.load", "pickle.load")
@@ -24,8 +26,14 @@ MUST_NOT_CRASH = ("pkl", "joblib", "skops")
 
 
 class ProfileTrial(Trial):
+    def __init__(self, checked: Worker, others: Worker, product: Product) -> None:
+        """There are two workers, so that memory which a kernel corrupts crashes no checked file."""
+        super().__init__(checked, others, product)
+        self.checked, self.others = checked, others
+
     def hand(self, file: Handed, folder: Path) -> None:
         kind = file.path.name.rpartition(".")[2]
+        self.loaders = self.checked if kind in MUST_NOT_CRASH else self.others
         for loader in LOADERS.get(kind, TORCH):
             reading = self.load(loader, file, folder)
             self.result.used |= reading.used

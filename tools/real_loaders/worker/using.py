@@ -74,7 +74,8 @@ def forward(module: Any, shape: tuple[int, ...]) -> Any:
 
 
 def actions(value: Any) -> Iterator[Action]:
-    if isinstance(value, BaseEstimator):
+    # Only its booster may hold a _BinMapper, and that does not transform with it.
+    if isinstance(value, BaseEstimator) and type(value).__name__ != "_BinMapper":
         yield from estimator_actions(value)
     elif scipy.sparse.issparse(value):
         yield from matrix_actions(value)

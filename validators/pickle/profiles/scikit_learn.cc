@@ -206,7 +206,8 @@ constexpr Row kScikitLearnRows[] = {
      {.role = Role::kInstance, .new_object = "",
       .fields = "nodes:r binned_left_cat_bitsets:r raw_left_cat_bitsets:r .",
       .family = Family::kTreePredictor}},
-    {"sklearn.ensemble._hist_gradient_boosting.binning", "_BinMapper", Estimator()},
+    {"sklearn.ensemble._hist_gradient_boosting.binning",
+     "_BinMapper", Estimator(Family::kBinMapper)},
     {"sklearn.neighbors._kd_tree sklearn.neighbors.kd_tree sklearn.neighbors._ball_tree "
      "sklearn.neighbors.ball_tree",
      "newObj",
