@@ -206,6 +206,7 @@ absl::Status TensorMaker::CheckJaggedParts(Ref ref) {
   const Ref lengths = find(given, "lengths");
   const std::optional<uint64_t> axis = graph.Size(find(given, "_ragged_idx"));
   if (!axis || axis != graph.Size(find(set, "_ragged_idx")) ||
+      find(given, "_metadata_cache") != find(set, "_metadata_cache") ||
       std::tuple(values, offsets, lengths) != std::tuple(find(set, "_values"),
                                                          find(set, "_offsets"),
                                                          find(set, "_lengths")))

@@ -298,6 +298,7 @@ def subclasses() -> Cases:
     yield "unchecked-state.jagged_negative_axis", jagged(axis=-1)
     yield "unchecked-state.jagged_other_axis", jagged(_ragged_idx=2)
     yield "unchecked-state.jagged_other_offsets", jagged(_offsets=get(1))
+    yield "unchecked-state.jagged_other_cache", jagged(_metadata_cache={})
     yield "pickle-misuse.jagged_lengths", jagged(1)
     yield "pickle-misuse.jagged_attribute", jagged(_size=1)
     yield "pickle-profile.torchao", quantized()
