@@ -201,6 +201,9 @@ def walk(root: Any, prefix: str | None, shared: set[int], by_skops: bool) -> lis
             found.extend(Tensor(None, shape=list(each.shape)) for each in given)
         elif is_generator(value):
             found.append(Tensor(below(path or None, REFUSED)))
+        elif is_wrapper(value) and value.is_nested:
+            # Its constructor rewrites the attributes of the empty tensors that cache its sizes.
+            found.append(Tensor(below(path or None, f"_metadata_cache.{REFUSED}")))
         elif torch.is_storage(value):
             found.append(of_storage(name, value))
         if id(value) in seen:
