@@ -123,7 +123,8 @@ class Gatherer {
     AddItems(graph_.Items(call.list_items), out_.items);
     AddEntries(call.dict_items, out_.entries);
     if (call.kwargs.is(Kind::kDict)) AddEntries(call.kwargs, out_.attributes);
-    AddState(call.state);
+    // A Bunch, the one such class that takes a state, drops it.
+    if (!meanings_.KindOf(ref).takes_entries) AddState(call.state);
   }
 
   // A deque with a length drops its oldest items.

@@ -162,6 +162,7 @@ def item_attributes() -> Cases:
     text = call("numpy._core.multiarray.scalar", dtype("u1"), b"a")
     shared = [instance(RELU, _modules=put({"a": None})), instance(RELU, _buffers=get())]
     yield "pickle-profile.shared_items", shared
+    yield "unnamed-array.bunch_state", build(bunch, {"w": vector(1)})
     keys = (call(STRATEGY, "no"), call("pathlib.PosixPath"), call("_codecs.encode", "a", "latin1"))
     yield "pickle-profile.item_keys", [filled(bunch, key) for key in keys]
     yield "pickle-profile.item_pairs", instance(RELU, _modules=call(ordered, [["a", dunder]]))
