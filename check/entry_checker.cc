@@ -188,12 +188,14 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) {
 }
 
 void EntryChecker::CheckCompanion(Entry& entry) {
-  const std::string_view format = CompanionFormat(entry.file.path);
-  if (format.empty()) return;
+  // A file that is no model may be a program under any name.
+  std::string_view format = CompanionFormat(entry.file.path);
+  if (format.empty() && entry.state != Entry::State::kSkipped) return;
   const absl::StatusOr<OpenedFile> file = Open(entry);
   if (!file.ok()) {
     // Report the failure only if no earlier pass has done so.
-    if (entry.file.fault.ok() && entry.report.verdict == Verdict::kOk &&
+    if (!format.empty() && entry.file.fault.ok() &&
+        entry.report.verdict == Verdict::kOk &&
         !absl::IsNotFound(file.status()))
       entry.Add(file.status());
     return;
@@ -201,11 +203,17 @@ void EntryChecker::CheckCompanion(Entry& entry) {
   Findings findings;
   const absl::Status looked = Look(*file, [&](const ScanContext& scan) {
     if (!IsAppleDouble(scan, *file))
-      tensorgate::CheckCompanion(*file, options_.open.limits, findings);
+      format =
+          tensorgate::CheckCompanion(*file, options_.open.limits, findings);
   });
   if (!looked.ok() && !findings.Has(*RuleOf(looked))) findings.Add(looked);
+  // A file that the user named is known to be a failed download already.
+  std::erase_if(entry.report.findings, [&](const Finding& known) {
+    return SaysNoModel(*known.rule) && findings.Has(*known.rule);
+  });
   entry.Add(findings);
-  if (entry.report.format == "unknown" && !findings.list().empty())
+  if (entry.report.format == "unknown" && !findings.list().empty() &&
+      !format.empty())
     entry.report.format = format;
 }
 

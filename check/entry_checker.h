@@ -30,7 +30,7 @@ class EntryChecker {
   void CheckPart(Entry& entry, const Entry& owner);
 
   // Adds the findings of validators/companion.h, if the file has a name that it
-  // knows.
+  // knows or is no model.
   void CheckCompanion(Entry& entry);
 
  private:

@@ -211,7 +211,7 @@ class ArchiveLoader {
     const absl::StatusOr<Member> member = files_.Open(index);
     if (!member.ok())
       return ReportUnopened(member.status(), context_.findings());
-    CheckByName(context_.scan(), members_, *member);
+    CheckByName(context_.scan(), members_, *member, MemberRole::kFileOfFolder);
     Candidate candidate = LoadAlone(index, *member);
     ExcuseOurOwnCut(*member, candidate.result.report);
     if (!candidate.names_members && IsNoModel(candidate)) {

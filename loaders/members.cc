@@ -102,7 +102,7 @@ Finding InMember(Finding finding, const Member& member) {
 }
 
 void CheckByName(const ScanContext& scan, const Container& members,
-                 const Member& member) {
+                 const Member& member, MemberRole role) {
   const auto has = [&](std::string_view name) { return members.Has(name); };
   scan.findings.Add(CheckArchiveProgram(members.kind(), member.name, has));
   if (const std::string other = AsUnzipped(member.name);
@@ -113,13 +113,16 @@ void CheckByName(const ScanContext& scan, const Container& members,
                       absl::StrCat("member ", Quote(member.name), " is ",
                                    Quote(other), " to unzip"));
   }
-  if (CompanionFormat(member.file.path).empty() ||
+  const bool is_extra = role == MemberRole::kExtra;
+  if ((is_extra && CompanionFormat(member.file.path).empty()) ||
       IsAppleDouble(scan, member.file))
     return;
   Findings findings;
   CheckCompanion(member.file, scan.options.limits, findings);
-  for (const Finding& finding : findings.list())
-    scan.findings.Add(InMember(finding, member));
+  for (const Finding& finding : findings.list()) {
+    if (!is_extra || finding.rule->verdict != Verdict::kInvalid)
+      scan.findings.Add(InMember(finding, member));
+  }
 }
 
 void ScanMember(const ScanContext& scan, const OpenedFile& whole,
@@ -129,7 +132,8 @@ void ScanMember(const ScanContext& scan, const OpenedFile& whole,
   if (!member.ok()) return ReportUnopened(member.status(), scan.findings);
   scan.findings.Add(member->damage);
   // TorchScript's code has been reported as a whole.
-  if (!scan.in_torchscript) CheckByName(scan, members, *member);
+  if (!scan.in_torchscript)
+    CheckByName(scan, members, *member, MemberRole::kExtra);
   const auto report = [&](Finding finding) {
     scan.findings.Add(InMember(std::move(finding), *member));
   };

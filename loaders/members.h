@@ -33,10 +33,18 @@ Finding InMember(Finding finding, const Member& member);
 // Reports a failure of Container::OpenMember(), unless that repeats a finding.
 void ReportUnopened(const absl::Status& fault, Findings& findings);
 
-// What a member is by its name: code, a configuration, a template, or the
-// program of a framework that loads the whole archive.
+enum class MemberRole : uint8_t {
+  // The archive is a folder, whose files loaders read once it is unpacked.
+  kFileOfFolder,
+  // The archive is one model. No loader parses the member, so it may be
+  // malformed.
+  kExtra,
+};
+
+// What a member is besides a model: code, a configuration, a tokenizer, a
+// template, or the program of a framework that loads the whole archive.
 void CheckByName(const ScanContext& scan, const Container& members,
-                 const Member& member);
+                 const Member& member, MemberRole role);
 
 // Checks a member that the format's loader does not ask for.
 // What makes it invalid leaves the model `unchecked`, and its tensors readable.

@@ -61,6 +61,8 @@ class RulesTest : public testing::Test {
     folder.Write("repository/modeling.py", "pass\n");
     folder.Write("repository/adapter_config.json",
                  R"({"base_model_name_or_path": "owner/base"})");
+    // No piece is the unknown one, the trainer is missing, and the trie is cut.
+    folder.Write("repository/spiece.model", "\n\3\n\1a\x1A\3\x12\1\1");
     folder.Write("repository/words.txt", "cat\ndog\n");
     folder.Link("repository/out.bin", folder.Write("outside.bin", model));
     Note(Check(folder / "repository"));

@@ -1,33 +1,74 @@
 #include "validators/companion.h"
 
+#include <array>
+#include <string>
+
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "base/rules/folder.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
+#include "parsers/json/python_json.h"
 #include "validators/chat_template.h"
+#include "validators/code_files.h"
 #include "validators/configuration.h"
+#include "validators/download.h"
+#include "validators/vocabulary_files.h"
 
 namespace tensorgate {
 namespace {
 
-absl::Status CheckText(const OpenedFile& file, std::string_view format,
-                       const Limits& limits, Findings& findings) {
+// Other ".jinja" files may be templates of web pages.
+bool IsChatTemplate(std::string_view path) {
+  return absl::EqualsIgnoreCase(BaseName(path), "chat_template.jinja") ||
+         FolderPrefix(path).ends_with("additional_chat_templates/");
+}
+
+// Only a name that a loader asks for can be that of a failed download.
+absl::Status CheckDownloaded(const OpenedFile& file, ByteSpan head) {
+  const uint64_t size = file.source->size();
+  if (IsLoadedAsJson(file.path) || IsTokenizerModel(file.path))
+    return CheckNotFailedDownload(head, size);
+  if (IsWordList(file.path)) return CheckWordList(file.path, head, size);
+  if (IsChatTemplate(file.path) && size > 0)
+    return CheckNotFailedTextDownload(head, size);
+  return absl::OkStatus();
+}
+
+absl::Status CheckJson(ByteSpan json, Budget& budget) {
+  const absl::Status scanned = ScanPythonJson(json, budget);
+  // Text without any bracket was never a configuration.
+  if (!scanned.ok() && AsText(json).find_first_of("{[") == std::string::npos) {
+    RETURN_IF_ERROR(
+        CheckNotErrorText(Prefix(json, kDownloadHeadBytes), json.size()));
+  }
+  return scanned;
+}
+
+absl::Status CheckContent(const OpenedFile& file, std::string_view format,
+                          const Limits& limits, Findings& findings) {
   const Source& source = *file.source;
+  const std::string what =
+      format == "tokenizer" ? "the tokenizer" : "the configuration";
   Budget budget(limits);
   Arena arena;
   RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, source.size(),
-                               "the size of the configuration"));
-  ASSIGN_OR_RETURN(
-      const ByteSpan text,
-      source.Fetch(0, source.size(), arena, budget, "the configuration"));
-  if (format == "config") {
-    CheckConfiguration(file.path, text, findings);
+                               "the size of " + what));
+  ASSIGN_OR_RETURN(const ByteSpan bytes,
+                   source.Fetch(0, source.size(), arena, budget, what));
+  if (format == "tokenizer") {
+    CheckTokenizerModel(bytes, budget, findings);
+  } else if (format == "config") {
+    // Its strings are searched even if it is malformed, since another reader
+    // may forgive more.
+    CheckConfiguration(file.path, bytes, findings);
+    if (IsLoadedAsJson(file.path)) return CheckJson(bytes, budget);
   } else {
-    NoteChatTemplate(AsText(text), "the file", {}, findings);
-    LintChatTemplate(AsText(text), "the file", {}, findings);
+    NoteChatTemplate(AsText(bytes), "the file", {}, findings);
+    LintChatTemplate(AsText(bytes), "the file", {}, findings);
   }
   return absl::OkStatus();
 }
@@ -53,30 +94,41 @@ bool IsPathLine(std::string_view line) {
 }  // namespace
 
 std::string_view CompanionFormat(std::string_view path) {
-  const std::string_view name = BaseName(path);
-  const auto has = [name](std::string_view extension) {
-    return absl::EndsWithIgnoreCase(name, extension);
-  };
-  if (has(".py") || has(".pyc")) return "python";
-  if (has(".so") || has(".pyd")) return "native";
-  if (has(".jinja")) return "template";
-  return IsConfiguration(path) ? "config" : "";
+  if (const std::string_view code = CodeFormatByName(path); !code.empty())
+    return code;
+  if (absl::EndsWithIgnoreCase(path, ".jinja")) return "template";
+  if (IsConfiguration(path) || IsLoadedAsJson(path)) return "config";
+  return IsTokenizerModel(path) || IsWordList(path) ? "tokenizer" : "";
 }
 
-void CheckCompanion(const OpenedFile& file, const Limits& limits,
-                    Findings& findings) {
-  const std::string_view format = CompanionFormat(file.path);
-  if (format.empty() || file.source->size() == 0) return;
-  if (format == "python") {
-    findings.Add(rules::kRemoteCode,
-                 "Python code, which is not checked; read it before you trust "
-                 "remote code");
-  } else if (format == "native") {
-    findings.Add(rules::kRemoteCode,
-                 "native code that Python can import, which is not checked");
-  } else {
-    findings.Add(CheckText(file, format, limits, findings));
+std::string_view CheckCompanion(const OpenedFile& file, const Limits& limits,
+                                Findings& findings) {
+  std::string_view format = CompanionFormat(file.path);
+  const bool is_empty = file.source->size() == 0;
+  if (!CodeFormatByName(file.path).empty()) {
+    if (!is_empty) ReportCode(format, findings);
+    return format;
   }
+  std::array<uint8_t, kDownloadHeadBytes> buffer;
+  const absl::StatusOr<ByteSpan> head = file.source->ReadUpTo(0, buffer);
+  if (!head.ok()) {
+    // For any other file, the attempt to load it has said so.
+    if (!format.empty()) findings.Add(head.status());
+    return format;
+  }
+  const std::string_view code = CodeFormatByMagic(file, *head);
+  if (!code.empty()) ReportCode(code, findings);
+  if (IsRenamedTokenizerModel(file.path, *head)) format = "tokenizer";
+  if (format.empty()) return code;
+
+  const absl::Status downloaded = CheckDownloaded(file, *head);
+  findings.Add(downloaded);
+  // A template renders whatever it starts with, so it is always read.
+  const bool has_content =
+      format == "template" || (downloaded.ok() && !IsWordList(file.path));
+  if (has_content && !is_empty)
+    findings.Add(CheckContent(file, format, limits, findings));
+  return format;
 }
 
 bool IsPythonPathFile(std::string_view path, std::string_view text) {

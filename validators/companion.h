@@ -1,4 +1,4 @@
-// The files beside a model that loaders import, render or take paths from.
+// The files beside a model that loaders import, parse or render.
 #ifndef TENSORGATE_VALIDATORS_COMPANION_H_
 #define TENSORGATE_VALIDATORS_COMPANION_H_
 
@@ -10,12 +10,14 @@
 
 namespace tensorgate {
 
-// "python", "native", "config" or "template" for such a file; loaders go by its
-// name. Empty for any other.
+// "python", "native", "script", "config", "tokenizer" or "template" for a file
+// that is one by its name. Empty for any other.
 std::string_view CompanionFormat(std::string_view path);
 
-void CheckCompanion(const OpenedFile& file, const Limits& limits,
-                    Findings& findings);
+// Checks a file that is such by its name or, for programs and SentencePiece
+// models, by its first bytes. Returns the format; empty for any other file.
+std::string_view CheckCompanion(const OpenedFile& file, const Limits& limits,
+                                Findings& findings);
 
 // Whether a ".pth" file is Python's list of folders to import from, and neither
 // a checkpoint nor the error message that a download left in place of one.

@@ -18,6 +18,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/opened_file.h"
 #include "base/rules/folder.h"
 #include "base/slice.h"
@@ -67,10 +68,50 @@ bool HoldsSettings(std::string_view lower_name) {
           has("model_index") || lower_name == "modules.json");
 }
 
+// clang-format off
+constexpr std::string_view kJsonNames[] = {
+    // The models and processors of transformers.
+    "config.json", "generation_config.json", "preprocessor_config.json",
+    "processor_config.json", "video_preprocessor_config.json",
+    "audio_tokenizer_config.json", "chat_template.json",
+    "speaker_embeddings_path.json",
+    // Its tokenizers.
+    "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json",
+    "added_tokens.json", "vocab.json", "tekken.json", "normalizer.json",
+    "entity_vocab.json", "target_vocab.json", "vocab-src.json",
+    "vocab-tgt.json", "emoji.json", "byte_maps.json", "word_shape.json",
+    "word_pronunciation.json",
+    // peft and diffusers.
+    "adapter_config.json", "model_index.json", "modular_model_index.json",
+    "scheduler_config.json",
+    // sentence-transformers.
+    "modules.json", "config_sentence_transformers.json", "router_config.json",
+    "wordembedding_config.json", "whitespacetokenizer_config.json",
+    "phrasetokenizer_config.json", "cnn_config.json", "lstm_config.json"};
+// clang-format on
+
+// Whether `name` is `prefix`, some of `letters`, and `suffix`.
+bool HasForm(std::string_view name, std::string_view prefix,
+             std::string_view letters, std::string_view suffix) {
+  return absl::ConsumePrefix(&name, prefix) &&
+         absl::ConsumeSuffix(&name, suffix) &&
+         name.find_first_not_of(letters) == std::string_view::npos;
+}
+
+// Whether the value of the key at `offset` is anything but false or null.
+bool IsSwitchedOn(ByteSpan json, uint64_t offset) {
+  Cursor in(DropPrefix(json, offset));
+  in.TakeWhile([](uint8_t c) { return c != ':'; });
+  in.Consume(':');
+  in.TakeWhile(absl::ascii_isspace);
+  return !in.Consume("false") && !in.Consume("null");
+}
+
 class ConfigurationCheck {
  public:
-  ConfigurationCheck(std::string_view lower_name, Findings& findings)
-      : name_(lower_name), findings_(findings) {}
+  ConfigurationCheck(std::string_view lower_name, ByteSpan json,
+                     Findings& findings)
+      : name_(lower_name), json_(json), findings_(findings) {}
 
   void Visit(const JsonString& string) {
     CheckTokenizerArgument(name_, string, findings_);
@@ -101,6 +142,14 @@ class ConfigurationCheck {
   }
 
   void VisitKey(const JsonString& key) {
+    // sentence-transformers passes these arguments on to transformers.
+    if (key.text == "trust_remote_code" && name_.starts_with("sentence_") &&
+        IsSwitchedOn(json_, key.offset)) {
+      findings_.Add(rules::kRemoteCode,
+                    "the file sets \"trust_remote_code\", which is for its "
+                    "user to decide",
+                    {key.offset});
+    }
     if (!IsOneOf(key.text, {"auto_map", "custom_pipelines"})) return;
     findings_.Add(
         rules::kRemoteCode,
@@ -137,6 +186,14 @@ class ConfigurationCheck {
     return name_ == "model_index.json" && !string.is_key &&
            (string.outer_key == "_class_name" ||
             !string.outer_key.starts_with('_'));
+  }
+
+  // modular_model_index.json maps each to [library, class, {...}], and repeats
+  // the pair as "type_hint".
+  bool NamesModularClass(const JsonString& string) const {
+    return name_ == "modular_model_index.json" &&
+           !string.outer_key.starts_with('_') &&
+           IsOneOf(string.last_key, {string.outer_key, "type_hint"});
   }
 
   void Contain(const JsonString& path) {
@@ -198,12 +255,13 @@ class ConfigurationCheck {
       return PackageOf(text) != "sentence_transformers";
     // A component is [library, class], and the library may be any of the
     // pipelines of diffusers, which have no dot in their names.
-    return NamesPipelineClass(string) &&
+    return (NamesPipelineClass(string) || NamesModularClass(string)) &&
            (absl::StrContains(text, '.') ||
             !KnownDanger(pickle::Global{.module = text}).empty());
   }
 
   std::string_view name_;
+  ByteSpan json_;
   Findings& findings_;
 };
 
@@ -214,12 +272,22 @@ bool IsConfiguration(std::string_view path) {
   return HoldsSettings(BaseName(lower)) || IsSavedTokenizer(lower);
 }
 
+bool IsLoadedAsJson(std::string_view path) {
+  constexpr std::string_view kVersion = "0123456789.";
+  const std::string name = absl::AsciiStrToLower(BaseName(path));
+  return std::ranges::count(kJsonNames, name) > 0 ||
+         HasForm(name, "config.", kVersion, ".json") ||
+         HasForm(name, "tokenizer.", kVersion, ".json") ||
+         HasForm(name, "sentence_", "abcdefghijklmnopqrstuvwxyz-",
+                 "_config.json");
+}
+
 void CheckConfiguration(std::string_view path, ByteSpan json,
                         Findings& findings) {
   const std::string lower = absl::AsciiStrToLower(path);
   if (IsSavedTokenizer(lower)) CheckSavedTokenizer(json, findings);
   if (!HoldsSettings(BaseName(lower))) return;
-  ConfigurationCheck check(BaseName(lower), findings);
+  ConfigurationCheck check(BaseName(lower), json, findings);
   ForEachJsonString(Cursor(json),
                     [&](const JsonString& string) { check.Visit(string); });
 }

@@ -13,6 +13,10 @@ namespace tensorgate {
 // Whether a loader would read the file as settings. Only its name decides that.
 bool IsConfiguration(std::string_view path);
 
+// Whether a loader asks for this very name and parses the file as JSON. Other
+// programs have files like tsconfig.json, which need not be well-formed.
+bool IsLoadedAsJson(std::string_view path);
+
 // Reports the code, paths and chat templates that it names.
 void CheckConfiguration(std::string_view path, ByteSpan json,
                         Findings& findings);

@@ -25,13 +25,16 @@ bool IsHtml(std::string_view text) {
   });
 }
 
+std::string_view Trimmed(ByteSpan head) {
+  return absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(AsText(head)));
+}
+
 }  // namespace
 
 absl::Status CheckNotFailedDownload(ByteSpan head, uint64_t size) {
   if (size == 0)
     return Fault(rules::kEmptyFile, "the file is empty; download it again");
-  const std::string_view text =
-      absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(AsText(head)));
+  const std::string_view text = Trimmed(head);
   // A clone without Git LFS leaves these small text files in place of the
   // weights.
   if (text.starts_with("version https://git-lfs.") ||
@@ -54,6 +57,15 @@ absl::Status CheckNotFailedDownload(ByteSpan head, uint64_t size) {
                               "download it again"));
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckNotFailedTextDownload(ByteSpan head, uint64_t size) {
+  const std::string_view text = Trimmed(head);
+  if (text.starts_with('<') &&
+      !absl::StartsWithIgnoreCase(text, "<!doctype html") &&
+      !absl::StartsWithIgnoreCase(text, "<html"))
+    return absl::OkStatus();
+  return CheckNotFailedDownload(head, size);
 }
 
 absl::Status CheckNotErrorText(ByteSpan head, uint64_t size) {

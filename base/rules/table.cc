@@ -11,6 +11,7 @@
 #include "base/rules/onnx.h"
 #include "base/rules/pickle.h"
 #include "base/rules/safetensors.h"
+#include "base/rules/tokenizer.h"
 #include "base/rules/torch.h"
 #include "base/rules/torchlean.h"
 #include "tensorgate/rule.h"
@@ -28,6 +29,7 @@ constexpr std::span<const Rule* const> kSections[] = {
     rules::kOnnxRules,
     rules::kPickleRules,
     rules::kSafetensorsRules,
+    rules::kTokenizerRules,
     rules::kTorchLeanRules,
     rules::kTorchRules,
 };

@@ -37,7 +37,7 @@ def test_models_are_found_by_content_and_the_rest_is_skipped(tmp_path):
         "index.html": b"<html></html>",
         "logo.png": LFS_POINTER,
         "messages.mo": b"\xde\x12\x04\x95\0\0\0\0{\0\0\0\x1c\0\0\0",
-        "spiece.model": b"\n\x0e\n\x05<unk>\x15\0\0\0\0\x18\x02",
+        "spiece.model": b"\n\x0e\n\x05<unk>\x15\0\0\0\0\x18\x02\x12\x02\x18\x02",
         "vocab.txt.gz": gzip.compress(b"hello world\n"),
         "zeros": bytes(100),
     }
