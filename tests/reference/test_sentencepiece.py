@@ -11,8 +11,8 @@ import sentencepiece
 from huggingface_hub import hf_hub_download
 
 CORPUS = Path(__file__).resolve().parents[2] / "corpus/sentencepiece"
-# The newest release loads these. Older ones read outside the map, or transformers fails.
-STRICTER = {"step_as_value", "many_matches", "loop", "unk_id", "denormalizer"}
+# The newest release loads these. Older ones read past an array, or transformers fails.
+STRICTER = {"many_matches", "loop", "unk_id", "in_sample"}
 PUBLISHED = {
     "google-t5/t5-small": ["spiece.model", "tokenizer.json", "config.json"],
     "FacebookAI/xlm-roberta-base": ["sentencepiece.bpe.model", "tokenizer.json"],
@@ -71,7 +71,7 @@ def test_what_the_trainer_writes_has_no_finding(tensorgate, tmp_path, model_type
     options = [{"normalization_rule_name": rule} for rule in rules]
     options += [
         {"byte_fallback": True, "vocab_size": 300},
-        {"unk_id": 2, "bos_id": -1, "pad_id": 0, "control_symbols": "<c>"},
+        {"unk_id": 1, "bos_id": -1, "pad_id": 0, "control_symbols": "<c>"},
         {"user_defined_symbols": "<a>,<a>b"},
     ]
     files = {f"{i}.spm": trained(model_type=model_type, **o) for i, o in enumerate(options)}
@@ -81,11 +81,11 @@ def test_what_the_trainer_writes_has_no_finding(tensorgate, tmp_path, model_type
 def test_damage_is_judged_as_the_library_judges_it(tensorgate, tmp_path):
     rules = tmp_path / "rules.tsv"
     rules.write_text("41\t61\n41 42\t62\nE9\t65\n")
-    whole, generator, files = trained(normalization_rule_tsv=str(rules)), random.Random(1), {}
-    for number in range(3000):
+    whole, files = trained(normalization_rule_tsv=str(rules)), {}
+    for bit in range(8 * len(whole)):
         data = bytearray(whole)
-        data[generator.randrange(len(data))] ^= 1 << generator.randrange(8)
-        files[f"{number}.spm"] = bytes(data)
+        data[bit // 8] ^= 1 << bit % 8
+        files[f"{bit}.spm"] = bytes(data)
     found = reports(tensorgate, tmp_path, files)
     for name, data in files.items():
         report = found.get(name, {"verdict": "ok"})
@@ -93,7 +93,7 @@ def test_damage_is_judged_as_the_library_judges_it(tensorgate, tmp_path):
             assert loads(data), name
         elif loads(data):
             message = report["findings"][-1]["message"]
-            assert any(words in message for words in ["points to byte", "rules of", "unk_id"])
+            assert any(words in message for words in ["rules of the trie", "unk_id"]), message
 
 
 @pytest.mark.parametrize("repository", PUBLISHED)

@@ -46,20 +46,21 @@ absl::Status Broken(std::string_view message, Place place = {}) {
 // The library checks units that no search reaches too.
 absl::Status CheckUnit(const std::vector<Unit>& units, uint32_t index,
                        uint64_t replacement_bytes) {
-  Unit unit = units[index];
-  if (!unit.is_value()) {
-    const uint32_t base = unit.BaseFrom(index);
-    if (base >= units.size()) {
-      return Broken(absl::StrCat("unit ", index, " of the trie leads to unit ",
-                                 base, " of ", units.size()));
-    }
-    if (!unit.ends_rule()) return absl::OkStatus();
-    unit = units[base];
+  const auto broken = [index](const auto&... problem) {
+    return Broken(absl::StrCat("unit ", index, " of the trie ", problem...));
+  };
+  const Unit unit = units[index];
+  if (unit.is_value()) {
+    if (unit.value() < replacement_bytes) return absl::OkStatus();
+    return broken("points to byte ", unit.value(), " of ", replacement_bytes,
+                  " in the replacements");
   }
-  if (unit.value() < replacement_bytes) return absl::OkStatus();
-  return Broken(absl::StrCat("unit ", index, " of the trie points to byte ",
-                             unit.value(), " of ", replacement_bytes,
-                             " in the replacements"));
+  const uint32_t base = unit.BaseFrom(index);
+  if (base >= units.size())
+    return broken("leads to unit ", base, " of ", units.size());
+  if (unit.ends_rule() && !units[base].is_value())
+    return broken("ends a rule that has no replacement");
+  return absl::OkStatus();
 }
 
 // A search counts every rule that is a prefix of its text, and older releases
