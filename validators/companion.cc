@@ -39,7 +39,7 @@ absl::Status CheckDownloaded(const OpenedFile& file, ByteSpan head) {
 }
 
 absl::Status CheckJson(ByteSpan json, Budget& budget) {
-  const absl::Status scanned = ScanPythonJson(json, budget);
+  absl::Status scanned = ScanPythonJson(json, budget);
   // Text without any bracket was never a configuration.
   if (!scanned.ok() && AsText(json).find_first_of("{[") == std::string::npos) {
     RETURN_IF_ERROR(

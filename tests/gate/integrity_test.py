@@ -129,7 +129,7 @@ def test_shards_and_other_blobs_are_verified_too(tmp_path):
     files = {
         "m.index.json": index(w="a.safetensors"),
         "a.safetensors": MODEL,
-        "spiece.model": b"# pieces",
+        "pieces.dat": b"# pieces",
     }
     write(tmp_path, cached(REPOSITORY, "abc", files))
     assert Checked(tmp_path).rules == {f"{SNAPSHOT}/m.index.json": VERIFIED}
@@ -140,7 +140,7 @@ def test_shards_and_other_blobs_are_verified_too(tmp_path):
     result = Checked(tmp_path)
     assert result.rules == {
         f"{SNAPSHOT}/m.index.json": MISMATCH,
-        f"{SNAPSHOT}/spiece.model": MISMATCH,
+        f"{SNAPSHOT}/pieces.dat": MISMATCH,
     }
     assert result.files[f"{SNAPSHOT}/m.index.json"]["findings"][0]["file"] == "a.safetensors"
 
