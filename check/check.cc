@@ -5,13 +5,14 @@
 // no file can be judged until we know whether some model names it. That is why
 // the work goes in passes over one Entry for each file:
 //
-//   1. List      Walk the folders (entry.cc), and find which file each line
-//                of the checksums means (expected_digests.cc).
+//   1. List      Walk the folders (entry.cc), find which file each line of
+//                the checksums means (expected_digests.cc), and read the
+//                manifests of stores (stores.cc).
 //   2. Owners    Load each file whose format can have parts, and record the
 //                files that its loader opens.
 //   3. The rest  Check every other file, as a part or alone
 //                (entry_checker.cc).
-//   4. Hash      Compare SHA-256 digests, and look for files that changed
+//   4. Hash      Compare digests, and look for files that changed
 //                meanwhile (integrity.cc). All files are hashed in one pass,
 //                so that one model's shards are spread over the threads.
 //   5. Report    Warn of missing shards, and collect the entries' reports.
@@ -48,6 +49,7 @@
 #include "check/expected_digests.h"
 #include "check/integrity.h"
 #include "check/shard_names.h"
+#include "check/stores.h"
 #include "check/tracked_files.h"
 #include "containers/folder.h"
 #include "io/real_path.h"
@@ -102,12 +104,14 @@ class Run {
 
   Report Finish() && {
     AddListedFilesOfExcludedFolders();
+    const StoreFindings stores = ReadStores(listing_, options_, history_);
     PlanProgress();
     CheckModelsWithParts();
     CheckTheRest();
     MarkExcludedFilesForHashing();
     VerifyDigests(listing_.entries, expected_, options_,
                   FilesAtOnce(options_.open.threads), hash_shares_);
+    stores.AddTo(listing_.entries);
     WarnOfIncompleteSets(listing_.entries);
     return Assemble();
   }
@@ -174,8 +178,10 @@ class Run {
     std::vector<std::vector<Entry*>> groups;
     for (Entry& entry : listing_.entries) {
       if (entry.state != State::kPending || !entry.file.fault.ok()) continue;
-      std::optional<ShardName> split = ParseShardName(entry.file.location);
-      if (split && !HasNumberedParts(entry.file.location)) split.reset();
+      const std::string name =
+          entry.stored ? entry.PathForLoaders() : entry.file.location;
+      std::optional<ShardName> split = ParseShardName(name);
+      if (split && !HasNumberedParts(name)) split.reset();
       const auto [group, is_new] = group_of.try_emplace(
           split ? split->set : entry.file.real_path, groups.size());
       if (is_new) groups.emplace_back();
@@ -196,8 +202,11 @@ class Run {
       if (parts.contains(file.location)) continue;
       const std::pair<std::string_view, std::string_view> identity = {
           file.real_path, BaseName(file.location)};
-      if (self_contained.contains(identity) && !file.named &&
-          !expected_.Lists(file)) {
+      // Checksums and manifests say something of a name, not only of a file.
+      const bool name_matters =
+          file.named || expected_.Lists(file) || entry->stored ||
+          (!options_.checksums.empty() && entry->IsReadWithModel());
+      if (self_contained.contains(identity) && !name_matters) {
         entry->state = State::kCovered;
         continue;
       }

@@ -1,6 +1,7 @@
 #include "check/entry.h"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <utility>
 
@@ -15,6 +16,7 @@
 #include "base/work.h"
 #include "containers/folder.h"
 #include "io/hub_cache.h"
+#include "validators/companion.h"
 
 namespace tensorgate {
 namespace {
@@ -60,7 +62,30 @@ void CoverLinkedBlobs(std::vector<Entry>& entries) {
   }
 }
 
+// Tokenizers open these by name, and an added one changes what a model is fed.
+bool IsVocabulary(std::string_view name) {
+  constexpr std::array<std::string_view, 8> kNames = {
+      "added_tokens.json", "bpe.codes",  "merges.txt", "normalizer.json",
+      "tekken.json",       "vocab.json", "vocab.txt",  "tokenizer.json"};
+  const std::string lower = absl::AsciiStrToLower(name);
+  return std::ranges::count(kNames, lower) > 0 || lower.ends_with(".model") ||
+         lower.ends_with(".spm") || lower.ends_with(".tiktoken") ||
+         lower.starts_with("tokenizer.model.");
+}
+
 }  // namespace
+
+std::string Entry::PathForLoaders() const {
+  if (!stored || stored->path.empty()) return file.path;
+  return absl::StrCat(FolderPrefix(file.path), BaseName(stored->path));
+}
+
+bool Entry::IsReadWithModel() const {
+  const std::string_view name = BaseName(file.path);
+  // macOS keeps a file's attributes in "._NAME", which no loader asks for.
+  if (name.starts_with("._")) return false;
+  return stored || !CompanionFormat(file.path).empty() || IsVocabulary(name);
+}
 
 void Entry::Add(const Findings& findings) {
   report.findings.insert(report.findings.end(), findings.list().begin(),

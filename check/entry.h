@@ -2,6 +2,11 @@
 #define TENSORGATE_CHECK_ENTRY_H_
 
 #include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +18,9 @@
 
 namespace tensorgate {
 
+// The file names of a model's blobs, by the paths that they are unpacked to.
+using BlobNames = std::map<std::string, std::string, std::less<>>;
+
 // One file of a check, and what has become of it. The top of check.cc shows how
 // the passes change its state.
 struct Entry {
@@ -23,6 +31,19 @@ struct Entry {
                // has findings.
     kCovered,  // It is checked with another entry: as its part, or under
                // another name.
+  };
+
+  // What the manifests of a store say of a file in it.
+  struct Stored {
+    // It must not be skipped as no model.
+    bool holds_weights = false;
+    // It is an archive that is unpacked into one folder with others.
+    bool shares_folder = false;
+    // Where it is unpacked to, if a manifest says, and the rest of that model.
+    std::string path;
+    std::shared_ptr<const BlobNames> siblings;
+    // Those of its paths that validators/companion.h knows.
+    std::set<std::string> companion_paths;
   };
 
   FoundFile file;
@@ -38,7 +59,13 @@ struct Entry {
   bool names_files = false;
   // It is kept out of the check, but the checksums list it.
   bool only_hashed = false;
+  // Empty unless it is a manifest or a blob that one names.
+  std::optional<Stored> stored;
 
+  // Its path, but for a blob with the name that loaders will see.
+  std::string PathForLoaders() const;
+  // Whether loaders read it along with a model, going by its name or place.
+  bool IsReadWithModel() const;
   Outcome outcome() const { return {report, format, holds_no_model}; }
   Parts part_kind() const {
     return format != nullptr ? format->parts : Parts::kNone;

@@ -64,7 +64,9 @@ void Dismiss(Entry& entry, Entry::State state) {
 absl::StatusOr<OpenedFile> EntryChecker::Open(const Entry& entry) {
   RETURN_IF_ERROR(CheckNotCancelled());
   ASSIGN_OR_RETURN(OpenedFile file, OpenFound(entry.file));
-  return Tracked(std::move(file), shares_);
+  file = Tracked(std::move(file), shares_);
+  file.path = entry.PathForLoaders();
+  return file;
 }
 
 absl::Status EntryChecker::Look(
@@ -84,12 +86,14 @@ void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) {
   const auto take = [&entry](Outcome outcome) {
     entry.state = Entry::State::kChecked;
     entry.report = std::move(outcome.report);
+    entry.report.path = entry.file.path;
     entry.format = outcome.format;
     entry.holds_no_model = outcome.holds_no_model;
   };
   if (std::optional<Outcome> known = known_.Find(file))
     return take(*std::move(known));
-  const PoolingResolver resolver(file, options_.open.roots, shares_);
+  const PoolingResolver resolver(file, options_.open.roots, shares_,
+                                 entry.stored);
   const LoadMode mode{.verify_payloads = !options_.quick,
                       .close_siblings = !options_.values,
                       .repeats = &repeats_};
@@ -97,6 +101,14 @@ void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) {
   take(loaded);
   entry.parts = resolver.opened();
   entry.names_files = resolver.was_asked();
+  if (entry.stored && entry.stored->siblings != nullptr) {
+    // The loader knows the parts by names that exist only once it is unpacked.
+    entry.report.parts.clear();
+    for (const FoundFile& part : entry.parts) {
+      if (part.location != entry.file.location)
+        entry.report.parts.push_back(part.path);
+    }
+  }
   if (options_.values && loaded.model.ok()) AddValues(entry, *loaded.model);
   known_.Note(file, entry);
 }
@@ -137,9 +149,16 @@ void EntryChecker::CheckIfItMayHaveParts(Entry& entry) {
 
 void EntryChecker::CheckAlone(Entry& entry) {
   if (entry.state == Entry::State::kPending) OpenAndCheck(entry);
-  if (entry.file.named) return;
-  if (IsPlainlyNoModel(entry.file.path, entry.outcome())) {
+  if (entry.file.named || (entry.stored && entry.stored->holds_weights)) return;
+  if (IsPlainlyNoModel(entry.PathForLoaders(), entry.outcome())) {
+    // A layer without a model still belongs to one, so its warnings matter.
+    Findings warnings;
+    for (const Finding& finding : entry.report.findings) {
+      if (entry.stored && finding.severity == Severity::kWarning)
+        warnings.Add(finding);
+    }
     Dismiss(entry, Entry::State::kSkipped);
+    entry.Add(warnings);
   } else if (entry.report.verdict != Verdict::kOk) {
     DismissIfNoModel(entry);
   }
@@ -178,6 +197,7 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) {
     entry.report =
         Load(*file, MemoryResolver(), options_.open, {.repeats = &repeats_})
             .report;
+    entry.report.path = entry.file.path;
     std::erase_if(entry.report.findings, [](const Finding& finding) {
       return finding.rule == &rules::kMissingFile;
     });
@@ -188,10 +208,19 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) {
 }
 
 void EntryChecker::CheckCompanion(Entry& entry) {
+  CheckCompanionAs(entry, entry.file.path);
+  if (!entry.stored) return;
+  for (const std::string& path : entry.stored->companion_paths) {
+    if (HasFinding(entry, rules::kOverLimit)) return;
+    CheckCompanionAs(entry, path);
+  }
+}
+
+void EntryChecker::CheckCompanionAs(Entry& entry, const std::string& path) {
   // A file that is no model may be a program under any name.
-  std::string_view format = CompanionFormat(entry.file.path);
+  std::string_view format = CompanionFormat(path);
   if (format.empty() && entry.state != Entry::State::kSkipped) return;
-  const absl::StatusOr<OpenedFile> file = Open(entry);
+  absl::StatusOr<OpenedFile> file = Open(entry);
   if (!file.ok()) {
     // Report the failure only if no earlier pass has done so.
     if (!format.empty() && entry.file.fault.ok() &&
@@ -200,6 +229,7 @@ void EntryChecker::CheckCompanion(Entry& entry) {
       entry.Add(file.status());
     return;
   }
+  file->path = path;
   Findings findings;
   const absl::Status looked = Look(*file, [&](const ScanContext& scan) {
     if (!IsAppleDouble(scan, *file))

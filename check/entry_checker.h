@@ -35,6 +35,7 @@ class EntryChecker {
 
  private:
   absl::StatusOr<OpenedFile> Open(const Entry& entry);
+  void CheckCompanionAs(Entry& entry, const std::string& path);
   void CheckModel(Entry& entry, const OpenedFile& file);
   void OpenAndCheck(Entry& entry);
   void DismissIfNoModel(Entry& entry);

@@ -151,6 +151,11 @@ std::span<const Checksum* const> ExpectedDigests::LinesOf(
   return {};
 }
 
+bool ExpectedDigests::ListsByName(const FoundFile& file) const {
+  return by_location_.contains(file.location) ||
+         (IsCacheLink(file.location, file.real_path) && Lists(file));
+}
+
 std::vector<ExpectedDigest> ExpectedDigests::Of(const FoundFile& file) const {
   std::vector<ExpectedDigest> digests;
   if (file.named && !options_.sha256.empty())
@@ -159,8 +164,10 @@ std::vector<ExpectedDigest> ExpectedDigests::Of(const FoundFile& file) const {
     digests.push_back(
         {absl::AsciiStrToLower(checksum->sha256), "the checksums file"});
   if (options_.quick) return digests;
-  if (std::optional<std::string> name = BlobSha256(file.location))
-    digests.push_back({*std::move(name), "the name of its cache blob"});
+  for (ExpectedDigest& digest : DigestsInNames(file))
+    digests.push_back(std::move(digest));
+  for (ExpectedDigest& digest : records_.Of(file))
+    digests.push_back(std::move(digest));
   return digests;
 }
 

@@ -8,27 +8,27 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "check/digests_at_hand.h"
 #include "check/entry.h"
 #include "io/folder_walk.h"
 #include "tensorgate/check.h"
 
 namespace tensorgate {
 
-struct ExpectedDigest {
-  std::string sha256;  // In lower case.
-  // Where the digest comes from, for the message "... but WITNESS says ...".
-  std::string_view witness;
-};
-
-// What the options and the cache say that each file's SHA-256 should be.
+// What the options and the folder say that each file's digests should be.
 class ExpectedDigests {
  public:
   ExpectedDigests(const CheckOptions& options, const Listing& listing);
 
+  // For one thread at a time.
   std::vector<ExpectedDigest> Of(const FoundFile& file) const;
 
   // Whether the checksums have a line for the file.
   bool Lists(const FoundFile& file) const { return !LinesOf(file).empty(); }
+
+  // The same, but a line for the target of a link counts only in a cache. A
+  // link can give a listed file a name that means something else to loaders.
+  bool ListsByName(const FoundFile& file) const;
 
   // The paths of the files that the checksums name and the folders lack.
   const std::vector<std::string>& missing() const { return missing_; }
@@ -58,6 +58,7 @@ class ExpectedDigests {
   absl::flat_hash_map<std::string, Lines> by_location_;
   std::vector<std::string> missing_;
   std::vector<Present> present_;
+  mutable DownloadRecords records_;
 };
 
 }  // namespace tensorgate

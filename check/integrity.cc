@@ -4,39 +4,44 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "base/parallel.h"
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
 #include "base/work.h"
+#include "check/file_digests.h"
 #include "io/hub_cache.h"
 #include "io/real_path.h"
 #include "tensorgate/text.h"
-#include "validators/checksum.h"
 
 namespace tensorgate {
 namespace {
 
-absl::StatusOr<std::string> Sha256(const FoundFile& found, const Limits& limits,
-                                   FileShares& shares) {
-  RETURN_IF_ERROR(CheckNotCancelled());
-  ASSIGN_OR_RETURN(const OpenedFile opened, OpenFound(found));
-  absl::StatusOr<std::string> digest;
-  RETURN_IF_ERROR(MeteredFor(opened, limits, [&] {
-    digest = DigestOf(*Tracked(opened, shares).source, Hash::kSha256);
-  }));
-  return digest;
-}
-
 struct Hashing {
   const FoundFile* file;
-  absl::StatusOr<std::string> digest = std::string();
+  // All that any name of the file calls for.
+  std::set<DigestKind> kinds;
+  absl::StatusOr<FileDigests> digests = FileDigests();
 };
+
+absl::StatusOr<FileDigests> Compute(const Hashing& hashing,
+                                    const Limits& limits, FileShares& shares) {
+  RETURN_IF_ERROR(CheckNotCancelled());
+  ASSIGN_OR_RETURN(const OpenedFile opened, OpenFound(*hashing.file));
+  absl::StatusOr<FileDigests> digests;
+  RETURN_IF_ERROR(MeteredFor(opened, limits, [&] {
+    digests = ComputeDigests(*Tracked(opened, shares).source, hashing.kinds);
+  }));
+  return digests;
+}
 
 // One file of an entry. `hashing` is null if no digest is expected.
 struct DigestCheck {
@@ -56,34 +61,75 @@ std::vector<const FoundFile*> FilesOf(const Entry& entry) {
   return files;
 }
 
-// Whether the file has the digests that are expected of it.
-bool MatchesExpected(const DigestCheck& check, Findings& findings) {
-  const absl::StatusOr<std::string>& actual = check.hashing->digest;
-  findings.Add(actual.status());
-  if (!actual.ok()) return false;
-  bool intact = true;
-  for (const ExpectedDigest& expected : check.expected) {
-    if (expected.sha256 == *actual) continue;
-    intact = false;
-    findings.Add(
-        rules::kSha256Mismatch,
-        absl::StrCat("the file is damaged or was replaced: its SHA-256 is ",
-                     *actual, " but ", expected.witness, " says ",
-                     Escape(expected.sha256)));
+// A mirror's ETag of 40 digits may be the plain SHA-1 of the content, so that
+// is accepted in place of a Git hash. Returns the kind that matched.
+std::optional<DigestKind> Match(const ExpectedDigest& expected,
+                                const FileDigests& actual) {
+  if (actual.at(expected.kind) == expected.hex) return expected.kind;
+  if (expected.kind == DigestKind::kGit &&
+      actual.at(DigestKind::kSha1) == expected.hex)
+    return DigestKind::kSha1;
+  return std::nullopt;
+}
+
+void ReportMismatch(const ExpectedDigest& expected, const FileDigests& actual,
+                    Findings& findings) {
+  const std::string difference = absl::StrCat(
+      "its ", Name(expected.kind), " is ", actual.at(expected.kind), " but ",
+      expected.witness, " says ", Escape(expected.hex));
+  if (expected.outdated) {
+    findings.Add(rules::kChangedSinceDownload,
+                 "the file was edited, or damaged in a copy: " + difference);
+    return;
   }
-  return intact;
+  findings.Add(expected.kind == DigestKind::kSha256 ? rules::kSha256Mismatch
+                                                    : rules::kDigestMismatch,
+               "the file is damaged or was replaced: " + difference);
+}
+
+// The files of one entry that have all their expected digests.
+struct Intact {
+  size_t files = 0;
+  std::set<DigestKind> kinds;
+};
+
+void CompareDigests(const DigestCheck& check, Intact& intact,
+                    Findings& findings) {
+  const absl::StatusOr<FileDigests>& actual = check.hashing->digests;
+  findings.Add(actual.status());
+  if (!actual.ok()) return;
+  std::vector<DigestKind> matched;
+  for (const ExpectedDigest& expected : check.expected) {
+    if (const std::optional<DigestKind> kind = Match(expected, *actual)) {
+      matched.push_back(*kind);
+    } else {
+      ReportMismatch(expected, *actual, findings);
+    }
+  }
+  if (matched.size() < check.expected.size()) return;
+  ++intact.files;
+  // DigestKind has SHA-256 first, which is the one to name if there is one.
+  intact.kinds.insert(std::ranges::min(matched));
 }
 
 void NoteWhatWasVerified(const Entry& entry,
-                         std::span<const DigestCheck> checks, size_t intact,
-                         const CheckOptions& options, Findings& findings) {
-  if (intact > 0 && !findings.Has(rules::kSha256Mismatch) &&
+                         std::span<const DigestCheck> checks,
+                         const Intact& intact, const CheckOptions& options,
+                         Findings& findings) {
+  if (intact.files > 0 && !findings.Has(rules::kSha256Mismatch) &&
+      !findings.Has(rules::kDigestMismatch) &&
       !findings.Has(rules::kFileChanged)) {
-    findings.Add(rules::kSha256Verified,
-                 checks.size() == 1
-                     ? "SHA-256 verified"
-                     : absl::StrCat("SHA-256 of ", Count(intact, ""), " of ",
-                                    Count(checks.size(), "file"), " verified"));
+    std::string what = absl::StrJoin(
+        intact.kinds, " or ",
+        [](std::string* out, DigestKind kind) { out->append(Name(kind)); });
+    if (checks.size() > 1) {
+      absl::StrAppend(&what, " of ", Count(intact.files, ""), " of ",
+                      Count(checks.size(), "file"));
+    }
+    findings.Add(intact.kinds.contains(DigestKind::kSha256)
+                     ? rules::kSha256Verified
+                     : rules::kDigestVerified,
+                 what + " verified");
   }
   const auto unread = [](const DigestCheck& check) {
     return check.hashing == nullptr;
@@ -102,12 +148,25 @@ void NoteWhatWasVerified(const Entry& entry,
                    "any checksum in the file"));
 }
 
+// Whether the checksums must have a line for the file, and have none.
+bool IsUnlisted(const Entry& entry, const FoundFile& file,
+                const ExpectedDigests& expected, bool lists_small_files) {
+  if (entry.state != Entry::State::kChecked) {
+    return entry.IsReadWithModel() && !entry.only_hashed &&
+           !expected.ListsByName(file);
+  }
+  // A publisher who lists only the large files leaves the index out.
+  const bool is_index = &file == &entry.file && entry.names_files &&
+                        entry.part_kind() == Parts::kListedModels;
+  return (!is_index || lists_small_files) && !expected.Lists(file);
+}
+
 void ReportIntegrity(Entry& entry, std::span<const DigestCheck> checks,
-                     const ExpectedDigests& expected,
+                     const ExpectedDigests& expected, bool lists_small_files,
                      const CheckOptions& options, FileHistory& history) {
   const bool is_model = entry.state == Entry::State::kChecked;
   Findings findings;
-  size_t intact = 0;
+  Intact intact;
   for (const DigestCheck& check : checks) {
     const bool is_own = check.file == &entry.file;
     findings.SetFile(
@@ -122,15 +181,12 @@ void ReportIntegrity(Entry& entry, std::span<const DigestCheck> checks,
     }
     if (check.hashing != nullptr) {
       // If the file could not be read, loading it has already reported why.
-      const bool already_reported = is_own && !check.hashing->digest.ok() &&
+      const bool already_reported = is_own && !check.hashing->digests.ok() &&
                                     entry.report.verdict != Verdict::kOk;
-      if (!already_reported && MatchesExpected(check, findings)) ++intact;
+      if (!already_reported) CompareDigests(check, intact, findings);
     }
-    // Publishers list their large files, and often leave the index out.
-    const bool is_index = is_own && entry.names_files &&
-                          entry.part_kind() == Parts::kListedModels;
-    if (is_model && !options.checksums.empty() && !is_index &&
-        !expected.Lists(*check.file)) {
+    if (!options.checksums.empty() &&
+        IsUnlisted(entry, *check.file, expected, lists_small_files)) {
       findings.Add(rules::kSha256Unlisted,
                    "the checksums file has no line for this file");
     }
@@ -158,6 +214,11 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
       const auto [hashing, is_new] = by_real_path.try_emplace(
           file->fault.ok() ? file->real_path : file->location, Hashing{file});
       check.hashing = &hashing->second;
+      for (const ExpectedDigest& digest : check.expected) {
+        hashing->second.kinds.insert(digest.kind);
+        if (digest.kind == DigestKind::kGit)
+          hashing->second.kinds.insert(DigestKind::kSha1);
+      }
       if (is_new) queue.push_back(&hashing->second);
       if (is_new) shares.Of(file->real_path, file->size);
     }
@@ -168,15 +229,19 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
     return hashing->file->size;
   });
   ParallelFor(queue.size(), threads, [&](size_t i) {
-    queue[i]->digest = Sha256(*queue[i]->file, options.open.limits, shares);
+    queue[i]->digests = Compute(*queue[i], options.open.limits, shares);
     return absl::OkStatus();
   }).IgnoreError();
+  const bool lists_small_files =
+      std::ranges::any_of(entries, [&](const Entry& entry) {
+        return expected.Lists(entry.file) && entry.IsReadWithModel();
+      });
   // This is parallel too, since it asks the file system about every file. It
   // follows the links anew, because they may be what has changed.
   WithPathCache([&] {
     ParallelFor(entries.size(), threads, [&](size_t i) {
-      ReportIntegrity(entries[i], checks[i], expected, options,
-                      shares.history());
+      ReportIntegrity(entries[i], checks[i], expected, lists_small_files,
+                      options, shares.history());
       return absl::OkStatus();
     }).IgnoreError();
   });

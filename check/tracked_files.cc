@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/ambient.h"
 #include "base/budget.h"
 #include "base/status_macros.h"
@@ -125,14 +127,28 @@ absl::StatusOr<OpenedFile> PoolingResolver::OpenChecked(
     std::string_view relative_path) const {
   const std::scoped_lock lock(mutex_);
   was_asked_ = true;
-  ASSIGN_OR_RETURN(OpenedFile file, folder_.Open(relative_path));
+  const std::string_view name = NameOnDisk(relative_path);
+  ASSIGN_OR_RETURN(OpenedFile file, folder_.Open(name));
   const std::string location = LocationOf(file.path);
   by_location_.try_emplace(
       location,
       FoundFile{file.path, location, file.real_path, file.source->size()});
   AddToPool(file);
   file.source = std::make_shared<PooledSource>(*this, file);
-  return Tracked(std::move(file), shares_);
+  file = Tracked(std::move(file), shares_);
+  // Loaders go by the name that the model gave.
+  if (name != relative_path)
+    file.path = absl::StrCat(FolderPrefix(file.path), relative_path);
+  return file;
+}
+
+std::string_view PoolingResolver::NameOnDisk(
+    std::string_view relative_path) const {
+  if (!stored_ || stored_->siblings == nullptr) return relative_path;
+  const auto blob = stored_->siblings->find(absl::StrCat(
+      FolderPrefix(stored_->path), absl::StripPrefix(relative_path, "./")));
+  if (blob == stored_->siblings->end()) return relative_path;
+  return blob->second;
 }
 
 absl::StatusOr<std::shared_ptr<const Source>> PoolingResolver::Pin(

@@ -14,6 +14,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "base/opened_file.h"
+#include "check/entry.h"
 #include "check/progress.h"
 #include "containers/folder.h"
 #include "io/file_source.h"
@@ -87,9 +89,11 @@ absl::Status MeteredFor(const OpenedFile& file, const Limits& limits,
 // open, and opens the others again when they are read; it must outlive them.
 class PoolingResolver final : public Resolver {
  public:
+  // If the model is a blob, `stored` says which other blobs its names mean.
   PoolingResolver(const OpenedFile& model, std::span<const std::string> roots,
-                  FileShares& shares)
-      : folder_(model, roots), shares_(shares) {}
+                  FileShares& shares,
+                  const std::optional<Entry::Stored>& stored)
+      : folder_(model, roots), shares_(shares), stored_(stored) {}
 
   // Whether the model named any file, even one that could not be opened.
   bool was_asked() const { return was_asked_; }
@@ -103,9 +107,11 @@ class PoolingResolver final : public Resolver {
   absl::StatusOr<std::shared_ptr<const Source>> Pin(
       const std::string& real_path) const;
   void AddToPool(OpenedFile file) const;
+  std::string_view NameOnDisk(std::string_view relative_path) const;
 
   FolderResolver folder_;
   FileShares& shares_;
+  const std::optional<Entry::Stored>& stored_;
   mutable std::mutex mutex_;
   mutable bool was_asked_ = false;
   mutable std::map<std::string, FoundFile> by_location_;

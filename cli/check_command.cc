@@ -38,7 +38,8 @@ int ExitCodeOf(const Report& report, bool strict) {
 
 // Good news takes no line of its own.
 bool IsFact(const Finding& finding) {
-  return finding.rule->id == "sha256-verified";
+  return finding.rule->id == "sha256-verified" ||
+         finding.rule->id == "digest-verified";
 }
 
 std::string Facts(const FileReport& file) {

@@ -88,6 +88,36 @@ class RulesTest : public testing::Test {
         {.values = true}));
   }
 
+  void CheckDigestsAtHand() {
+    const std::string wrong(40, '0');
+    folder.Write("hub/models--a--b/blobs/" + wrong, model);
+    // The Git hash of an empty file.
+    Note(Check(folder.Write(
+        "hub/models--a--b/blobs/e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+        "")));
+    folder.Write("hub/a", model);
+    folder.Write("hub/.cache/huggingface/download/a.metadata",
+                 "commit\n" + wrong + "\n0\n");
+    Note(Check(folder / "hub"));
+    folder.Write("store/oci-layout", "{}");
+    folder.Write("store/blobs/sha256/" + Sha256(model), model);
+    folder.Write("store/blobs/sha256-" + Sha256(model) + "-partial", model);
+    folder.Write(
+        "store/index.json",
+        absl::StrFormat(R"({"layers":[{"digest":"sha256:%s","size":1},)"
+                        R"({"digest":"other:a"},{"digest":"a"}]})",
+                        Sha256(model)));
+    Note(Check(folder / "store"));
+    std::filesystem::copy_file("corpus/wrapped/missing-file.shard.zip",
+                               folder / ("store/blobs/sha256/" + Sha256("")));
+    folder.Write(
+        "store/index.json",
+        absl::StrFormat(R"({"layers":[{"mediaType":"a.tar"},)"
+                        R"({"mediaType":"a.tar","digest":"sha256:%s"}]})",
+                        Sha256("")));
+    Note(Check(folder / "store"));
+  }
+
   void UseOptions() {
     Note(Open("corpus/torch/ok.views.pt", {.key = "absent"}).status());
     Note(CheckString("cmy\nConfig\n.", {.allow_globals = {"my.Config"}},
@@ -152,6 +182,7 @@ TEST_F(RulesTest, EveryRuleHasAnInputThatTriggersIt) {
   for (const Seed& seed : Seeds()) Note(CheckString(seed.bytes, {}, seed.name));
   CheckFolders();
   CheckHashesAndValues();
+  CheckDigestsAtHand();
   UseOptions();
   UseOnnxFiles();
   MeetTrouble();

@@ -37,16 +37,31 @@ inline constexpr Rule kResemblesPickle =
 inline constexpr Rule kSha256Mismatch =
     Damaged("sha256-mismatch", Code::kDataLoss,
             "The file's SHA-256 is not the one in --sha256, in the checksums "
-            "file or in the name of its cache blob. It was damaged or "
+            "file, in the name of its blob or in the record of its download. "
+            "It was damaged or replaced: delete it and download it again.");
+inline constexpr Rule kDigestMismatch =
+    Damaged("digest-mismatch", Code::kDataLoss,
+            "The file's Git hash or SHA-512 is not the one in the name of its "
+            "blob or in the record of its download. It was damaged or "
             "replaced: delete it and download it again.");
+inline constexpr Rule kChangedSinceDownload = Warning(
+    "changed-since-download",
+    "The file is not the one that `hf download --local-dir` fetched, and was "
+    "written later. If you did not edit it, it was damaged in a copy or "
+    "replaced: download it again.");
 inline constexpr Rule kSha256Unlisted = Unchecked(
     "sha256-unlisted", Code::kNotFound,
-    "A checksums file was given, but it has no line for this model file, so "
-    "nothing vouches for it. Add its line, or leave it out with --exclude.");
+    "A checksums file was given, but it has no line for this file, which is a "
+    "model or is read with one, so nothing vouches for it. Add its line, or "
+    "leave it out with --exclude.");
 inline constexpr Rule kSha256Verified =
     Note("sha256-verified",
          "The model's bytes have the expected SHA-256. That shows that they "
          "arrived intact, not that their source is honest.");
+inline constexpr Rule kDigestVerified =
+    Note("digest-verified",
+         "The model's bytes have the expected Git hash or SHA-512. That shows "
+         "that they arrived intact, not that their source is honest.");
 inline constexpr Rule kChecksumsSyntax =
     Unchecked("checksums-syntax", Code::kInvalidArgument,
               "The checksums file is not as `sha256sum` writes it: on each "
@@ -55,6 +70,35 @@ inline constexpr Rule kNotVerified =
     Note("not-verified",
          "--quick left the tensor payloads unread, so damage inside them would "
          "not show. Structure and pickles were checked in full.");
+
+inline constexpr Rule kStoredModel =
+    Note("stored-model",
+         "Names the model that this file of an Ollama store or an OCI layout "
+         "belongs to, and its place in that model.");
+inline constexpr Rule kSizeMismatch =
+    Damaged("size-mismatch", Code::kDataLoss,
+            "A blob does not have the size that its manifest gives. Delete it "
+            "and pull the model again.");
+inline constexpr Rule kBadDigest =
+    Invalid("bad-digest", Code::kDataLoss,
+            "A manifest names a blob by something that is not a digest. Pull "
+            "the model again.");
+inline constexpr Rule kUnknownDigest =
+    Warning("unknown-digest",
+            "A manifest names a blob by a digest other than SHA-256 or "
+            "SHA-512. The blob's content is checked, but its digest is not.");
+inline constexpr Rule kAbsentBlob =
+    Warning("absent-blob",
+            "An OCI layout lacks a blob that it names. That is allowed, but "
+            "whatever is fetched in its place has not been checked.");
+inline constexpr Rule kPartsInOtherLayers = Unchecked(
+    "parts-in-other-layers", Code::kUnimplemented,
+    "A model in one TAR layer names files that may be in another, where they "
+    "are checked alone. Unpack the model and check its folder.");
+inline constexpr Rule kPartialDownload =
+    Unchecked("partial-download", Code::kUnavailable,
+              "The file is a download that is running or was interrupted. "
+              "Finish it with `ollama pull`, or delete the file.");
 
 inline constexpr Rule kFileChanged = Unchecked(
     "file-changed", Code::kAborted,
@@ -100,7 +144,11 @@ inline constexpr const Rule* kFolderRules[] = {
     &kSha256Mismatch,      &kSha256Unlisted,    &kSha256Verified,
     &kChecksumsSyntax,     &kNotVerified,       &kFileChanged,
     &kDestinationInSource, &kMetadataShortened, &kNanValues,
-    &kInfiniteValues,      &kZeroTail,          &kZeroTensor};
+    &kInfiniteValues,      &kZeroTail,          &kZeroTensor,
+    &kDigestMismatch,      &kDigestVerified,    &kChangedSinceDownload,
+    &kStoredModel,         &kSizeMismatch,      &kBadDigest,
+    &kUnknownDigest,       &kAbsentBlob,        &kPartsInOtherLayers,
+    &kPartialDownload};
 
 }  // namespace tensorgate::rules
 

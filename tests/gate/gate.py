@@ -74,6 +74,10 @@ def sha256(data):
     return hashlib.sha256(data).hexdigest()
 
 
+def git_hash(data):
+    return hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
+
+
 def flipped(data):
     return data[:-1] + bytes([data[-1] ^ 1])
 
@@ -82,7 +86,7 @@ def cached(repository, revision, files):
     """What the Hugging Face client leaves for one revision."""
     layout = {f"{repository}/refs/main": b"f" * 40}
     for name, data in files.items():
-        blob = hashlib.sha1(data).hexdigest() if name.endswith((".json", ".md")) else sha256(data)
+        blob = git_hash(data) if name.endswith((".json", ".md")) else sha256(data)
         layout[f"{repository}/blobs/{blob}"] = data
         layout[f"{repository}/snapshots/{revision}/{name}"] = (
             "../" * (2 + name.count("/")) + f"blobs/{blob}"
