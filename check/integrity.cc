@@ -187,7 +187,8 @@ void ReportIntegrity(Entry& entry, std::span<const DigestCheck> checks,
     }
     if (!options.checksums.empty() &&
         IsUnlisted(entry, *check.file, expected, lists_small_files)) {
-      findings.Add(rules::kSha256Unlisted,
+      findings.Add(is_model || lists_small_files ? rules::kSha256Unlisted
+                                                 : rules::kOnlyWeightsListed,
                    "the checksums file has no line for this file");
     }
   }

@@ -99,6 +99,10 @@ class RulesTest : public testing::Test {
     folder.Write("hub/.cache/huggingface/download/a.metadata",
                  "commit\n" + wrong + "\n0\n");
     Note(Check(folder / "hub"));
+    folder.Write("listed/config.json", "{}");
+    Note(Check(
+        folder / "listed",
+        {.checksums = {{folder.Write("listed/a", model), Sha256(model)}}}));
     folder.Write("store/oci-layout", "{}");
     folder.Write("store/blobs/sha256/" + Sha256(model), model);
     folder.Write("store/blobs/sha256-" + Sha256(model) + "-partial", model);

@@ -54,6 +54,11 @@ inline constexpr Rule kSha256Unlisted = Unchecked(
     "A checksums file was given, but it has no line for this file, which is a "
     "model or is read with one, so nothing vouches for it. Add its line, or "
     "leave it out with --exclude.");
+inline constexpr Rule kOnlyWeightsListed =
+    Warning("only-weights-listed",
+            "The checksums file lists only weights, so nothing vouches for "
+            "this file, which is read with a model. Read it and add its line, "
+            "or leave it out with --exclude.");
 inline constexpr Rule kSha256Verified =
     Note("sha256-verified",
          "The model's bytes have the expected SHA-256. That shows that they "
@@ -148,7 +153,7 @@ inline constexpr const Rule* kFolderRules[] = {
     &kDigestMismatch,      &kDigestVerified,    &kChangedSinceDownload,
     &kStoredModel,         &kSizeMismatch,      &kBadDigest,
     &kUnknownDigest,       &kAbsentBlob,        &kPartsInOtherLayers,
-    &kPartialDownload};
+    &kPartialDownload,     &kOnlyWeightsListed};
 
 }  // namespace tensorgate::rules
 

@@ -155,3 +155,11 @@ def test_an_index_needs_a_line_if_other_small_files_have_one(tmp_path):
     assert Checked(tmp_path, ".", "--checksums", "SUMS").exit == 0
     listed(tmp_path, {"a.safetensors": MODEL, "config.json": CONFIG})
     assert "sha256-unlisted" in Checked(tmp_path, ".", "--checksums", "SUMS").rules["m.index.json"]
+
+
+def test_a_list_of_weights_alone_still_passes_unless_it_is_strict(tmp_path):
+    listed(tmp_path, {"a": MODEL})
+    write(tmp_path, {"adapter_config.json": CONFIG})
+    result = Checked(tmp_path, ".", "--checksums", "SUMS")
+    assert (result.exit, result.rules["adapter_config.json"]) == (0, ["only-weights-listed"])
+    assert Checked(tmp_path, ".", "--checksums", "SUMS", "--strict").exit == 1
