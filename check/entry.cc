@@ -1,7 +1,6 @@
 #include "check/entry.h"
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 #include <utility>
 
@@ -62,17 +61,6 @@ void CoverLinkedBlobs(std::vector<Entry>& entries) {
   }
 }
 
-// Tokenizers open these by name, and an added one changes what a model is fed.
-bool IsVocabulary(std::string_view name) {
-  constexpr std::array<std::string_view, 8> kNames = {
-      "added_tokens.json", "bpe.codes",  "merges.txt", "normalizer.json",
-      "tekken.json",       "vocab.json", "vocab.txt",  "tokenizer.json"};
-  const std::string lower = absl::AsciiStrToLower(name);
-  return std::ranges::count(kNames, lower) > 0 || lower.ends_with(".model") ||
-         lower.ends_with(".spm") || lower.ends_with(".tiktoken") ||
-         lower.starts_with("tokenizer.model.");
-}
-
 }  // namespace
 
 std::string Entry::PathForLoaders() const {
@@ -84,7 +72,7 @@ bool Entry::IsReadWithModel() const {
   const std::string_view name = BaseName(file.path);
   // macOS keeps a file's attributes in "._NAME", which no loader asks for.
   if (name.starts_with("._")) return false;
-  return stored || !CompanionFormat(file.path).empty() || IsVocabulary(name);
+  return stored || !CompanionFormat(file.path).empty();
 }
 
 void Entry::Add(const Findings& findings) {

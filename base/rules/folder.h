@@ -15,9 +15,10 @@ inline constexpr Rule kCancelled =
               "The caller stopped the check before this file was done.");
 inline constexpr Rule kRemoteCode =
     Warning("remote-code",
-            "The download holds Python code, or a configuration that tells a "
-            "loader to import some. With `trust_remote_code=True` it runs with "
-            "your rights. tensorgate does not judge code: read it first.");
+            "The download holds code, such as a Python file, a script or a "
+            "native library, or a configuration that tells a loader to import "
+            "some. With `trust_remote_code=True` it runs with your rights. "
+            "tensorgate does not judge code: read it first.");
 inline constexpr Rule kBaseModel =
     Warning("base-model",
             "A configuration names another model, such as an adapter's base, "

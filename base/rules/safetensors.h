@@ -8,8 +8,8 @@ namespace tensorgate::rules {
 
 inline constexpr Rule kJsonSyntax =
     Invalid("json-syntax", Code::kDataLoss,
-            "A header or index is not well-formed JSON. The file is damaged, "
-            "or its writer is faulty.");
+            "A header, an index or a configuration is not well-formed JSON. "
+            "The file is damaged, or its writer is faulty.");
 inline constexpr Rule kInvalidUtf8 =
     Invalid("invalid-utf8", Code::kDataLoss,
             "Text that the format requires to be UTF-8 is not, so loaders "
