@@ -11,7 +11,8 @@
 //   2. Owners    Load each file whose format can have parts, and record the
 //                files that its loader opens.
 //   3. The rest  Check every other file, as a part or alone
-//                (entry_checker.cc).
+//                (entry_checker.cc). Then excuse the configurations that
+//                belong to no model (unrelated_files.cc).
 //   4. Hash      Compare digests, and look for files that changed
 //                meanwhile (integrity.cc). All files are hashed in one pass,
 //                so that one model's shards are spread over the threads.
@@ -51,6 +52,7 @@
 #include "check/shard_names.h"
 #include "check/stores.h"
 #include "check/tracked_files.h"
+#include "check/unrelated_files.h"
 #include "containers/folder.h"
 #include "io/real_path.h"
 #include "loaders/format_table.h"
@@ -108,6 +110,7 @@ class Run {
     PlanProgress();
     CheckModelsWithParts();
     CheckTheRest();
+    ExcuseUnrelatedFiles(listing_);
     MarkExcludedFilesForHashing();
     VerifyDigests(listing_.entries, expected_, options_,
                   FilesAtOnce(options_.open.threads), hash_shares_);
@@ -236,13 +239,16 @@ class Run {
         const auto owner = owner_of_.find(entry.file.location);
         owner == owner_of_.end() ? checker_.CheckAlone(entry)
                                  : checker_.CheckPart(entry, *owner->second);
+        checker_.CheckOtherNames(entry);
         checker_.CheckCompanion(entry);
       }
       progress_.Complete(load_shares_.Of(entry.file.real_path, 0));
     });
     for (Entry& entry : listing_.entries) {
       // Owners had to wait, since the threads were reading their reports.
-      if (entry.names_files) checker_.CheckCompanion(entry);
+      if (!entry.names_files) continue;
+      checker_.CheckOtherNames(entry);
+      checker_.CheckCompanion(entry);
     }
   }
 

@@ -9,6 +9,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/findings.h"
@@ -42,8 +43,13 @@ struct Entry {
     // Where it is unpacked to, if a manifest says, and the rest of that model.
     std::string path;
     std::shared_ptr<const BlobNames> siblings;
+    // The same for its other places, in this model or another.
+    std::vector<std::pair<std::string, std::shared_ptr<const BlobNames>>>
+        others;
     // Those of its paths that validators/companion.h knows.
     std::set<std::string> companion_paths;
+    // The same where it is called an archive, which a client may not heed.
+    std::set<std::string> packed_companion_paths;
   };
 
   FoundFile file;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
@@ -16,6 +18,7 @@
 #include "loaders/format_table.h"
 #include "loaders/load.h"
 #include "loaders/not_models.h"
+#include "tensorgate/text.h"
 #include "validators/companion.h"
 
 namespace tensorgate {
@@ -207,10 +210,41 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) {
     Dismiss(entry, Entry::State::kCovered);
 }
 
+void EntryChecker::CheckOtherNames(Entry& entry) {
+  if (!entry.stored) return;
+  for (const auto& [path, siblings] : entry.stored->others) {
+    const bool is_other_kind = IsNamedLikeModel(path) &&
+                               BaseName(path) != BaseName(entry.stored->path);
+    if (!entry.names_files && !is_other_kind) continue;
+    const Entry other{
+        .file = entry.file,
+        .stored = Entry::Stored{.path = path, .siblings = siblings}};
+    const absl::StatusOr<OpenedFile> file = Open(other);
+    if (!file.ok()) return entry.Add(file.status());
+    const PoolingResolver resolver(*file, options_.open.roots, shares_,
+                                   other.stored);
+    const LoadContext::Result loaded =
+        Load(*file, resolver, options_.open, {.repeats = &repeats_});
+    Findings fresh;
+    for (Finding finding : loaded.report.findings) {
+      if (finding.severity != Severity::kError ||
+          HasFinding(entry, *finding.rule))
+        continue;
+      finding.message = absl::StrCat("as ", Quote(path), ": ", finding.message);
+      fresh.Add(std::move(finding));
+    }
+    entry.Add(fresh);
+  }
+}
+
 void EntryChecker::CheckCompanion(Entry& entry) {
   CheckCompanionAs(entry, entry.file.path);
   if (!entry.stored) return;
-  for (const std::string& path : entry.stored->companion_paths) {
+  std::set<std::string> paths = entry.stored->companion_paths;
+  if (entry.format == nullptr)
+    paths.insert(entry.stored->packed_companion_paths.begin(),
+                 entry.stored->packed_companion_paths.end());
+  for (const std::string& path : paths) {
     if (HasFinding(entry, rules::kOverLimit)) return;
     CheckCompanionAs(entry, path);
   }

@@ -29,6 +29,10 @@ class EntryChecker {
   // A part is covered by `owner` only if it shows nothing more on its own.
   void CheckPart(Entry& entry, const Entry& owner);
 
+  // Adds the errors that a blob has in its other places, where its name or
+  // its neighbours differ.
+  void CheckOtherNames(Entry& entry);
+
   // Adds the findings of validators/companion.h, if the file has a name that it
   // knows or is no model.
   void CheckCompanion(Entry& entry);

@@ -27,7 +27,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
@@ -106,9 +108,21 @@ bool IsManifest(const BlobDescriptor& blob) {
          std::ranges::count(kTypes, blob.media_type) > 0;
 }
 
-// Whether the blob is an archive of the file that its path names.
+// Whether the blob is an archive of the file that its path names. ORAS gives
+// the type of a plain TAR to any single file that it pushes.
 bool IsPacked(const BlobDescriptor& blob) {
-  return absl::StrContains(blob.media_type, ".tar");
+  return absl::StrContains(blob.media_type, ".tar") &&
+         (blob.paths.empty() ||
+          blob.media_type != "application/vnd.oci.image.layer.v1.tar");
+}
+
+// A client drops "." and repeated or final slashes.
+std::string CleanPath(std::string_view path) {
+  return absl::StrJoin(absl::StrSplit(path, '/',
+                                      [](std::string_view step) {
+                                        return !step.empty() && step != ".";
+                                      }),
+                       "/");
 }
 
 bool HoldsWeights(const BlobDescriptor& blob) {
@@ -246,13 +260,17 @@ class StoreReader {
   void Visit(const Manifest& manifest) {
     Entry& entry = listing_.entries[manifest.entry];
     const absl::StatusOr<std::vector<BlobDescriptor>> blobs = Parse(entry.file);
-    // Other projects have folders called "manifests" too, but no blobs.
+    // Other projects have folders called "manifests" and files called
+    // "index.json" too.
     const bool is_store =
-        manifest.store == StoreKind::kOci ||
-        roots_with_blobs_.contains(manifest.root) ||
-        (blobs.ok() && std::ranges::any_of(*blobs, [](const auto& blob) {
-           return blob.media_type.starts_with(kOllamaType);
-         }));
+        manifest.store == StoreKind::kOci
+            ? blobs.ok() || entry.stored ||
+                  Exists(absl::StrCat(manifest.root, "oci-layout"))
+            : roots_with_blobs_.contains(manifest.root) ||
+                  (blobs.ok() &&
+                   std::ranges::any_of(*blobs, [](const auto& blob) {
+                     return blob.media_type.starts_with(kOllamaType);
+                   }));
     if (!is_store) return;
     if (!entry.stored) entry.stored.emplace();
     Findings& findings = found_.problems[manifest.entry];
@@ -277,7 +295,7 @@ class StoreReader {
       const std::optional<size_t> index = Find(manifest, blob, *path, place);
       if (!index) continue;
       Entry& layer = listing_.entries[*index];
-      NoteNames(blob, layer, siblings);
+      NoteNames(blob, layer, siblings, findings);
       layer.stored->shares_folder |= many_archives && IsPacked(blob);
       if (!layer.file.selected) continue;
       found_.owners[*index].Add(rules::kStoredModel, place);
@@ -335,21 +353,42 @@ class StoreReader {
   }
 
   static void NoteNames(const BlobDescriptor& blob, Entry& entry,
-                        const std::shared_ptr<BlobNames>& siblings) {
+                        const std::shared_ptr<BlobNames>& siblings,
+                        Findings& findings) {
+    // The blob may be read again for each of them.
+    constexpr size_t kMostPlaces = 1000;
     Entry::Stored& stored =
         entry.stored ? *entry.stored : entry.stored.emplace();
     stored.holds_weights |= HoldsWeights(blob);
-    if (IsPacked(blob)) return;
+    const std::string_view file = BaseName(entry.file.location);
     for (const std::string& written : blob.paths) {
-      const std::string path(absl::StripPrefix(written, "./"));
-      siblings->try_emplace(path, BaseName(entry.file.location));
-      if (!CompanionFormat(path).empty()) stored.companion_paths.insert(path);
-      // Of several names, the one that a loader would take for a model counts.
-      if (stored.path.empty() ||
-          (IsNamedLikeModel(path) && !IsNamedLikeModel(stored.path))) {
-        stored.path = path;
-        stored.siblings = siblings;
+      if (stored.others.size() + stored.packed_companion_paths.size() >=
+          kMostPlaces) {
+        return findings.Add(rules::kUnsupportedFormat,
+                            absl::StrCat("the blob ", Quote(file),
+                                         " has too many names to check"));
       }
+      std::string path = CleanPath(written);
+      if (!CompanionFormat(path).empty()) {
+        (IsPacked(blob) ? stored.packed_companion_paths
+                        : stored.companion_paths)
+            .insert(path);
+      }
+      if (IsPacked(blob)) continue;
+      const auto [known, is_new] = siblings->try_emplace(path, file);
+      if (known->second != file) {
+        findings.Add(rules::kDuplicateName,
+                     absl::StrCat("two layers have the path ", Quote(path)));
+      }
+      if (!is_new) continue;
+      // Of several names, one that a loader would take for a model comes first.
+      std::shared_ptr<const BlobNames> model = siblings;
+      if (stored.siblings == nullptr ||
+          (IsNamedLikeModel(path) && !IsNamedLikeModel(stored.path))) {
+        std::swap(stored.path, path);
+        std::swap(stored.siblings, model);
+      }
+      if (model != nullptr) stored.others.emplace_back(path, model);
     }
   }
 

@@ -119,8 +119,9 @@ void CheckByName(const ScanContext& scan, const Container& members,
     return;
   Findings findings;
   CheckCompanion(member.file, scan.options.limits, findings);
+  // A malformed tokenizer or configuration must not keep the weights locked in.
   for (const Finding& finding : findings.list()) {
-    if (!is_extra || finding.rule->verdict != Verdict::kInvalid)
+    if (finding.rule->verdict != Verdict::kInvalid)
       scan.findings.Add(InMember(finding, member));
   }
 }

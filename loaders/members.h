@@ -36,8 +36,7 @@ void ReportUnopened(const absl::Status& fault, Findings& findings);
 enum class MemberRole : uint8_t {
   // The archive is a folder, whose files loaders read once it is unpacked.
   kFileOfFolder,
-  // The archive is one model. No loader parses the member, so it may be
-  // malformed.
+  // The archive is one model, and nothing would run the member as a program.
   kExtra,
 };
 

@@ -26,7 +26,7 @@ namespace {
 constexpr std::array kModelNames = {
     "tokenizer.model",     "spiece.model", "sentencepiece.bpe.model",
     "sentencepiece.model", "spm.model",    "spm_char.model",
-    "tiktoken.model"};
+    "tiktoken.model",      "source.spm",   "target.spm"};
 
 std::string LowerName(std::string_view path) {
   return absl::AsciiStrToLower(BaseName(path));
@@ -71,12 +71,13 @@ absl::Status CheckTiktoken(Cursor in) {
 
 bool IsTokenizerModel(std::string_view path) {
   const std::string name = LowerName(path);
-  return absl::c_linear_search(kModelNames, name) || name.ends_with(".spm") ||
+  return absl::c_linear_search(kModelNames, name) ||
          name.ends_with(".tiktoken") || IsVersionedModel(name);
 }
 
 bool IsRenamedTokenizerModel(std::string_view path, ByteSpan head) {
-  return absl::EndsWithIgnoreCase(path, ".model") &&
+  return (absl::EndsWithIgnoreCase(path, ".model") ||
+          absl::EndsWithIgnoreCase(path, ".spm")) &&
          sentencepiece::StartsLikeModel(head);
 }
 

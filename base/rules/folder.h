@@ -45,7 +45,7 @@ inline constexpr Rule kDigestMismatch =
             "The file's Git hash or SHA-512 is not the one in the name of its "
             "blob or in the record of its download. It was damaged or "
             "replaced: delete it and download it again.");
-inline constexpr Rule kChangedSinceDownload = Warning(
+inline constexpr Rule kChangedSinceDownload = Note(
     "changed-since-download",
     "The file is not the one that `hf download --local-dir` fetched, and was "
     "written later. If you did not edit it, it was damaged in a copy or "

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from gate import LFS_POINTER, ONES, Checked, npz, safetensors, write
+from gate import LFS_POINTER, ONES, Checked, npz, run, safetensors, write
 
 MODEL = {"model.safetensors": safetensors()}
 CORPUS = Path("corpus")
@@ -79,13 +79,24 @@ def test_a_large_tokenizer_needs_no_more_memory_than_its_size(tmp_path):
     assert Checked(tmp_path).rules["tokenizer.json"] == ["json-syntax"]
 
 
-def test_an_archive_of_a_folder_is_held_to_the_same(tmp_path):
+def test_an_archive_shows_its_programs_and_gives_its_weights(tmp_path):
     with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as archive:
         for name, content in (MODEL | {"a/vocab.json": b"{", "a/run": b"\x7fELF"}).items():
             member = tarfile.TarInfo(name)
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
-    assert sorted(Checked(tmp_path).rules["a.tar.gz"]) == ["json-syntax", "remote-code"]
+    assert Checked(tmp_path).rules["a.tar.gz"] == ["remote-code"]
+    assert run("convert", "a.tar.gz", "b.safetensors", cwd=tmp_path).returncode == 0
+
+
+def test_only_files_where_a_loader_looks_must_be_well_formed(tmp_path):
+    unrelated = [".vscode/config.json", "node_modules/a/config.json", "data/train.spm"]
+    loaded = ["a/b/config.json", "a/b/1_Pooling/config.json", "c/d/vocab.json"]
+    files = MODEL | {"a/b/onnx/m.safetensors": safetensors(), "c/d/tokenizer_config.json": b"{}"}
+    files["e/f/config.json"] = b'{"auto_map": 1,}'
+    result = Checked(write(tmp_path, files | dict.fromkeys(unrelated + loaded, b"{,}")))
+    assert {path for path, verdict in result.verdicts.items() if verdict != "ok"} == set(loaded)
+    assert result.rules["e/f/config.json"] == ["remote-code"]
 
 
 def test_an_extra_member_of_a_model_is_no_configuration(tmp_path):

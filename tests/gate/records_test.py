@@ -85,12 +85,12 @@ def test_a_download_is_held_to_its_records(tmp_path, argument):
     assert Checked(tmp_path, argument, "--quick").rules == {name: ["not-verified"]}
 
 
-def test_an_edit_warns_and_damage_fails(tmp_path):
+def test_an_edit_is_noted_and_damage_fails(tmp_path):
     download(tmp_path, {"a.safetensors": MODEL, "config.json": CONFIG})
     replace(tmp_path, "config.json", b"{}", THEN + 0.5)
     edited = Checked(tmp_path)
     assert (edited.rules["config.json"], edited.exit) == (["changed-since-download"], 0)
-    assert Checked(tmp_path, ".", "--strict").exit == 1
+    assert Checked(tmp_path, ".", "--strict").exit == 0
     replace(tmp_path, "config.json", b"{}", THEN)
     assert Checked(tmp_path).rules["config.json"] == ["digest-mismatch"]
 

@@ -8,6 +8,7 @@ import tarfile
 
 import pytest
 from gate import (
+    ONES,
     ONES_AS_BYTES,
     RUNS_CODE,
     Checked,
@@ -286,3 +287,67 @@ def test_one_file_in_each_packed_layer(tmp_path):
     assert result.rules[code] == ["remote-code", "stored-model"]
     modelpack(tmp_path, {"m.index.json": packed["m.index.json"]}, "tar")
     assert Checked(tmp_path).verdicts[listing] == "invalid"
+
+
+def with_layers(folder, *models, media_type="application/vnd.cncf.model.weight.v1.raw"):
+    """A layout with a manifest for each list of (path, content)."""
+    title = "org.opencontainers.image.title"
+    manifests = [
+        encoded(layers=[descriptor(media_type, data, annotations={title: at}) for at, data in each])
+        for each in models
+    ]
+    contents = [*manifests, *(data for each in models for _, data in each)]
+    top = encoded(manifests=[descriptor(OCI_MANIFEST, each) for each in manifests])
+    blobs = {f"blobs/sha256/{sha256(data)}": data for data in contents}
+    result = Checked(write(folder, blobs | {"oci-layout": b"{}", "index.json": top}))
+    return result.exit, {rule for rules in result.rules.values() for rule in rules}
+
+
+SHARD = ("a.safetensors", MODEL)
+SHARD_INDEX = ("model.safetensors.index.json", index(w="a.safetensors"))
+CLIMBING = b'{"fast_tokenizer_files": ["../../a/tokenizer.1.0.json"]}'
+ORAS_TYPE = "application/vnd.oci.image.layer.v1.tar"
+
+
+@pytest.mark.parametrize(
+    ("models", "rule"),
+    [
+        ([[SHARD_INDEX, SHARD], [SHARD_INDEX]], "missing-file"),
+        ([[SHARD_INDEX, SHARD, (f"b/{SHARD_INDEX[0]}", SHARD_INDEX[1])]], "missing-file"),
+        ([[SHARD, ("./a.safetensors", safetensors(other=ONES))]], "duplicate-name"),
+        ([[SHARD, ("tokenizer_config.json/.", CLIMBING)]], "unsafe-path"),
+    ],
+)
+def test_a_blob_is_judged_in_each_of_its_places(tmp_path, models, rule):
+    code, rules = with_layers(tmp_path, *models)
+    assert code == 1
+    assert rule in rules
+
+
+def test_data_that_is_also_named_as_a_model_is_not_covered(tmp_path):
+    layers = [("m.onnx", onnx("d.bin")), ("d.bin", ONES_AS_BYTES)]
+    assert with_layers(tmp_path / "a", layers)[0] == 0
+    assert with_layers(tmp_path / "b", [*layers, ("model.safetensors", ONES_AS_BYTES)])[0] != 0
+
+
+@pytest.mark.parametrize("media_type", [ORAS_TYPE, f"{ORAS_TYPE}+gzip"])
+def test_a_media_type_hides_no_configuration(tmp_path, media_type):
+    layers = [SHARD, ("tokenizer_config.json", CLIMBING)]
+    assert "unsafe-path" in with_layers(tmp_path, layers, media_type=media_type)[1]
+
+
+def test_shards_as_oras_pushes_them_pass_in_two_models(tmp_path):
+    layers = [SHARD_INDEX, SHARD]
+    assert with_layers(tmp_path, layers, layers[::-1], media_type=ORAS_TYPE)[0] == 0
+
+
+def test_a_blob_has_a_bounded_number_of_names(tmp_path):
+    layers = [SHARD, *((f"{number}/config.json", b"{}") for number in range(1100))]
+    assert with_layers(tmp_path / "a", layers[:900])[0] == 0
+    assert with_layers(tmp_path / "b", layers)[0] == 2
+
+
+def test_an_index_of_something_else_is_skipped(tmp_path):
+    write(tmp_path, {f"blobs/sha256/{sha256(MODEL)}": MODEL, "index.json": b"[1]"})
+    assert Checked(tmp_path).exit == 0
+    assert Checked(write(tmp_path, {"oci-layout": b"{}"})).exit == 1
