@@ -60,7 +60,7 @@ def trained(**options):
 
 
 def test_the_library_agrees_on_the_seeds(tensorgate, tmp_path):
-    files = {f"{seed.name}.spm": seed.read_bytes() for seed in CORPUS.glob("raw.*")}
+    files = {f"{seed.name}/source.spm": seed.read_bytes() for seed in CORPUS.glob("raw.*")}
     expected = {n for n, data in files.items() if not loads(data) or n.split(".")[2] in STRICTER}
     assert refused(tensorgate, tmp_path, files) == expected
 
@@ -74,7 +74,7 @@ def test_what_the_trainer_writes_has_no_finding(tensorgate, tmp_path, model_type
         {"unk_id": 1, "bos_id": -1, "pad_id": 0, "control_symbols": "<c>"},
         {"user_defined_symbols": "<a>,<a>b"},
     ]
-    files = {f"{i}.spm": trained(model_type=model_type, **o) for i, o in enumerate(options)}
+    files = {f"{i}/source.spm": trained(model_type=model_type, **o) for i, o in enumerate(options)}
     assert reports(tensorgate, tmp_path, files) == {}
 
 
@@ -85,7 +85,7 @@ def test_damage_is_judged_as_the_library_judges_it(tensorgate, tmp_path):
     for bit in range(8 * len(whole)):
         data = bytearray(whole)
         data[bit // 8] ^= 1 << bit % 8
-        files[f"{bit}.spm"] = bytes(data)
+        files[f"{bit}/source.spm"] = bytes(data)
     found = reports(tensorgate, tmp_path, files)
     for name, data in files.items():
         report = found.get(name, {"verdict": "ok"})

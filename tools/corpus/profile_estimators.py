@@ -278,6 +278,7 @@ def binary_trees() -> Cases:
         yield f"object-state.kd_tree_{part}_rank", search(**{part: zeros()})
     yield "object-state.kd_tree_weights", search(weights=zeros(1))
     yield "object-state.kd_tree_no_nodes", search(nodes=records(RANGE))
+    yield "object-state.kd_tree_leaf_size", search(leaf_size=0)
     yield "object-state.kd_tree_count", search(count=3)
     yield "object-state.kd_tree_bounds", search(bounds=zeros(1, 1, 1))
     yield "object-state.kd_tree_index", search(order=vector(0, 2))

@@ -146,7 +146,10 @@ class Mutator:
 
         kinds = "iuV" if how == "index" and self.rng.random() < 0.9 else "biufV"
         node = self.choose(wanted)
-        array = numbers.ARRAY_CHANGES[how](self.rng, node.value)
+        try:
+            array = numbers.ARRAY_CHANGES[how](self.rng, node.value)
+        except ValueError as error:  # A matrix cannot take every shape.
+            raise Inapplicable from error
         node.become(saved(array, inline=node.callee[1] == "NumpyArrayWrapper"))
 
     def swap_global(self) -> None:

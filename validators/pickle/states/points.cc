@@ -22,6 +22,7 @@ enum : size_t {
   kOrder,
   kNodes,
   kBounds,
+  kLeafSize,
   kNodeCount = 6,
   kMetric = 11,
   kWeights
@@ -163,6 +164,9 @@ absl::Status CheckBinaryTree(StateReader& reader, Ref tree) {
   if (!state[kWeights].is(Kind::kNone)) {
     ASSIGN_OR_RETURN(weighted, reader.LengthOf(state[kWeights], "weights"));
   }
+  // A search divides by it.
+  if (reader.graph().Size(state[kLeafSize]).value_or(0) == 0)
+    return Broken("leaves without room for a point");
   const uint64_t corners = reader.ClassOf(tree) == "KDTree" ? 2 : 1;
   if (Shape{ordered, weighted} != Shape(2, points[0]) || nodes == 0 ||
       reader.graph().Size(state[kNodeCount]) != nodes ||
