@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from profile_arrays import matrix
 from profile_opcodes import (
+    RECONSTRUCT,
     Cases,
     Op,
     build,
@@ -343,6 +344,13 @@ def neighbors() -> Cases:
         return instance("sklearn.cluster._kmeans.KMeans", n_features_in_=1, **attributes)
 
     yield "pickle-profile.centers", means(cluster_centers_=zeros(1, 1))
+    empty = (named("numpy.matrix"), (0,), b"b")
+    state = (1, (1, 1), dtype("f8"), False, bytes(8))
+    for about, centers in {
+        "matrix": build(call(RECONSTRUCT, *empty), state),
+        "dill_matrix": call("dill._dill._create_array", named(RECONSTRUCT), empty, state, None),
+    }.items():
+        yield f"unchecked-state.centers_{about}", means(cluster_centers_=centers)
     yield "pickle-profile.centers_unfitted", means()
     yield "object-state.centers_rank", means(cluster_centers_=zeros(1))
     yield "object-state.centers_empty", means(cluster_centers_=zeros(0, 1))

@@ -36,6 +36,15 @@ int64_t ToInteger(ByteSpan bytes, const ArrayDType& type) {
                           : static_cast<int64_t>(bits);
 }
 
+// A numpy.matrix gives its views and copies two axes, whatever it has itself.
+bool IsMatrix(const Meanings& meanings, Ref array) {
+  std::span<const Ref> args = meanings.Arguments(array);
+  if (meanings.MadeBy(array) == Role::kWrappedArray && args.size() > 1)
+    args = meanings.graph.Items(args[1]);
+  return !args.empty() && args[0].is(Kind::kGlobal) &&
+         meanings.graph.globals[args[0].index()].name == "matrix";
+}
+
 // Passes `bytes` in pieces of whole items.
 absl::Status ForEachPiece(const PickledBytes& bytes, uint64_t item_bytes,
                           Budget& budget,
@@ -128,7 +137,8 @@ absl::StatusOr<Shape> StateReader::ShapeOf(Ref array, size_t rank,
   std::optional<Shape> shape;
   if (family >= Family::kCompressedRows && family <= Family::kDiagonals) {
     shape = FindShape(graph_, Attribute(array, "_shape"));
-  } else if (parts && parts->axis_order.is(Kind::kNone)) {
+  } else if (parts && parts->axis_order.is(Kind::kNone) &&
+             !IsMatrix(meanings_, array)) {
     shape = FindShape(graph_, parts->shape);
   }
   if (!shape) return Unclear(absl::StrCat("no plain array as ", what));
