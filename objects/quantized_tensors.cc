@@ -47,6 +47,13 @@ absl::Status ReadPerTensor(const pickle::Graph& graph,
   return absl::OkStatus();
 }
 
+// torch copies any other table while it unpickles, and in a legacy file the
+// storages are still empty then.
+bool IsAsTorchSavesIt(const QuantizerTable& table, DType wanted) {
+  return table.tensor == nullptr || (table.tensor->layout.dtype == wanted &&
+                                     IsContiguous(table.tensor->layout));
+}
+
 }  // namespace
 
 absl::StatusOr<QuantizerTable> TensorMaker::MakeTable(std::string_view name,
@@ -154,6 +161,16 @@ absl::Status TensorMaker::DescribeQuantized(const PickledTensor& pickled,
   if (form->axis && form->shape[*form->axis] >
                         model_.limits().max_memory_bytes / (8 * sizeof(double)))
     return OnlyListed("quantized in more channels than --max-memory allows");
+  const bool floats = form->has_float_zero_points;
+  if (!IsAsTorchSavesIt(form->scales, floats ? DType::kF32 : DType::kF64) ||
+      !IsAsTorchSavesIt(form->zero_points,
+                        floats ? DType::kF32 : DType::kI64)) {
+    model_.findings().Add(
+        rules::kTorchFeature,
+        "has scales or zero points of a type or a layout that torch does not "
+        "save, and may load as other values",
+        {.tensor = out.name});
+  }
   forms_.quantized.try_emplace(
       pickled.layers.front(),
       StoredForms::Quantized{element.name, std::move(integers), form});

@@ -124,7 +124,8 @@ def quantized(
 
 
 def channels(zero_points: str, axis: int = 0) -> tuple[object, ...]:
-    return PER_CHANNEL, dense("Double", [0.1, 2]), dense(zero_points, [1, 2]), axis
+    scales = dense("Float" if zero_points == "Float" else "Double", [0.1, 2])
+    return PER_CHANNEL, scales, dense(zero_points, [1, 2]), axis
 
 
 def many_channels(count: int) -> Opcodes:
@@ -155,6 +156,10 @@ CHECKPOINTS = {
     ),
     "ok.per_channel": save(
         quantized("QInt8", channels("Long")), quantized("QUInt4x2", channels("Float"))
+    ),
+    "torch-feature.cast_tables": save(
+        quantized("QInt8", channels("Int")),
+        quantized("QInt8", (PER_CHANNEL, dense("Float", [1, 2]), dense("Long", [1, 2]), 0)),
     ),
     "ok.channel_lists": save(
         quantized("QInt8", (PER_CHANNEL, [0.5, 1, 2], [0, 1, 2], 1)),

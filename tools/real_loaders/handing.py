@@ -24,6 +24,8 @@ BY_EXTENSION = {
 }
 # The names in torch.hub's row of loaders/readings.cc.
 HUB_NAMES = (".pt", ".pth", ".ckpt", ".bin", ".pkl", ".pth.tar", ".pt.tar")
+# Raw weights, and the archives whose own loaders only `--profiles` runs.
+OTHER_MODEL_NAMES = (".bin", ".skops", ".pt2", ".ot")
 LOADERS = (*UNPICKLERS, "torch.hub", *BY_EXTENSION)
 
 # Any other `.bin` is as likely to be an ONNX model's raw numbers, which nobody unpickles.
@@ -57,7 +59,7 @@ def loaders_for(name: str, has_verdict: bool) -> list[str]:
 
 
 def is_named_like_a_model(name: str) -> bool:
-    return bool(loaders_for(name, has_verdict=False)) or name.lower().endswith(".bin")
+    return bool(loaders_for(name, has_verdict=False)) or name.lower().endswith(OTHER_MODEL_NAMES)
 
 
 @functools.cache

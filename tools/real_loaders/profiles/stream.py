@@ -84,7 +84,10 @@ class Mutants:
                     break
                 except Inapplicable:
                     continue
-        data = {name: files.put_together(part) for name, part in parts.items()}
+        try:
+            data = {name: files.put_together(part) for name, part in parts.items()}
+        except RecursionError:  # A change made an object an argument of its own call.
+            return self.case(number, (*plain, next(reversed(changes))))
         case = self.make(sample, data, source)
         case.oddities = changes or {"sample": sample}
         case.recipe += [f"* {step} = {change}" for step, change in changes.items()]

@@ -43,13 +43,15 @@ def below(name: str | None, step: str) -> str | None:
 
 def of_any_array(name: str | None, array: Any) -> Iterator[Tensor]:
     """Records give a tensor for each field, and strings and objects none of their own."""
+    if array.dtype.hasobject or array.dtype.kind in "SU":
+        return
     if isinstance(array, np.ma.MaskedArray):
         yield from of_any_array(below(name, "data"), array.data)
         yield from of_any_array(below(name, "mask"), np.ma.getmaskarray(array))
     elif array.dtype.names:
         for field in array.dtype.names:
             yield from of_any_array(below(name, field), np.asarray(array)[field])
-    elif array.dtype.kind not in "OSU":
+    else:
         yield of_array(name, array)
 
 
@@ -127,7 +129,8 @@ def attributes(value: Any) -> Iterator[tuple[str | None, Any]]:
     elif library_of(value) == "flax":
         yield from children(getattr(value, "_dict", None))
     elif is_native(value):
-        yield None, value.__reduce__()[2:]
+        state = value.__reduce__()[2:]
+        yield None, state[0].get("values") if type(value).__name__ == "Tree" else state
     elif not isinstance(value, np.ma.MaskedArray):
         named = library_of(value) in ("sklearn", "scipy") or is_wrapper(value)
         for key, child in getattr(value, "__dict__", {}).items():
@@ -196,9 +199,12 @@ def walk(root: Any, prefix: str | None, shared: set[int], by_skops: bool) -> lis
         elif isinstance(value, np.ndarray):
             found.extend(of_any_array(name, value))
         elif is_native(value):
-            # Its constructor casts the arrays that it is given.
+            # Its constructor casts the arrays that it is given, and a tree its nodes.
             given = [each for each in value.__reduce__()[1] if isinstance(each, np.ndarray)]
             found.extend(Tensor(None, shape=list(each.shape)) for each in given)
+            if type(value).__name__ == "Tree":
+                nodes = of_any_array(None, value.__getstate__()["nodes"])
+                found.extend(Tensor(None, shape=each.shape) for each in nodes)
         elif is_generator(value):
             found.append(Tensor(below(path or None, REFUSED)))
         elif is_wrapper(value) and value.is_nested:
