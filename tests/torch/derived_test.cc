@@ -62,7 +62,7 @@ TEST(DerivedTest, TheGraphHasTheQuantizer) {
   if (!saved.quantized) FAIL();
   EXPECT_EQ(saved.quantized->dtype, "quint4x2");
   EXPECT_EQ(test::ReadBytes(saved.quantized->integers), "\1\2\3");
-  EXPECT_THAT(saved.quantized->scales, ElementsAre(0.1, 2));
+  EXPECT_THAT(saved.quantized->scales, ElementsAre(0.1F, 2));
   EXPECT_TRUE(saved.quantized->has_float_zero_points);
 }
 

@@ -25,7 +25,7 @@ BY_EXTENSION = {
 # The names in torch.hub's row of loaders/readings.cc.
 HUB_NAMES = (".pt", ".pth", ".ckpt", ".bin", ".pkl", ".pth.tar", ".pt.tar")
 # Raw weights, and the archives whose own loaders only `--profiles` runs.
-OTHER_MODEL_NAMES = (".bin", ".skops", ".pt2", ".ot")
+OTHER_MODEL_NAMES = (".bin", ".skops", ".pt2", ".ot", ".distcp")
 LOADERS = (*UNPICKLERS, "torch.hub", *BY_EXTENSION)
 
 # Any other `.bin` is as likely to be an ONNX model's raw numbers, which nobody unpickles.

@@ -87,7 +87,7 @@ class Mutants:
         try:
             data = {name: files.put_together(part) for name, part in parts.items()}
         except RecursionError:  # A change made an object an argument of its own call.
-            return self.case(number, (*plain, next(reversed(changes))))
+            return self.case(number, plain | {next(reversed(changes))})
         case = self.make(sample, data, source)
         case.oddities = changes or {"sample": sample}
         case.recipe += [f"* {step} = {change}" for step, change in changes.items()]
