@@ -84,8 +84,8 @@ RC_GTEST_PROP(TilingTest, AgreesWithCountingEveryElement, ()) {
   Budget budget({});
   const absl::Status status = ValidateTiling(shape, boxes, Ranks::kAll, budget);
   RC_ASSERT(RuleId(status) == (wrong == counts.end() ? "ok" : "chunk-tiling"));
-  RC_ASSERT(status.ok() ||
-            status.message().starts_with("its chunks overlap") == (*wrong > 1));
+  if (status.ok()) return;
+  RC_ASSERT(status.message().starts_with("its chunks overlap") == (*wrong > 1));
 }
 
 TEST(TilingTest, TakesALargeGrid) {

@@ -171,7 +171,8 @@ void Imports::ReportUnlisted(const Origin& origin) {
     for (std::string& name : AsField(global))
       finding.globals.push_back(std::move(name));
   }
-  unlisted_names_.clear();
+  // Under ASan, clear() poisons slots that the prebuilt Abseil then reuses.
+  unlisted_names_ = absl::flat_hash_set<std::string>();
   unlisted_imports_ = 0;
   origin.Report(std::move(finding), findings_);
 }
