@@ -11,6 +11,7 @@
 #include "base/rules/safetensors.h"
 #include "base/slice.h"
 #include "base/utf8.h"
+#include "parsers/json/malformed.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -159,13 +160,7 @@ absl::Status JsonReader::ExpectEnd() {
 }
 
 absl::Status JsonReader::Malformed(std::string_view expected) {
-  const std::string found = in_.at_end()
-                                ? "the end, as if the text were truncated"
-                                : Quote(AsText(in_.PeekRest()), 12);
-  return Fault(
-      rules::kJsonSyntax,
-      absl::StrCat("malformed JSON: expected ", expected, ", found ", found),
-      {in_.offset()});
+  return MalformedJson(in_, expected);
 }
 
 absl::Status JsonReader::WrongType(std::string_view what,

@@ -10,7 +10,6 @@
 #include "parsers/json/python_json.h"
 
 #include <algorithm>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +21,7 @@
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
+#include "parsers/json/malformed.h"
 
 namespace tensorgate {
 namespace {
@@ -129,14 +129,8 @@ class Scanner {
                  {start});
   }
 
-  [[gnu::cold]] absl::Status Malformed(std::string_view expected) const {
-    const std::string found = in_.at_end()
-                                  ? "the end, as if the text were truncated"
-                                  : Quote(AsText(in_.PeekRest()), 12);
-    return Fault(
-        rules::kJsonSyntax,
-        absl::StrCat("malformed JSON: expected ", expected, ", found ", found),
-        {in_.offset()});
+  absl::Status Malformed(std::string_view expected) const {
+    return MalformedJson(in_, expected);
   }
 
   Cursor in_;
