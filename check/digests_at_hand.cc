@@ -33,9 +33,8 @@ std::optional<ExpectedDigest> DigestInEtag(std::string_view etag,
   if ((etag.size() != kGitDigits && etag.size() != kSha256Digits) ||
       !std::ranges::all_of(etag, absl::ascii_isxdigit))
     return std::nullopt;
-  return ExpectedDigest{
-      absl::AsciiStrToLower(etag), witness,
-      etag.size() == kGitDigits ? DigestKind::kGit : DigestKind::kSha256};
+  return ExpectedDigest{absl::AsciiStrToLower(etag), witness,
+                        etag.size() == kGitDigits ? Hash::kGit : Hash::kSha256};
 }
 
 // A cache names each blob by its ETag. Other programs have folders of blobs
@@ -86,10 +85,9 @@ std::optional<ExpectedDigest> DigestInStorePath(std::string_view path) {
   if (!digest ||
       (digest->algorithm != "sha256" && digest->algorithm != "sha512"))
     return std::nullopt;
-  return ExpectedDigest{absl::AsciiStrToLower(digest->encoded),
-                        "its name in the store",
-                        digest->algorithm == "sha256" ? DigestKind::kSha256
-                                                      : DigestKind::kSha512};
+  return ExpectedDigest{
+      absl::AsciiStrToLower(digest->encoded), "its name in the store",
+      digest->algorithm == "sha256" ? Hash::kSha256 : Hash::kSha512};
 }
 
 std::vector<ExpectedDigest> DigestsInNames(const FoundFile& file) {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/container/node_hash_map.h"
-#include "check/file_digests.h"
 #include "io/folder_walk.h"
+#include "validators/checksum.h"
 
 namespace tensorgate {
 
@@ -19,7 +19,7 @@ struct ExpectedDigest {
   std::string hex;  // In lower case.
   // Where the digest comes from, for the message "... but WITNESS says ...".
   std::string_view witness;
-  DigestKind kind = DigestKind::kSha256;
+  Hash kind = Hash::kSha256;
   // The file was written after the digest was recorded, so a difference may be
   // the user's own edit.
   bool outdated = false;

@@ -17,10 +17,10 @@
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
 #include "base/work.h"
-#include "check/file_digests.h"
 #include "io/hub_cache.h"
 #include "io/real_path.h"
 #include "tensorgate/text.h"
+#include "validators/checksum.h"
 
 namespace tensorgate {
 namespace {
@@ -28,17 +28,17 @@ namespace {
 struct Hashing {
   const FoundFile* file;
   // All that any name of the file calls for.
-  std::set<DigestKind> kinds;
-  absl::StatusOr<FileDigests> digests = FileDigests();
+  std::set<Hash> kinds;
+  absl::StatusOr<Digests> digests = Digests();
 };
 
-absl::StatusOr<FileDigests> Compute(const Hashing& hashing,
-                                    const Limits& limits, FileShares& shares) {
+absl::StatusOr<Digests> Compute(const Hashing& hashing, const Limits& limits,
+                                FileShares& shares) {
   RETURN_IF_ERROR(CheckNotCancelled());
   ASSIGN_OR_RETURN(const OpenedFile opened, OpenFound(*hashing.file));
-  absl::StatusOr<FileDigests> digests;
+  absl::StatusOr<Digests> digests;
   RETURN_IF_ERROR(MeteredFor(opened, limits, [&] {
-    digests = ComputeDigests(*Tracked(opened, shares).source, hashing.kinds);
+    digests = DigestsOf(*Tracked(opened, shares).source, hashing.kinds);
   }));
   return digests;
 }
@@ -63,16 +63,15 @@ std::vector<const FoundFile*> FilesOf(const Entry& entry) {
 
 // A mirror's ETag of 40 digits may be the plain SHA-1 of the content, so that
 // is accepted in place of a Git hash. Returns the kind that matched.
-std::optional<DigestKind> Match(const ExpectedDigest& expected,
-                                const FileDigests& actual) {
+std::optional<Hash> Match(const ExpectedDigest& expected,
+                          const Digests& actual) {
   if (actual.at(expected.kind) == expected.hex) return expected.kind;
-  if (expected.kind == DigestKind::kGit &&
-      actual.at(DigestKind::kSha1) == expected.hex)
-    return DigestKind::kSha1;
+  if (expected.kind == Hash::kGit && actual.at(Hash::kSha1) == expected.hex)
+    return Hash::kSha1;
   return std::nullopt;
 }
 
-void ReportMismatch(const ExpectedDigest& expected, const FileDigests& actual,
+void ReportMismatch(const ExpectedDigest& expected, const Digests& actual,
                     Findings& findings) {
   const std::string difference = absl::StrCat(
       "its ", Name(expected.kind), " is ", actual.at(expected.kind), " but ",
@@ -82,25 +81,25 @@ void ReportMismatch(const ExpectedDigest& expected, const FileDigests& actual,
                  "the file was edited, or damaged in a copy: " + difference);
     return;
   }
-  findings.Add(expected.kind == DigestKind::kSha256 ? rules::kSha256Mismatch
-                                                    : rules::kDigestMismatch,
+  findings.Add(expected.kind == Hash::kSha256 ? rules::kSha256Mismatch
+                                              : rules::kDigestMismatch,
                "the file is damaged or was replaced: " + difference);
 }
 
 // The files of one entry that have all their expected digests.
 struct Intact {
   size_t files = 0;
-  std::set<DigestKind> kinds;
+  std::set<Hash> kinds;
 };
 
 void CompareDigests(const DigestCheck& check, Intact& intact,
                     Findings& findings) {
-  const absl::StatusOr<FileDigests>& actual = check.hashing->digests;
+  const absl::StatusOr<Digests>& actual = check.hashing->digests;
   findings.Add(actual.status());
   if (!actual.ok()) return;
-  std::vector<DigestKind> matched;
+  std::vector<Hash> matched;
   for (const ExpectedDigest& expected : check.expected) {
-    if (const std::optional<DigestKind> kind = Match(expected, *actual)) {
+    if (const std::optional<Hash> kind = Match(expected, *actual)) {
       matched.push_back(*kind);
     } else {
       ReportMismatch(expected, *actual, findings);
@@ -108,7 +107,7 @@ void CompareDigests(const DigestCheck& check, Intact& intact,
   }
   if (matched.size() < check.expected.size()) return;
   ++intact.files;
-  // DigestKind has SHA-256 first, which is the one to name if there is one.
+  // Hash has SHA-256 first, which is the one to name if there is one.
   intact.kinds.insert(std::ranges::min(matched));
 }
 
@@ -121,14 +120,13 @@ void NoteWhatWasVerified(const Entry& entry,
       !findings.Has(rules::kFileChanged)) {
     std::string what = absl::StrJoin(
         intact.kinds, " or ",
-        [](std::string* out, DigestKind kind) { out->append(Name(kind)); });
+        [](std::string* out, Hash kind) { out->append(Name(kind)); });
     if (checks.size() > 1) {
       absl::StrAppend(&what, " of ", Count(intact.files, ""), " of ",
                       Count(checks.size(), "file"));
     }
-    findings.Add(intact.kinds.contains(DigestKind::kSha256)
-                     ? rules::kSha256Verified
-                     : rules::kDigestVerified,
+    findings.Add(intact.kinds.contains(Hash::kSha256) ? rules::kSha256Verified
+                                                      : rules::kDigestVerified,
                  what + " verified");
   }
   const auto unread = [](const DigestCheck& check) {
@@ -217,8 +215,8 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
       check.hashing = &hashing->second;
       for (const ExpectedDigest& digest : check.expected) {
         hashing->second.kinds.insert(digest.kind);
-        if (digest.kind == DigestKind::kGit)
-          hashing->second.kinds.insert(DigestKind::kSha1);
+        if (digest.kind == Hash::kGit)
+          hashing->second.kinds.insert(Hash::kSha1);
       }
       if (is_new) queue.push_back(&hashing->second);
       if (is_new) shares.Of(file->real_path, file->size);
