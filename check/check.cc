@@ -18,6 +18,9 @@
 //                so that one model's shards are spread over the threads.
 //   5. Report    Warn of missing shards, and collect the entries' reports.
 //
+// For a lock or a signature, pass 4 hashes every file (inventory.cc), and goes
+// on from where the earlier passes' reads have got (running_digests.cc).
+//
 // Passes 1 to 3 move an entry between these states:
 //
 //   kPending -> kSkipped  (1) It is excluded, or is Git's or a cache's own.
@@ -34,6 +37,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -48,7 +52,9 @@
 #include "check/entry.h"
 #include "check/entry_checker.h"
 #include "check/expected_digests.h"
+#include "check/hashed_files.h"
 #include "check/integrity.h"
+#include "check/inventory.h"
 #include "check/shard_names.h"
 #include "check/stores.h"
 #include "check/tracked_files.h"
@@ -93,30 +99,47 @@ FileReport ReportOf(const std::string& path, const absl::Status& fault) {
   return std::move(entry.report);
 }
 
-// One call of CheckAll(). Finish() runs the passes that follow the listing.
+// A digest can follow the reads of a file only if one thread makes them.
+CheckOptions ReadingInOrder(CheckOptions options) {
+  options.open.threads = 1;
+  return options;
+}
+
+// One call of CheckAll() or, with a `request`, of TakeInventory(). Finish()
+// runs the passes that follow the listing.
 class Run {
  public:
   Run(std::span<const std::string> paths, const CheckOptions& options,
-      ProgressCounter& progress)
+      const InventoryRequest* request, ProgressCounter& progress)
       : options_(options),
+        request_(request),
         threads_(ModelsAtOnce(options.open)),
         progress_(progress),
         listing_(ListEntries(paths, options)),
         expected_(options, listing_) {}
 
-  Report Finish() && {
+  // Without a request, the result has only the report.
+  Inventory Finish() && {
     AddListedFilesOfExcludedFolders();
     const StoreFindings stores = ReadStores(listing_, options_, history_);
-    PlanProgress();
+    request_ != nullptr ? PlanInventory() : PlanProgress();
     CheckModelsWithParts();
     CheckTheRest();
     ExcuseUnrelatedFiles(listing_);
     MarkExcludedFilesForHashing();
-    VerifyDigests(listing_.entries, expected_, options_,
-                  FilesAtOnce(options_.open.threads), hash_shares_);
+    if (request_ != nullptr) ChooseInventory(listing_, owner_of_, *request_);
+    const Hash hash = request_ != nullptr ? request_->hash : Hash::kSha256;
+    HashedFiles hashed(hash_shares_);
+    VerifyDigests(listing_.entries, expected_, options_, hash,
+                  FilesAtOnce(options_.open.threads), hashed);
     stores.AddTo(listing_.entries);
     WarnOfIncompleteSets(listing_.entries);
-    return Assemble();
+    Inventory inventory;
+    if (request_ != nullptr)
+      FillInventory(listing_, owner_of_, hashed, hash, inventory);
+    inventory.admission.report = Assemble();
+    hashed.AddTo(inventory.admission.report, listing_.entries);
+    return inventory;
   }
 
  private:
@@ -173,6 +196,17 @@ class Run {
     }
   }
 
+  void PlanInventory() {
+    for (const Entry& entry : listing_.entries) {
+      const FoundFile& file = entry.file;
+      if (!file.fault.ok() || !file.selected) continue;
+      std::set<Hash> kinds = KindsFor(expected_.Of(file));
+      kinds.insert(request_->hash);
+      running_.Anticipate(file, kinds);
+      hash_shares_.Of(file.real_path, file.size);
+    }
+  }
+
   // The numbered parts of one model, or the links to one file, would each load
   // the same bytes. They form a group that one thread checks in order, so that
   // it can pass over what an earlier entry has covered.
@@ -205,9 +239,11 @@ class Run {
       if (parts.contains(file.location)) continue;
       const std::pair<std::string_view, std::string_view> identity = {
           file.real_path, BaseName(file.location)};
-      // Checksums and manifests say something of a name, not only of a file.
+      // Checksums, manifests and locks say something of a name, not only of a
+      // file.
       const bool name_matters =
-          file.named || expected_.Lists(file) || entry->stored ||
+          request_ != nullptr || file.named || expected_.Lists(file) ||
+          entry->stored ||
           (!options_.checksums.empty() && entry->IsReadWithModel());
       if (self_contained.contains(identity) && !name_matters) {
         entry->state = State::kCovered;
@@ -293,18 +329,38 @@ class Run {
   }
 
   const CheckOptions& options_;
+  const InventoryRequest* request_;
   const unsigned threads_;
   ProgressCounter& progress_;
   FileHistory history_;
-  FileShares load_shares_{progress_, history_};
-  FileShares hash_shares_{progress_, history_};
+  RunningDigests running_{request_ != nullptr ? request_->sharding
+                                              : Sharding()};
+  FileShares load_shares_{progress_, history_, running_};
+  FileShares hash_shares_{progress_, history_, running_};
   Listing listing_;
   const ExpectedDigests expected_;
-  EntryChecker checker_{options_, load_shares_};
-  // By the part's location.
-  absl::flat_hash_map<std::string_view, const Entry*> owner_of_;
+  const CheckOptions load_options_ =
+      request_ != nullptr ? ReadingInOrder(options_) : options_;
+  // For an inventory, loading a file is part of hashing it.
+  EntryChecker checker_{load_options_,
+                        request_ != nullptr ? hash_shares_ : load_shares_};
+  Owners owner_of_;
   absl::flat_hash_set<std::string_view> checked_;
 };
+
+Inventory RunCheck(std::span<const std::string> paths,
+                   const CheckOptions& options,
+                   const InventoryRequest* request) {
+  ProgressCounter progress(options.progress);
+  Inventory result;
+  progress.Run(options.cancel, [&] {
+    WithMemoryLimit(options.open.limits.max_memory_bytes, [&] {
+      WithPathCache(
+          [&] { result = Run(paths, options, request, progress).Finish(); });
+    });
+  });
+  return result;
+}
 
 }  // namespace
 
@@ -314,14 +370,20 @@ Report Check(const std::string& path, const CheckOptions& options) {
 
 Report CheckAll(std::span<const std::string> paths,
                 const CheckOptions& options) {
-  ProgressCounter progress(options.progress);
-  Report report;
-  progress.Run(options.cancel, [&] {
-    WithMemoryLimit(options.open.limits.max_memory_bytes, [&] {
-      WithPathCache([&] { report = Run(paths, options, progress).Finish(); });
-    });
-  });
-  return report;
+  return RunCheck(paths, options, nullptr).admission.report;
+}
+
+Inventory TakeInventory(const std::string& path, const AdmitOptions& options,
+                        const InventoryRequest& request) {
+  Inventory inventory = RunCheck({&path, 1},
+                                 {.open = options.policy.open,
+                                  .values = options.policy.values,
+                                  .progress = options.progress,
+                                  .cancel = options.cancel,
+                                  .keep_templates = options.keep_templates},
+                                 &request);
+  inventory.admission.policy = options.policy;
+  return inventory;
 }
 
 }  // namespace tensorgate

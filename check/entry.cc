@@ -1,6 +1,7 @@
 #include "check/entry.h"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <utility>
 
@@ -14,11 +15,30 @@
 #include "base/status_macros.h"
 #include "base/work.h"
 #include "containers/folder.h"
+#include "io/file_source.h"
 #include "io/hub_cache.h"
 #include "validators/companion.h"
 
 namespace tensorgate {
 namespace {
+
+// Git names these files after branches and tags, such as "fix/config.json".
+// A reference is a commit's hash, and each line of its log starts with one.
+bool IsGitReference(const FoundFile& file, std::string_view relative_path) {
+  if (!absl::StrContains(relative_path, "/.git/refs/") &&
+      !absl::StrContains(relative_path, "/.git/logs/"))
+    return false;
+  const absl::StatusOr<OpenedFile> opened = OpenRealPath(file.real_path);
+  if (!opened.ok()) return false;
+  std::array<uint8_t, 66> buffer;
+  const std::string_view head =
+      AsText(opened->source->ReadUpTo(0, buffer).value_or(ByteSpan()));
+  const size_t digits = head.find_first_not_of("0123456789abcdef");
+  const std::string_view rest = DropPrefix(head, digits);
+  // Neither one line nor a log, which starts with zeros, can be a pickle.
+  return (digits == 40 || digits == 64) &&
+         (rest == "\n" || (rest.starts_with(' ') && head.starts_with('0')));
+}
 
 // `relative_path` starts with a slash.
 bool IsBookkeeping(const FoundFile& file, std::string_view relative_path) {
@@ -27,6 +47,7 @@ bool IsBookkeeping(const FoundFile& file, std::string_view relative_path) {
   // The cache marks a file that a repository lacks with an empty one.
   if (file.size == 0 && absl::StrContains(file.location, "/.no_exist/"))
     return true;
+  if (IsGitReference(file, relative_path)) return true;
   // Git LFS keeps every version of a file under its digest. Such a copy cannot
   // be checked, since the files that it names are not beside it.
   const std::string_view name = BaseName(relative_path);
@@ -118,11 +139,12 @@ Listing ListEntries(std::span<const std::string> paths,
       add(FindFile(path));
       continue;
     }
-    Listing::Folder& folder =
-        listing.folders.emplace_back(Listing::Folder{path});
-    for (FoundFile& file :
-         WalkFolder(path, LinksBeneath(path, options.open.roots),
-                    {options.include, options.exclude}, proceed)) {
+    WalkedFolder walked =
+        WalkFolder(path, LinksBeneath(path, options.open.roots),
+                   {options.include, options.exclude}, proceed);
+    Listing::Folder& folder = listing.folders.emplace_back(
+        Listing::Folder{.path = path, .aliases = std::move(walked.aliases)});
+    for (FoundFile& file : walked.files) {
       if (IsBookkeeping(file,
                         absl::StrCat("/", DropPrefix(file.path, path.size()))))
         file.selected = false;

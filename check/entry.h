@@ -9,9 +9,11 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/findings.h"
 #include "io/folder_walk.h"
 #include "loaders/format.h"
@@ -65,6 +67,8 @@ struct Entry {
   bool names_files = false;
   // It is kept out of the check, but the checksums list it.
   bool only_hashed = false;
+  // It is hashed for a lock or a signature; see inventory.h.
+  bool inventoried = false;
   // Empty unless it is a manifest or a blob that one names.
   std::optional<Stored> stored;
 
@@ -80,12 +84,16 @@ struct Entry {
   void Add(const absl::Status& fault);
 };
 
+// The model that names each part, by the part's location.
+using Owners = absl::flat_hash_map<std::string_view, const Entry*>;
+
 // The entries of a check in the order of the report, each name once.
 struct Listing {
   struct Folder {
     std::string path;
     // The entries beneath it.
     std::vector<size_t> entries;
+    std::vector<FolderAlias> aliases;
   };
 
   std::vector<Entry> entries;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
@@ -113,7 +114,18 @@ void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) {
     }
   }
   if (options_.values && loaded.model.ok()) AddValues(entry, *loaded.model);
+  DropTemplates(entry);
   known_.Note(file, entry);
+}
+
+// A report outlives the budgets of its files, so it needs a bound of its own.
+void EntryChecker::DropTemplates(Entry& entry) {
+  const uint64_t most =
+      options_.keep_templates ? options_.open.limits.max_memory_bytes / 8 : 0;
+  for (Finding& finding : entry.report.findings) {
+    if ((template_bytes_ += finding.chat_template.size()) > most)
+      std::string().swap(finding.chat_template);
+  }
 }
 
 void EntryChecker::AddValues(Entry& entry, const Model& model) {
@@ -238,6 +250,7 @@ void EntryChecker::CheckOtherNames(Entry& entry) {
 }
 
 void EntryChecker::CheckCompanion(Entry& entry) {
+  const absl::Cleanup drop_templates = [&] { DropTemplates(entry); };
   CheckCompanionAs(entry, entry.file.path);
   if (!entry.stored) return;
   std::set<std::string> paths = entry.stored->companion_paths;

@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_CHECK_ENTRY_CHECKER_H_
 #define TENSORGATE_CHECK_ENTRY_CHECKER_H_
 
+#include <atomic>
+#include <cstdint>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "base/scan_context.h"
@@ -43,6 +46,7 @@ class EntryChecker {
   void CheckModel(Entry& entry, const OpenedFile& file);
   void OpenAndCheck(Entry& entry);
   void DismissIfNoModel(Entry& entry);
+  void DropTemplates(Entry& entry);
   void AddValues(Entry& entry, const Model& model);
   // Reads a file once more, outside its load. What `look` has found counts only
   // if this succeeds.
@@ -53,6 +57,7 @@ class EntryChecker {
   FileShares& shares_;
   Repeats repeats_{options_.open.limits};
   KnownOutcomes known_;
+  std::atomic<uint64_t> template_bytes_ = 0;
 };
 
 }  // namespace tensorgate

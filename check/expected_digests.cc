@@ -12,8 +12,7 @@
 #include "base/fault.h"
 #include "base/opened_file.h"
 #include "base/slice.h"
-#include "base/status_macros.h"
-#include "io/file_source.h"
+#include "check/whole_file.h"
 #include "io/hub_cache.h"
 #include "io/real_path.h"
 #include "parsers/checksums/checksums.h"
@@ -75,16 +74,6 @@ const std::string& ChooseName(const Checksum& checksum,
                         return Exists(LocationFrom(base, checksum.exact_name));
                       });
   return exists ? checksum.exact_name : checksum.name;
-}
-
-absl::StatusOr<std::vector<ChecksumLine>> ReadLines(const std::string& path) {
-  ASSIGN_OR_RETURN(const OpenedFile file, OpenFile(path));
-  Budget budget({});
-  Arena arena;
-  ASSIGN_OR_RETURN(const ByteSpan text,
-                   file.source->Fetch(0, file.source->size(), arena, budget,
-                                      "the checksums"));
-  return ParseChecksums(text, budget);
 }
 
 }  // namespace
@@ -172,7 +161,8 @@ std::vector<ExpectedDigest> ExpectedDigests::Of(const FoundFile& file) const {
 }
 
 absl::StatusOr<std::vector<Checksum>> ReadChecksums(const std::string& path) {
-  absl::StatusOr<std::vector<ChecksumLine>> lines = ReadLines(path);
+  absl::StatusOr<std::vector<ChecksumLine>> lines =
+      ParseWholeFile(path, ParseChecksums);
   if (!lines.ok()) return Located(path, lines.status());
   std::vector<Checksum> checksums;
   for (ChecksumLine& line : *lines) {

@@ -1,9 +1,6 @@
 #include "check/integrity.h"
 
 #include <algorithm>
-#include <functional>
-#include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,8 +12,6 @@
 #include "absl/strings/strip.h"
 #include "base/parallel.h"
 #include "base/rules/folder.h"
-#include "base/status_macros.h"
-#include "base/work.h"
 #include "io/hub_cache.h"
 #include "io/real_path.h"
 #include "tensorgate/text.h"
@@ -25,29 +20,11 @@
 namespace tensorgate {
 namespace {
 
-struct Hashing {
-  const FoundFile* file;
-  // All that any name of the file calls for.
-  std::set<Hash> kinds;
-  absl::StatusOr<Digests> digests = Digests();
-};
-
-absl::StatusOr<Digests> Compute(const Hashing& hashing, const Limits& limits,
-                                FileShares& shares) {
-  RETURN_IF_ERROR(CheckNotCancelled());
-  ASSIGN_OR_RETURN(const OpenedFile opened, OpenFound(*hashing.file));
-  absl::StatusOr<Digests> digests;
-  RETURN_IF_ERROR(MeteredFor(opened, limits, [&] {
-    digests = DigestsOf(*Tracked(opened, shares).source, hashing.kinds);
-  }));
-  return digests;
-}
-
-// One file of an entry. `hashing` is null if no digest is expected.
+// One file of an entry. `hashing` is null if it need not be hashed.
 struct DigestCheck {
   const FoundFile* file;
   std::vector<ExpectedDigest> expected;
-  const Hashing* hashing = nullptr;
+  const HashedFile* hashing = nullptr;
 };
 
 // The files that are verified with this entry: its own, and then its parts.
@@ -105,7 +82,7 @@ void CompareDigests(const DigestCheck& check, Intact& intact,
       ReportMismatch(expected, *actual, findings);
     }
   }
-  if (matched.size() < check.expected.size()) return;
+  if (matched.empty() || matched.size() < check.expected.size()) return;
   ++intact.files;
   // Hash has SHA-256 first, which is the one to name if there is one.
   intact.kinds.insert(std::ranges::min(matched));
@@ -197,40 +174,30 @@ void ReportIntegrity(Entry& entry, std::span<const DigestCheck> checks,
 
 }  // namespace
 
+std::set<Hash> KindsFor(std::span<const ExpectedDigest> expected) {
+  std::set<Hash> kinds;
+  for (const ExpectedDigest& digest : expected) kinds.insert(digest.kind);
+  if (kinds.contains(Hash::kGit)) kinds.insert(Hash::kSha1);
+  return kinds;
+}
+
 void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
-                   const CheckOptions& options, unsigned threads,
-                   FileShares& shares) {
-  std::map<std::string_view, Hashing> by_real_path;
-  std::vector<Hashing*> queue;
+                   const CheckOptions& options, Hash inventory_hash,
+                   unsigned threads, HashedFiles& hashed) {
   std::vector<std::vector<DigestCheck>> checks(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
-    for (const FoundFile* file : FilesOf(entries[i])) {
+    const Entry& entry = entries[i];
+    for (const FoundFile* file : FilesOf(entry)) {
       DigestCheck& check =
           checks[i].emplace_back(DigestCheck{file, expected.Of(*file)});
-      if (check.expected.empty()) continue;
-      // Links to one file share a digest. A link that we refused to follow must
-      // not get the digest of its target.
-      const auto [hashing, is_new] = by_real_path.try_emplace(
-          file->fault.ok() ? file->real_path : file->location, Hashing{file});
-      check.hashing = &hashing->second;
-      for (const ExpectedDigest& digest : check.expected) {
-        hashing->second.kinds.insert(digest.kind);
-        if (digest.kind == Hash::kGit)
-          hashing->second.kinds.insert(Hash::kSha1);
-      }
-      if (is_new) queue.push_back(&hashing->second);
-      if (is_new) shares.Of(file->real_path, file->size);
+      if (!check.expected.empty())
+        check.hashing = &hashed.Request(*file, KindsFor(check.expected));
     }
+    if (!entry.inventoried) continue;
+    if (checks[i].empty()) checks[i].push_back({&entry.file});
+    checks[i].front().hashing = &hashed.Request(entry.file, {inventory_hash});
   }
-  // Start with the largest files, so that the threads finish at about the same
-  // time.
-  std::ranges::stable_sort(queue, std::greater(), [](const Hashing* hashing) {
-    return hashing->file->size;
-  });
-  ParallelFor(queue.size(), threads, [&](size_t i) {
-    queue[i]->digests = Compute(*queue[i], options.open.limits, shares);
-    return absl::OkStatus();
-  }).IgnoreError();
+  hashed.Compute(options.open.limits, threads);
   const bool lists_small_files =
       std::ranges::any_of(entries, [&](const Entry& entry) {
         return expected.Lists(entry.file) && entry.IsReadWithModel();
@@ -240,7 +207,7 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
   WithPathCache([&] {
     ParallelFor(entries.size(), threads, [&](size_t i) {
       ReportIntegrity(entries[i], checks[i], expected, lists_small_files,
-                      options, shares.history());
+                      options, hashed.history());
       return absl::OkStatus();
     }).IgnoreError();
   });

@@ -84,6 +84,7 @@ OpenedFile Tracked(OpenedFile file, FileShares& shares) {
       shares.Of(file.real_path, file.source->size());
   file.source = std::make_shared<CountedSource>(std::move(file.source),
                                                 shares.progress(), share);
+  file.source = shares.running().Feeding(file);
   return file;
 }
 

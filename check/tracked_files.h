@@ -26,6 +26,7 @@
 #include "base/opened_file.h"
 #include "check/entry.h"
 #include "check/progress.h"
+#include "check/running_digests.h"
 #include "containers/folder.h"
 #include "io/file_source.h"
 #include "io/folder_walk.h"
@@ -59,17 +60,20 @@ class FileHistory {
 // The share of the progress that each file stands for, by its real path.
 class FileShares {
  public:
-  FileShares(ProgressCounter& progress, FileHistory& history)
-      : progress_(progress), history_(history) {}
+  FileShares(ProgressCounter& progress, FileHistory& history,
+             RunningDigests& running)
+      : progress_(progress), history_(history), running_(running) {}
 
   ProgressCounter& progress() { return progress_; }
   FileHistory& history() { return history_; }
+  RunningDigests& running() { return running_; }
   // The first call for a file sets the size of its share.
   ProgressCounter::Share& Of(const std::string& real_path, uint64_t bytes);
 
  private:
   ProgressCounter& progress_;
   FileHistory& history_;
+  RunningDigests& running_;
   std::mutex mutex_;
   std::map<std::string, ProgressCounter::Share> shares_;
 };
@@ -77,8 +81,8 @@ class FileShares {
 // Opens a file by the real path that it was found at.
 absl::StatusOr<OpenedFile> OpenFound(const FoundFile& file);
 
-// The same file, with its reads counted and its opening noted in the history.
-// `shares` must outlive it.
+// The same file, with its reads counted and hashed, and its opening noted in
+// the history. `shares` must outlive it.
 OpenedFile Tracked(OpenedFile file, FileShares& shares);
 
 // Runs `work` with the allowance that a model of this one file has.

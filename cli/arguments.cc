@@ -178,25 +178,44 @@ void AddKey(CLI::App& app, OpenOptions& open) {
       ->type_name("KEY");
 }
 
+void AddReportOptions(CLI::App& app, ReportArguments& report, bool& strict) {
+  CLI::Option* json =
+      app.add_flag("--json", report.json, "Print the report as JSON")
+          ->option_text(" ");
+  app.add_flag("--sarif", report.sarif, "Print the report as SARIF 2.1.0")
+      ->excludes(json)
+      ->option_text(" ");
+  app.add_flag("-q,--quiet", report.quiet, "Print only what fails");
+  app.add_flag("--strict", strict, "Exit 1 on a warning too");
+  app.add_flag("--list-skipped", report.list_skipped,
+               "Name the files that were skipped");
+}
+
+void AddHtml(CLI::App& app, ReportArguments& report) {
+  app.add_option("--html", report.html, "Also write a page for a reviewer")
+      ->check([](const std::string& path) {
+        return path.empty() ? "needs a file name" : "";
+      })
+      ->type_name("FILE");
+}
+
+CLI::Option* AddValues(CLI::App& app, bool& values) {
+  return app.add_flag("--values", values,
+                      "Report NaN, infinity and all-zero tails");
+}
+
 void Define(CLI::App& app, CheckArguments& check) {
   CheckOptions& options = check.options;
   app.add_option("PATH", check.paths,
                  "Model files, folders or a Hugging Face cache")
       ->required()
       ->type_name("");
-  CLI::Option* json =
-      app.add_flag("--json", check.json, "Print the report as JSON")
-          ->option_text(" ");
-  CLI::Option* sarif =
-      app.add_flag("--sarif", check.sarif, "Print the report as SARIF 2.1.0")
-          ->excludes(json)
-          ->option_text(" ");
+  AddReportOptions(app, check.report, check.strict);
+  AddHtml(app, check.report);
   app.add_flag("--print-globals", check.print_globals,
                "Print a list for --allow-globals-from instead")
-      ->excludes(json, sarif)
+      ->excludes("--json", "--sarif")
       ->option_text(" ");
-  app.add_flag("-q,--quiet", check.quiet, "Print only what fails");
-  app.add_flag("--strict", check.strict, "Exit 1 on a warning too");
 
   AddList(app, "--include", options.include, "Check only the files that match")
       ->type_name("GLOB")
@@ -204,9 +223,6 @@ void Define(CLI::App& app, CheckArguments& check) {
   AddList(app, "--exclude", options.exclude,
           "Skip the files and folders that match")
       ->type_name("GLOB")
-      ->group("Folders");
-  app.add_flag("--list-skipped", check.list_skipped,
-               "Name the files that were skipped")
       ->group("Folders");
 
   const auto store_digest = [&check](const std::string& text) {
@@ -231,10 +247,91 @@ void Define(CLI::App& app, CheckArguments& check) {
       ->group("Integrity");
   app.add_flag("--quick", options.quick, "Do not read tensor payloads")
       ->group("Integrity");
-  app.add_flag("--values", options.values,
-               "Report NaN, infinity and all-zero tails")
-      ->group("Integrity");
+  AddValues(app, options.values)->group("Integrity");
   AddOpenOptions(app, options.open);
+}
+
+// One reason serves all the waivers; otherwise they pair up in order.
+void AddReasons(const std::vector<std::string>& reasons,
+                std::vector<Waiver>& waivers) {
+  if (reasons.size() != 1 && reasons.size() != waivers.size())
+    throw CLI::ValidationError("--reason",
+                               "give one for all the waivers, or one for each");
+  for (size_t i = 0; i < waivers.size(); ++i)
+    waivers[i].reason = reasons[reasons.size() == 1 ? 0 : i];
+}
+
+void Define(CLI::App& app, LockArguments& lock) {
+  app.add_option("FOLDER", lock.folder, "A repository, or a cache's snapshot")
+      ->required()
+      ->type_name("");
+  app.add_option("-o,--output", lock.output, "The lock to write")
+      ->required()
+      ->type_name("FILE");
+  const auto store_waivers = [&lock](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const size_t colon = text.rfind(':');
+      if (colon == std::string::npos)
+        throw CLI::ValidationError("--waive",
+                                   "expected PATH:RULE, found " + Quote(text));
+      lock.waivers.push_back({text.substr(0, colon), text.substr(colon + 1)});
+    }
+  };
+  CLI::Option* waive = app.add_option_function<std::vector<std::string>>(
+                              "--waive", store_waivers,
+                              "Accept this rule's findings in this file")
+                           ->allow_extra_args(false)
+                           ->option_text("PATH:RULE");
+  // Options are stored in the order of their definition.
+  waive->needs(app.add_option_function<std::vector<std::string>>(
+                      "--reason",
+                      [&lock](const std::vector<std::string>& reasons) {
+                        AddReasons(reasons, lock.waivers);
+                      },
+                      "Why; once for all the waivers, or for each")
+                   ->allow_extra_args(false)
+                   ->option_text("TEXT"));
+  AddReportOptions(app, lock.report, lock.policy.strict);
+  AddValues(app, lock.policy.values);
+  AddOpenOptions(app, lock.policy.open);
+}
+
+void Define(CLI::App& app, VerifyArguments& verify) {
+  app.add_option("FOLDER", verify.folder, "A repository, or a cache's snapshot")
+      ->required()
+      ->type_name("");
+  CLI::Option* lock =
+      app.add_option("--lock", verify.lock, "A file from `tensorgate lock`")
+          ->option_text("FILE");
+  CLI::Option* signature = app.add_option("--signature", verify.signature,
+                                          "An OpenSSF model signature")
+                               ->option_text("FILE");
+  CLI::Option* key = app.add_option("--public-key", verify.public_key,
+                                    "The signer's key, in PEM form")
+                         ->option_text("FILE");
+  signature->needs(key)->excludes(lock);
+  key->needs(signature);
+  AddReportOptions(app, verify.report, verify.policy.strict);
+  AddHtml(app, verify.report);
+  const size_t first_of_policy = app.get_options().size();
+  AddValues(app, verify.policy.values);
+  AddOpenOptions(app, verify.policy.open);
+  std::vector<CLI::Option*> of_policy = app.get_options();
+  of_policy.erase(of_policy.begin(),
+                  of_policy.begin() + static_cast<ptrdiff_t>(first_of_policy));
+  std::erase(of_policy, app.get_option("--root"));
+  std::erase(of_policy, app.get_option("--threads"));
+  app.parse_complete_callback([=] {
+    if (lock->empty() && signature->empty())
+      throw CLI::RequiredError("--lock or --signature");
+    for (const CLI::Option* option : of_policy) {
+      if (!lock->empty() && !option->empty())
+        throw CLI::ValidationError(option->get_name(),
+                                   "the lock gives the policy");
+    }
+  });
+  app.footer(
+      "Exit status: 0 as locked or signed, and passes; 1 not so; 2 trouble.");
 }
 
 void Define(CLI::App& app, DiffArguments& diff) {
@@ -354,6 +451,9 @@ Arguments ParseArguments(int argc, char** argv) {
   app.get_formatter()->right_column_width(47);
   AddCommand<CheckArguments>(app, "check", "Give a verdict on each model",
                              chosen);
+  AddCommand<LockArguments>(app, "lock", "Record a folder that passes", chosen);
+  AddCommand<VerifyArguments>(app, "verify",
+                              "Hold a folder to a lock or a signature", chosen);
   AddCommand<InspectArguments>(app, "inspect",
                                "List a model's tensors and metadata", chosen);
   AddCommand<ExtractArguments>(app, "extract", "Write one tensor's bytes",

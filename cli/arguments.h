@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "tensorgate/admit.h"
 #include "tensorgate/check.h"
 #include "tensorgate/convert.h"
 
@@ -18,16 +19,39 @@ inline constexpr int kSuccess = 0;
 inline constexpr int kBadFile = 1;
 inline constexpr int kTrouble = 2;
 
+// How a command that checks shows its report.
+struct ReportArguments {
+  bool json = false;
+  bool sarif = false;
+  std::string html;
+  bool quiet = false;
+  bool list_skipped = false;
+};
+
 struct CheckArguments {
   std::vector<std::string> paths;
   CheckOptions options;
   std::vector<std::string> checksum_files;
-  bool json = false;
-  bool sarif = false;
   bool print_globals = false;
   bool strict = false;
-  bool quiet = false;
-  bool list_skipped = false;
+  ReportArguments report;
+};
+
+struct LockArguments {
+  std::string folder;
+  std::string output;
+  std::vector<Waiver> waivers;
+  Policy policy;
+  ReportArguments report;
+};
+
+struct VerifyArguments {
+  std::string folder;
+  std::optional<std::string> lock;
+  std::string signature;
+  std::string public_key;
+  Policy policy;
+  ReportArguments report;
 };
 
 struct InspectArguments {
@@ -74,8 +98,9 @@ struct Finished {
 };
 
 using Command =
-    std::variant<Finished, CheckArguments, InspectArguments, ExtractArguments,
-                 ConvertArguments, DiffArguments, ExplainArguments>;
+    std::variant<Finished, CheckArguments, LockArguments, VerifyArguments,
+                 InspectArguments, ExtractArguments, ConvertArguments,
+                 DiffArguments, ExplainArguments>;
 
 struct Arguments {
   Command command;

@@ -8,6 +8,8 @@ namespace tensorgate::cli {
 
 inline int Run(const Finished& finished) { return finished.exit_code; }
 int Run(const CheckArguments& arguments);
+int Run(const LockArguments& arguments);
+int Run(const VerifyArguments& arguments);
 int Run(const InspectArguments& arguments);
 int Run(const ExtractArguments& arguments);
 int Run(const ConvertArguments& arguments);

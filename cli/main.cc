@@ -53,6 +53,12 @@ std::optional<std::string> WritableFolder(const Command& command) {
   if (const auto* extract = std::get_if<ExtractArguments>(&command);
       extract != nullptr && extract->output != "-")
     file = extract->output;
+  if (const auto* lock = std::get_if<LockArguments>(&command))
+    file = lock->output;
+  if (const auto* check = std::get_if<CheckArguments>(&command))
+    file = check->report.html;
+  if (const auto* verify = std::get_if<VerifyArguments>(&command))
+    file = verify->report.html;
   if (file.empty()) return std::nullopt;
   return absl::StrCat(file.substr(0, file.rfind('/') + 1), ".");
 }

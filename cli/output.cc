@@ -32,6 +32,12 @@ std::string StyledVerdict(const Terminal& terminal, Verdict verdict) {
 void PrintFinding(const Terminal& terminal, std::string_view prefix,
                   const Finding& finding, ErrorLabel errors) {
   constexpr Style kBySeverity[] = {Style::kDim, Style::kYellow, Style::kRed};
+  if (!finding.waiver.empty()) {
+    return terminal.PrintWrapped(
+        absl::StrCat(prefix, terminal.Styled(Style::kYellow, "waived:"), " ",
+                     Describe(finding), " because ", Quote(finding.waiver)),
+        4);
+  }
   const bool by_verdict =
       errors == ErrorLabel::kVerdict && finding.severity == Severity::kError;
   const std::string label =
@@ -59,6 +65,7 @@ Value::List FindingsJson(const FileReport& report) {
     if (finding.count > 1) json.emplace_back("count", finding.count);
     if (!finding.globals.empty())
       json.emplace_back("globals", GlobalsJson(finding));
+    if (!finding.waiver.empty()) json.emplace_back("waiver", finding.waiver);
     list.items.emplace_back(std::move(json));
   }
   return list;

@@ -11,7 +11,7 @@
 #include <memory>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -35,7 +35,7 @@ bool Matches(std::string_view glob, std::string_view path) {
       Matches(absl::StrCat("*/", glob), path))
     return true;
   const std::string pattern(absl::StripPrefix(glob, "./"));
-  for (; !path.empty(); path = absl::StripSuffix(FolderPrefix(path), "/")) {
+  for (; !path.empty(); path = ParentFolder(path)) {
     if (fnmatch(pattern.c_str(),
                 std::string(any_step ? BaseName(path) : path).c_str(), 0) == 0)
       return true;
@@ -85,17 +85,23 @@ class Walk {
     pending_.push_back({.path = folder, .location = *real, .real_path = *real});
   }
 
-  std::vector<FoundFile> Run(Proceed proceed) && {
+  WalkedFolder Run(Proceed proceed) && {
+    std::vector<FolderAlias> aliases;
     while (!pending_.empty()) {
       FoundFile folder = std::move(pending_.front());
       pending_.pop_front();
-      if (!listed_.insert(folder.real_path).second) continue;
+      const auto [first, is_new] =
+          listed_.try_emplace(folder.real_path, folder.path);
+      if (!is_new) {
+        aliases.push_back({folder.path, first->second});
+        continue;
+      }
       folder.fault = proceed(folder.location);
       if (folder.fault.ok()) folder.fault = List(folder, proceed);
       if (!folder.fault.ok()) found_.push_back(std::move(folder));
     }
     std::ranges::sort(found_, {}, &FoundFile::path);
-    return std::move(found_);
+    return {std::move(found_), std::move(aliases)};
   }
 
   FoundFile Find(const std::string& path, const std::string& location) const {
@@ -168,7 +174,8 @@ class Walk {
   const Globs& globs_;
   const LinkCheck& check_link_;
   std::deque<FoundFile> pending_;
-  absl::flat_hash_set<std::string> listed_;
+  // The path that each real folder was listed under.
+  absl::flat_hash_map<std::string, std::string> listed_;
   std::vector<FoundFile> found_;
 };
 
@@ -210,9 +217,8 @@ FoundFile FindInFolder(const std::string& folder, const LinkCheck& check_link,
   return Walk(folder, check_link, everything).Find(path, LocationOf(path));
 }
 
-std::vector<FoundFile> WalkFolder(const std::string& folder,
-                                  const LinkCheck& check_link,
-                                  const Globs& globs, Proceed proceed) {
+WalkedFolder WalkFolder(const std::string& folder, const LinkCheck& check_link,
+                        const Globs& globs, Proceed proceed) {
   return Walk(folder, check_link, globs).Run(proceed);
 }
 

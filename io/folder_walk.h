@@ -48,6 +48,18 @@ using LinkCheck = std::function<absl::Status(std::string_view target)>;
 // Is asked before each name is looked at, with its location.
 using Proceed = absl::FunctionRef<absl::Status(std::string_view location)>;
 
+// A second name of a folder, whose files the walk found under the first.
+struct FolderAlias {
+  std::string path;
+  std::string first_path;
+};
+
+struct WalkedFolder {
+  // Everything but folders, sorted by path.
+  std::vector<FoundFile> files;
+  std::vector<FolderAlias> aliases;
+};
+
 bool IsFolder(const std::string& path);
 
 // Whether anything has this name, be it a dangling link.
@@ -60,14 +72,12 @@ FoundFile FindFile(const std::string& path);
 FoundFile FindInFolder(const std::string& folder, const LinkCheck& check_link,
                        const std::string& path);
 
-// Everything but folders beneath `folder`, sorted by path, with one descriptor
-// open at a time and no file opened. A link that fails `check_link` has that
-// fault, unless it leads to the blobs of its cache repository.
-// No folder is listed twice. Once `proceed` fails, the folders
-// that are left have its fault.
-std::vector<FoundFile> WalkFolder(const std::string& folder,
-                                  const LinkCheck& check_link,
-                                  const Globs& globs, Proceed proceed);
+// Walks with one descriptor open at a time and no file opened. A link that
+// fails `check_link` has that fault, unless it leads to the blobs of its cache
+// repository. No folder is listed twice. Once `proceed` fails, the folders that
+// are left have its fault.
+WalkedFolder WalkFolder(const std::string& folder, const LinkCheck& check_link,
+                        const Globs& globs, Proceed proceed);
 
 }  // namespace tensorgate
 

@@ -7,7 +7,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/opened_file.h"
 #include "io/real_path.h"
 
@@ -16,10 +15,6 @@ namespace {
 
 constexpr size_t kGitDigits = 40;
 constexpr size_t kSha256Digits = 64;
-
-std::string_view Parent(std::string_view path) {
-  return absl::StripSuffix(FolderPrefix(path), "/");
-}
 
 bool IsHex(std::string_view name, size_t digits) {
   return name.size() == digits &&
@@ -37,9 +32,9 @@ bool IsNamedLikeRepository(std::string_view folder) {
 // Other programs have folders of blobs too, named by other kinds of digest.
 bool IsSha256Blob(std::string_view path) {
   if (!IsHex(BaseName(path), kSha256Digits) ||
-      BaseName(Parent(path)) != "blobs")
+      BaseName(ParentFolder(path)) != "blobs")
     return false;
-  const std::string_view repository = Parent(Parent(path));
+  const std::string_view repository = ParentFolder(ParentFolder(path));
   return IsNamedLikeRepository(repository) ||
          access(absl::StrCat(repository, "/snapshots").c_str(), F_OK) == 0;
 }
@@ -48,7 +43,7 @@ bool IsSha256Blob(std::string_view path) {
 bool IsInSharedStore(std::string_view path, std::string_view cache) {
   const std::string store = absl::StrCat(cache, "/blobs");
   struct stat marker;
-  return IsCacheBlob(path) && Parent(Parent(path)) == store &&
+  return IsCacheBlob(path) && ParentFolder(ParentFolder(path)) == store &&
          lstat((store + "/.huggingface-shared-blobs").c_str(), &marker) == 0 &&
          S_ISREG(marker.st_mode);
 }
@@ -56,16 +51,17 @@ bool IsInSharedStore(std::string_view path, std::string_view cache) {
 }  // namespace
 
 std::string_view CacheRepositoryOf(std::string_view path) {
-  if (IsCacheBlob(path) && BaseName(Parent(path)) == "blobs")
-    return Parent(Parent(path));
+  if (IsCacheBlob(path) && BaseName(ParentFolder(path)) == "blobs")
+    return ParentFolder(ParentFolder(path));
   // A model may have a folder of this name too, so the repository's name
   // decides first.
   std::string_view innermost;
-  for (std::string_view folder = Parent(path); !folder.empty();
-       folder = Parent(folder)) {
+  for (std::string_view folder = ParentFolder(path); !folder.empty();
+       folder = ParentFolder(folder)) {
     if (BaseName(folder) != "snapshots") continue;
-    if (IsNamedLikeRepository(Parent(folder))) return Parent(folder);
-    if (innermost.empty()) innermost = Parent(folder);
+    if (IsNamedLikeRepository(ParentFolder(folder)))
+      return ParentFolder(folder);
+    if (innermost.empty()) innermost = ParentFolder(folder);
   }
   return innermost;
 }
@@ -82,13 +78,13 @@ bool IsCacheLink(std::string_view link, std::string_view target) {
   const bool is_named = IsNamedLikeRepository(repository);
   if (IsBeneath(target, absl::StrCat(repository, "/blobs")))
     return is_named || IsCacheBlob(target);
-  return is_named && IsInSharedStore(target, Parent(repository));
+  return is_named && IsInSharedStore(target, ParentFolder(repository));
 }
 
 bool IsCacheBlob(std::string_view path) {
   const std::string_view name = BaseName(path);
-  std::string_view folder = Parent(path);
-  if (IsHex(BaseName(folder), 2)) folder = Parent(folder);
+  std::string_view folder = ParentFolder(path);
+  if (IsHex(BaseName(folder), 2)) folder = ParentFolder(folder);
   return BaseName(folder) == "blobs" &&
          (IsHex(name, kGitDigits) || IsHex(name, kSha256Digits));
 }

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/ambient.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
@@ -124,6 +125,10 @@ std::vector<std::string> LinkChain(const std::string& location) {
     chain.push_back(*std::move(next));
   }
   return chain;
+}
+
+std::string_view ParentFolder(std::string_view path) {
+  return absl::StripSuffix(FolderPrefix(path), "/");
 }
 
 std::string JoinPath(std::string_view folder, std::string_view name) {

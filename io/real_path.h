@@ -33,6 +33,9 @@ std::string LocationOf(std::string_view path);
 // A location, and then that of each name that its links lead to.
 std::vector<std::string> LinkChain(const std::string& location);
 
+// Without its slash. Empty for a path of one step.
+std::string_view ParentFolder(std::string_view path);
+
 // With one slash between them, unless `folder` is empty.
 std::string JoinPath(std::string_view folder, std::string_view name);
 

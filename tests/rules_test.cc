@@ -9,6 +9,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "check/differences.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "io/system_calls.h"
@@ -122,6 +123,31 @@ class RulesTest : public testing::Test {
     Note(Check(folder / "store"));
   }
 
+  void AdmitFolders() {
+    const std::string admitted = folder / "admitted";
+    const std::string lock = folder / "lock";
+    folder.Write("admitted/changed", model);
+    folder.Write("admitted/removed", model);
+    Note(LockFolder(admitted, folder / "admitted/lock", {{"a", "gap", "why"}})
+             .status());
+    ASSERT_TRUE(Must(LockFolder(admitted, lock)).passed());
+    folder.Write("admitted/changed", Floats({2, 1}));
+    std::filesystem::rename(folder / "admitted/removed",
+                            folder / "admitted/added");
+    Note(Must(VerifyLock(admitted, lock)).report);
+    const std::string key = "corpus/signature/raw.key.pem";
+    Note(VerifyLock(admitted, key).status());
+    Note(VerifySignature(admitted, lock, lock).status());
+    Note(Must(VerifySignature(admitted, lock, key)).report);
+    Note(VerifySignature(admitted, "corpus/signature/raw.sigstore.json", key)
+             .status());
+    // As for a signature whose maker ignored every path.
+    Inventory inventory{.files = {{"a", {.verdict = "ok"}}}};
+    ReportDifferences({.leaves_out = [](std::string_view) { return true; }},
+                      inventory);
+    Note(inventory.admission.report);
+  }
+
   void UseOptions() {
     Note(Open("corpus/torch/ok.views.pt", {.key = "absent"}).status());
     Note(CheckString("cmy\nConfig\n.", {.allow_globals = {"my.Config"}},
@@ -187,6 +213,7 @@ TEST_F(RulesTest, EveryRuleHasAnInputThatTriggersIt) {
   CheckFolders();
   CheckHashesAndValues();
   CheckDigestsAtHand();
+  AdmitFolders();
   UseOptions();
   UseOnnxFiles();
   MeetTrouble();

@@ -121,6 +121,17 @@ std::optional<std::string> InternalsIn(const Recent& recent) {
   return InternalsInString(token.text);
 }
 
+void AddWithText(const Rule& rule, std::string message, Place place,
+                 std::string_view jinja, Findings& findings) {
+  constexpr size_t kLongestKept = 1 << 20;
+  findings.Add(Finding{
+      .rule = &rule,
+      .severity = rule.severity,
+      .message = std::move(message),
+      .offset = place.offset,
+      .chat_template = std::string(jinja.size() <= kLongestKept ? jinja : "")});
+}
+
 std::string Sha256(std::string_view text) {
   std::array<uint8_t, SHA256_DIGEST_LENGTH> digest{};
   SHA256(AsBytes(text).data(), text.size(), digest.data());
@@ -142,23 +153,23 @@ std::optional<std::string> FindPythonInternals(std::string_view jinja) {
 
 void NoteChatTemplate(std::string_view jinja, std::string_view holder,
                       Place place, Findings& findings) {
-  findings.Add(rules::kChatTemplate,
-               absl::StrCat(holder, " holds a chat template of ",
-                            Count(jinja.size(), "byte"), " with SHA-256 ",
-                            Sha256(jinja), "; it was not rendered"),
-               place);
+  AddWithText(rules::kChatTemplate,
+              absl::StrCat(holder, " holds a chat template of ",
+                           Count(jinja.size(), "byte"), " with SHA-256 ",
+                           Sha256(jinja), "; it was not rendered"),
+              place, jinja, findings);
 }
 
 void LintChatTemplate(std::string_view jinja, std::string_view holder,
                       Place place, Findings& findings) {
   const std::optional<std::string> found = FindPythonInternals(jinja);
   if (!found) return;
-  findings.Add(
+  AddWithText(
       rules::kUnsafeTemplate,
       absl::StrCat(holder,
                    " holds a chat template that reaches for Python internals: ",
                    Quote(*found)),
-      place);
+      place, jinja, findings);
 }
 
 }  // namespace tensorgate

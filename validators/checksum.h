@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -24,6 +25,14 @@ enum class Hash : uint8_t {
   kSha512,
   kGit,  // The SHA-1 of "blob SIZE", a NUL and the content.
   kSha1,
+  kBlake2b,
+  kShards,  // The SHA-256 of the digests of its shards, end to end.
+};
+
+// How Hash::kShards cuts a file. The last shard may be shorter.
+struct Sharding {
+  Hash hash = Hash::kSha256;
+  uint64_t bytes = UINT64_MAX;
 };
 
 // For messages: "SHA-256", "Git hash".
@@ -34,10 +43,28 @@ absl::StatusOr<std::string> DigestOf(const Source& source, Hash hash);
 
 using Digests = std::map<Hash, std::string>;
 
-// The same for several hashes, in one read. Beside kGit, kSha1 is left empty if
-// the content starts like a Git object, whose SHA-1 is another file's Git hash.
-absl::StatusOr<Digests> DigestsOf(const Source& source,
-                                  const std::set<Hash>& kinds);
+// Computes several digests of one file, from its bytes in order.
+class Digester {
+ public:
+  Digester(uint64_t size, const std::set<Hash>& kinds, Sharding sharding = {});
+  Digester(Digester&& other) noexcept;
+  Digester& operator=(Digester&& other) noexcept;
+  ~Digester();
+
+  // How many bytes it has had.
+  uint64_t position() const { return position_; }
+  void Update(ByteSpan bytes);
+  // Reads the bytes from position() to `end`.
+  absl::Status ReadTo(uint64_t end, const Source& source);
+  // Beside kGit, kSha1 is left empty if the content starts like a Git object,
+  // whose SHA-1 is another file's Git hash.
+  absl::StatusOr<Digests> Finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+  uint64_t position_ = 0;
+};
 
 }  // namespace tensorgate
 

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/rules/admission.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
@@ -21,6 +22,7 @@ namespace {
 
 // clang-format off
 constexpr std::span<const Rule* const> kSections[] = {
+    rules::kAdmissionRules,
     rules::kArchiveRules,
     rules::kCommonRules,
     rules::kFolderRules,

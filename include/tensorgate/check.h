@@ -55,6 +55,9 @@ struct CheckOptions {
   // What is left when either cancels is `unchecked`.
   ByteProgress progress;
   const std::atomic<bool>* cancel = nullptr;
+  // Keep the text of chat templates in their findings, up to an eighth of the
+  // memory limit in all.
+  bool keep_templates = false;
 };
 
 // Checks a model, or every model beneath a folder: all that Open() validates,

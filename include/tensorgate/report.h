@@ -2,6 +2,7 @@
 #define TENSORGATE_REPORT_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,10 +31,18 @@ struct Finding {
   // The globals that it is about, unescaped and as "module.name". A model's
   // findings name at most 1,000, and none of 512 bytes or more.
   std::vector<std::string> globals;
+  // The chat template that it is about, unescaped, unless that is over 1 MiB.
+  // A check keeps it only with `keep_templates`.
+  std::string chat_template;
+  // The reason, unescaped, if a lock waives it.
+  std::string waiver;
 };
 
 // One line without the path: `byte 212: tensor "w": message [rule]`.
 std::string Describe(const Finding& finding);
+
+// In hex, by "sha256", "sha512", "sha1", "git" or "blake2b".
+using FileDigests = std::map<std::string, std::string>;
 
 // The result of checking one model, which may span several files.
 struct FileReport {
@@ -44,12 +53,25 @@ struct FileReport {
   // The shards and data files that belong to it.
   std::vector<std::string> parts;
   uint64_t tensor_count = 0;
+  // Of the file at `path`. Only a check sets them: the size if there is such a
+  // file, and the digests that it had a reason to compute.
+  std::optional<uint64_t> size;
+  FileDigests digests;
+};
+
+// A file that has no report of its own.
+struct OtherFile {
+  std::string path;
+  uint64_t size = 0;
+  FileDigests digests;
 };
 
 struct Report {
   std::vector<FileReport> files;
   // Files in a folder that are not models.
   std::vector<std::string> skipped;
+  // The parts of the models, and whatever else was hashed. Sorted by path.
+  std::vector<OtherFile> other_files;
 
   // The highest verdict of any file; kUnchecked if there is none.
   Verdict verdict() const;

@@ -3,6 +3,7 @@
 #define TENSORGATE_TENSORGATE_H_
 
 // IWYU pragma: begin_exports
+#include "tensorgate/admit.h"
 #include "tensorgate/atomic_file.h"
 #include "tensorgate/buffer.h"
 #include "tensorgate/cancel.h"
@@ -15,6 +16,7 @@
 #include "tensorgate/model.h"
 #include "tensorgate/onnx.h"
 #include "tensorgate/options.h"
+#include "tensorgate/policy.h"
 #include "tensorgate/read_all.h"
 #include "tensorgate/report.h"
 #include "tensorgate/rule.h"

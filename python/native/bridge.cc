@@ -17,7 +17,8 @@ nb::object FindingTuple(const Finding& finding) {
       finding.file.empty() ? nb::none() : nb::object(ToPath(finding.file)),
       finding.count, ToStr(Describe(finding)),
       finding.member.empty() ? nb::none() : nb::object(ToStr(finding.member)),
-      nb::tuple(ToList(finding.globals, ToStr)));
+      nb::tuple(ToList(finding.globals, ToStr)),
+      finding.waiver.empty() ? nb::none() : nb::object(ToStr(finding.waiver)));
 }
 
 void DefineConstants(nb::module_& module) {

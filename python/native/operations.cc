@@ -1,8 +1,9 @@
-// check, diff, convert and save_safetensors.
+// check, lock, verify, diff, convert and save_safetensors.
 #include <vector>
 
 #include "python/native/bridge.h"
 #include "python/native/job.h"
+#include "tensorgate/admit.h"
 #include "tensorgate/check.h"
 #include "tensorgate/convert.h"
 #include "tensorgate/diff.h"
@@ -56,6 +57,14 @@ WriteOptions ToWriteOptions(const nb::dict& arguments) {
           .overwrite = nb::cast<bool>(arguments["overwrite"])};
 }
 
+nb::object ReportTuple(const Report& report) {
+  return nb::make_tuple(
+      ToStr(Name(report.verdict())),
+      ToList(report.files,
+             [](const FileReport& file) { return ToTuple(file); }),
+      ToList(report.skipped, ToPath));
+}
+
 nb::object CheckPaths(const nb::list& paths, const nb::dict& open,
                       const nb::dict& arguments) {
   CheckOptions options{.open = ToOpenOptions(open),
@@ -76,11 +85,50 @@ nb::object CheckPaths(const nb::list& paths, const nb::dict& open,
                  linked.progress = ReportBytes(job, callback);
                  return CheckAll(paths, linked);
                });
-  return nb::make_tuple(
-      ToStr(Name(report.verdict())),
-      ToList(report.files,
-             [](const FileReport& file) { return ToTuple(file); }),
-      ToList(report.skipped, ToPath));
+  return ReportTuple(report);
+}
+
+// `admit` takes the options, and returns a StatusOr<Admission>.
+template <typename Admit>
+nb::object RunAdmission(Job::OnInterrupt on_interrupt, const nb::dict& open,
+                        const nb::dict& arguments, Admit admit) {
+  const Policy policy{ToOpenOptions(open), nb::cast<bool>(arguments["values"]),
+                      nb::cast<bool>(arguments["strict"])};
+  const Admission admission = ValueOrRaise(Job::Run(
+      on_interrupt, [policy, admit = std::move(admit),
+                     callback = Callback(arguments, "progress")](Job& job) {
+        return admit(
+            {.policy = policy, .progress = ReportBytes(job, callback)});
+      }));
+  return nb::make_tuple(admission.passed(), ReportTuple(admission.report),
+                        admission.file_count, admission.policy.strict);
+}
+
+nb::object Lock(nb::handle folder, nb::handle path, const nb::list& wishes,
+                const nb::dict& open, const nb::dict& arguments) {
+  std::vector<Waiver> waivers;
+  for (const nb::handle wish : wishes) {
+    const std::vector<std::string> fields = ToStrings(wish);
+    waivers.push_back({fields.at(0), fields.at(1), fields.at(2)});
+  }
+  return RunAdmission(Job::OnInterrupt::kWait, open, arguments,
+                      [folder = ToString(folder), path = ToString(path),
+                       waivers](const AdmitOptions& options) {
+                        return LockFolder(folder, path, waivers, options);
+                      });
+}
+
+// `paths` are the folder and the lock, or the folder, the signature and the
+// key.
+nb::object Verify(const nb::list& paths, const nb::dict& open,
+                  const nb::dict& arguments) {
+  return RunAdmission(Job::OnInterrupt::kLeave, open, arguments,
+                      [paths = ToStrings(paths)](const AdmitOptions& options) {
+                        return paths.size() == 2
+                                   ? VerifyLock(paths[0], paths[1], options)
+                                   : VerifySignature(paths.at(0), paths.at(1),
+                                                     paths.at(2), options);
+                      });
 }
 
 nb::object DiffTuple(const TensorDiff& diff) {
@@ -163,6 +211,8 @@ void Save(const nb::list& listed, nb::handle path, const nb::dict& arguments) {
 
 void DefineOperations(nb::module_& module) {
   module.def("check", CheckPaths);
+  module.def("lock", Lock);
+  module.def("verify", Verify);
   module.def("diff", DiffModels);
   module.def("convert", ConvertModel);
   module.def("save", Save);

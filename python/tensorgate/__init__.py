@@ -4,6 +4,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from tensorgate._admit import Admission, Waiver, lock, verify
 from tensorgate._check import FileReport, Finding, Report, check, explain
 from tensorgate._diff import DiffReport, TensorDiff, TensorType, diff
 from tensorgate._errors import (
@@ -25,6 +26,7 @@ from tensorgate._write import convert, save_safetensors
 __version__ = VERSION
 
 __all__ = [
+    "Admission",
     "Buffer",
     "DiffReport",
     "Error",
@@ -43,14 +45,17 @@ __all__ = [
     "UncheckedError",
     "UnsafeError",
     "UsageError",
+    "Waiver",
     "check",
     "convert",
     "diff",
     "explain",
+    "lock",
     "open",
     "open_bytes",
     "safe_open",
     "save_safetensors",
+    "verify",
 ]
 
 # Tracebacks and pickles then use the public names.

@@ -43,9 +43,11 @@ class Finding:
     member: str | None = None
     # The globals that it is about, as "module.name" and as stored.
     globals: tuple[str, ...] = ()
+    # The reason, if a lock waives it.
+    waiver: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.severity}: {self._line}"
+        return f"{self.severity if self.waiver is None else 'waived'}: {self._line}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +111,11 @@ def file_report(fields: tuple[Any, ...]) -> FileReport:
     return FileReport(path, format_name, verdict, findings, tuple(parts), tensor_count)
 
 
+def report_of(fields: tuple[Any, ...]) -> Report:
+    verdict, files, skipped = fields
+    return Report(verdict, tuple(map(file_report, files)), tuple(skipped))
+
+
 def error_for(report: FileReport, finding: Finding) -> Error:
     message = f"{_native.escape(report.path)}: {finding._line}"
     return from_status("", message, finding.rule, finding._verdict)
@@ -151,8 +158,7 @@ def check(
         "progress": forward_progress(progress),
     }
     paths = [encode_path(each) for each in one_or_many(path)]
-    verdict, files, skipped = _native.check(paths, native_options(options), arguments)
-    return Report(verdict, tuple(map(file_report, files)), tuple(skipped))
+    return report_of(_native.check(paths, native_options(options), arguments))
 
 
 def explain(rule: str) -> str:

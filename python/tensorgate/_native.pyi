@@ -56,6 +56,17 @@ def to_dlpack(buffer: Buffer, shape: tuple[int, ...], code: int, bits: int, /) -
 def check(
     paths: list[bytes], options: dict[str, Any], arguments: dict[str, Any], /
 ) -> tuple[Any, list[Any], list[str]]: ...
+def lock(
+    folder: bytes,
+    path: bytes,
+    waivers: list[tuple[bytes, str, str]],
+    options: dict[str, Any],
+    arguments: dict[str, Any],
+    /,
+) -> tuple[Any, ...]: ...
+def verify(
+    paths: list[bytes], options: dict[str, Any], arguments: dict[str, Any], /
+) -> tuple[Any, ...]: ...
 def diff(a: Model, b: Model, arguments: dict[str, Any], /) -> tuple[bool, int, list[Any]]: ...
 def convert(
     model: Model, path: bytes, arguments: dict[str, Any], /

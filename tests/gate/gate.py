@@ -41,13 +41,13 @@ def run(*arguments, **options):
 
 
 class Checked:
-    """The JSON report of `check`, run in `folder`."""
+    """The JSON report of `check`, or of a command like it, run in `folder`."""
 
-    def __init__(self, folder, *arguments, **options):
+    def __init__(self, folder, *arguments, command="check", **options):
         done = run(
-            "check", "--json", "--list-skipped", *(arguments or ["."]), cwd=folder, **options
+            command, "--json", "--list-skipped", *(arguments or ["."]), cwd=folder, **options
         )
-        report = json.loads(done.stdout)
+        self.report = report = json.loads(done.stdout)
         self.exit = done.returncode
         self.files = {entry["path"].removeprefix("./"): entry for entry in report["files"]}
         assert len(self.files) == len(report["files"])
@@ -55,6 +55,12 @@ class Checked:
         self.verdicts = {path: entry["verdict"] for path, entry in self.files.items()}
         self.rules = {
             path: [f["rule"] for f in entry["findings"]] for path, entry in self.files.items()
+        }
+        # Without the notes, and without the files that have nothing else.
+        self.faults = {
+            path: rules
+            for path, entry in self.files.items()
+            if (rules := [f["rule"] for f in entry["findings"] if f["severity"] != "note"])
         }
 
 

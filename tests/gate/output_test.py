@@ -10,7 +10,7 @@ import subprocess
 import termios
 
 import pytest
-from gate import BINARY, ONES, RUNS_CODE, Checked, index, run, safetensors, sha256, write
+from gate import BINARY, ONES, RUNS_CODE, Checked, cached, index, run, safetensors, sha256, write
 
 DOWNLOAD = {
     "README.md": b"# Hello\n",
@@ -118,3 +118,15 @@ def test_a_terminal_gets_a_bar_that_is_erased_and_lines_that_fit(tmp_path):
     assert max(map(len, report.splitlines())) <= 80
     assert "\x1b" not in on_terminal(tmp_path, "check", ".", "--quiet")
     assert run("check", tmp_path).stderr == ""
+
+
+def test_a_cache_entry_goes_by_its_repository(tmp_path):
+    files = {"m.sft": safetensors(), "models--c--d/snapshots/r/m.npy": RUNS_CODE}
+    write(tmp_path / "home/hub", cached("models--a--b", "1" * 40, files))
+    shown = on_terminal(tmp_path, "check", "home/hub")
+    assert "ok        a/b@111111111111/m.sft" in shown
+    assert "unsafe    a/b@111111111111/models--c--d/snapshots/r/m.npy" in shown
+    assert "ok        hub/a/b@111111111111/m.sft" in on_terminal(tmp_path, "check", "home")
+    piped = run("check", "home", cwd=tmp_path).stdout.splitlines()[0]
+    assert piped.startswith(f"ok        home/hub/models--a--b/snapshots/{'1' * 40}/m.sft (")
+    assert piped.endswith(f"a/b@{'1' * 40})")

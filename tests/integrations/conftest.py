@@ -1,4 +1,4 @@
-"""Runs the GitHub Action and the pre-commit hooks with the command in $TENSORGATE."""
+"""Tries the command in $TENSORGATE with the GitHub Action, pre-commit and model-signing."""
 
 import os
 import sys

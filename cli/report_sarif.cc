@@ -1,5 +1,3 @@
-#include "cli/sarif.h"
-
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -14,6 +12,7 @@
 #include "absl/strings/strip.h"
 #include "cli/json_printer.h"
 #include "cli/output.h"
+#include "cli/review.h"
 #include "tensorgate/tensorgate.h"
 
 namespace tensorgate::cli {
@@ -94,7 +93,29 @@ Value Result(const FileReport& file, const Finding& finding,
                 {"occurrenceCount", finding.count}};
   if (!finding.globals.empty())
     result.emplace_back("properties", Object("globals", GlobalsJson(finding)));
+  if (!finding.waiver.empty())
+    result.emplace_back(
+        "suppressions",
+        ListOf(Map{{"kind", "external"}, {"justification", finding.waiver}}));
   return result;
+}
+
+// SARIF spells hashes as IANA does.
+Value Hashes(const FileDigests& digests) {
+  Map hashes;
+  for (const auto& [name, digest] : digests)
+    hashes.emplace_back(absl::StrReplaceAll(name, {{"sha", "sha-"}}), digest);
+  return hashes;
+}
+
+Value Artifact(const FileReport& file) {
+  Map artifact = {{"location", Uri(file.path)}};
+  if (file.size) artifact.emplace_back("length", *file.size);
+  if (!file.digests.empty())
+    artifact.emplace_back("hashes", Hashes(file.digests));
+  artifact.emplace_back("properties", Map{{"format", file.format},
+                                          {"verdict", Name(file.verdict)}});
+  return artifact;
 }
 
 Value Invocation(const Report& report, int exit_code) {
@@ -132,7 +153,8 @@ Value Tool(const std::vector<const Rule*>& used) {
 
 }  // namespace
 
-void PrintSarif(const Report& report, int exit_code) {
+void PrintSarif(const Review& review) {
+  const Report& report = review.report;
   const std::vector<const Rule*> used = RulesOf(report);
   JsonPrinter json;
   json.OpenObject();
@@ -143,13 +165,13 @@ void PrintSarif(const Report& report, int exit_code) {
   json.OpenList("runs");
   json.OpenObject();
   json.Put("tool", Tool(used));
-  json.Put("invocations", ListOf(Invocation(report, exit_code)));
+  json.Put("invocations", ListOf(Invocation(report, review.exit_code())));
+  json.OpenObject("properties");
+  json.Put("policy", review.PolicyInForce());
+  PrintOtherFiles(report, json);
+  json.Close();
   json.OpenList("artifacts");
-  for (const FileReport& file : report.files) {
-    json.Append(Map{{"location", Uri(file.path)},
-                    {"properties", Map{{"format", file.format},
-                                       {"verdict", Name(file.verdict)}}}});
-  }
+  for (const FileReport& file : report.files) json.Append(Artifact(file));
   json.Close();
   json.OpenList("results");
   for (const FileReport& file : report.files) {
