@@ -83,11 +83,12 @@ constexpr std::string_view kJsonNames[] = {
     "word_pronunciation.json",
     // peft and diffusers.
     "adapter_config.json", "model_index.json", "modular_model_index.json",
-    "scheduler_config.json",
+    "scheduler_config.json", "guider_config.json", "modular_config.json",
     // sentence-transformers.
     "modules.json", "config_sentence_transformers.json", "router_config.json",
     "wordembedding_config.json", "whitespacetokenizer_config.json",
-    "phrasetokenizer_config.json", "cnn_config.json", "lstm_config.json"};
+    "phrasetokenizer_config.json", "cnn_config.json", "lstm_config.json",
+    "idf.json"};
 // clang-format on
 
 // Whether `name` is `prefix`, some of `letters`, and `suffix`.
