@@ -1,14 +1,21 @@
 #include "loaders/archive.h"
+#include "loaders/coreml/formats.h"
 #include "loaders/distributed/formats.h"
+#include "loaders/flax/formats.h"
 #include "loaders/format_table.h"
 #include "loaders/gguf/gguf_loader.h"
+#include "loaders/hdf5/formats.h"
 #include "loaders/index/index_loader.h"
+#include "loaders/keras/formats.h"
 #include "loaders/nemo/nemo_loader.h"
 #include "loaders/numpy/npy_loader.h"
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
+#include "loaders/openvino/formats.h"
 #include "loaders/safetensors/safetensors_loader.h"
 #include "loaders/skops/skops_loader.h"
+#include "loaders/tensorflow/formats.h"
+#include "loaders/tflite/formats.h"
 #include "loaders/torch/formats.h"
 #include "loaders/torchlean/torchlean_loader.h"
 #include "loaders/unread/formats.h"
@@ -29,7 +36,7 @@ constexpr const Format* kFormats[] = {
         &kNpzFormat,
         &kTorchZipFormat,
         &kSkopsFormat,
-        &kUnreadZipFormat,
+        &kKerasFormat,
     &kTarFormat,
         &kNemoFormat,
         &kTorchTarFormat,
@@ -42,12 +49,13 @@ constexpr const Format* kFormats[] = {
     &kExecuTorchFormat,
     &kOrtFormat,
     &kGgmlFormat,
+    &kOpenVinoFormat,
     &kCoreMlFormat,
     &kCaffeFormat,
     &kMnnFormat,
     &kNcnnFormat,
     &kOrbaxFormat,
-    &kMsgpackFormat,
+    &kFlaxFormat,
     &kCompressedFormat,
     &kTensorFlowFormat,
     &kOnnxTextFormat,

@@ -80,6 +80,14 @@ struct Format {
   // rules.
   bool has_magic = true;
   Parts parts = Parts::kNone;
+  // Whether its real loader is handed every file with one of its extensions,
+  // and may take all that `match` does not rule out. If such a file is detected
+  // as something else, this reading is followed too.
+  bool is_read_by_name = false;
+  // For a model that goes by the name of its folder: the file in it to open.
+  std::string_view name_in_folder;
+  // Whether an index writes "a/b" for its tensor "a.b".
+  bool is_indexed_with_slashes = false;
 
   bool is_in_container() const { return load_members != nullptr; }
 };

@@ -93,6 +93,15 @@ absl::Status LoadByContent(LoadContext& context, const Input& input,
   return RunLoader(detected, context, input);
 }
 
+std::string OwnFileOf(const std::string& path) {
+  for (const Format* format : AllFormats()) {
+    if (path.empty() || format->name_in_folder.empty()) continue;
+    std::string own = JoinPath(path, format->name_in_folder);
+    if (StampAt(own)) return own;
+  }
+  return path;
+}
+
 }  // namespace
 
 absl::Status LoadAs(const Format& format, LoadContext& context,
@@ -141,9 +150,7 @@ LoadContext::Result Load(OpenedFile file, const Resolver& resolver,
 
 absl::StatusOr<Model> Open(const std::string& path,
                            const OpenOptions& options) {
-  // A distributed checkpoint goes by the name of its folder.
-  const std::string metadata = JoinPath(path, ".metadata");
-  const std::string& own = !path.empty() && StampAt(metadata) ? metadata : path;
+  const std::string own = OwnFileOf(path);
   const absl::StatusOr<OpenedFile> file = OpenFile(own);
   if (!file.ok()) return Located(own, file.status());
   absl::StatusOr<Model> model;

@@ -14,7 +14,6 @@
 #include "loaders/archive.h"
 #include "loaders/distributed/formats.h"
 #include "loaders/format_table.h"
-#include "loaders/index/index_loader.h"
 #include "loaders/members.h"
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
@@ -282,14 +281,6 @@ constexpr Reading kReadings[] = {
     {"tarfile", "", IsCompressedAndTar, FollowFormat, {&kCompressedFormat}},
     {"skops", ".skops", EndsLikeZip, NotFollowed, {&kSkopsFormat}},
 };
-
-// Each of these is handed the files with its own extensions, and may take all
-// that it matches.
-constexpr const Format* kReadByName[] = {
-    &kIndexFormat, &kOnnxTextFormat, &kHdf5Format, &kTensorFlowFormat,
-    &kTfLiteFormat, &kExecuTorchFormat, &kMsgpackFormat, &kCoreMlFormat,
-    &kCaffeFormat, &kMnnFormat, &kNcnnFormat, &kOrbaxFormat,
-};
 // clang-format on
 
 void Consider(const Reading& reading, const Subject& subject) {
@@ -316,7 +307,8 @@ void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
   Budget::Loan loan(subject.scan.budget);
   const uint64_t findings_before = scan.findings.total();
   for (const Reading& reading : kReadings) Consider(reading, subject);
-  for (const Format* format : kReadByName) {
+  for (const Format* format : AllFormats()) {
+    if (!format->is_read_by_name) continue;
     Consider({"the loader of its extension",
               format->extensions,
               Matches,

@@ -6,12 +6,19 @@
 #include "base/rules/admission.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
+#include "base/rules/coreml.h"
+#include "base/rules/flax.h"
 #include "base/rules/folder.h"
 #include "base/rules/gguf.h"
+#include "base/rules/hdf5.h"
+#include "base/rules/keras.h"
 #include "base/rules/numpy.h"
 #include "base/rules/onnx.h"
+#include "base/rules/openvino.h"
 #include "base/rules/pickle.h"
 #include "base/rules/safetensors.h"
+#include "base/rules/tensorflow.h"
+#include "base/rules/tflite.h"
 #include "base/rules/tokenizer.h"
 #include "base/rules/torch.h"
 #include "base/rules/torchlean.h"
@@ -25,12 +32,19 @@ constexpr std::span<const Rule* const> kSections[] = {
     rules::kAdmissionRules,
     rules::kArchiveRules,
     rules::kCommonRules,
+    rules::kCoreMlRules,
+    rules::kFlaxRules,
     rules::kFolderRules,
     rules::kGgufRules,
+    rules::kHdf5Rules,
+    rules::kKerasRules,
     rules::kNumpyRules,
     rules::kOnnxRules,
+    rules::kOpenVinoRules,
     rules::kPickleRules,
     rules::kSafetensorsRules,
+    rules::kTensorFlowRules,
+    rules::kTfLiteRules,
     rules::kTokenizerRules,
     rules::kTorchLeanRules,
     rules::kTorchRules,

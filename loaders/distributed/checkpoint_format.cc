@@ -373,6 +373,7 @@ namespace tensorgate {
 constexpr Format kDistributedFormat = {.name = "pytorch-distributed",
                                        .match = distributed::MatchMetadata,
                                        .load = distributed::LoadCheckpoint,
-                                       .parts = Parts::kListedModels};
+                                       .parts = Parts::kListedModels,
+                                       .name_in_folder = ".metadata"};
 
 }  // namespace tensorgate

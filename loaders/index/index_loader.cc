@@ -99,6 +99,7 @@ const Format kIndexFormat = {
     .match = MatchIndex,
     .load = LoadIndex,
     .parts = Parts::kListedModels,
+    .is_read_by_name = true,
 };
 
 }  // namespace tensorgate

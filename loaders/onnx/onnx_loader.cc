@@ -184,6 +184,7 @@ const Format kOnnxTextFormat = {
     .extensions = ".onnxjson .onnxtxt .onnxtext",
     .match = MatchOnnxText,
     .load = RefuseOnnxText,
+    .is_read_by_name = true,
 };
 
 }  // namespace tensorgate

@@ -7,21 +7,13 @@
 
 namespace tensorgate {
 
-extern const Format kHdf5Format;
-extern const Format kTensorFlowFormat;
-extern const Format kTfLiteFormat;
 extern const Format kExecuTorchFormat;
 extern const Format kOrtFormat;
-extern const Format kMsgpackFormat;
 extern const Format kGgmlFormat;
-extern const Format kCoreMlFormat;
 extern const Format kCaffeFormat;
 extern const Format kMnnFormat;
 extern const Format kNcnnFormat;
 extern const Format kOrbaxFormat;
-// Keras and skops archives, whose members are checked and whose programs are
-// not.
-extern const Format kUnreadZipFormat;
 
 }  // namespace tensorgate
 

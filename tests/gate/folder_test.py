@@ -117,15 +117,8 @@ def test_an_argument_is_never_skipped(tmp_path):
 
 PICKLE = pickle.dumps({"a": 1})
 UNREAD = {
-    "hdf5": b"\x89HDF\r\n\x1a\n" + bytes(40),
-    "hdf5 after a user block": b"MATLAB".ljust(512) + b"\x89HDF\r\n\x1a\n",
-    "tensorflow saved model": b"\x08\x01\x12\x85\x01\x0a\x03abc",
-    "tensorflow graph": b"\x0a\x10\x0a\x01x\x12\x0bPlaceholder",
-    "tensorflow index": b"\0\0\x06\x08\x01" + bytes.fromhex("57fb808b247547db"),
-    "tflite": b"\x1c\0\0\0TFL3" + bytes(40),
     "executorch": b"\x1c\0\0\0ET12" + bytes(40),
     "ort": b"\x14\0\0\0ORTM" + bytes(40),
-    "msgpack": b"\x81\xa6params\x81\xa1w\xc7\x04\x01abcd",
     "ggml": b"tjgg\x03\0\0\0",
     "7z": b"7z\xbc\xaf\x27\x1c\0\x04",
     "zlib of old": b"ZF" + b"f".ljust(19) + zlib.compress(PICKLE),

@@ -5,7 +5,6 @@ import hashlib
 from seeds import write_seeds
 
 DIGEST = hashlib.sha256(b"").hexdigest()
-HDF5 = b"\x89HDF\r\n\x1a\n"
 
 CHECKSUMS = {
     "plain": f"{DIGEST}  model.safetensors\n{DIGEST} *sub/a b.bin\n".encode(),
@@ -31,13 +30,7 @@ CONFIGS = {
 }
 
 UNREAD = {
-    "hdf5.h5": HDF5 + bytes(8),
-    "user_block.h5": b"MATLAB".ljust(512) + HDF5,
-    "saved_model.pb": b"\x08\x01\x12\x85\x01\x0a\x03abc",
-    "graph.pb": b"\x0a\x10\x0a\x01x\x12\x0bPlaceholder",
-    "checkpoint.index": b"\0\0\x06\x08\x01" + bytes.fromhex("57fb808b247547db"),
-    "flat.tflite": b"\x1c\0\0\0TFL3" + bytes(8),
-    "flax.msgpack": b"\x81\xa6params\xde\0\x01\xd9\x01w\xc7\x04\x01abcd",
+    "flat.pte": b"\x1c\0\0\0ET12" + bytes(8),
     "ggjt.bin": b"tjgg\x03\0\0\0",
     "archive.7z": b"7z\xbc\xaf\x27\x1c\0\x04",
 }

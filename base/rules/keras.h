@@ -1,0 +1,14 @@
+#ifndef TENSORGATE_BASE_RULES_KERAS_H_
+#define TENSORGATE_BASE_RULES_KERAS_H_
+
+#include <array>
+
+#include "base/rules/define.h"
+
+namespace tensorgate::rules {
+
+inline constexpr std::array<const Rule*, 0> kKerasRules = {};
+
+}  // namespace tensorgate::rules
+
+#endif  // TENSORGATE_BASE_RULES_KERAS_H_
