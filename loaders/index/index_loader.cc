@@ -18,6 +18,7 @@
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
+#include "loaders/format_table.h"
 #include "loaders/load.h"
 #include "loaders/string_metadata.h"
 #include "parsers/safetensors/index.h"
@@ -40,6 +41,12 @@ Match MatchIndex(const Probe& probe) {
       absl::ConsumePrefix(&text, ":") &&
       absl::StripLeadingAsciiWhitespace(text).starts_with('{');
   return is_object ? Match::kYes : Match::kIfNamedSo;
+}
+
+bool IsIndexedWithSlashes(std::string_view format_name) {
+  return std::ranges::any_of(AllFormats(), [format_name](const Format* format) {
+    return format->name == format_name && format->is_indexed_with_slashes;
+  });
 }
 
 absl::Status LoadIndex(LoadContext& context, const Input& input) {
@@ -77,6 +84,8 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
             names.push_back(tensor.name());
             tensor_bytes += tensor.byte_length();
           }
+          if (IsIndexedWithSlashes(context.model().state()->report.format))
+            set.RespellAsListed(shard, names);
           set.ValidateShard(shard, names);
           return absl::OkStatus();
         });

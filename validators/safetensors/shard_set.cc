@@ -4,8 +4,10 @@
 
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/opened_file.h"
 #include "base/rules/common.h"
@@ -51,6 +53,20 @@ std::vector<std::string_view> ShardSet::shards() const {
   names.reserve(tensors_of_.size());
   for (const auto& [name, tensors] : tensors_of_) names.push_back(name);
   return names;
+}
+
+void ShardSet::RespellAsListed(std::string_view shard,
+                               std::span<std::string_view> tensors) {
+  const auto dotted = [](std::string_view name) {
+    return absl::StrReplaceAll(name, {{"/", "."}});
+  };
+  absl::flat_hash_map<std::string, std::string_view> promised;
+  for (const std::string_view name : tensors_of_[std::string(shard)])
+    promised.try_emplace(dotted(name), name);
+  for (std::string_view& name : tensors) {
+    if (const auto found = promised.find(dotted(name)); found != promised.end())
+      name = found->second;
+  }
 }
 
 void ShardSet::ValidateShard(std::string_view shard,

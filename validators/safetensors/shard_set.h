@@ -23,6 +23,11 @@ class ShardSet {
   // The files that the index names, sorted, and without idle "./" steps.
   std::vector<std::string_view> shards() const;
 
+  // Replaces each name with the one that the index promises for `shard`, if the
+  // two differ only in dots and slashes.
+  void RespellAsListed(std::string_view shard,
+                       std::span<std::string_view> tensors);
+
   // Compares the tensors that `shard` holds with those promised for it.
   void ValidateShard(std::string_view shard,
                      std::span<const std::string_view> tensors);
