@@ -123,8 +123,8 @@ void EntryChecker::DropTemplates(Entry& entry) {
   const uint64_t most =
       options_.keep_templates ? options_.open.limits.max_memory_bytes / 8 : 0;
   for (Finding& finding : entry.report.findings) {
-    if ((template_bytes_ += finding.chat_template.size()) > most)
-      std::string().swap(finding.chat_template);
+    const uint64_t total = template_bytes_ += finding.chat_template.size();
+    if (total > most) std::string().swap(finding.chat_template);
   }
 }
 

@@ -110,7 +110,7 @@ class Page {
       Add({"<p>", Html::Name(path), "</p>"});
     Add({"<p>", Html::Text(Summary(review_.report, name)), "<br>",
          Html::Text(review_.conclusion), "</p>\n<h2>Verdicts</h2><table>",
-         "<tr><th>Verdict<th>File<th>Format<th class=number>Tensors"
+         "<tr><th>Verdict<th>File<th>Format<th class=number>Tensors",
          "<th class=number>Size</tr>\n"});
     for (const FileReport* file : files_) {
       Add({Row(

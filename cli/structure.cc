@@ -68,9 +68,9 @@ std::vector<TensorGroup> FoldRepeatedLayers(std::span<const Tensor> tensors) {
   std::map<Key, Members> by_key;
   std::vector<TensorGroup> groups;
   for (const Tensor& tensor : tensors) {
-    SplitName name = Split(tensor.name());
+    const SplitName name = Split(tensor.name());
     const auto [found, is_new] =
-        by_key.try_emplace(Key(std::move(name.texts), tensor.dtype(),
+        by_key.try_emplace(Key(name.texts, tensor.dtype(),
                                {tensor.shape().begin(), tensor.shape().end()}),
                            Members{groups.size()});
     if (is_new) groups.push_back({.first = &tensor});
