@@ -9,6 +9,7 @@
 // left over.
 #include "parsers/flax/tree.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -45,16 +46,27 @@ class TreeParser {
     constexpr int kMostValues = 100'000;
     // What the open lists and maps still lack.
     uint64_t awaited = 1;
-    for (int i = 0; i < kMostValues && awaited > 0; ++i, --awaited) {
+    bool has_named_keys = true;
+    for (int i = 0; i < kMostValues; ++i) {
       const absl::StatusOr<Token> token = reader_.Next(ReadToken);
       if (!token.ok()) return false;
-      if (IsArray(*token)) return ReadArrayHead().ok();
+      if (IsArray(*token)) {
+        return ExpectList(3, "an array").ok() &&
+               Expect(Kind::kList, "a shape").ok();
+      }
+      if (i < 2)
+        has_named_keys &= token->kind == (i == 0 ? Kind::kMap : Kind::kString);
+      if (token->kind == Kind::kString &&
+          IsPlaceholder(PeekText(token->number)))
+        return true;
       if (token->has_body() && !reader_.Skip(token->number, "a value").ok())
         return false;
       if (token->kind == Kind::kList) awaited += token->number;
       if (token->kind == Kind::kMap) awaited += 2 * token->number;
+      if (--awaited == 0) return false;
     }
-    return false;
+    // The arrays may come after a long history of losses.
+    return has_named_keys;
   }
 
  private:
@@ -103,6 +115,16 @@ class TreeParser {
                        return in.ReadString(length, "a string");
                      }));
     return arena_.Copy(text, budget_);
+  }
+
+  // The start of a string, without moving.
+  std::string_view PeekText(uint64_t length) {
+    constexpr uint64_t kEnough = 32;
+    return reader_
+        .Next([length](const Cursor& in) {
+          return Cursor(in).ReadString(std::min(length, kEnough), "a string");
+        })
+        .value_or("");
   }
 
   // Returns the token's number.
@@ -181,6 +203,11 @@ class TreeParser {
 };
 
 }  // namespace
+
+bool IsPlaceholder(std::string_view text) {
+  return text.starts_with("//GDAPlaceholder:") ||
+         text.starts_with("PLACEHOLDER://");
+}
 
 absl::StatusOr<Tree> ParseTree(const Source& source, Arena& arena,
                                Budget& budget) {

@@ -47,8 +47,11 @@ struct Tree {
 absl::StatusOr<Tree> ParseTree(const Source& source, Arena& arena,
                                Budget& budget);
 
-// Whether the source is well-formed as far as a first array, within a bounded
-// number of values.
+// Whether a string stands for an array that Flax or Orbax keeps in TensorStore.
+bool IsPlaceholder(std::string_view text);
+
+// Whether the source is well-formed as far as a first array or placeholder, or
+// for so long that we stop looking.
 bool LeadsToArray(const Source& source);
 
 }  // namespace tensorgate::flax

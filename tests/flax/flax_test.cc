@@ -130,6 +130,26 @@ TEST(FlaxTest, IsFoundUnderAnyName) {
   }
 }
 
+TEST(FlaxTest, IsNotSkippedWhereFlaxWouldReadOn) {
+  const std::string losses = Head('\xDD', 200'000) + std::string(200'000, '\1');
+  const struct {
+    std::string bytes;
+    std::string_view format;
+    Verdict verdict;
+  } cases[] = {
+      {"\x81\xA1w" + Text("//GDAPlaceholder:../w"), "flax",
+       Verdict::kUnchecked},
+      {"\x81\xA1w\xC7\3\1\x93\x91\xFF", "flax", Verdict::kInvalid},
+      {"\x82\xA1l" + losses + "\xA1w" + Flat("ab"), "flax", Verdict::kOk},
+      {losses, "unknown", Verdict::kUnchecked},
+  };
+  for (const auto& c : cases) {
+    const FileReport report = CheckString(c.bytes, {}, "checkpoint_1");
+    EXPECT_EQ(report.format, c.format);
+    EXPECT_EQ(report.verdict, c.verdict);
+  }
+}
+
 RC_GTEST_PROP(FlaxProperty, ChunksReadAsTheirBytesEndToEnd,
               (const std::vector<std::string>& later,
                const std::string& first)) {

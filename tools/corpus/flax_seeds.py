@@ -98,7 +98,7 @@ SEEDS = {
     "flax-structure.deep": beside(b"\x91" * 300 + NIL),
     "flax-structure.msgpack_numpy": beside(tree(nd=TRUE, data=b"\xc4\x01x")),
     "flax-structure.tensorstore": beside(tree(kvstore=tree(path=text("w")))),
-    "flax-structure.orbax": beside(text("PLACEHOLDER://w")),
+    "flax-structure.orbax": tree(w=text("PLACEHOLDER://w")),
     "flax-structure.global_array": beside(text("//GDAPlaceholder:w")),
     **{
         f"flax-structure.chunks_{name}": beside(chunked(**changes))

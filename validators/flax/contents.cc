@@ -108,10 +108,8 @@ std::string ForeignMeaning(const Node& node) {
       token.extension != kComplexExtension)
     return absl::StrCat("the extension type ", int{token.extension},
                         " is not one of Flax's");
-  // Flax's own checkpoints, Orbax and T5X keep large arrays in TensorStore.
-  if (node.text.starts_with("//GDAPlaceholder:") ||
-      node.text.starts_with("PLACEHOLDER://") ||
-      Find(node, "kvstore") != nullptr)
+  // T5X writes TensorStore's own description of the array.
+  if (IsPlaceholder(node.text) || Find(node, "kvstore") != nullptr)
     return "an array is kept in other files, which are not read";
   if (Find(node, "nd") != nullptr && Find(node, "data") != nullptr)
     return "an array is in the form of msgpack-numpy, which may unpickle it";
