@@ -24,8 +24,9 @@ constexpr uint64_t kWorkPerStart = 4 << 10;
 
 class InflateStream final : public ByteStream {
  public:
-  InflateStream(const Source& source, uint64_t offset, uint64_t length)
-      : stream_(kRawDeflate, source, offset, length, UINT64_MAX) {}
+  InflateStream(const Source& source, uint64_t offset, uint64_t length,
+                const Codec& codec)
+      : stream_(codec, source, offset, length, UINT64_MAX) {}
 
   absl::Status Read(MutableByteSpan out) override {
     if (stream_.Read(out) == out.size()) return stream_.status();
@@ -153,8 +154,9 @@ absl::Status CompressedStream::Explain(const absl::Status& error) const {
 
 absl::StatusOr<std::unique_ptr<ByteStream>> Inflate(const Source& source,
                                                     uint64_t offset,
-                                                    uint64_t length) {
-  return std::make_unique<InflateStream>(source, offset, length);
+                                                    uint64_t length,
+                                                    const Codec& codec) {
+  return std::make_unique<InflateStream>(source, offset, length, codec);
 }
 
 }  // namespace tensorgate

@@ -66,11 +66,11 @@ class CompressedStream {
   absl::Status status_;
 };
 
-// A raw deflate stream of a declared size. Finish() fails unless the stream
-// ends there and fills the range. A damaged stream is `bad-deflate`.
-absl::StatusOr<std::unique_ptr<ByteStream>> Inflate(const Source& source,
-                                                    uint64_t offset,
-                                                    uint64_t length);
+// A stream of a declared size. Finish() fails unless the stream ends there and
+// fills the range. A damaged raw deflate stream is `bad-deflate`.
+absl::StatusOr<std::unique_ptr<ByteStream>> Inflate(
+    const Source& source, uint64_t offset, uint64_t length,
+    const Codec& codec = kRawDeflate);
 
 }  // namespace tensorgate
 
