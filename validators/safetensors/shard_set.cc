@@ -10,6 +10,7 @@
 #include "base/opened_file.h"
 #include "base/rules/common.h"
 #include "base/rules/safetensors.h"
+#include "base/slice.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::safetensors {
@@ -26,6 +27,12 @@ std::string PlainSpelling(std::string_view path) {
     if (step != ".") absl::StrAppend(&plain, step, "/");
   }
   return plain.append(BaseName(path));
+}
+
+// transformers lists a TensorFlow variable, whose name ends in ":0", under its
+// whole name, and stores it without the first step, which names the model.
+std::string_view AsInKerasShard(std::string_view name) {
+  return name.ends_with(":0") ? DropPrefix(name, name.find('/') + 1) : name;
 }
 
 }  // namespace
@@ -55,16 +62,24 @@ std::vector<std::string_view> ShardSet::shards() const {
 
 void ShardSet::ValidateShard(std::string_view shard,
                              std::span<const std::string_view> tensors) {
+  const std::vector<std::string_view>& promised =
+      tensors_of_[std::string(shard)];
+  absl::flat_hash_set<std::string_view> shortened;
+  for (const std::string_view tensor : promised) {
+    if (const std::string_view name = AsInKerasShard(tensor); name != tensor)
+      shortened.insert(name);
+  }
   for (const std::string_view tensor : tensors) {
     // A loader that follows the index would miss this tensor.
-    if (!listed_.contains(tensor))
+    if (!listed_.contains(tensor) && !shortened.contains(tensor))
       findings_.Add(rules::kUnlistedTensor, "the index omits this tensor",
                     {.tensor = tensor});
   }
   const absl::flat_hash_set<std::string_view> held(tensors.begin(),
                                                    tensors.end());
-  for (const std::string_view tensor : tensors_of_[std::string(shard)]) {
-    if (held.contains(tensor)) continue;
+  for (const std::string_view tensor : promised) {
+    if (held.contains(tensor) || held.contains(AsInKerasShard(tensor)))
+      continue;
     findings_.Add(rules::kMissingTensor,
                   "the tensor is missing, though the index places it here",
                   {.tensor = tensor});
