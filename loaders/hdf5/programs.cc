@@ -49,7 +49,9 @@ void CheckPrograms(const Object& object, std::string_view path,
     }
     if (!path.empty() || !IsKerasConfiguration(attribute.name)) continue;
     if (text) {
-      CheckKerasConfiguration(AsBytes(*text), absl::StrCat("the attribute ", attribute.name), std::nullopt, scan);
+      CheckKerasConfiguration(AsBytes(*text),
+                              absl::StrCat("the attribute ", attribute.name),
+                              std::nullopt, scan);
     } else {
       scan.findings.Add(
           NotRead(absl::StrCat("a ", attribute.name, " that is not one string"),

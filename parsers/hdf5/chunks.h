@@ -39,9 +39,9 @@ inline constexpr uint64_t kLargestWindow = 16 << 20;
 
 // Holds `window_bytes` of the dataset at most, or one element if that is more.
 // `source` must outlive the stream.
-std::unique_ptr<ByteStream> StreamChunks(const Source& source,
-                                         std::shared_ptr<const ChunkGrid> grid,
-                                         uint64_t window_bytes = kLargestWindow);
+std::unique_ptr<ByteStream> StreamChunks(
+    const Source& source, std::shared_ptr<const ChunkGrid> grid,
+    uint64_t window_bytes = kLargestWindow);
 
 }  // namespace tensorgate::hdf5
 

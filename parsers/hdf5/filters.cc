@@ -3,7 +3,8 @@
 //   deflate      a zlib stream
 //   shuffle      the first byte of every element, then the second, and so on;
 //                bytes that make no whole element stay at the end
-//   Fletcher-32  the bytes, and then a checksum of their big-endian 16-bit words
+//   Fletcher-32  the bytes, and then a checksum of their big-endian 16-bit
+//   words
 //
 // Each is undone by a stream that reads from the stream of the next filter.
 #include "parsers/hdf5/filters.h"

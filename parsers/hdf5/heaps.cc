@@ -90,8 +90,8 @@ absl::Status StringReader::ParseCollection(uint64_t address) {
         space_.budget().Charge(kBytesPerObject, "memory for the global heap"));
     // libhdf5 would keep the later of the two.
     if (!objects_.try_emplace({address, index}, in.Text(size)).second)
-      return Malformed(
-          absl::StrCat(kWhat, " has two objects of index ", index), offset);
+      return Malformed(absl::StrCat(kWhat, " has two objects of index ", index),
+                       offset);
     in.SkipPadding(size);
   }
   return in.Check(kWhat);
@@ -106,9 +106,10 @@ absl::StatusOr<std::string_view> StringReader::ReadVariable(Fields in) {
   const auto found = objects_.find(std::pair(address, in.U32()));
   // Older versions of libhdf5 copy the whole object into `length` bytes.
   if (found == objects_.end() || found->second.size() != length)
-    return Malformed("a string is not in the global heap, or has another "
-                     "length there",
-                     in.start());
+    return Malformed(
+        "a string is not in the global heap, or has another "
+        "length there",
+        in.start());
   RETURN_IF_ERROR(ChargeWork(length));
   return Before(found->second, '\0');
 }

@@ -34,8 +34,8 @@ absl::StatusOr<Dataspace> ParseDataspace(Fields in) {
     kind = in.U8();
   }
   if (rank > kMaxRank || kind > kNull || (kind == kSimple) != (rank > 0)) {
-    return Malformed(absl::StrCat("a dataspace of kind ", kind,
-                                  " cannot have ", Count(rank, "dimension")),
+    return Malformed(absl::StrCat("a dataspace of kind ", kind, " cannot have ",
+                                  Count(rank, "dimension")),
                      in.start());
   }
   Dataspace space{.shape = Shape(rank), .is_null = kind == kNull};
@@ -125,8 +125,8 @@ absl::StatusOr<ByteSpan> ParseFillValue(Fields in) {
   const uint8_t flags = in.U8();
   const uint8_t fill_time = version < 3 ? in.U8() : (flags >> 2) & 3;
   const bool has_value = version < 3 ? in.U8() != 0 : (flags & 0x30) == 0x20;
-  // Without a value libhdf5 leaves the caller's memory as it is, which h5py has
-  // set to zeros.
+  // Without a value to fill in, libhdf5 fails or leaves the caller's memory as
+  // it is, which h5py has set to zeros.
   if (!has_value) return ByteSpan();
   ASSIGN_OR_RETURN(const ByteSpan value, ParseOldFillValue(in));
   return fill_time == kNever ? ByteSpan() : value;

@@ -111,8 +111,8 @@ class ObjectParser {
         return Malformed("a message is not aligned, or leaves its header",
                          offset);
       // This pays for the shapes, filters and blocks that a message lists.
-      RETURN_IF_ERROR(space_.budget().Charge(type == kPadding ? 0 : 2 * size,
-                                             kMemory));
+      RETURN_IF_ERROR(
+          space_.budget().Charge(type == kPadding ? 0 : 2 * size, kMemory));
       const absl::Status parsed =
           (flags & kSharedOrShareable) != 0
               ? NotRead("a shared message, such as a named datatype", offset)
@@ -210,10 +210,9 @@ class ObjectParser {
 
   absl::Status ParseSymbolNode(uint64_t address, const LocalHeap& heap) {
     const uint64_t capacity = space_.superblock().symbol_capacity;
-    ASSIGN_OR_RETURN(
-        Fields in,
-        space_.ReadSigned(address, 8 + capacity * SymbolEntry::kBytes, "SNOD\1",
-                          "a symbol node"));
+    ASSIGN_OR_RETURN(Fields in, space_.ReadSigned(
+                                    address, 8 + capacity * SymbolEntry::kBytes,
+                                    "SNOD\1", "a symbol node"));
     in.Skip(1);
     const uint16_t count = in.U16();
     if (count > capacity) {

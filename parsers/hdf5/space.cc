@@ -106,10 +106,10 @@ absl::StatusOr<uint64_t> Space::Claim(uint64_t address, uint64_t length,
   constexpr uint64_t kBytesPerRange = 64;
   if (!(CheckedU64(superblock_.offset) + address + length)
            .AtMost(superblock_.end)) {
-    return Malformed(absl::StrCat(what, " of ", Count(length, "byte"),
-                                  " at address ", address,
-                                  " lies past the end of the HDF5 data"),
-                     superblock_.end);
+    return Malformed(
+        absl::StrCat(what, " of ", Count(length, "byte"), " at address ",
+                     address, " lies past the end of the HDF5 data"),
+        superblock_.end);
   }
   const uint64_t start = superblock_.offset + address;
   const uint64_t end = start + length;

@@ -89,7 +89,8 @@ TEST(Hdf5Test, GivesAttributesAndStringsAsMetadata) {
   EXPECT_THAT(ToJson(model.metadata(1)),
               HasSubstr(R"("names":{"length":3,"first":["a"]})"));
   EXPECT_EQ(
-      ToJson(Must(OpenString(SeedFile("unreadable-tensor.strings"))).metadata()),
+      ToJson(
+          Must(OpenString(SeedFile("unreadable-tensor.strings"))).metadata()),
       R"({"/w":{"":["a","b"]}})");
 }
 

@@ -165,7 +165,9 @@ def collection(body: bytes) -> bytes:
 
 
 def heap_with(data: bytes, first_free: int) -> bytes:
-    return one(lambda f: f.header(message(17, u64(f.tree(0, [u64(0)], []), f.heap(data, first_free)))))
+    return one(
+        lambda f: f.header(message(17, u64(f.tree(0, [u64(0)], []), f.heap(data, first_free))))
+    )
 
 
 def large_chunk(file: File) -> int:
@@ -205,22 +207,27 @@ OK = {
     "cached_root": cached(in_superblock=True, stale=False),
     "cached_group": cached(in_superblock=False, stale=False),
     "named_type": member(message(3, F32) + message(13, b"note\0") + message(14, bytes(16))),
-    "link_fields": root(lambda f: message(6, b"\1\x15" + bytes(9) + b"\1\0w" + u64(f.header(BYTE)))),
+    "link_fields": root(
+        lambda f: message(6, b"\1\x15" + bytes(9) + b"\1\0w" + u64(f.header(BYTE)))
+    ),
     "link_order": member(message(2, b"\0\1" + u64(0, NOWHERE, NOWHERE))),
     "keras": keras({"class_name": "Dense", "config": {"name": "d", "units": 1}}),
     "chunks": one(lambda file: file.counting([5, 7], [2, 3])),
     "chunks_old_superblock": one(lambda file: file.counting([3], [2]), version=0),
-    "chunks_filtered": one(lambda f: f.counting([3, 2, 3], [2, 2, 2], [SHUFFLE, DEFLATE, CHECKSUM])),
+    "chunks_filtered": one(
+        lambda f: f.counting([3, 2, 3], [2, 2, 2], [SHUFFLE, DEFLATE, CHECKSUM])
+    ),
     "chunks_checksum_first": one(lambda f: f.counting([7], [3], [CHECKSUM, (2, 4), DEFLATE])),
     "chunks_sparse": one(lambda f: f.counting([6], [2], more=h5.fill(b"\xff\xff"), every=2)),
     "chunks_large": one(large_chunk),
     "chunks_empty": member(described(I16, 0, 2) + chunked(NOWHERE, 1, 1, 2)),
-    "chunks_in_rows": member(described(U8, 2, 1 << 18) + chunked(NOWHERE, 2, 1, 1)),
+    "chunks_in_rows": member(described(U8, 2, 1 << 18) + chunked(NOWHERE, 2, 1, 1) + h5.fill(b"")),
     "skipped_filter": first_chunk(FOUR, DEFLATE, skipped=1),
     "skipped_checksum": first_chunk(zlib.compress(FOUR), DEFLATE, CHECKSUM, skipped=2),
     "old_checksum": first_chunk(FOUR + bytes(SUMMED[at] for at in (5, 4, 7, 6)), CHECKSUM),
     "checksum_of_zeros": first_chunk(bytes(8), CHECKSUM),
-    "unwritten": unwritten(message(5, b"\2\2\2\0")),
+    "unwritten": unwritten(h5.fill(b"")),
+    "fill_undefined": member(BYTE + message(5, b"\2\1\2\0")),
     "fill": unwritten(h5.fill(b"\5\0") + message(4, b"\2\0\0\0\6\0")),
     "fill_old": unwritten(message(4, b"\2\0\0\0\6\0")),
     "fill_new": unwritten(message(5, b"\3\x2a\2\0\0\0\7\0")),
@@ -417,7 +424,9 @@ SEEDS = {
     "ok.shards.h5.index.json": shards("w:0"),
     "ok.shards_of_transformers.h5.index.json": shards("tf_model/w:0"),
     "keras-code.lambda.h5": keras(LAMBDA),
-    "pickle-dangerous-global.attribute.h5": root_with(h5.fixed_text(b"TITLE", b"cos\ngetcwd\n(tR.")),
+    "pickle-dangerous-global.attribute.h5": root_with(
+        h5.fixed_text(b"TITLE", b"cos\ngetcwd\n(tR.")
+    ),
 }
 
 if __name__ == "__main__":

@@ -41,8 +41,9 @@ absl::Status ValidateFilters(const Object& dataset) {
   uint32_t seen = 0;
   for (const Filter& filter : dataset.filters) {
     const auto not_read = [&](std::string_view how) {
-      return NotRead(absl::StrCat("the ", FilterName(filter.id), " filter", how),
-                     dataset.offset);
+      return NotRead(
+          absl::StrCat("the ", FilterName(filter.id), " filter", how),
+          dataset.offset);
     };
     if (filter.id > Filter::kFletcher32) return not_read("");
     if (((seen >> filter.id) & 1) != 0) return not_read(" applied twice");
@@ -228,11 +229,11 @@ absl::StatusOr<Elements> ValidateElements(const Object& dataset, Space& space) {
   RETURN_IF_ERROR(space.budget().Charge(2 * sizeof(ChunkGrid) + fill.size(),
                                         "memory for chunks"));
   // A dataset that was never written reads as one whose chunks are all absent.
-  auto grid = std::make_shared<ChunkGrid>(
-      ChunkGrid{.shape = {*length / element_bytes},
-                .chunk = {1},
-                .element_bytes = element_bytes,
-                .fill = std::string(AsText(fill))});
+  auto grid =
+      std::make_shared<ChunkGrid>(ChunkGrid{.shape = {*length / element_bytes},
+                                            .chunk = {1},
+                                            .element_bytes = element_bytes,
+                                            .fill = std::string(AsText(fill))});
   if (layout.kind == Kind::kChunked)
     RETURN_IF_ERROR(ValidateChunks(dataset, space, *grid));
   return Elements{dataset.offset, *length, std::move(grid)};

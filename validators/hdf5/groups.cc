@@ -111,11 +111,11 @@ absl::Status ValidateSuperblock(const Superblock& superblock,
   if (superblock.end > file_size)
     return Truncated("the HDF5 data", superblock.end - file_size, {file_size});
   if (superblock.offset > 0) {
-    findings.Add(rules::kHdf5UserBlock,
-                 absl::StrCat("a user block of ",
-                              Count(superblock.offset, "byte"),
-                              " comes before the HDF5 data"),
-                 {0});
+    findings.Add(
+        rules::kHdf5UserBlock,
+        absl::StrCat("a user block of ", Count(superblock.offset, "byte"),
+                     " comes before the HDF5 data"),
+        {0});
   }
   if (superblock.end < file_size) {
     findings.Add(
@@ -151,8 +151,9 @@ absl::Status ValidateObject(const Objects& objects, const Object& object,
   }
   if (!object.not_read.ok()) return Within(Named(path), object.not_read);
   if (!IsOfOneKind(object)) {
-    return Malformed(absl::StrCat(Named(path), " is not exactly one of a group, "
-                                               "a dataset and a datatype"),
+    return Malformed(absl::StrCat(Named(path),
+                                  " is not exactly one of a group, "
+                                  "a dataset and a datatype"),
                      object.offset);
   }
   if (IsSearchable(object)) return absl::OkStatus();

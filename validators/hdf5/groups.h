@@ -32,7 +32,8 @@ absl::Status ValidateObject(const Objects& objects, const Object& object,
 // has no leading slash, so the root's is empty. Fails at a cycle.
 absl::Status ForEachPath(
     const Objects& objects, Budget& budget,
-    absl::FunctionRef<absl::Status(std::string_view path, size_t object)> visit);
+    absl::FunctionRef<absl::Status(std::string_view path, size_t object)>
+        visit);
 
 }  // namespace tensorgate::hdf5
 
