@@ -16,6 +16,7 @@
 #include "validators/code_files.h"
 #include "validators/configuration.h"
 #include "validators/download.h"
+#include "validators/keras/configuration.h"
 #include "validators/vocabulary_files.h"
 
 namespace tensorgate {
@@ -49,11 +50,11 @@ absl::Status CheckJson(ByteSpan json, Budget& budget) {
 }
 
 absl::Status CheckContent(const OpenedFile& file, std::string_view format,
-                          const Limits& limits, Findings& findings) {
+                          const OpenOptions& options, Findings& findings) {
   const Source& source = *file.source;
   const std::string what =
       format == "tokenizer" ? "the tokenizer" : "the configuration";
-  Budget budget(limits);
+  Budget budget(options.limits);
   Arena arena;
   RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, source.size(),
                                "the size of " + what));
@@ -65,6 +66,8 @@ absl::Status CheckContent(const OpenedFile& file, std::string_view format,
     // Its strings are searched even if it is malformed, since another reader
     // may forgive more.
     CheckConfiguration(file.path, bytes, findings);
+    if (IsNamedLikeKerasConfiguration(file.path))
+      CheckKerasSideFile(file.path, bytes, {options, budget, findings});
     if (IsLoadedAsJson(file.path)) return CheckJson(bytes, budget);
   } else {
     NoteChatTemplate(AsText(bytes), "the file", {}, findings);
@@ -97,12 +100,15 @@ std::string_view CompanionFormat(std::string_view path) {
   if (const std::string_view code = CodeFormatByName(path); !code.empty())
     return code;
   if (absl::EndsWithIgnoreCase(path, ".jinja")) return "template";
-  if (IsConfiguration(path) || IsLoadedAsJson(path)) return "config";
+  if (IsConfiguration(path) || IsLoadedAsJson(path) ||
+      IsNamedLikeKerasConfiguration(path))
+    return "config";
   return IsTokenizerModel(path) || IsWordList(path) ? "tokenizer" : "";
 }
 
 std::string_view CheckCompanion(const OpenedFile& file, const Limits& limits,
-                                Findings& findings) {
+                                Findings& findings,
+                                std::span<const std::string> allow_globals) {
   std::string_view format = CompanionFormat(file.path);
   const bool is_empty = file.source->size() == 0;
   if (!CodeFormatByName(file.path).empty()) {
@@ -126,8 +132,11 @@ std::string_view CheckCompanion(const OpenedFile& file, const Limits& limits,
   // A template renders whatever it starts with, so it is always read.
   const bool has_content =
       format == "template" || (downloaded.ok() && !IsWordList(file.path));
-  if (has_content && !is_empty)
-    findings.Add(CheckContent(file, format, limits, findings));
+  if (!has_content || is_empty) return format;
+  const OpenOptions options{
+      .limits = limits,
+      .allow_globals = {allow_globals.begin(), allow_globals.end()}};
+  findings.Add(CheckContent(file, format, options, findings));
   return format;
 }
 

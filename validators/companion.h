@@ -2,6 +2,8 @@
 #ifndef TENSORGATE_VALIDATORS_COMPANION_H_
 #define TENSORGATE_VALIDATORS_COMPANION_H_
 
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "base/findings.h"
@@ -16,8 +18,9 @@ std::string_view CompanionFormat(std::string_view path);
 
 // Checks a file that is such by its name or, for programs and SentencePiece
 // models, by its first bytes. Returns the format; empty for any other file.
-std::string_view CheckCompanion(const OpenedFile& file, const Limits& limits,
-                                Findings& findings);
+std::string_view CheckCompanion(
+    const OpenedFile& file, const Limits& limits, Findings& findings,
+    std::span<const std::string> allow_globals = {});
 
 // Whether a ".pth" file is Python's list of folders to import from, and neither
 // a checkpoint nor the error message that a download left in place of one.

@@ -5,7 +5,9 @@
 
 namespace tensorgate {
 
+// The .keras archive, and the map of sharded weights.
 extern const Format kKerasFormat;
+extern const Format kKerasShardsFormat;
 
 }  // namespace tensorgate
 

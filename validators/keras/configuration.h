@@ -24,6 +24,14 @@ void CheckKerasSavedMetadata(ByteSpan json, std::string_view what,
                              std::optional<uint64_t> offset,
                              const ScanContext& scan);
 
+// Whether Keras or KerasHub builds objects from a folder's file of this name.
+bool IsNamedLikeKerasConfiguration(std::string_view path);
+
+// Checks such a file. Most belong to other frameworks, so only the objects in
+// it that Keras could build are judged.
+void CheckKerasSideFile(std::string_view path, ByteSpan json,
+                        const ScanContext& scan);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_VALIDATORS_KERAS_CONFIGURATION_H_

@@ -1,0 +1,201 @@
+"""What Keras 3 and tf-keras write is ok and converts to their values; what they would run is not."""
+
+import inspect
+import json
+import os
+import zipfile
+
+import h5py
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+import tf_keras
+
+OK = ("ok", set())
+BOTH = pytest.mark.parametrize("k", [keras, tf_keras], ids=["keras", "tf_keras"])
+
+
+def datasets(file):
+    found = {}
+    with h5py.File(file) as opened:
+        opened.visititems(
+            lambda name, item: found.update({name: item[()]} if hasattr(item, "shape") else {})
+        )
+    return found
+
+
+def assert_same(got, want):
+    assert got.keys() == want.keys()
+    for name, array in want.items():
+        assert got[name].shape == array.shape and got[name].tobytes() == array.tobytes(), name
+
+
+def dense(k, **settings):
+    return k.Sequential([k.Input((4,)), k.layers.Dense(3, "relu", **settings), k.layers.Dense(1)])
+
+
+def trained(k):
+    model = dense(k, kernel_regularizer="l2", kernel_constraint=k.constraints.MaxNorm(2))
+    rate = k.optimizers.schedules.ExponentialDecay(0.1, 10, 0.9)
+    metrics = ["accuracy", "mae", k.metrics.AUC(), k.metrics.binary_accuracy]
+    model.compile(k.optimizers.Adam(rate), k.losses.mean_squared_error, metrics=metrics)
+    model.layers[-1].activation = k.activations.sigmoid
+    model.train_on_batch(np.ones((2, 4)), np.ones((2, 1)))
+    return model
+
+
+def shared_and_nested(k):
+    a, b = k.Input((4,), name="class_name"), k.Input((4,), name="vocabulary")
+    inner = dense(k)
+    outputs = {"activation": k.layers.Add(name="get")([inner(a), inner(b)])}
+    model = k.Model([a, b], outputs)
+    model.compile("sgd", {"activation": "mse"})
+    return model
+
+
+def recurrent(k):
+    x = k.Input((3,), dtype="int32")
+    y = k.layers.Embedding(5, 2, mask_zero=True)(x)
+    y = k.layers.Bidirectional(k.layers.LSTM(2, return_sequences=True))(y)
+    y = k.layers.MultiHeadAttention(1, 2)(y, y, use_causal_mask=True)
+    return k.Model(x, k.layers.TimeDistributed(k.layers.Dense(1, k.layers.LeakyReLU()))(y))
+
+
+def operations(k):
+    ops = keras.ops if k is keras else tf
+    x = k.Input((4, 2))
+    y = ops.reshape(ops.exp(x[:, 1:, ..., ::-1] * 2.0 + 1), (-1, 6))
+    return k.Model(x, k.layers.Dense(1)(ops.cast(y > 0, "float32")))
+
+
+def mixed_precision(k):
+    model = dense(k, dtype="mixed_float16")
+    model.compile(k.mixed_precision.LossScaleOptimizer(k.optimizers.SGD()), "mse")
+    return model
+
+
+def text(k):
+    words = k.layers.TextVectorization(output_sequence_length=2, vocabulary=["cos", "get", "c"])
+    return k.Sequential([k.Input((1,), dtype="string"), words, k.layers.Embedding(6, 2)])
+
+
+MODELS = [trained, shared_and_nested, recurrent, operations, mixed_precision, text]
+
+
+@BOTH
+@pytest.mark.parametrize("make", MODELS)
+def test_an_archive_is_ok_and_converts(tensorgate, tmp_path, k, make):
+    make(k).save(path := tmp_path / "model.keras")
+    assert tensorgate.check(path, "--strict") == OK
+    zipfile.ZipFile(path).extractall(tmp_path / "folder")
+    assert tensorgate.check(tmp_path / "folder", "--strict") == OK
+    assert_same(tensorgate.arrays(path), datasets(tmp_path / "folder/model.weights.h5"))
+
+
+@BOTH
+@pytest.mark.parametrize("make", MODELS[:-1])
+def test_a_whole_model_in_hdf5_is_ok(tensorgate, tmp_path, k, make):
+    if k is keras and make is operations:
+        pytest.skip("Keras 3 cannot save a slice in this format")
+    make(k).save(path := tmp_path / "model.h5")
+    assert tensorgate.check(path, "--strict") == OK
+
+
+def test_functions_and_quantized_layers_are_ok(tensorgate, tmp_path):
+    model = dense(keras)
+    model.add(keras.layers.Lambda(keras.ops.sin))
+    model.add(keras.layers.Lambda(keras.applications.mobilenet.preprocess_input))
+    model.quantize("int8")
+    model.save(path := tmp_path / "model.keras")
+    assert tensorgate.check(path, "--strict") == OK
+
+
+def test_shards_convert(tensorgate, tmp_path):
+    model = keras.Sequential([keras.Input((8,)), *(keras.layers.Dense(8) for _ in range(3))])
+    model.save_weights(path := tmp_path / "model.weights.json", max_shard_size=300 / 2**30)
+    shards = sorted(tmp_path.glob("*.h5"))
+    assert len(shards) > 1
+    assert tensorgate.check(tmp_path, "--strict") == OK
+    assert_same(tensorgate.arrays(path), {k: v for s in shards for k, v in datasets(s).items()})
+    shards[-1].unlink()
+    assert tensorgate.check(tmp_path) == ("invalid", {"missing-file"})
+
+
+def check_configuration(tensorgate, folder, configuration, *flags):
+    (folder / "config.json").write_text(json.dumps(configuration, default=str))
+    with h5py.File(folder / "model.weights.h5", "w") as weights:
+        weights["w"] = np.ones(1)
+    return tensorgate.check(folder, "--strict", *flags)
+
+
+@BOTH
+def test_every_exported_class_and_function_is_ok(tensorgate, tmp_path, k):
+    names = "activations constraints initializers layers losses metrics optimizers regularizers"
+    modules = [getattr(k, name) for name in names.split()] + [k.optimizers.schedules]
+    not_listed = {"TFSMLayer", "TorchModuleWrapper", "JaxLayer", "FlaxLayer", "OptimizerMap"}
+    objects = []
+    for module in modules:
+        for name, value in vars(module).items():
+            if inspect.isclass(value) and hasattr(value, "get_config") and name not in not_listed:
+                for arguments in ((), (2,), (2, 2), (0.5,), (0.1, 10, 0.9)):
+                    try:
+                        objects.append(k.saving.serialize_keras_object(value(*arguments)))
+                        break
+                    except Exception:
+                        continue
+            elif inspect.isfunction(value) and module in (k.activations, k.losses, k.metrics):
+                if name not in ("get", "serialize", "deserialize"):
+                    objects.append(k.saving.serialize_keras_object(value))
+    assert len(objects) > 250
+    assert check_configuration(tensorgate, tmp_path, objects) == OK
+
+
+@BOTH
+@pytest.mark.parametrize("name", ["ConvNeXtTiny", "EfficientNetV2B0", "MobileNetV3Small"])
+def test_applications_are_ok(tensorgate, tmp_path, k, name):
+    model = getattr(k.applications, name)(weights=None, include_top=False, input_shape=(32, 32, 3))
+    assert check_configuration(tensorgate, tmp_path, k.saving.serialize_keras_object(model)) == OK
+    assert check_configuration(tensorgate, tmp_path, json.loads(model.to_json())) == OK
+
+
+@BOTH
+@pytest.mark.parametrize("name", ["model.keras", "model.h5"])
+def test_a_lambda_is_unsafe_and_still_converts(tensorgate, tmp_path, k, name):
+    model = dense(k)
+    model.add(k.layers.Lambda(lambda x: x + 1))
+    model.save(path := tmp_path / name)
+    assert tensorgate.check(path) == ("unsafe", {"keras-code"})
+    assert len(tensorgate.arrays(path)) == 4
+
+
+def test_a_folder_with_a_lambda_is_unsafe(tensorgate, tmp_path):
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Lambda(lambda x: x + 1)])
+    model.save(tmp_path / "folder", zipped=False)
+    assert tensorgate.check(tmp_path / "folder") == ("unsafe", {"keras-code"})
+
+
+def test_tf_keras_imports_what_we_refuse(tensorgate, tmp_path):
+    named = {"module": "os", "class_name": "function", "config": "getcwd"}
+    assert tf_keras.saving.deserialize_keras_object({"any": [named]}) == {"any": [os.getcwd]}
+    assert check_configuration(tensorgate, tmp_path, {"any": [named]}) == ("unsafe", {"keras-code"})
+    assert tensorgate.run("check", "--print-globals", tmp_path).stdout.split() == ["os.getcwd"]
+    assert check_configuration(tensorgate, tmp_path, named, "--allow-global", "os.getcwd") == OK
+
+
+def test_a_vocabulary_file_is_unsafe(tensorgate, tmp_path):
+    (tmp_path / "words.txt").write_text("a\nb\n")
+    lookup = tf_keras.layers.StringLookup(vocabulary=str(tmp_path / "words.txt"))
+    model = tf_keras.Sequential([tf_keras.Input((1,), dtype="string"), lookup])
+    model.save(path := tmp_path / "model.keras")
+    assert tensorgate.check(path) == ("unsafe", {"keras-path"})
+
+
+def test_a_custom_layer_passes_once_admitted(tensorgate, tmp_path):
+    class Twice(tf_keras.layers.Layer):
+        def call(self, x):
+            return 2 * x
+
+    tf_keras.Sequential([tf_keras.Input((1,)), Twice()]).save(path := tmp_path / "model.h5")
+    assert tensorgate.check(path) == ("unchecked", {"keras-custom-object"})
+    assert tensorgate.check(path, "--allow-global", "Twice") == OK

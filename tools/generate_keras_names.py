@@ -1,0 +1,344 @@
+"""Writes validators/keras/*_names.inc from the installed Keras 3, tf-keras and TensorFlow.
+
+    pip install --no-deps --target FOLDER keras-hub
+    python tools/generate_keras_names.py FOLDER
+
+KerasHub is only read, so its dependencies are not needed. Run this after an upgrade, and read what
+is new: whatever reaches files, the network or Python belongs in LEFT_OUT or TENSORFLOW_LEFT_OUT.
+"""
+
+import ast
+import builtins
+import importlib
+import inspect
+import re
+import sys
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import keras
+import tensorflow as tf
+import tf_keras
+from keras.src import api_export
+from keras.src.utils.naming import to_snake_case
+from tensorflow.python.framework import op_def_registry
+from tensorflow.python.util import tf_export
+
+TARGET = Path(__file__).resolve().parents[1] / "validators/keras"
+Pairs = set[tuple[str, str]]
+
+LEFT_OUT = {
+    # These unpickle, load another model, or call a method that the file names.
+    *["TorchModuleWrapper", "TFSMLayer", "ReloadedLayer", "KerasLayer"],
+    *["ModuleWrapper", "JaxLayer", "FlaxLayer", "DistributedCallbackModel"],
+    # These make any name or configuration into an object.
+    *["get", "serialize", "deserialize", "serialize_keras_object", "deserialize_keras_object"],
+    *["func_load", "func_dump", "get_from_module", "keras_export", "tf_export"],
+    # These reach the terminal or the state of the process.
+    *["print", "set_random_seed"],
+}
+# Classes are allowed by what they derive from, and functions by where they are exported.
+BASES = [
+    "Operation",
+    "Layer",
+    "Loss",
+    "Metric",
+    "Initializer",
+    "Regularizer",
+    "Constraint",
+    "LearningRateSchedule",
+    "BaseOptimizer",
+    "_BaseOptimizer",
+    "OptimizerV2",
+    "BaseLossScaleOptimizer",
+    "LossScale",
+    "DTypePolicy",
+    "Policy",
+    "Quantizer",
+    "QuantizationConfig",
+    "DistillationLoss",
+    "SeedGenerator",
+    "InputSpec",
+    "Feature",
+    "Cross",
+]
+FUNCTIONS = re.compile(
+    r"keras\.(activations|losses|metrics|ops(\.\w+)?|random)\.\w+"
+    r"|keras\.applications\.\w+\.preprocess_input"
+)
+# The modules among whose globals some release looks up a name that comes without a module.
+NAMESPACES = [
+    "activations",
+    "constraints",
+    "initializers",
+    "layers",
+    "losses",
+    "metrics",
+    "optimizers",
+    "regularizers",
+    "optimizers.schedules.learning_rate_schedule",
+    "layers.activation",
+    "quantizers",
+    "dtype_policies",
+]
+
+# What only earlier releases have or write.
+OLD_BARE_CLASSES = [
+    "AtrousConvolution1D",
+    "AtrousConvolution2D",
+    "BatchNormalizationV1",
+    "BatchNormalizationV2",
+    "CategoryCrossing",
+    "Deconvolution2D",
+    "Highway",
+    "MaxoutDense",
+    "Merge",
+    "ParametricSoftplus",
+    "SReLU",
+    "TimeDistributedDense",
+    "Network",
+    "Policy",
+    "PolicyV1",
+    "LossScaleOptimizerV1",
+    "DynamicLossScale",
+    "FixedLossScale",
+    "ConvLSTM2DCell",
+    "ConvRNN2D",
+    "PeepholeLSTMCell",
+    "ActivityRegularizer",
+    "WeightRegularizer",
+    "L1L2Regularizer",
+]
+FEATURE_COLUMNS = [
+    "BucketizedColumn",
+    "CrossedColumn",
+    "EmbeddingColumn",
+    "HashedCategoricalColumn",
+    "IdentityCategoricalColumn",
+    "IndicatorColumn",
+    "NumericColumn",
+    "SequenceCategoricalColumn",
+    "SequenceNumericColumn",
+    "VocabularyFileCategoricalColumn",
+    "VocabularyListCategoricalColumn",
+    "WeightedCategoricalColumn",
+]
+OLD_CLASSES = {
+    "keras.engine.base_layer_v1": "Layer",
+    "keras.layers.preprocessing.tf_data_layer": "TFDataLayer",
+    "keras.layers.rnn.cudnn_gru": "CuDNNGRU",
+    "keras.layers.rnn.cudnn_lstm": "CuDNNLSTM",
+    "keras.ops.nn": "CtcLoss",
+    "keras.ops.numpy": "Empty Eye Identity Ndim Ones Size Tri Zeros",
+}
+# Words that the code of a layer or of compile() compares a name with.
+WORDS = [
+    "ACC",
+    "acc",
+    "accuracy",
+    "ce",
+    "crossentropy",
+    "fmeasure",
+    "fbeta_score",
+    "matthews_correlation",
+    "softmax_v2",
+    "l1_l2",
+    "Input",
+    "gaussian",
+    "laplacian",
+]
+
+TENSORFLOW_MODULES = re.compile(
+    r"tensorflow\.python\.(ops\.(gen_)?(array|bitwise|check|clip|embedding|image|linalg|manip|math"
+    r"|nn|random|stateless_random|sort|sparse|special_math|spectral|string|bincount|histogram|set"
+    r"|ctc|random_crop|ragged_\w+)_(ops|impl)\w*|ops\.(linalg|signal|ragged|numpy_ops)\.\w+|ops\.numerics"
+    r"|ops\.(tensor_getitem_override|tensor_math_operator_overrides|confusion_matrix|sets_impl)"
+    r"|framework\.(constant_op|tensor_conversion))"
+)
+TENSORFLOW_LEFT_OUT = re.compile(
+    # These map or read a file, or send tensors to a URL.
+    r".*(immutable_?const|unigram|debug_?(identity|nan|numeric|gradient)|copy_?host|read|write).*"
+    # These change the state of the process.
+    r"|.*(seed|_generator|enable_|disable_|add_check).*|copy",
+    re.IGNORECASE,
+)
+
+
+def plain(module: str) -> str:
+    """As PlainModule() in validators/keras/names.cc."""
+    return re.sub(r"^(tf_)?keras(\.src\b)?", "keras", module)
+
+
+def exports() -> Iterator[tuple[str, Any]]:
+    # Keras 3 writes the first of an object's names, which may have been another one before.
+    for name, value in api_export.REGISTERED_NAMES_TO_OBJS.items():
+        paths = getattr(value, "_api_export_path", name)
+        yield from ((path, value) for path in ([paths] if isinstance(paths, str) else paths))
+    for name, value in tf_export._NAME_TO_SYMBOL_MAPPING.items():
+        if name.removeprefix("compat.v1.").startswith("keras."):
+            yield name.removeprefix("compat.v1."), value
+
+
+def is_allowed_class(value: Any) -> bool:
+    if not inspect.isclass(value):
+        return False
+    names = {base.__name__ for base in value.__mro__ if "keras" in base.__module__}
+    return not names.isdisjoint(BASES) and names.isdisjoint(LEFT_OUT)
+
+
+def keras_pairs() -> tuple[Pairs, Pairs]:
+    """The classes and the functions, by their exported names and by where they are defined."""
+    classes: Pairs = {(m, name) for m, names in OLD_CLASSES.items() for name in names.split()}
+    functions: Pairs = set()
+    for full, value in exports():
+        module, name = full.rsplit(".", 1)
+        if is_allowed_class(value):
+            classes.add((module, name))
+        elif inspect.isfunction(value) and FUNCTIONS.fullmatch(full) and name not in LEFT_OUT:
+            functions |= {(module, name), (plain(value.__module__), value.__name__)}
+            if module in ("keras.activations", "keras.losses", "keras.metrics"):
+                functions.add(("builtins", name))
+    exported = {id(value) for _, value in exports()}
+    for module, loaded in list(sys.modules.items()):
+        if re.match(r"(tf_)?keras\.src\.(?!testing|backend\.)", module):
+            for name, value in vars(loaded).items():
+                is_own = is_allowed_class(value) and value.__module__ == module
+                if is_own and id(value) not in exported and name == value.__name__:
+                    classes.add((plain(module), name))
+    return classes, {pair for pair in functions if pair[0].startswith(("keras", "builtins"))}
+
+
+def reachable() -> Iterator[tuple[str, Any]]:
+    """Everything callable that a name without a module can stand for."""
+    for package in (keras, tf_keras):
+        for namespace in NAMESPACES:
+            try:
+                module = importlib.import_module(f"{package.__name__}.src.{namespace}")
+            except ModuleNotFoundError:
+                continue
+            both = {**vars(module), **getattr(module, "ALL_OBJECTS_DICT", {})}
+            yield from ((name, value) for name, value in both.items() if callable(value))
+    tf_keras.src.layers.serialization.populate_deserializable_objects()
+    yield from tf_keras.src.layers.serialization.LOCAL.ALL_OBJECTS.items()
+    yield from tf_keras.utils.get_custom_objects().items()
+    yield from keras.saving.get_custom_objects().items()
+
+
+def bare_names(classes: Pairs, functions: Pairs) -> tuple[set[str], set[str], set[str]]:
+    """The further names of allowed classes and functions, and the names that are neither."""
+    class_names, function_names = {n for _, n in classes}, {n for _, n in functions}
+    more_classes, more_functions = {*OLD_BARE_CLASSES, *FEATURE_COLUMNS}, set(WORDS)
+    refused = set(LEFT_OUT)
+    for name, value in reachable():
+        if is_allowed_class(value):
+            more_classes.add(name)
+            if any(base.__name__.endswith(("Optimizer", "Metric")) for base in value.__mro__):
+                more_classes |= {value.__name__.lower(), to_snake_case(value.__name__)}
+            # Keras 2.11 and 2.12 write their new optimizers so.
+            if any(base.__name__ == "_BaseOptimizer" for base in value.__mro__):
+                more_classes.add(f"Custom>{value.__name__}")
+        elif getattr(value, "__name__", "") in function_names:
+            more_functions.add(name)
+        elif name in class_names | function_names:
+            print(f"review: the allowed name {name} can also mean {value}")
+        else:
+            refused.add(name)
+    refused -= more_classes | more_functions
+    return more_classes - class_names, more_functions - function_names, refused
+
+
+def hub_pairs(folder: Path) -> tuple[Pairs, Pairs]:
+    """KerasHub's layers, models and samplers, and the activations that it registers."""
+    bases: dict[tuple[str, str], set[str]] = {}
+    for part in ("layers", "models", "samplers", "tokenizers"):
+        for path in (folder / "keras_hub/src" / part).rglob("*.py"):
+            module = ".".join(path.relative_to(folder / "keras_hub/src").with_suffix("").parts)
+            for node in ast.parse(path.read_text(encoding="utf-8")).body:
+                if isinstance(node, ast.ClassDef):
+                    bases[module, node.name] = {ast.unparse(b).split(".")[-1] for b in node.bases}
+    known = {"Sampler", "Model", *dir(keras.layers)} - LEFT_OUT
+    found: Pairs = set()
+    while new := {p for p in bases.keys() - found if bases[p] & known or p[1] == "Sampler"}:
+        found |= new
+        known |= {name for _, name in new}
+    return found, {("utils.keras_utils", "gelu_approximate")}
+
+
+def only_computes(name: str, value: Any) -> bool:
+    is_ours = inspect.isfunction(value) and TENSORFLOW_MODULES.fullmatch(value.__module__)
+    return bool(is_ours) and not TENSORFLOW_LEFT_OUT.fullmatch(name.split(".")[-1])
+
+
+def tensorflow_symbols() -> set[str]:
+    """Without "compat.v1.", so a name is kept only if it is harmless with and without that."""
+    verdicts = defaultdict(list)
+    for name, value in tf_export._NAME_TO_SYMBOL_MAPPING.items():
+        name = name.removeprefix("compat.v1.")
+        is_keras = FUNCTIONS.fullmatch(name) and name.split(".")[-1] not in LEFT_OUT
+        is_public = not name.startswith(("raw_ops.", "__internal__.", "test."))
+        is_good = (inspect.isfunction(value) and is_keras) or (
+            is_public and only_computes(name, value)
+        )
+        verdicts[name].append(is_good)
+    return {name for name, each in verdicts.items() if all(each)}
+
+
+def tensorflow_ops() -> set[str]:
+    """An operation with a function as an attribute could run any other."""
+    return {
+        name
+        for name, value in vars(tf.raw_ops).items()
+        if only_computes(name, value)
+        and not any("func" in attr.type for attr in op_def_registry.get(name).attr)
+    }
+
+
+def table(name: str, about: str, words: Iterable[str]) -> str:
+    lines = textwrap.wrap(" ".join(words), 73, break_long_words=False, break_on_hyphens=False)
+    body = "\n".join(f'    "{line} "' for line in lines)
+    return f"// {about}\nconstexpr char {name}[] =\n{body};\n"
+
+
+def by_module(pairs: Pairs) -> Iterator[str]:
+    for module in sorted({module for module, _ in pairs}):
+        yield f"{module}:"
+        yield from sorted(name for own, name in pairs if own == module)
+
+
+def write(name: str, tables: Mapping[str, tuple[str, Iterable[str]]]) -> None:
+    head = "// Written by tools/generate_keras_names.py. A space follows each word, and a\n"
+    head += "// word with a colon is the module of those after it.\n"
+    text = "\n".join([head, *(table(key, *rest) for key, rest in tables.items())])
+    (TARGET / name).write_text(text, encoding="utf-8")
+
+
+def main(hub: Path) -> None:
+    classes, functions = keras_pairs()
+    more_classes, more_functions, refused = bare_names(classes, functions)
+    hub_classes, hub_functions = hub_pairs(hub)
+    keras_tables = {
+        "kClasses": ("The classes that only compute or hold settings.", by_module(classes)),
+        "kFunctions": ("The functions that only compute.", by_module(functions)),
+        "kBareClasses": ("Further classes, named without a module.", sorted(more_classes)),
+        "kBareFunctions": ("The same for functions.", sorted(more_functions)),
+        "kRefused": ("What else Keras finds by a name without a module.", sorted(refused)),
+        "kBuiltins": ("What Python's module builtins holds.", dir(builtins)),
+    }
+    hub_tables = {
+        "kHubClasses": ("The classes of keras_hub.src.", by_module(hub_classes)),
+        "kHubFunctions": ("Its functions.", by_module(hub_functions)),
+    }
+    tensorflow_tables = {
+        "kSymbols": ("The functions that only compute.", sorted(tensorflow_symbols())),
+        "kOperations": ("The graph operations that only compute.", sorted(tensorflow_ops())),
+    }
+    write("keras_names.inc", keras_tables)
+    write("hub_names.inc", hub_tables)
+    write("tensorflow_names.inc", tensorflow_tables)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
