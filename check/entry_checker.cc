@@ -29,7 +29,8 @@ bool MayHaveParts(const OpenedFile& file) {
   std::array<uint8_t, Probe::kHeadBytes> buffer;
   const ByteSpan head = file.source->ReadUpTo(0, buffer).value_or(ByteSpan());
   const Format* format =
-      head.empty() ? nullptr : DetectFormat({head, *file.source}, file.path);
+      head.empty() ? nullptr
+                   : DetectFormat({head, *file.source, file.path}, file.path);
   return format != nullptr && format->parts != Parts::kNone;
 }
 
@@ -280,8 +281,8 @@ void EntryChecker::CheckCompanionAs(Entry& entry, const std::string& path) {
   Findings findings;
   const absl::Status looked = Look(*file, [&](const ScanContext& scan) {
     if (!IsAppleDouble(scan, *file))
-      format =
-          tensorgate::CheckCompanion(*file, options_.open.limits, findings);
+      format = tensorgate::CheckCompanion(*file, options_.open.limits, findings,
+                                          options_.open.allow_globals);
   });
   if (!looked.ok() && !findings.Has(*RuleOf(looked))) findings.Add(looked);
   // A file that the user named is known to be a failed download already.

@@ -43,6 +43,7 @@ constexpr const Format* kFormats[] = {
     &kTorchLegacyFormat,
     &kDistributedFormat,
     &kPickleFormat,
+    &kKerasShardsFormat,
     &kIndexFormat,
     &kHdf5Format,
     &kTfLiteFormat,

@@ -118,7 +118,8 @@ void CheckByName(const ScanContext& scan, const Container& members,
       IsAppleDouble(scan, member.file))
     return;
   Findings findings;
-  CheckCompanion(member.file, scan.options.limits, findings);
+  CheckCompanion(member.file, scan.options.limits, findings,
+                 scan.options.allow_globals);
   // A malformed tokenizer or configuration must not keep the weights locked in.
   for (const Finding& finding : findings.list()) {
     if (finding.rule->verdict != Verdict::kInvalid)

@@ -14,6 +14,7 @@
 #include "loaders/archive.h"
 #include "loaders/distributed/formats.h"
 #include "loaders/format_table.h"
+#include "loaders/keras/formats.h"
 #include "loaders/members.h"
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
@@ -275,7 +276,7 @@ constexpr Reading kReadings[] = {
     {"onnx", ".onnx", IsProtobuf, FollowFormat, {&kOnnxFormat}},
     {"onnxruntime", ".onnx .ort", Matches, FollowFormat, {&kOrtFormat}},
     {"torch.export.load", ".pt2", EndsLikeZip, NotFollowed, {&kTorchZipFormat}},
-    {"Keras", ".keras", EndsLikeZip, NotFollowed, {}},
+    {"Keras", ".keras", EndsLikeZip, NotFollowed, {&kKerasFormat}},
     {"zipfile", ".zip .mar", EndsLikeZip, NotFollowed, {&kZipFormat}},
     {"tarfile", ".tar .tar.gz .tgz .nemo", IsZipAndTar, FollowTar, {&kTarFormat}},
     {"tarfile", "", IsCompressedAndTar, FollowFormat, {&kCompressedFormat}},

@@ -154,8 +154,6 @@ TEST(ZipTest, NamesTheTensorAndItsStorage) {
 
 TEST(ZipTest, GivesOtherArchivesTheirOwnMessage) {
   EXPECT_THAT(Said(Seed("torch/torch-export.program.pt2")), HasSubstr(".pt2"));
-  EXPECT_THAT(Said(Flat({{"model.weights.h5", "x"}, {"config.json", "{}"}})),
-              HasSubstr("Keras"));
   EXPECT_THAT(Said(Flat({{"m/.data/extern_modules", "torch"}})),
               HasSubstr("torch.package"));
   EXPECT_EQ(Outcome(Flat({{"notes.txt", "hello"}})),

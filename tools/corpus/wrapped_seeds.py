@@ -97,7 +97,6 @@ WRAPPED = {f"ok.{name}.joblib": compress(PICKLE) for name, compress in CODECS.it
     "unchecked-configuration.plain.nemo": tarred(NEMO),
     "unchecked-configuration.compressed.nemo": gzipped(tarred(NEMO)),
     "unchecked-configuration.baselines.zip": zipped({"data": b"{}", "policy.pth": CHECKPOINT}),
-    "unknown-archive.layers.keras": zipped({"config.json": b"{}", "model.weights.h5": b""}),
     "unknown-archive.schema.skops": zipped({"schema.json": b"{}"}),
     "missing-file.shard.zip": zipped({"m.index.json": b'{"weight_map": {"w": "a.bin"}}'}),
     "unknown-archive.data.xlsx": zipped({"[Content_Types].xml": b"<a/>", "xl/p.bin": b"\1\2"}),
