@@ -44,16 +44,18 @@ bool NamesFile(const JsonNode& setting, bool is_of_hub) {
 }
 
 // Keras 3 takes a list for marshalled code when it loads a layer of Keras 2,
-// whatever "function_type" says. Other forms are judged where they stand.
-void CheckLambda(const JsonNode& settings, Reporter& reporter) {
+// whatever "function_type" says. Returns whether the function is bytecode.
+bool CheckLambda(const JsonNode& settings, Reporter& reporter) {
+  // CheckSetting() reports this one.
+  if (settings.At("function_type").text == "lambda") return true;
   const JsonNode& function = settings.At("function");
-  const bool is_list = function.kind == Kind::kArray ||
-                       function.At("class_name").text == "__tuple__";
-  if (is_list && settings.At("function_type").text != "lambda") {
-    reporter.Add(rules::kKerasCode,
-                 "holds the Python bytecode of a lambda in \"function\"",
-                 function);
-  }
+  if (function.kind != Kind::kArray &&
+      function.At("class_name").text != "__tuple__")
+    return false;
+  reporter.Add(rules::kKerasCode,
+               "holds the Python bytecode of a lambda in \"function\"",
+               function);
+  return true;
 }
 
 // The methods and properties that Keras 2 records for ragged and sparse
@@ -130,9 +132,8 @@ bool CheckCallingLayer(std::string_view class_name, const JsonNode& settings,
     if (!IsPlainSymbol(symbol.text)) refuse("function", "tf.", symbol);
     return true;
   }
-  if (class_name == "Lambda") {
-    CheckLambda(settings, reporter);
-  } else if (class_name == "TensorFlowOpLayer") {
+  if (class_name == "Lambda") return CheckLambda(settings, reporter);
+  if (class_name == "TensorFlowOpLayer") {
     // A node that is a string is parsed as a protobuf, and has no "op" here.
     const JsonNode& operation = settings.At("node_def").At("op");
     if (!IsPlainOperation(operation.text))
