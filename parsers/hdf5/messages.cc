@@ -119,12 +119,15 @@ absl::StatusOr<ByteSpan> ParseOldFillValue(Fields in) {
 // u8 version; when space is allocated, when it is filled and whether there is a
 // value, as three bytes or (version 3) as bits; then as in the old message.
 absl::StatusOr<ByteSpan> ParseFillValue(Fields in) {
-  constexpr uint8_t kNever = 1;
+  enum : uint8_t { kOnAllocation, kNever, kIfSet };
   ASSIGN_OR_RETURN(const uint8_t version,
                    ReadVersion(in, 3, "a fill value message"));
   const uint8_t flags = in.U8();
   const uint8_t fill_time = version < 3 ? in.U8() : (flags >> 2) & 3;
   const bool has_value = version < 3 ? in.U8() != 0 : (flags & 0x30) == 0x20;
+  // libhdf5 would fill a contiguous dataset, and not a chunked one.
+  if (fill_time > kIfSet)
+    return Malformed("a fill value has an unknown time to fill", in.start());
   // Without a value to fill in, libhdf5 fails or leaves the caller's memory as
   // it is, which h5py has set to zeros.
   if (!has_value) return ByteSpan();

@@ -301,6 +301,7 @@ MALFORMED = {
     "filter_name_size": patched(with_filters(DEFLATE), b"filter", -6, b"\7"),
     "filter_name_without_end": patched(with_filters(DEFLATE), b"filter", 6, b"ed"),
     "filters_without_chunks": member(BYTE + filters(DEFLATE)),
+    "fill_time": unwritten(h5.fill(b"\5\0", when=3)),
     "fill_size": unwritten(h5.fill(b"\1")),
     "data_past_end": member(described(U8) + contiguous(1 << 40, 1)),
     "chunked_scalar": member(described(I16) + chunked(NOWHERE, 2)),
