@@ -170,10 +170,10 @@ def heap_with(data: bytes, first_free: int) -> bytes:
     )
 
 
-def large_chunk(file: File) -> int:
+def large_chunk(file: File, length: int = 2 << 20) -> int:
     """More than is held whole, and than fits a block."""
     count = (1 << 20) + 8
-    data = zlib.compress(bytes(2 * count), 9)
+    data = zlib.compress(bytes(length + 16), 9)
     tree = file.tree(1, [chunk_key(0, 0, size=len(data)), chunk_key(count, 2)], [file.put(data)])
     return file.header(described(I16, 5) + chunked(tree, count, 2) + filters(SHUFFLE, DEFLATE))
 
@@ -232,6 +232,8 @@ OK = {
     "fill_old": unwritten(message(4, b"\2\0\0\0\6\0")),
     "fill_new": unwritten(message(5, b"\3\x2a\2\0\0\0\7\0")),
     "fill_never": unwritten(h5.fill(b"\5\0", when=1)),
+    "big_endian_byte": typed(h5.integer(1, 9)),
+    "unused_cache": (lambda f: f.finish(f.header(LINK_INFO), u64(1, 8, 8)))(File()),
     "layout_4": member(described(U8) + message(8, b"\4\0\1\0\7")),
 }
 
@@ -301,6 +303,9 @@ MALFORMED = {
     "filter_name_size": patched(with_filters(DEFLATE), b"filter", -6, b"\7"),
     "filter_name_without_end": patched(with_filters(DEFLATE), b"filter", 6, b"ed"),
     "filters_without_chunks": member(BYTE + filters(DEFLATE)),
+    "fill_string": member(described(TEXT) + compact(bytes(16)) + h5.fill(b"\1" * 16)),
+    "external_names": member(BYTE + message(7, bytes(24))[:16] + u64(1 << 40, 0)),
+    "empty_inner_node": patched(WIDE, b"TREE", 6, b"\0"),
     "fill_time": unwritten(h5.fill(b"\5\0", when=3)),
     "fill_size": unwritten(h5.fill(b"\1")),
     "data_past_end": member(described(U8) + contiguous(1 << 40, 1)),
@@ -335,6 +340,7 @@ NOT_READ = {
         attribute(b"training_config", datatype(3, 1, 2), dataspace(1), b"{}")
     ),
     "layout_2": member(described(U8) + message(8, b"\2\1\1" + bytes(21))),
+    "layout_1": member(described(U8) + message(8, b"\1\3")),
     "chunk_index": member(described(U8, 1) + message(8, b"\4\2" + bytes(22))),
     "lzf": with_filters((32000,), version=2),
     "filter_twice": with_filters(DEFLATE, DEFLATE),
@@ -354,6 +360,7 @@ UNKNOWN_TYPES = {
     "version_4": datatype(0, 0, 1, U8[8:], version=4),
     "exponent": h5.floating(4, 7),
     "float_precision": F32[:10] + b"\x18" + F32[11:],
+    "padded_float": datatype(1, 63 << 8 | 0x20, 8, F64[8:12] + F32[12:]),
     "vax": F32[:1] + b"\x61" + F32[2:],
     "opaque": OPAQUE,
     "tagged": datatype(5, 8, 8, b"NUMPY:O\0"),
@@ -400,6 +407,10 @@ OTHERS = {
     "bad-compression.garbage": first_chunk(b"no stream", SHUFFLE, DEFLATE),
     "bad-compression.short": first_chunk(zlib.compress(b"\1"), CHECKSUM, DEFLATE),
     "bad-compression.no_checksum": first_chunk(zlib.compress(FOUR), CHECKSUM, DEFLATE),
+    "bad-compression.first_plane": one(lambda file: large_chunk(file, 0)),
+    "bad-compression.last_plane": one(lambda file: large_chunk(file, 3 << 19)),
+    "bad-compression.within_plane": one(lambda file: large_chunk(file, 1 << 20)),
+    "hdf5-checksum.odd": first_chunk(b"1234567", DEFLATE, CHECKSUM),
     "bad-compression.long": first_chunk(zlib.compress(FOUR * 2), DEFLATE),
     "byte-length.contiguous": one(lambda file: file.array(F32, [2], FOUR)),
     "byte-length.chunk": first_chunk(b"\1\0"),
