@@ -136,7 +136,7 @@ def keras(layer: dict[str, object]) -> bytes:
 def shared_groups(depth: int) -> bytes:
     """Each group has two links to the next."""
     file = File()
-    inner = file.counting([3], [2])
+    inner = file.counting([3], [2], [CHECKSUM])
     for _ in range(depth):
         inner = file.group({b"a": inner, b"b": inner})
     return file.finish(inner)
@@ -305,7 +305,6 @@ MALFORMED = {
     "filters_without_chunks": member(BYTE + filters(DEFLATE)),
     "fill_string": member(described(TEXT) + compact(bytes(16)) + h5.fill(b"\1" * 16)),
     "external_names": member(BYTE + message(7, bytes(24))[:16] + u64(1 << 40, 0)),
-    "empty_inner_node": patched(WIDE, b"TREE", 6, b"\0"),
     "fill_time": unwritten(h5.fill(b"\5\0", when=3)),
     "fill_size": unwritten(h5.fill(b"\1")),
     "data_past_end": member(described(U8) + contiguous(1 << 40, 1)),
