@@ -51,8 +51,8 @@ Match MatchKeras(const Probe& /*probe*/, Container* members) {
 }
 
 // As the file of a folder, config.json has been judged only where it looks like
-// Keras's. Here it is Keras's whatever it looks like, and zipfile also reads
-// what a folder's file could not be: UTF-16, or a member with a second name.
+// Keras's. Here it is Keras's whatever it looks like, and Keras gives its bytes
+// to json.loads(), which also reads UTF-16.
 absl::Status CheckWholeConfiguration(LoadContext& context,
                                      ZipArchive& archive) {
   const ZipMember* const entry = archive.Find(kConfiguration);

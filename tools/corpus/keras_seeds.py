@@ -5,7 +5,7 @@ import struct
 import zipfile
 from collections.abc import Mapping
 
-from archive_seeds import MATRIX, OBJECTS, archive, unicode_path
+from archive_seeds import MATRIX, OBJECTS, archive
 from hdf5_writer import File, floating
 from seeds import bundle, write_seeds
 
@@ -165,9 +165,6 @@ ARCHIVES = {
     "ok.arrays": npz(MATRIX),
     "pickle-dangerous-global.arrays": npz(OBJECTS),
     "keras-code.lambda": configured("keras-code.lambda"),
-    "keras-code.second_name": archive(
-        [("config.json", json.dumps(LAMBDA).encode())], extra=unicode_path(b"config.json", b"a")
-    ),
     "keras-path.vocabulary": configured("keras-path.vocabulary"),
     "keras-custom-object.loss": configured("keras-custom-object.loss"),
     "keras-configuration.wide": keras({"config.json": UTF16}),
