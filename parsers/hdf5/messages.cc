@@ -34,8 +34,8 @@ absl::StatusOr<Dataspace> ParseDataspace(Fields in) {
     kind = in.U8();
   }
   if (rank > kMaxRank || kind > kNull || (kind == kSimple) != (rank > 0)) {
-    return Malformed(absl::StrCat("a dataspace of kind ", kind,
-                                  " cannot have ", Count(rank, "dimension")),
+    return Malformed(absl::StrCat("a dataspace of kind ", kind, " cannot have ",
+                                  Count(rank, "dimension")),
                      in.start());
   }
   Dataspace space{.shape = Shape(rank), .is_null = kind == kNull};
@@ -119,14 +119,17 @@ absl::StatusOr<ByteSpan> ParseOldFillValue(Fields in) {
 // u8 version; when space is allocated, when it is filled and whether there is a
 // value, as three bytes or (version 3) as bits; then as in the old message.
 absl::StatusOr<ByteSpan> ParseFillValue(Fields in) {
-  constexpr uint8_t kNever = 1;
+  enum : uint8_t { kOnAllocation, kNever, kIfSet };
   ASSIGN_OR_RETURN(const uint8_t version,
                    ReadVersion(in, 3, "a fill value message"));
   const uint8_t flags = in.U8();
   const uint8_t fill_time = version < 3 ? in.U8() : (flags >> 2) & 3;
   const bool has_value = version < 3 ? in.U8() != 0 : (flags & 0x30) == 0x20;
-  // Without a value libhdf5 leaves the caller's memory as it is, which h5py has
-  // set to zeros.
+  // libhdf5 would fill a contiguous dataset, and not a chunked one.
+  if (fill_time > kIfSet)
+    return Malformed("a fill value has an unknown time to fill", in.start());
+  // Without a value to fill in, libhdf5 fails or leaves the caller's memory as
+  // it is, which h5py has set to zeros.
   if (!has_value) return ByteSpan();
   ASSIGN_OR_RETURN(const ByteSpan value, ParseOldFillValue(in));
   return fill_time == kNever ? ByteSpan() : value;
