@@ -65,7 +65,7 @@ def recurrent(k):
 def operations(k):
     ops = keras.ops if k is keras else tf
     x = k.Input((4, 2))
-    y = ops.reshape(ops.exp(x[:, 1:, ..., ::-1] * 2.0 + 1), (-1, 6))
+    y = ops.reshape(ops.exp(x[:, 1:, ::-1] * 2.0 + 1), (-1, 6))
     return k.Model(x, k.layers.Dense(1)(ops.cast(y > 0, "float32")))
 
 
@@ -96,8 +96,6 @@ def test_an_archive_is_ok_and_converts(tensorgate, tmp_path, k, make):
 @BOTH
 @pytest.mark.parametrize("make", MODELS[:-1])
 def test_a_whole_model_in_hdf5_is_ok(tensorgate, tmp_path, k, make):
-    if k is keras and make is operations:
-        pytest.skip("Keras 3 cannot save a slice in this format")
     make(k).save(path := tmp_path / "model.h5")
     assert tensorgate.check(path, "--strict") == OK
 
@@ -109,6 +107,20 @@ def test_functions_and_quantized_layers_are_ok(tensorgate, tmp_path):
     model.quantize("int8")
     model.save(path := tmp_path / "model.keras")
     assert tensorgate.check(path, "--strict") == OK
+
+
+def test_every_operation_layer_is_ok(tensorgate, tmp_path):
+    x, layers = keras.Input((4, 4)), []
+    for function in filter(inspect.isfunction, vars(keras.ops).values()):
+        for arguments in ((x,), (x, x)):
+            try:
+                layer = function(*arguments)._keras_history.operation
+                layers.append(keras.saving.serialize_keras_object(layer))
+                break
+            except Exception:
+                continue
+    assert len(layers) > 150
+    assert check_configuration(tensorgate, tmp_path, layers) == OK
 
 
 def test_shards_convert(tensorgate, tmp_path):
@@ -198,4 +210,4 @@ def test_a_custom_layer_passes_once_admitted(tensorgate, tmp_path):
 
     tf_keras.Sequential([tf_keras.Input((1,)), Twice()]).save(path := tmp_path / "model.h5")
     assert tensorgate.check(path) == ("unchecked", {"keras-custom-object"})
-    assert tensorgate.check(path, "--allow-global", "Twice") == OK
+    assert tensorgate.check(path, "--allow-global", "keras.custom.Twice") == OK

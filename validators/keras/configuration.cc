@@ -246,8 +246,8 @@ class Walk {
   }
 
   static std::string Dotted(const JsonNode& module, const JsonNode& name) {
-    if (module.kind == Kind::kNull) return std::string(name.text);
-    return absl::StrCat(module.text, ".", name.text);
+    return absl::StrCat(module.text.empty() ? "keras" : module.text, ".",
+                        name.text);
   }
 
   Text text_;

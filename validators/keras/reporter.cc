@@ -31,16 +31,20 @@ void Reporter::AddName(const Rule& rule, std::string_view kind,
   if (reported_.size() < Findings::kMaxGlobals &&
       !reported_.insert(absl::StrCat(rule.id, " ", name)).second)
     return;
-  const std::string names = absl::StrCat("names the ", kind, " ", Quote(name));
-  if (std::ranges::count(scan_.options.allow_globals, name) > 0)
-    return Add(rules::kPickleAdmitted, names + ", which was admitted unchecked",
+  // --allow-global takes only names with a module, so a custom object gets one
+  // that cannot be imported.
+  const bool is_custom = &rule == &rules::kKerasCustomObject;
+  std::string global = absl::StrCat(is_custom ? "keras.custom." : "", name);
+  std::string says = absl::StrCat("names the ", kind, " ", Quote(name));
+  if (std::ranges::count(scan_.options.allow_globals, global) > 0) {
+    return Add(rules::kPickleAdmitted, says + ", which was admitted unchecked",
                at);
-  Finding finding = About(rule,
-                          names + (&rule == &rules::kKerasCustomObject
-                                       ? ", which is not part of Keras"
-                                       : ", which is not on the allow-list"),
-                          at);
-  finding.globals.emplace_back(name);
+  }
+  says += is_custom ? ", which is not part of Keras; to admit it, name it " +
+                          Quote(global)
+                    : ", which is not on the allow-list";
+  Finding finding = About(rule, says, at);
+  if (!global.ends_with('.')) finding.globals.push_back(std::move(global));
   scan_.findings.Add(std::move(finding));
 }
 
