@@ -1,4 +1,4 @@
-"""What Keras 3 and tf-keras write is ok and converts to their values; what they would run is not."""
+"""What Keras 3 and tf-keras write is ok and converts to their values, unless it runs code."""
 
 import inspect
 import json
@@ -146,6 +146,8 @@ def test_every_exported_class_and_function_is_ok(tensorgate, tmp_path, k):
     names = "activations constraints initializers layers losses metrics optimizers regularizers"
     modules = [getattr(k, name) for name in names.split()] + [k.optimizers.schedules]
     not_listed = {"TFSMLayer", "TorchModuleWrapper", "JaxLayer", "FlaxLayer", "OptimizerMap"}
+    not_listed |= {"get", "serialize", "deserialize"}
+    with_functions = (k.activations, k.losses, k.metrics)
     objects = []
     for module in modules:
         for name, value in vars(module).items():
@@ -156,9 +158,8 @@ def test_every_exported_class_and_function_is_ok(tensorgate, tmp_path, k):
                         break
                     except Exception:
                         continue
-            elif inspect.isfunction(value) and module in (k.activations, k.losses, k.metrics):
-                if name not in ("get", "serialize", "deserialize"):
-                    objects.append(k.saving.serialize_keras_object(value))
+            elif inspect.isfunction(value) and module in with_functions and name not in not_listed:
+                objects.append(k.saving.serialize_keras_object(value))
     assert len(objects) > 250
     assert check_configuration(tensorgate, tmp_path, objects) == OK
 
