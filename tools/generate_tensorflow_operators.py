@@ -18,7 +18,7 @@ TARGET = Path(__file__).resolve().parents[1] / "validators/tensorflow/operator_n
 # Without a function in tf.raw_ops, but found in graphs that XLA or Grappler has prepared.
 INTERNAL = re.compile(
     r"Xla.*|_(Fused|Mkl|Quantized).*|_(Arg|Retval|If|While|SwitchN|ArrayToList|ListToArray)"
-    r"|_UnaryOpsComposition|HostConst|AudioMicrofrontend"
+    r"|_UnaryOpsComposition|HostConst|AudioMicrofrontend|QuantizedConcatV2"
 )
 LEFT_OUT = re.compile(
     r"(Experimental)?("

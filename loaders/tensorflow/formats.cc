@@ -1,79 +1,115 @@
+// The rows of TensorFlow's formats. Other programs name their files ".pb",
+// ".meta" and ".index" too, so no row claims those extensions.
 #include "loaders/tensorflow/formats.h"
 
-#include <algorithm>
-#include <optional>
+#include <memory>
+#include <utility>
 
-#include "absl/strings/ascii.h"
-#include "base/cursor.h"
+#include "absl/strings/strip.h"
 #include "base/rules/common.h"
-#include "base/rules/torch.h"
-#include "loaders/archive.h"
+#include "base/rules/tensorflow.h"
+#include "base/status_macros.h"
+#include "loaders/format_table.h"
 #include "loaders/magics.h"
-#include "loaders/members.h"
+#include "loaders/tensorflow/checkpoint.h"
+#include "loaders/tensorflow/graph_file.h"
+#include "parsers/tensorflow/detect.h"
+#include "parsers/tensorflow/table.h"
 
 namespace tensorgate {
 namespace {
 
-// Moves past a protobuf field's tag and length, and gives the length's first
-// byte.
-std::optional<uint8_t> EnterField(Cursor& in, char tag) {
-  if (!in.Consume(tag)) return std::nullopt;
-  const int first = in.Peek();
-  if (in.TakeWhile([](uint8_t byte) { return byte >= 0x80; }).size() > 9 ||
-      !in.Skip(1, "a length").ok())
-    return std::nullopt;
-  return first;
+Match MatchGraph(const Probe& probe) {
+  if (tensorflow::StartsLikeGraph(probe.head)) return Match::kYes;
+  if (!HasExtension(probe.path, ".pb .meta")) return Match::kNo;
+  const tensorflow::Outline outline = tensorflow::ReadOutline(probe.source);
+  if (outline.has_nodes) return Match::kYes;
+  if (!outline.has_graph) {
+    return HasExtension(probe.path, "saved_model.pb") &&
+                   AsText(probe.head).starts_with('\x08')
+               ? Match::kIfNamedSo
+               : Match::kNo;
+  }
+  // An ONNX model has its producer's name where these have a graph.
+  return HasExtension(probe.path, "saved_model.pb .meta") || outline.has_meta_info
+             ? Match::kYes
+             : Match::kNo;
 }
 
-// Schema version 1, then a meta graph that opens with its info or its graph.
-bool IsSavedModel(Cursor in) {
-  return in.Consume("\x08\x01") && EnterField(in, '\x12') &&
-         (EnterField(in, '\x0A') || EnterField(in, '\x12'));
-}
-
-// A node with a name and then an operator's.
-bool IsGraphDef(Cursor in) {
-  const auto read_name = [&in](char tag) {
-    const uint8_t length = EnterField(in, tag).value_or(0);
-    const std::string_view name = in.ReadString(length, "a name").value_or("");
-    return length < 0x80 && std::ranges::all_of(name, absl::ascii_isgraph)
-               ? name
-               : "";
-  };
-  if (!EnterField(in, '\x0A') || read_name('\x0A').empty()) return false;
-  const std::string_view operation = read_name('\x12');
-  return !operation.empty() && absl::ascii_isupper(operation.front()) &&
-         std::ranges::all_of(operation, absl::ascii_isalnum);
-}
-
-// A checkpoint's index is a sorted table, and its data files are raw numbers.
-Match MatchTensorFlow(const Probe& probe) {
-  constexpr std::string_view kTableFooter = "\x57\xFB\x80\x8B\x24\x75\x47\xDB";
+Match MatchCheckpoint(const Probe& probe) {
   const uint64_t size = probe.source.size();
-  const bool is_index =
-      size > kTableFooter.size() &&
-      HasAt(probe.source, size - kTableFooter.size(), kTableFooter);
-  return is_index || IsSavedModel(Cursor(probe.head)) ||
-                 IsGraphDef(Cursor(probe.head))
+  const std::string_view magic = tensorflow::kTableMagic;
+  return tensorflow::StartsLikeIndex(probe.head) ||
+                 (size > magic.size() &&
+                  HasAt(probe.source, size - magic.size(), magic))
+             ? Match::kYes
+             : Match::kNo;
+}
+
+absl::Status LoadCheckpoint(LoadContext& context, const Input& input) {
+  ASSIGN_OR_RETURN(const tensorflow::BundleIndex index,
+                   tensorflow::ReadIndex(context, input));
+  std::string_view prefix = BaseName(input.path);
+  if (!absl::ConsumeSuffix(&prefix, ".index")) {
+    return Fault(rules::kMissingFile,
+                 "the index of a checkpoint must be named PREFIX.index for its "
+                 "data to be found");
+  }
+  auto details = std::make_unique<tensorflow::Details>();
+  RETURN_IF_ERROR(
+      tensorflow::AddCheckpoint(context, input, index, prefix, *details));
+  context.model().AddDetails(std::move(details));
+  return absl::OkStatus();
+}
+
+Match MatchByName(const Probe& /*probe*/) { return Match::kIfNamedSo; }
+
+absl::Status RefuseShard(LoadContext& /*context*/, const Input& /*input*/) {
+  return Fault(rules::kTensorFlowShard,
+               "this is the data of a TensorFlow checkpoint, and no index that "
+               "was checked names it");
+}
+
+Match MatchText(const Probe& probe) {
+  const std::string_view head = AsText(probe.head);
+  return HasExtension(probe.path, ".pbtxt .pb .meta") &&
+                 tensorflow::StartsLikeTextGraph(head, head.size() == probe.source.size())
              ? Match::kYes
              : Match::kIfNamedSo;
 }
 
-absl::Status Refuse(LoadContext&, const Input&) {
+absl::Status RefuseText(LoadContext& /*context*/, const Input& /*input*/) {
   return Fault(rules::kUnsupportedFormat,
-               "tensorgate does not read TensorFlow graphs and checkpoints; a "
-               "graph can read and write files");
+               "tensorgate does not read a TensorFlow graph that is written as "
+               "text or in chunks; a graph can read and write files");
 }
 
 }  // namespace
 
-constexpr Format kTensorFlowFormat = {
-    .name = "tensorflow",
-    .extensions =
-        "saved_model.pb saved_model.pbtxt .data-00000-of-00001 "
-        ".data-00000-of-00002 .data-00001-of-00002",
-    .match = MatchTensorFlow,
-    .load = Refuse,
+constexpr Format kTensorFlowFormat = {.name = "tensorflow",
+                                      .extensions = "saved_model.pb",
+                                      .match = MatchGraph,
+                                      .load = tensorflow::LoadGraphFile,
+                                      .has_magic = false,
+                                      .parts = Parts::kRawData,
+                                      .name_in_folder = "saved_model.pb"};
+
+constexpr Format kTensorFlowCheckpointFormat = {.name = "tensorflow-checkpoint",
+                                                .match = MatchCheckpoint,
+                                                .load = LoadCheckpoint,
+                                                .parts = Parts::kRawData};
+
+constexpr Format kTensorFlowDataFormat = {.name = "tensorflow-data",
+                                          .extensions = ".data-000*",
+                                          .match = MatchByName,
+                                          .load = RefuseShard,
+                                          .has_magic = false};
+
+constexpr Format kTensorFlowTextFormat = {
+    .name = "tensorflow-text",
+    .extensions = "saved_model.pbtxt saved_model.cpb",
+    .match = MatchText,
+    .load = RefuseText,
     .is_read_by_name = true};
 
 }  // namespace tensorgate

@@ -5,7 +5,14 @@
 
 namespace tensorgate {
 
+// A SavedModel, a MetaGraphDef or a GraphDef.
 extern const Format kTensorFlowFormat;
+// The index of a checkpoint.
+extern const Format kTensorFlowCheckpointFormat;
+// These are recognized so that they are reported, and never read: a shard
+// without its index, and a graph that is written as text.
+extern const Format kTensorFlowDataFormat;
+extern const Format kTensorFlowTextFormat;
 
 }  // namespace tensorgate
 

@@ -1,0 +1,3 @@
+
+
+xPlaceholder	WriteFile"

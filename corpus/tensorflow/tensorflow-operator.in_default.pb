@@ -1,0 +1,8 @@
+
+
+xPlaceholder
+
+
+f"R
+
+ReadFile"

@@ -1,0 +1,7 @@
+
+
+xPlaceholder
+
+
+f
+pPyFunc"

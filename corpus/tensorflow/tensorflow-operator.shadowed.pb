@@ -1,0 +1,6 @@
+
+
+a	WriteFile
+
+
+	WriteFile"

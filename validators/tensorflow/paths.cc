@@ -1,0 +1,195 @@
+// Every SavedModel has SaveV2 and RestoreV2, and many read a vocabulary from an
+// asset. The names of the functions around them prove nothing, so each such node
+// is judged by where its path can come from:
+//
+//   1. runs.cc     Which runs need each node, and what do they feed?
+//   2. callers.cc  Who calls each function?
+//   3. origins.cc  Where can the path come from, in those runs?
+//   4. here        Is each origin one that this operator may open? Can any
+//                  other node overwrite the path on its way?
+#include "validators/tensorflow/paths.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "parsers/tensorflow/tensor.h"
+#include "validators/tensorflow/callers.h"
+#include "validators/tensorflow/operators.h"
+#include "validators/tensorflow/origins.h"
+
+namespace tensorgate::tensorflow {
+namespace {
+
+using namespace origin;  // NOLINT(google-build-using-namespace)
+
+struct Access {
+  Origins allowed;
+  std::string_view fault;
+};
+// A restore that saved would overwrite the model when it is loaded.
+constexpr Access kSaves = {kSaver | kSpareSaver,
+                           "writes to a path that its caller did not give it "
+                           "to save to"};
+constexpr Access kRestores = {kSaves.allowed | kRestorer,
+                              "reads a path that is not its caller's checkpoint"};
+constexpr Access kReadsAsset = {kAsset | kAssetIfFed | kAssetInVariable,
+                                "reads a path that is not an asset's"};
+// Without a filename, the cache is in memory.
+constexpr Access kCaches = {kEmptyText, "keeps its cache in a file"};
+
+struct PathInputs {
+  std::string_view op;
+  const Access* access;
+  size_t first = 0;
+  size_t count = 1;
+};
+constexpr PathInputs kPathInputs[] = {
+    {"Save", &kSaves},
+    {"SaveSlices", &kSaves},
+    {"SaveV2", &kSaves},
+    {"MergeV2Checkpoints", &kSaves, 0, 2},
+    {"Restore", &kRestores},
+    {"RestoreSlice", &kRestores},
+    {"RestoreV2", &kRestores},
+    {"InitializeTableFromTextFile", &kReadsAsset, 1},
+    {"InitializeTableFromTextFileV2", &kReadsAsset, 1},
+    {"ReadFile", &kReadsAsset},
+    {"TextLineDataset", &kReadsAsset},
+    {"CacheDataset", &kCaches, 1},
+    {"CacheDatasetV2", &kCaches, 1},
+};
+
+// Null for any other operator.
+const PathInputs* FindPathInputs(std::string_view op) {
+  const auto* row = std::ranges::find(kPathInputs, op, &PathInputs::op);
+  return row != std::end(kPathInputs) ? row : nullptr;
+}
+
+// In a function, a type can be left to the caller.
+bool MayHandleStrings(const Field& node) {
+  return std::ranges::any_of(
+      std::array{Attribute(node, "T"), Attribute(node, "dtype")},
+      [](const Field* value) {
+        return value != nullptr &&
+               (value->Find(AttrValue::kType) == nullptr ||
+                value->Integer(AttrValue::kType) == kStringCode);
+      });
+}
+
+bool WritesVariable(std::string_view op) {
+  return (op.starts_with("Assign") && absl::StrContains(op, "Variable")) ||
+         (op.starts_with("Resource") && !op.starts_with("ResourceGather"));
+}
+
+class PathChecker {
+ public:
+  PathChecker(const Graph& graph, const Field& meta_graph, Runs runs,
+              const ScanContext& scan)
+      : graph_(graph),
+        scan_(scan),
+        runs_(std::move(runs)),
+        callers_(FindCallers(graph, meta_graph)),
+        tracer_(graph, runs_, callers_) {}
+
+  void Check() {
+    MarkResults();
+    ForEachNode(&PathChecker::NoteOverwrites);
+    ForEachNode(&PathChecker::CheckNode);
+  }
+
+ private:
+  void ForEachNode(void (PathChecker::*visit)(size_t, size_t, const Field&)) {
+    for (size_t body = 0; body < graph_.bodies.size(); ++body) {
+      const std::vector<const Field*>& nodes = graph_.bodies[body].nodes;
+      for (size_t i = 0; i < nodes.size(); ++i) (this->*visit)(body, i, *nodes[i]);
+    }
+  }
+
+  // A user fetches the results of a frozen graph by name, and feeds the saver
+  // nothing. So only a filename, or more saving, may depend on a save.
+  void MarkResults() {
+    const Body& body = graph_.bodies[0];
+    std::vector<size_t> results;
+    for (size_t i = 0; i < body.nodes.size(); ++i) {
+      const PathInputs* row = FindPathInputs(body.nodes[i]->Text(NodeDef::kOp));
+      if ((row == nullptr || row->access != &kSaves) &&
+          (tracer_.OfNode(0, i) & ~kSaves.allowed) != 0)
+        results.push_back(i);
+    }
+    MarkNeeded(body, std::move(results), kFetchedRun, runs_);
+  }
+
+  void NoteOverwrites(size_t body, size_t position, const Field& node) {
+    const std::string_view op = node.Text(NodeDef::kOp);
+    // It writes into its input's buffer, which any string may share.
+    if (op == "InplaceUpdate" && MayHandleStrings(node))
+      distrusted_ = static_cast<Origins>(~0U);
+    // A handle can be made from bytes, so it must be traced to another variable.
+    if (WritesVariable(op) && MayHandleStrings(node) &&
+        (body != 0 || !tracer_.StoresAsset(node)) &&
+        (tracer_.OfInput(body, position, 0) & ~(kPlainVariable | kPython)) != 0)
+      distrusted_ |= kAssetInVariable;
+  }
+
+  void CheckNode(size_t body, size_t position, const Field& node) {
+    const PathInputs* row = FindPathInputs(node.Text(NodeDef::kOp));
+    if (row == nullptr) return;
+    Origins origins = 0;
+    for (size_t i = 0; i < row->count; ++i)
+      origins |= tracer_.OfInput(body, position, row->first + i);
+    std::string_view fault;
+    if ((origins & ~row->access->allowed) != 0) {
+      fault = row->access->fault;
+    } else if ((origins & distrusted_) != 0) {
+      fault = "opens a path that another node can overwrite";
+    } else if (row->access == &kSaves && body == 0 &&
+               (runs_.needed_by[position] & kFetchedRun) != 0) {
+      fault = "writes a file whenever another result is computed";
+    } else {
+      return;
+    }
+    RefuseUnlessAdmitted(
+        row->op,
+        absl::StrCat("in ", graph_.bodies[body].Describe(node), " ", fault),
+        {node.offset}, scan_);
+  }
+
+  const Graph& graph_;
+  const ScanContext& scan_;
+  Runs runs_;
+  const std::vector<Callers> callers_;
+  Tracer tracer_;
+  Origins distrusted_ = 0;
+};
+
+}  // namespace
+
+bool TakesPath(std::string_view op) { return FindPathInputs(op) != nullptr; }
+
+absl::Status ValidatePaths(const Graph& graph, const Field& meta_graph,
+                           const std::vector<Asset>& assets,
+                           const ScanContext& scan) {
+  // An input is kept for a call, and waits on a stack in a walk.
+  constexpr uint64_t kBytesPerInput = 64;
+  bool takes_paths = false;
+  CheckedU64 inputs;
+  for (const Body& body : graph.bodies) {
+    for (const Field* node : body.nodes) {
+      takes_paths |= TakesPath(node->Text(NodeDef::kOp));
+      inputs += node->CountOf(NodeDef::kInputs);
+    }
+  }
+  if (!takes_paths) return absl::OkStatus();
+  const Budget::Loan loan(scan.budget);
+  RETURN_IF_ERROR(
+      scan.budget.Charge(inputs * kBytesPerInput, "memory for tracing paths"));
+  ASSIGN_OR_RETURN(Runs runs,
+                   FindRuns(meta_graph, graph.bodies[0], assets, scan.budget));
+  PathChecker(graph, meta_graph, std::move(runs), scan).Check();
+  return absl::OkStatus();
+}
+
+}  // namespace tensorgate::tensorflow
