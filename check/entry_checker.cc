@@ -202,7 +202,10 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) {
     const absl::Status looked = Look(*file, [&](const ScanContext& scan) {
       is_raw = IsRawData(scan, *file, entry.outcome());
     });
-    if (looked.ok() && is_raw) Dismiss(entry, Entry::State::kCovered);
+    if (looked.ok() && is_raw) return Dismiss(entry, Entry::State::kCovered);
+    // A vocabulary that a model names is no more of a pickle than it is alone.
+    if (entry.report.verdict != Verdict::kOk && !entry.file.named)
+      DismissIfNoModel(entry);
     return;
   }
   if (pending) {

@@ -58,6 +58,9 @@ constexpr const Format* kFormats[] = {
     &kFlaxFormat,
     &kCompressedFormat,
     &kTensorFlowFormat,
+    &kTensorFlowCheckpointFormat,
+    &kTensorFlowDataFormat,
+    &kTensorFlowTextFormat,
     &kOnnxTextFormat,
     &kOnnxFormat,  // Has no magic, so it stays last.
 };

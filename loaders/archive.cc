@@ -142,6 +142,7 @@ struct Candidate {
   Member member;
   LoadContext::Result result;
   bool names_members = false;
+  std::set<size_t> parts;
 };
 
 void ExcuseOurOwnCut(const Member& member, FileReport& report) {
@@ -247,7 +248,7 @@ class ArchiveLoader {
       if (PartKind(part) != Parts::kRawData)
         part_of_[part] = result.format->parts;
     }
-    return {index, member, std::move(result), !opened.empty()};
+    return {index, member, std::move(result), !opened.empty(), opened};
   }
 
   bool IsNoModel(const Candidate& candidate) {
@@ -289,14 +290,33 @@ class ArchiveLoader {
     return true;
   }
 
+  // The members that are a model with parts, and together with those a part of
+  // a larger one, such as a SavedModel's checkpoint.
+  std::set<size_t> InnerModels() const {
+    std::set<size_t> inner;
+    for (const Candidate& outer : candidates_) {
+      for (const size_t part : outer.parts) {
+        const auto found =
+            std::ranges::lower_bound(candidates_, part, {}, &Candidate::index);
+        if (found != candidates_.end() && found->index == part &&
+            found->names_members && found->parts.size() < outer.parts.size() &&
+            std::ranges::includes(outer.parts, found->parts))
+          inner.insert(part);
+      }
+    }
+    return inner;
+  }
+
   // Those with tensors, or if there are none, all.
   std::vector<Candidate*> Principals() {
     const bool any_tensors =
         std::ranges::any_of(candidates_, [](const Candidate& candidate) {
           return candidate.result.report.tensor_count > 0;
         });
+    const std::set<size_t> inner = InnerModels();
     std::vector<Candidate*> principals;
     for (Candidate& candidate : candidates_) {
+      if (inner.contains(candidate.index)) continue;
       if (!any_tensors || candidate.result.report.tensor_count > 0)
         principals.push_back(&candidate);
     }

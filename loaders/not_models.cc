@@ -53,7 +53,10 @@ bool HasNoReading(const ScanContext& scan, const OpenedFile& file,
 
 // The ".bin" files that transformers, diffusers, peft and accelerate unpickle.
 bool HasLoadersName(std::string_view path) {
-  return FormatClaimedBy(path) != nullptr || HasPicklesName(path) ||
+  // A checkpoint's shard is named for what it is: raw data.
+  const Format* claimed = FormatClaimedBy(path);
+  return (claimed != nullptr && claimed->name != "tensorflow-data") ||
+         HasPicklesName(path) ||
          HasExtension(path,
                       "pytorch_model*.bin adapter_model*.bin lora_weights*.bin "
                       "learned_embeds*.bin training_args.bin optimizer*.bin "

@@ -18,6 +18,7 @@
 #include "loaders/numpy/npz_loader.h"
 #include "loaders/onnx/onnx_loader.h"
 #include "loaders/skops/skops_loader.h"
+#include "loaders/tensorflow/formats.h"
 #include "loaders/torch/formats.h"
 #include "loaders/unread/formats.h"
 #include "objects/trial.h"
@@ -274,6 +275,7 @@ constexpr Reading kReadings[] = {
     {"np.load", ".npy .npz", IsZipOfArrays, FollowFormat, {&kNpzFormat}},
     {"onnx", ".onnx", IsProtobuf, FollowFormat, {&kOnnxFormat}},
     {"onnxruntime", ".onnx .ort", Matches, FollowFormat, {&kOrtFormat}},
+    {"TensorFlow", ".pb .meta", Matches, FollowFormat, {&kTensorFlowFormat}},
     {"torch.export.load", ".pt2", EndsLikeZip, NotFollowed, {&kTorchZipFormat}},
     {"Keras", ".keras", EndsLikeZip, NotFollowed, {}},
     {"zipfile", ".zip .mar", EndsLikeZip, NotFollowed, {&kZipFormat}},

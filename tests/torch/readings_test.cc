@@ -308,7 +308,7 @@ TEST(NamedReadingTest, CountsUnlessThatLoaderRefusesTheFile) {
     EXPECT_EQ(OutcomeAs(checkpoint, name), "ok: extension-mismatch") << name;
   EXPECT_EQ(OutcomeAs(checkpoint, "a.pt2"), "ok: ");
   for (const char* name : {"a.keras", "a.skops", "a.mnn", "a.caffemodel",
-                           "a.mlmodel", "saved_model.pb"})
+                           "a.mlmodel", "saved_model.pbtxt"})
     EXPECT_THAT(OutcomeAs(checkpoint, name), StartsWith("unchecked")) << name;
 
   const std::string hdf5 = Safetensors("\x89HDF\r\n\x1a\n", 504);
