@@ -136,8 +136,9 @@ absl::Status Details::AddStrings(std::string_view name, const Shape& shape,
   scan.findings.Add(rules::kTensorFlowStrings,
                     "it holds strings, and is not among the tensors",
                     {.tensor = name});
-  strings_.emplace_back(Value::Map{
-      {"name", name}, {"shape", Value::List{{shape.begin(), shape.end()}}}});
+  Value::List sizes{};
+  sizes.items.assign(shape.begin(), shape.end());
+  strings_.emplace_back(Value::Map{{"name", name}, {"shape", std::move(sizes)}});
   return absl::OkStatus();
 }
 
