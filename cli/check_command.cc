@@ -15,8 +15,8 @@ namespace {
 
 bool IsCuredByAdmitting(const Finding& finding) {
   const std::string_view id = finding.rule->id;
-  return id == "pickle-global" || id == "pickle-misuse" || id == "program-code" ||
-         id == "tensorflow-operator";
+  return id == "pickle-global" || id == "pickle-misuse" ||
+         id == "program-code" || id == "tensorflow-operator";
 }
 
 // Errors that name no global go to standard error, since no list explains them.
