@@ -35,8 +35,9 @@ void ExerciseNode(ByteSpan bytes) {
   if (bytes.size() < 2) return;
   Budget budget(kLimits);
   Findings findings;
-  CheckNodeDef(bytes.subspan(2).first(std::min<size_t>(bytes[1], bytes.size() - 2)),
-               2, {FuzzOptions(), budget, findings});
+  CheckNodeDef(
+      bytes.subspan(2).first(std::min<size_t>(bytes[1], bytes.size() - 2)), 2,
+      {FuzzOptions(), budget, findings});
   for (const Finding& finding : findings.list())
     FUZZ_CHECK(finding.rule->id != "internal-error", finding.message);
 }
@@ -51,7 +52,8 @@ void Exercise(ByteSpan bytes) {
   ExerciseAs(bytes, is_saved_model ? "saved_model.pb" : "model.pb");
   if (!GetsEveryOracle(bytes)) return;
   ExerciseNode(bytes);
-  for (const char* name : {"model.meta", "model.index", "a.data-00000-of-00001"})
+  for (const char* name :
+       {"model.meta", "model.index", "a.data-00000-of-00001"})
     ExerciseAs(bytes, name);
 }
 

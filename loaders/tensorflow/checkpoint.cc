@@ -63,8 +63,8 @@ class CheckpointLoader {
     }
     for (const BundleEntry& entry : index_.entries) {
       if (entry.is_slice() && !DataOf(entry).is_joined) {
-        return Fault(rules::kTensorFlowIndex,
-                     "this slice is part of no tensor", {.tensor = entry.key});
+        return Fault(rules::kTensorFlowIndex, "this slice is part of no tensor",
+                     {.tensor = entry.key});
       }
     }
     details_.Set("shards", index_.shards);
@@ -88,8 +88,8 @@ class CheckpointLoader {
       if (entry.slices.empty()) by_shard[entry.shard].push_back(&entry);
     }
     for (uint64_t shard = 0; shard < index_.shards; ++shard) {
-      const std::string name = absl::StrFormat("%s.data-%05d-of-%05d", prefix,
-                                               shard, index_.shards);
+      const std::string name =
+          absl::StrFormat("%s.data-%05d-of-%05d", prefix, shard, index_.shards);
       // TensorFlow opens a shard only to read a tensor from it.
       if (by_shard[shard].empty()) {
         CountWork(kWorkPerRead);
@@ -170,13 +170,12 @@ class CheckpointLoader {
       if (entry->size > 0)
         chunks.push_back({&slice.record(), box.offsets, box.sizes});
     }
-    ASSIGN_OR_RETURN(
-        claim.storage,
-        chunks.empty() || !claim.unreadable.ok()
-            ? model_.AddStorage(input_, 0, 0)
-            : model_.AddDerivedStorage(
-                  input_, length.Saturated(),
-                  JoinChunks(*whole.shape, std::move(chunks))));
+    ASSIGN_OR_RETURN(claim.storage,
+                     chunks.empty() || !claim.unreadable.ok()
+                         ? model_.AddStorage(input_, 0, 0)
+                         : model_.AddDerivedStorage(
+                               input_, length.Saturated(),
+                               JoinChunks(*whole.shape, std::move(chunks))));
     return model_.AddTensor(std::move(claim));
   }
 
@@ -191,7 +190,8 @@ class CheckpointLoader {
 
 }  // namespace
 
-absl::StatusOr<BundleIndex> ReadIndex(LoadContext& context, const Input& input) {
+absl::StatusOr<BundleIndex> ReadIndex(LoadContext& context,
+                                      const Input& input) {
   if (IsFirstVersion(*input.source)) {
     return Fault(rules::kUnsupportedVersion,
                  "this is a checkpoint of the format that TensorFlow wrote "

@@ -1,6 +1,6 @@
-// A frozen graph keeps each weight in the `value` of a Const node, and any graph
-// can. The constant takes its node's name, which is unique only in one function,
-// so that of a function is FUNCTION/NODE.
+// A frozen graph keeps each weight in the `value` of a Const node, and any
+// graph can. The constant takes its node's name, which is unique only in one
+// function, so that of a function is FUNCTION/NODE.
 #include "loaders/tensorflow/constants.h"
 
 #include <optional>
@@ -16,8 +16,8 @@
 namespace tensorgate::tensorflow {
 namespace {
 
-// One text, such as a message or a key, is part of the program. So are the lists
-// of what a saver saves.
+// One text, such as a message or a key, is part of the program. So are the
+// lists of what a saver saves.
 bool IsArrayOfStrings(std::string_view name, const Shape& shape) {
   return !Product(shape).AtMost(1) && !name.ends_with("/tensor_names") &&
          !name.ends_with("/shape_and_slices") &&

@@ -65,8 +65,9 @@ Value::List Shortened(const std::vector<Value>& items, size_t most) {
   return {{kept.begin(), kept.end()}, items.size() - kept.size()};
 }
 
-void DescribeMetaGraph(const Field& meta_graph, const std::vector<Asset>& assets,
-                       Describer& describer, Value::Map& map) {
+void DescribeMetaGraph(const Field& meta_graph,
+                       const std::vector<Asset>& assets, Describer& describer,
+                       Value::Map& map) {
   const Field& info = Child(meta_graph, MetaGraphDef::kInfo);
   map.emplace_back("tensorflow_version",
                    describer.Text(info.Text(MetaInfoDef::kVersion)));
@@ -138,7 +139,8 @@ absl::Status Details::AddStrings(std::string_view name, const Shape& shape,
                     {.tensor = name});
   Value::List sizes{};
   sizes.items.assign(shape.begin(), shape.end());
-  strings_.emplace_back(Value::Map{{"name", name}, {"shape", std::move(sizes)}});
+  strings_.emplace_back(
+      Value::Map{{"name", name}, {"shape", std::move(sizes)}});
   return absl::OkStatus();
 }
 

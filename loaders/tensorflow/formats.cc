@@ -31,7 +31,8 @@ Match MatchGraph(const Probe& probe) {
                : Match::kNo;
   }
   // An ONNX model has its producer's name where these have a graph.
-  return HasExtension(probe.path, "saved_model.pb .meta") || outline.has_meta_info
+  return HasExtension(probe.path, "saved_model.pb .meta") ||
+                 outline.has_meta_info
              ? Match::kYes
              : Match::kNo;
 }
@@ -73,7 +74,8 @@ absl::Status RefuseShard(LoadContext& /*context*/, const Input& /*input*/) {
 Match MatchText(const Probe& probe) {
   const std::string_view head = AsText(probe.head);
   return HasExtension(probe.path, ".pbtxt .pb .meta") &&
-                 tensorflow::StartsLikeTextGraph(head, head.size() == probe.source.size())
+                 tensorflow::StartsLikeTextGraph(
+                     head, head.size() == probe.source.size())
              ? Match::kYes
              : Match::kIfNamedSo;
 }

@@ -55,15 +55,16 @@ const protobuf::FieldSpec& ChooseRoot(const Input& input, Findings& findings) {
     findings.Add(rules::kOtherReading,
                  "onnx would find a graph of its own in the file");
   }
-  if (!is_meta && !(outline.has_graph &&
-                    HasExtension(input.path, "saved_model.pb"))) {
+  if (!is_meta &&
+      !(outline.has_graph && HasExtension(input.path, "saved_model.pb"))) {
     if (outline.has_nodes) return kGraphRoot;
     return outline.has_meta_info ? kMetaGraphRoot : kSavedModelRoot;
   }
   if (outline.has_nodes) {
-    findings.Add(rules::kOtherReading,
-                 "the file has nodes too, if it is read as a frozen graph; give "
-                 "a frozen graph a name such as graph.pb");
+    findings.Add(
+        rules::kOtherReading,
+        "the file has nodes too, if it is read as a frozen graph; give "
+        "a frozen graph a name such as graph.pb");
   }
   // import_meta_graph() tries that if its own parser refuses the bytes.
   if (is_meta && MayBeText(*input.source)) {
@@ -98,8 +99,8 @@ absl::Status CheckKerasExport(const Input& file, const ScanContext& scan) {
   return absl::OkStatus();
 }
 
-// Before TensorFlow 2.5 the layers' JSON lay in the object graph, and Keras still
-// takes it from there if the file is missing.
+// Before TensorFlow 2.5 the layers' JSON lay in the object graph, and Keras
+// still takes it from there if the file is missing.
 void CheckKerasObjects(const Field& meta_graph, const ScanContext& scan) {
   for (const Field& object : Child(meta_graph, MetaGraphDef::kObjectGraph)
                                  .All(SavedObjectGraph::kObjects)) {
@@ -160,7 +161,8 @@ class GraphFileLoader {
     if (&root_ == &kMetaGraphRoot)
       return Index(root, Child(root, MetaGraphDef::kGraph));
     for (const Field& meta_graph : root.All(SavedModel::kMetaGraphs))
-      RETURN_IF_ERROR(Index(meta_graph, Child(meta_graph, MetaGraphDef::kGraph)));
+      RETURN_IF_ERROR(
+          Index(meta_graph, Child(meta_graph, MetaGraphDef::kGraph)));
     return absl::OkStatus();
   }
 
@@ -210,9 +212,9 @@ class GraphFileLoader {
           !contained.ok()) {
         context_.Fail(Within("an asset", contained));
       } else if (!LoadIfPresent("assets/" + name, name_only)) {
-        context_.findings().Add(
-            rules::kTensorFlowAsset,
-            absl::StrCat("the asset ", Quote(name), " is not a file in assets/"));
+        context_.findings().Add(rules::kTensorFlowAsset,
+                                absl::StrCat("the asset ", Quote(name),
+                                             " is not a file in assets/"));
       }
     }
     // TensorFlow Hub's marker holds one number, and would pass for a broken

@@ -3,9 +3,9 @@
 //   PREFIX.index                 a sorted table (table.cc) of protobuf messages
 //   PREFIX.data-00000-of-00002   the tensors' bytes, in C order, and no more
 //
-// The empty key has a BundleHeaderProto. Every other key has a BundleEntryProto,
-// and is a tensor's name or, if it starts with a zero, a name and a slice in
-// TensorFlow's OrderedCode.
+// The empty key has a BundleHeaderProto. Every other key has a
+// BundleEntryProto, and is a tensor's name or, if it starts with a zero, a name
+// and a slice in TensorFlow's OrderedCode.
 #include "parsers/tensorflow/bundle.h"
 
 #include <array>
@@ -69,11 +69,11 @@ absl::StatusOr<BundleEntry> ParseEntry(std::string_view key,
   protobuf::ParsedMessage parsed;
   RETURN_IF_ERROR(ParseValue(key, value, kBundleEntryRoot, budget, parsed));
   const Field& proto = *parsed.root;
-  BundleEntry entry{
-      .key = key,
-      .type_code = proto.Integer(BundleEntryProto::kType),
-      .shape = ParseShape(Child(proto, BundleEntryProto::kShape)),
-      .masked_crc = static_cast<uint32_t>(proto.Integer(BundleEntryProto::kCrc))};
+  BundleEntry entry{.key = key,
+                    .type_code = proto.Integer(BundleEntryProto::kType),
+                    .shape = ParseShape(Child(proto, BundleEntryProto::kShape)),
+                    .masked_crc = static_cast<uint32_t>(
+                        proto.Integer(BundleEntryProto::kCrc))};
   entry.shard = proto.Integer(BundleEntryProto::kShard);
   entry.offset = proto.Integer(BundleEntryProto::kOffset);
   entry.size = proto.Integer(BundleEntryProto::kSize);
@@ -97,7 +97,8 @@ void AppendSigned(int64_t number, std::string& out) {
   const int length = static_cast<int>(std::bit_width(magnitude)) / 7 + 1;
   const uint32_t flipped = 0xFFFF0000U >> length;
   for (int i = 0; i < length; ++i) {
-    auto byte = static_cast<uint8_t>(number >> std::min(8 * (length - 1 - i), 63));
+    auto byte =
+        static_cast<uint8_t>(number >> std::min(8 * (length - 1 - i), 63));
     if (i < 2) byte ^= static_cast<uint8_t>(flipped >> (8 - 8 * i));
     out.push_back(static_cast<char>(byte));
   }
@@ -105,7 +106,8 @@ void AppendSigned(int64_t number, std::string& out) {
 
 }  // namespace
 
-// The value of the empty key is a SavedTensorSlices, which starts with a message.
+// The value of the empty key is a SavedTensorSlices, which starts with a
+// message.
 bool IsFirstVersion(const Source& source) {
   std::array<uint8_t, 16> buffer;
   Cursor in(source.ReadUpTo(0, buffer).value_or(ByteSpan()));

@@ -7,8 +7,8 @@
 //   GraphDef      nodes                    the library
 //
 // The StartsLike tests recognize an ordinary file under any name. The outline
-// serves a file that is named so that TensorFlow will be handed it, and must not
-// miss one whose fields are in an unusual order or form.
+// serves a file that is named so that TensorFlow will be handed it, and must
+// not miss one whose fields are in an unusual order or form.
 #include "parsers/tensorflow/detect.h"
 
 #include <algorithm>
@@ -77,9 +77,10 @@ absl::StatusOr<FieldHead> ReadAnyHead(Cursor& in) {
 
 // Visits the fields in [begin, end) that have a length and lie in no group,
 // until one is malformed. The last may be cut short.
-void ForEachBody(const Source& source, uint64_t begin, uint64_t end,
-                 absl::FunctionRef<void(uint32_t number, uint64_t begin,
-                                        uint64_t end)> visit) {
+void ForEachBody(
+    const Source& source, uint64_t begin, uint64_t end,
+    absl::FunctionRef<void(uint32_t number, uint64_t begin, uint64_t end)>
+        visit) {
   Budget budget{Limits()};
   RecordReader in(source, begin, end, budget);
   int64_t open_groups = 0;
@@ -124,25 +125,25 @@ bool StartsLikeIndex(ByteSpan head) {
 }
 
 bool StartsLikeTextGraph(std::string_view head, bool is_whole) {
-  constexpr std::string_view kFirstFields[] = {
-      "saved_model_schema_version",
-      "meta_graphs",
-      "meta_info_def",
-      "graph_def",
-      "saver_def",
-      "collection_def",
-      "signature_def",
-      "asset_file_def",
-      "object_graph_def",
-      "library",
-      "versions"};
+  constexpr std::string_view kFirstFields[] = {"saved_model_schema_version",
+                                               "meta_graphs",
+                                               "meta_info_def",
+                                               "graph_def",
+                                               "saver_def",
+                                               "collection_def",
+                                               "signature_def",
+                                               "asset_file_def",
+                                               "object_graph_def",
+                                               "library",
+                                               "versions"};
   Cursor in(AsBytes(head));
   SkipBlanks(in);
   const std::string_view word = in.TakeWhile(
       [](uint8_t byte) { return absl::ascii_isalpha(byte) || byte == '_'; });
   // MediaPipe's graphs start with a node too, which has a calculator.
   if (word == "node") return !absl::StrContains(head, "calculator");
-  return (in.at_end() && !is_whole) || std::ranges::count(kFirstFields, word) > 0;
+  return (in.at_end() && !is_whole) ||
+         std::ranges::count(kFirstFields, word) > 0;
 }
 
 Outline ReadOutline(const Source& source) {
@@ -153,7 +154,7 @@ Outline ReadOutline(const Source& source) {
   ForEachBody(source, 0, source.size(),
               [&](uint32_t number, uint64_t begin, uint64_t end) {
                 outline.has_graph |= number == 2;
- outline.has_onnx_graph |= number == 7;
+                outline.has_onnx_graph |= number == 7;
                 if (number != 1 || count++ > 0) return;
                 first_begin = begin;
                 first_end = end;

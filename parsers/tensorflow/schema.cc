@@ -1,5 +1,5 @@
-// TensorFlow's messages (tensorflow/core/framework and core/protobuf), as tables
-// for parsers/protobuf.
+// TensorFlow's messages (tensorflow/core/framework and core/protobuf), as
+// tables for parsers/protobuf.
 //
 //   SavedModel    meta graphs
 //   MetaGraphDef  a graph, and what runs it: saver, collections, signatures,
@@ -91,11 +91,16 @@ constexpr FieldSpec kListFields[] = {Many(9, "func", kCallee)};
 constexpr MessageSpec kList = {"AttrValue.ListValue", kListFields};
 
 constexpr FieldSpec kAttributeFields[] = {
-    One(1, "list", kList, kOneOf), {2, "s", kBytes, kOneOf},
-    {3, "i", kInt64, kOneOf},      {4, "f", kFloat, kOneOf},
-    {5, "b", kUint64, kOneOf},     {6, "type", kInt32, kOneOf},
-    Unread(7, "shape"),            One(8, "tensor", kTensor, kOneOf),
-    Unread(9, "placeholder"),      One(10, "func", kCallee, kOneOf),
+    One(1, "list", kList, kOneOf),
+    {2, "s", kBytes, kOneOf},
+    {3, "i", kInt64, kOneOf},
+    {4, "f", kFloat, kOneOf},
+    {5, "b", kUint64, kOneOf},
+    {6, "type", kInt32, kOneOf},
+    Unread(7, "shape"),
+    One(8, "tensor", kTensor, kOneOf),
+    Unread(9, "placeholder"),
+    One(10, "func", kCallee, kOneOf),
 };
 constexpr MessageSpec kAttribute = {"AttrValue", kAttributeFields};
 

@@ -157,8 +157,9 @@ class TableParser {
                                    arena_, budget_, kMemory));
     MaskedCrc crc;
     crc.Add(DropSuffix(stored, 4));
-    RETURN_IF_ERROR(crc.Check(*Cursor(Suffix(stored, 4)).Read<uint32_t>("a CRC"),
-                              "a block of the index", handle.offset));
+    RETURN_IF_ERROR(
+        crc.Check(*Cursor(Suffix(stored, 4)).Read<uint32_t>("a CRC"),
+                  "a block of the index", handle.offset));
     absl::StatusOr<ByteSpan> block = Prefix(stored, handle.size);
     if (const int compression = ByteAt(stored, handle.size); compression == 1) {
       block = UnpackSnappy(Cursor(*block, handle.offset), arena_, budget_);

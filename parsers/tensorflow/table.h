@@ -14,8 +14,8 @@ namespace tensorgate::tensorflow {
 inline constexpr std::string_view kTableMagic =
     "\x57\xFB\x80\x8B\x24\x75\x47\xDB";
 
-using VisitEntry =
-    absl::FunctionRef<absl::Status(std::string_view key, std::string_view value)>;
+using VisitEntry = absl::FunctionRef<absl::Status(std::string_view key,
+                                                  std::string_view value)>;
 
 // Visits each entry of a sorted table, in order, until that fails. `source` may
 // hold any bytes. The key and the value last only as long as the call.

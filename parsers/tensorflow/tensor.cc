@@ -1,5 +1,5 @@
-// A TensorProto (tensorflow/core/framework/tensor.proto) has its elements as raw
-// bytes or, if those are empty, in a list for its type. Narrow integers are
+// A TensorProto (tensorflow/core/framework/tensor.proto) has its elements as
+// raw bytes or, if those are empty, in a list for its type. Narrow integers are
 // listed as int32, and 16-bit floats as their bits. Writers drop the repeats at
 // the end of a list, so a tensor of ones lists a single value.
 #include "parsers/tensorflow/tensor.h"
@@ -20,8 +20,8 @@ namespace {
 
 using enum DType;
 
-// The quantized types, 11 to 13, 15 and 16, are plain integers. TensorFlow gives
-// each element of fewer than eight bits a byte, which no DType describes.
+// The quantized types, 11 to 13, 15 and 16, are plain integers. TensorFlow
+// gives each element of fewer than eight bits a byte, which no DType describes.
 constexpr DataType kTypes[] = {
     {1, kF32, TensorProto::kFloats},
     {2, kF64, TensorProto::kDoubles},

@@ -223,7 +223,9 @@ def test_frozen_constants(tensorgate, tmp_path):
 
 def test_inspect_shows_signatures(tensorgate, tmp_path):
     zeros(tmp_path)
-    (graph,) = json.loads(tensorgate.run("inspect", "--json", tmp_path).stdout)["metadata"]["graphs"]
+    (graph,) = json.loads(tensorgate.run("inspect", "--json", tmp_path).stdout)["metadata"][
+        "graphs"
+    ]
     inputs = graph["signatures"]["serving_default"]["inputs"]
     assert inputs == {"x": {"type": "F32", "shape": [None]}}
 

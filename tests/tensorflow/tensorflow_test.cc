@@ -1,5 +1,5 @@
-// The values and messages that TensorFlow's files give. The verdict of each seed
-// is tested by //tests:corpus_test.
+// The values and messages that TensorFlow's files give. The verdict of each
+// seed is tested by //tests:corpus_test.
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -32,7 +32,8 @@ std::string Len(uint32_t number, std::string_view body) {
 
 std::string Int(uint32_t number, uint64_t value) {
   std::string field;
-  protobuf::AppendFieldHead({number, protobuf::WireType::kVarint, value}, field);
+  protobuf::AppendFieldHead({number, protobuf::WireType::kVarint, value},
+                            field);
   return field;
 }
 
@@ -97,7 +98,8 @@ TEST(TensorFlowTest, ReadsValues) {
   for (const auto& c : cases) {
     SCOPED_TRACE(absl::StrCat(c.seed, " ", c.tensor));
     const Model model = OpenSeed(c.seed);
-    const auto tensor = std::ranges::find(model.tensors(), c.tensor, &Tensor::name);
+    const auto tensor =
+        std::ranges::find(model.tensors(), c.tensor, &Tensor::name);
     ASSERT_NE(tensor, model.tensors().end());
     EXPECT_EQ(tensor->dtype(), c.dtype);
     EXPECT_EQ(ReadBytes(*tensor), c.bytes);
@@ -142,7 +144,8 @@ TEST(TensorFlowTest, SaysWhyAnOperatorIsRefused) {
     OpenOptions options;
     for (const Finding& finding : report.findings)
       options.allow_globals.push_back(finding.globals.at(0));
-    EXPECT_EQ(CheckString(seed.bytes, options, seed.name).verdict, Verdict::kOk);
+    EXPECT_EQ(CheckString(seed.bytes, options, seed.name).verdict,
+              Verdict::kOk);
   }
 }
 
@@ -198,7 +201,8 @@ TEST(TensorFlowTest, SideFilesRaiseNoAlarm) {
 }
 
 TEST(TensorFlowTest, AShardWithoutItsIndexIsReported) {
-  for (const std::string& data : {std::string("\1\2\3\4"), std::string(4, '\0')}) {
+  for (const std::string& data :
+       {std::string("\1\2\3\4"), std::string(4, '\0')}) {
     const TempFolder folder;
     Unpack("ok.constants", folder, "frozen.pb");
     folder.Write("ckpt.data-00000-of-00001", data);
@@ -217,8 +221,8 @@ TEST(TensorFlowTest, AnAssetCannotLinkOutOfTheFolder) {
               ElementsAre("link-escapes"));
 }
 
-// The length of the safetensors header reads as a field of 0x50 bytes, which ends
-// in the header's padding.
+// The length of the safetensors header reads as a field of 0x50 bytes, which
+// ends in the header's padding.
 TEST(TensorFlowTest, AFileOfAnotherFormatIsReadAsAGraphToo) {
   const std::string graph = Len(1, Node("PyFunc"));
   std::string header =
@@ -234,7 +238,8 @@ TEST(TensorFlowTest, AFileOfAnotherFormatIsReadAsAGraphToo) {
 RC_GTEST_PROP(TensorFlowTest, AShortListRepeatsItsLastValue,
               (const std::vector<int64_t>& listed, uint16_t missing)) {
   std::vector<int64_t> want = listed;
-  want.resize(listed.size() + missing % 2000, listed.empty() ? 0 : listed.back());
+  want.resize(listed.size() + missing % 2000,
+              listed.empty() ? 0 : listed.back());
   std::string tensor = Int(1, 9) + Len(2, Len(2, Int(1, want.size())));
   for (const int64_t value : listed) tensor += Int(10, value);
   const Model model =
@@ -248,7 +253,8 @@ RC_GTEST_PROP(TensorFlowTest, NoDamageToACheckpointPasses, ()) {
   const std::string_view file = files[*rc::gen::inRange(0, 2)].second;
   // TensorFlow ignores the zeros before the footer's magic, and so do we.
   const size_t size = file.size() - (file == files[0].second ? 44 : 0);
-  seed.bytes[file.data() - seed.bytes.data() + *rc::gen::inRange<size_t>(0, size)] ^=
+  seed.bytes[file.data() - seed.bytes.data() +
+             *rc::gen::inRange<size_t>(0, size)] ^=
       static_cast<char>(1 << *rc::gen::inRange(0, 8));
   RC_ASSERT(CheckString(seed.bytes, {}, seed.name).verdict != Verdict::kOk);
 }

@@ -117,6 +117,8 @@ def operators() -> dict[str, bytes]:
             string("nothing", ""),
             node("e", "CacheDataset", "a", "nothing"),
         ),
+        "ok.unusual_names": graph(node("a b", "NoOp")),
+        "ok.function_first": graph(node("a", "f", "x"), X, library=harmless),
         "ok.unusual_order": tag(9, 3) + nested(1, "x") + tag(9, 4) + graph(X),
         f"{UNSAFE}.python": graph(X, python),
         f"{UNSAFE}.custom": graph(node("a", "Addons>Gelu")),
@@ -195,6 +197,15 @@ def first_savers() -> dict[str, bytes]:
         f"{UNSAFE}.result_saves.pb": first_saver() + graph(node("y", "Neg", "x", "^save"), X),
         f"{UNSAFE}.placeholder.pb": graph(X, node("y", "ReadFile", "x")),
         f"{UNSAFE}.no_input.pb": graph(node("y", "SaveV2", "^y"), node("z", "Pack")),
+        f"{UNSAFE}.odd_inputs.pb": graph(
+            node("a", "Const"),
+            const("b", STRING, []),
+            node("c", "SelectV2", "a", "b"),
+            node("d", "Assign", dtype=OF_STRINGS),
+            node("e", "AssignVariableOp"),
+            node("f", "If", a=callee("Neg"), b=callee("Neg")),
+            node("y", "SaveV2", "c"),
+        ),
         f"{UNSAFE}.cycle.pb": graph(node("n", "Identity", "n"), node("y", "SaveV2", "n")),
         f"{UNSAFE}.long_chain.pb": graph(*chain, node("y", "SaveV2", "n0")),
         f"{UNSAFE}.default_path.meta": meta(nodes=first_saver(default="/tmp/model")),
@@ -203,6 +214,12 @@ def first_savers() -> dict[str, bytes]:
         f"{UNSAFE}.default_computed.meta": meta(
             nodes=graph(node("filename", "PlaceholderWithDefault", "x"), writes)
         ),
+        f"{UNSAFE}.default_is_control.meta": meta(
+            nodes=graph(
+                string("c", "model"), node("filename", "PlaceholderWithDefault", "^c"), writes
+            )
+        ),
+        "ok.other_placeholder.meta": meta(nodes=graph(node("filename", "PlaceholderV2"), writes)),
         f"{UNSAFE}.filename_computed.meta": meta(nodes=graph(node("filename", "Split"), writes)),
         f"{UNSAFE}.suffix_climbs.meta": meta(nodes=first_saver(suffix="_temp/../../part")),
         f"{UNSAFE}.suffix_other.meta": meta(nodes=first_saver(suffix="_temp.py")),
@@ -297,6 +314,7 @@ def saved_models() -> dict[str, bytes]:
                 "tfhub_module.pb": number(1, 3),
             },
         ),
+        "ok.no_info": saved_model(nested(2, graph(X))),
         "ok.frozen.saved_model": saved_model(meta_graph(graph(weights))),
         f"{UNSAFE}.second_caller": calling(string("p", "/tmp/x"), call("y", "save_all", "p")),
         f"{UNSAFE}.direct_caller": calling(string("p", "model"), node("y", "save_all", "p")),
@@ -375,6 +393,8 @@ def assets() -> dict[str, bytes]:
             node("r", "ReadVariableOp", "w"),
             node("s", "ReadVariableOp"),
             node("t", "AssignVariableOp", "filename", "path"),
+            node("u", "AssignVariableOp", "w", "path"),
+            node("z", "ReadVariableOp", "path"),
             node("y", "ReadFile", "r"),
         ),
         f"{UNSAFE}.bound_constant": of_second(saved=(nested(9), traced)),
@@ -386,6 +406,7 @@ def assets() -> dict[str, bytes]:
         f"{UNSAFE}.control_feed": of_first(nested(6, asset("^path", "vocab.txt"))),
         f"{UNSAFE}.asset_never_fed": of_first(init="path"),
         f"{UNSAFE}.collection_ignored": of_first(nested(6, asset("other:0", "vocab.txt"))),
+        "ok.asset_listed_twice": of_first(nested(6, asset("path:0", "vocab.txt")) * 2),
         "unsafe-path.asset_parent": of_first(filename="../../vocab.txt"),
         "unsafe-path.asset_absolute": of_first(filename="/etc/hostname"),
         "tensorflow-asset.missing": of_first(filename="other.txt"),
@@ -423,6 +444,11 @@ def checkpoints() -> dict[str, tuple[bytes, list[bytes | None]]]:
     def stored(contents: bytes, compression: int = 0) -> bytes:
         return table((b"x", sealed(contents, compression)))
 
+    def indexed(handle: bytes) -> bytes:
+        first, second = block([]), block([(b"x", handle)])
+        footer = bytes([0, len(first), len(first) + 5, len(second)])
+        return sealed(first) + sealed(second) + footer.ljust(40, b"\0") + MAGIC
+
     malformed = {
         "no_header": index(W),
         "byte_order": index(header(more=number(2, 2)), W),
@@ -451,6 +477,14 @@ def checkpoints() -> dict[str, tuple[bytes, list[bytes | None]]]:
         "snappy_distance": stored(b"\5\0a\1\2", 1),
         "snappy_no_distance": stored(b"\5\0a\1\0", 1),
         "snappy_cut": stored(b"\5\x10a", 1),
+        "snappy_no_size": stored(b"\x80", 1),
+        "snappy_no_length": stored(b"\5\xf0", 1),
+        "snappy_no_number": stored(b"\5\0a\2", 1),
+        "only_restarts": stored(block([], restarts=[0, 0])),
+        **{f"entry_cut_{n}": stored(bytes(n) + b"\x80" + block([])) for n in range(3)},
+        **{f"handle_cut_{n}": indexed(bytes(n)) for n in range(2)},
+        "handle_too_long": indexed(b"\0\x7f"),
+        "before_footer": stored(plain)[:-48] + b"\0" + stored(plain)[-48:],
         "slice_missing": partitioned(both, halves[0]),
         "slice_rank": partitioned(sliced(FLOAT, [4], left), *halves),
         "slice_type": partitioned(sliced(INT32, [2, 2], left, right), *halves),
@@ -477,6 +511,10 @@ def checkpoints() -> dict[str, tuple[bytes, list[bytes | None]]]:
         "over-limit.shards": index(header(10**6), W),
         "bad-crc.block": stored(plain).replace(b"w", b"v", 1),
         "truncated.footer": stored(plain)[:-1],
+        "protobuf-syntax.first_handle": b"\xff" * 40 + MAGIC,
+        "protobuf-syntax.second_handle": b"\1\1\1" + b"\xff" * 37 + MAGIC,
+        "tensorflow-index.zero_in_name": index(header(), (b"w\0", both)),
+        "over-limit.rank": partitioned(sliced(FLOAT, [1] * 65, left)),
         "truncated.only_magic": b"\1" + MAGIC,
         **{f"tensorflow-index.{name}": data for name, data in malformed.items()},
     }
@@ -508,6 +546,7 @@ def checkpoints() -> dict[str, tuple[bytes, list[bytes | None]]]:
         "bad-crc.strings": (index(header(), (b"s", words)), [of_words[:-1] + b"t"]),
         "bad-crc.lengths": (index(header(), (b"s", words)), [b"\2\1" + of_words[2:]]),
         "byte-length.strings": (index(header(), (b"s", words)), [b"\4" + of_words[1:]]),
+        "byte-length.no_strings": (index(header(), (b"s", entry(STRING, [0], DATA))), [DATA]),
         "byte-length.lengths": (index(header(), (b"s", entry(STRING, [99], DATA))), [DATA]),
         "bad-crc.data": (index(header(), W), [DATA[::-1]]),
         "truncated.data": (index(header(), W), [DATA[:-1]]),

@@ -1,7 +1,7 @@
 // A function is called by nodes, and by Python: tf.saved_model.load() ignores
-// the graph's own nodes if there is an object graph. It makes a callable of each
-// function that an object names, and binds the last arguments to other objects
-// (tensorflow/python/saved_model/load.py).
+// the graph's own nodes if there is an object graph. It makes a callable of
+// each function that an object names, and binds the last arguments to other
+// objects (tensorflow/python/saved_model/load.py).
 #include "validators/tensorflow/callers.h"
 
 #include <algorithm>
@@ -9,11 +9,12 @@
 namespace tensorgate::tensorflow {
 namespace {
 
-// The function that a node passes its inputs to unchanged, if it names one in an
-// attribute.
+// The function that a node passes its inputs to unchanged, if it names one in
+// an attribute.
 const Field* CalleeOf(const Field& node) {
   const std::string_view op = node.Text(NodeDef::kOp);
-  if (op != "StatefulPartitionedCall" && op != "PartitionedCall") return nullptr;
+  if (op != "StatefulPartitionedCall" && op != "PartitionedCall")
+    return nullptr;
   const Field* value = Attribute(node, "f");
   return value != nullptr ? value->Find(AttrValue::kFunction) : nullptr;
 }
@@ -27,7 +28,8 @@ bool HasHiddenCalls(const Field& function) {
         !argument.Text(ArgDef::kTypeList).empty())
       return true;
   }
-  return Lookup(function, FunctionDef::kAttributes, "api_implements") != nullptr;
+  return Lookup(function, FunctionDef::kAttributes, "api_implements") !=
+         nullptr;
 }
 
 // The loader sets an object's children as its attributes, whatever their names.
@@ -121,7 +123,8 @@ class CallerFinder {
           Expose(name.text());
       }
     }
-    for (const Field& entry : objects.All(SavedObjectGraph::kConcreteFunctions)) {
+    for (const Field& entry :
+         objects.All(SavedObjectGraph::kConcreteFunctions)) {
       std::vector<bool>& bound = Expose(entry.Text(MapEntry::kKey));
       for (const Field& id :
            Child(entry, MapEntry::kValue).All(SavedObjectGraph::kBoundInputs)) {

@@ -122,9 +122,9 @@ std::string_view NodeOf(std::string_view input) {
 absl::StatusOr<Graph> IndexGraph(const Field& proto, const ScanContext& scan) {
   const Field& library = Child(proto, GraphDef::kLibrary);
   const uint64_t bodies = 1 + library.CountOf(Library::kFunctions);
-  RETURN_IF_ERROR(
-      scan.budget.Charge(CheckedU64(bodies) * (sizeof(Body) + 2 * kBytesPerName),
-                         "memory for the graph"));
+  RETURN_IF_ERROR(scan.budget.Charge(
+      CheckedU64(bodies) * (sizeof(Body) + 2 * kBytesPerName),
+      "memory for the graph"));
   Graph graph{.proto = &proto};
   graph.bodies.reserve(bodies);
   RETURN_IF_ERROR(

@@ -32,7 +32,8 @@ using Registry = absl::flat_hash_map<std::string_view, bool>;
 const Registry& TheRegistry() {
   static const absl::NoDestructor<Registry> kRegistry([] {
     Registry registry;
-    for (const std::string_view names : {kComputingOperators, kOtherOperators}) {
+    for (const std::string_view names :
+         {kComputingOperators, kOtherOperators}) {
       const bool computes = names.data() == kComputingOperators.data();
       for (const std::string_view name :
            absl::StrSplit(names, ' ', absl::SkipEmpty()))
@@ -101,11 +102,11 @@ void CheckOperatorOf(const Field& node, Place place, const ScanContext& scan) {
   // In a function, an attribute can stand for one that the caller gives.
   const Field* text = value->Find(AttrValue::kText);
   if (text != nullptr && row->names_no_file(text->text())) return;
-  RefuseUnlessAdmitted(op,
-                       absl::StrCat("may open a file: its ", row->key, " is ",
-                                    text != nullptr ? Quote(text->text())
-                                                    : "not fixed text"),
-                       place, scan);
+  RefuseUnlessAdmitted(
+      op,
+      absl::StrCat("may open a file: its ", row->key, " is ",
+                   text != nullptr ? Quote(text->text()) : "not fixed text"),
+      place, scan);
 }
 
 // Protobuf keeps the last entry of a key, and code that walks the entries may

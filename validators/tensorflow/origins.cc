@@ -24,7 +24,8 @@ using namespace origin;  // NOLINT(google-build-using-namespace)
 // Each level of nested calls takes one step.
 constexpr int kDeepestTrace = 64;
 
-// The filename that tf.compat.v1.train.Saver gives its graph unless told another.
+// The filename that tf.compat.v1.train.Saver gives its graph unless told
+// another.
 constexpr std::string_view kDefaultFilename = "model";
 
 // Empty if the attribute is something else, such as a caller's attribute.
@@ -39,7 +40,8 @@ std::optional<std::string_view> TextAttribute(const Field& node,
 // The one text that all the elements of a Const have.
 std::optional<std::string_view> TextOf(const Field& node) {
   const Field* value = Attribute(node, "value");
-  if (node.Text(NodeDef::kOp) != "Const" || value == nullptr) return std::nullopt;
+  if (node.Text(NodeDef::kOp) != "Const" || value == nullptr)
+    return std::nullopt;
   const Field& tensor = Child(*value, AttrValue::kTensor);
   if (tensor.CountOf(TensorProto::kContent) > 0 ||
       tensor.CountOf(TensorProto::kStrings) != 1)
@@ -53,7 +55,8 @@ bool IsSaverSuffix(std::string_view text) {
   return absl::ConsumePrefix(&text, "_temp") &&
          (absl::ConsumeSuffix(&text, "/part") ||
           absl::ConsumeSuffix(&text, "\\part")) &&
-         std::ranges::all_of(absl::StripPrefix(text, "_"), absl::ascii_isxdigit);
+         std::ranges::all_of(absl::StripPrefix(text, "_"),
+                             absl::ascii_isxdigit);
 }
 
 // Neither a path, a pattern nor a hidden file.
@@ -87,10 +90,11 @@ Tracer::Tracer(const Graph& graph, const Runs& runs,
     : graph_(graph), runs_(runs), callers_(callers) {
   for (const Body& body : graph.bodies) {
     of_nodes_.emplace_back(body.nodes.size());
-    of_arguments_.emplace_back(body.function == nullptr
-                                   ? 0
-                                   : Child(*body.function, FunctionDef::kSignature)
-                                         .CountOf(OpDef::kArguments));
+    of_arguments_.emplace_back(
+        body.function == nullptr
+            ? 0
+            : Child(*body.function, FunctionDef::kSignature)
+                  .CountOf(OpDef::kArguments));
   }
   absl::flat_hash_set<const Field*> handles;
   for (const Field* node : graph.bodies[0].nodes) {

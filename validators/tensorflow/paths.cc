@@ -1,6 +1,6 @@
 // Every SavedModel has SaveV2 and RestoreV2, and many read a vocabulary from an
-// asset. The names of the functions around them prove nothing, so each such node
-// is judged by where its path can come from:
+// asset. The names of the functions around them prove nothing, so each such
+// node is judged by where its path can come from:
 //
 //   1. runs.cc     Which runs need each node, and what do they feed?
 //   2. callers.cc  Who calls each function?
@@ -33,8 +33,9 @@ struct Access {
 constexpr Access kSaves = {kSaver | kSpareSaver,
                            "writes to a path that its caller did not give it "
                            "to save to"};
-constexpr Access kRestores = {kSaves.allowed | kRestorer,
-                              "reads a path that is not its caller's checkpoint"};
+constexpr Access kRestores = {
+    kSaves.allowed | kRestorer,
+    "reads a path that is not its caller's checkpoint"};
 constexpr Access kReadsAsset = {kAsset | kAssetIfFed | kAssetInVariable,
                                 "reads a path that is not an asset's"};
 // Without a filename, the cache is in memory.
@@ -104,7 +105,8 @@ class PathChecker {
   void ForEachNode(void (PathChecker::*visit)(size_t, size_t, const Field&)) {
     for (size_t body = 0; body < graph_.bodies.size(); ++body) {
       const std::vector<const Field*>& nodes = graph_.bodies[body].nodes;
-      for (size_t i = 0; i < nodes.size(); ++i) (this->*visit)(body, i, *nodes[i]);
+      for (size_t i = 0; i < nodes.size(); ++i)
+        (this->*visit)(body, i, *nodes[i]);
     }
   }
 
@@ -127,7 +129,8 @@ class PathChecker {
     // It writes into its input's buffer, which any string may share.
     if (op == "InplaceUpdate" && MayHandleStrings(node))
       distrusted_ = static_cast<Origins>(~0U);
-    // A handle can be made from bytes, so it must be traced to another variable.
+    // A handle can be made from bytes, so it must be traced to another
+    // variable.
     if (WritesVariable(op) && MayHandleStrings(node) &&
         (body != 0 || !tracer_.StoresAsset(node)) &&
         (tracer_.OfInput(body, position, 0) & ~(kPlainVariable | kPython)) != 0)

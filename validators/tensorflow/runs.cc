@@ -1,6 +1,6 @@
-// A session runs only the nodes that a result depends on, and a node that is fed
-// loses its own value. The loaders (tensorflow/cc/saved_model/loader.cc, and
-// loader_impl.py and load_v1_in_v2.py in Python) make these runs:
+// A session runs only the nodes that a result depends on, and a node that is
+// fed loses its own value. The loaders (tensorflow/cc/saved_model/loader.cc,
+// and loader_impl.py and load_v1_in_v2.py in Python) make these runs:
 //
 //   run        of                                  with
 //   restore    the saver's restore op              the checkpoint's path
@@ -51,8 +51,7 @@ absl::Status AddAsset(const Field& asset, bool is_fed, Budget& budget,
   RETURN_IF_ERROR(
       budget.Charge(filename.size() + tensor.size(), "memory for assets"));
   return budget.Append(
-      assets,
-      Asset{std::string(filename), std::string(is_fed ? tensor : "")},
+      assets, Asset{std::string(filename), std::string(is_fed ? tensor : "")},
       "memory for assets");
 }
 
@@ -98,8 +97,9 @@ class RunFinder {
 
   void AddSignature(std::string_view key, const Field& signature) {
     const uint8_t run = key == "__saved_model_init_op" ? kInitRun : kOtherRun;
-    ForEachTensor(signature, SignatureDef::kInputs,
-                  [&](std::string_view name) { AddFeed(name, Feed::kAnything); });
+    ForEachTensor(signature, SignatureDef::kInputs, [&](std::string_view name) {
+      AddFeed(name, Feed::kAnything);
+    });
     ForEachTensor(signature, SignatureDef::kOutputs,
                   [&](std::string_view name) { AddRun(name, run); });
   }

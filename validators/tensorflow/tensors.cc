@@ -30,10 +30,10 @@ constexpr uint64_t kLargestAlignment = 64;
 absl::StatusOr<uint64_t> LengthOf(int64_t type_code, const Shape& shape) {
   const DType dtype = FindDataType(type_code).dtype;
   if (dtype == DType::kUnknown) {
-    return Fault(rules::kUnsupportedDType,
-                 absl::StrCat("its TensorFlow type ", type_code,
-                              type_code == 21 ? " (variant)" : "",
-                              " is not supported"));
+    return Fault(
+        rules::kUnsupportedDType,
+        absl::StrCat("its TensorFlow type ", type_code,
+                     type_code == 21 ? " (variant)" : "", " is not supported"));
   }
   const std::optional<uint64_t> length =
       (Product(shape) * Info(dtype).block_bytes).ToOptional();
@@ -110,7 +110,8 @@ absl::StatusOr<ConstantData> ValidateConstant(const Field& tensor,
   }
   const DataType& type = FindDataType(code);
   const uint64_t count = tensor.CountOf(type.field);
-  const uint64_t width = Info(type.dtype).block_bytes / type.values_per_element();
+  const uint64_t width =
+      Info(type.dtype).block_bytes / type.values_per_element();
   // C++ drops the values that are too many, and Python refuses them.
   if (count > length / width || count % type.values_per_element() != 0) {
     return Fault(rules::kByteLength,
@@ -137,7 +138,8 @@ absl::Status ValidateIndex(const BundleIndex& index, const Budget& budget) {
       budget.Check(&Limits::max_files, index.shards, "the number of shards"));
   for (const BundleEntry& entry : index.entries) {
     std::string_view fault;
-    if (entry.shard >= index.shards) fault = "it is in no shard of the header's";
+    if (entry.shard >= index.shards)
+      fault = "it is in no shard of the header's";
     if (!entry.shape) fault = "its shape is not fully known";
     if (entry.is_slice() && !entry.slices.empty()) fault = "a slice has slices";
     if (!fault.empty())
@@ -207,8 +209,8 @@ std::unique_ptr<ByteStream> StreamEntry(const Source& shard, uint64_t offset,
   return std::make_unique<EntryStream>(shard, offset, masked_crc);
 }
 
-// Layout: a varint for each length, their masked CRC, and the strings. Both CRCs
-// take a length as a u32, or as a u64 if it needs one.
+// Layout: a varint for each length, their masked CRC, and the strings. Both
+// CRCs take a length as a u32, or as a u64 if it needs one.
 absl::Status VerifyStrings(const Source& shard, const BundleEntry& entry,
                            Budget& budget) {
   const uint64_t count = Product(*entry.shape).Saturated();
@@ -229,7 +231,8 @@ absl::Status VerifyStrings(const Source& shard, const BundleEntry& entry,
   ASSIGN_OR_RETURN(const uint32_t of_lengths, in.Next([](Cursor& cursor) {
     return cursor.Read<uint32_t>("a CRC");
   }));
-  RETURN_IF_ERROR(crc.Check(of_lengths, "the list of its lengths", entry.offset));
+  RETURN_IF_ERROR(
+      crc.Check(of_lengths, "the list of its lengths", entry.offset));
   const auto stored = std::bit_cast<std::array<uint8_t, 4>>(of_lengths);
   crc.Add(stored);
   while (in.remaining() > 0) {

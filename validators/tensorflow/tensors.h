@@ -1,4 +1,5 @@
-// Holds the claims about a constant, or a checkpoint's tensor, against its data.
+// Holds the claims about a constant, or a checkpoint's tensor, against its
+// data.
 #ifndef TENSORGATE_VALIDATORS_TENSORFLOW_TENSORS_H_
 #define TENSORGATE_VALIDATORS_TENSORFLOW_TENSORS_H_
 
