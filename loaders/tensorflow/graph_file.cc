@@ -122,7 +122,7 @@ class GraphFileLoader {
         root_(ChooseRoot(input, context.findings())) {}
 
   absl::Status Load() {
-    const absl::Status parsed =
+    absl::Status parsed =
         protobuf::Parse(*input_.source, root_, context_.budget(), *message_);
     if (message_->root == nullptr) return parsed;
     RETURN_IF_ERROR(IndexGraphs(*message_->root));

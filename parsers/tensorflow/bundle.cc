@@ -30,7 +30,7 @@ constexpr std::string_view kMemory = "memory for the index";
 absl::Status ParseValue(std::string_view key, std::string_view value,
                         const protobuf::FieldSpec& root, Budget& budget,
                         protobuf::ParsedMessage& out) {
-  const absl::Status status = ParseBytes(value, root, budget, out);
+  absl::Status status = ParseBytes(value, root, budget, out);
   if (status.ok() || RuleOf(status)->verdict != Verdict::kInvalid)
     return status;
   return Fault(rules::kTensorFlowIndex, "its entry is not valid protobuf",

@@ -119,7 +119,7 @@ class RunFinder {
          Child(collection, CollectionDef::kBytes).All(CollectionDef::kItems)) {
       const Budget::Loan loan(budget_);
       protobuf::ParsedMessage parsed;
-      const absl::Status status =
+      absl::Status status =
           ParseBytes(item.text(), kCollectedObjectRoot, budget_, parsed);
       if (!status.ok() && RuleOf(status)->verdict != Verdict::kInvalid)
         return status;

@@ -215,7 +215,7 @@ absl::Status VerifyStrings(const Source& shard, const BundleEntry& entry,
                            Budget& budget) {
   const uint64_t count = Product(*entry.shape).Saturated();
   if (count == 0 && entry.size == 0) return absl::OkStatus();
-  const absl::Status misfit = Fault(
+  absl::Status misfit = Fault(
       rules::kByteLength, "its strings do not fill its bytes", {entry.offset});
   RecordReader in(shard, entry.offset, entry.offset + entry.size, budget);
   MaskedCrc crc;
