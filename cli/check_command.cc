@@ -14,10 +14,10 @@ namespace tensorgate::cli {
 namespace {
 
 bool IsCuredByAdmitting(const Finding& finding) {
-  const std::string_view id = finding.rule->id;
-  return id == "pickle-global" || id == "pickle-misuse" ||
-         id == "program-code" || id == "keras-code" ||
-         id == "keras-custom-object";
+  constexpr std::string_view kRules[] = {
+      "pickle-global", "pickle-misuse",       "program-code",
+      "keras-code",    "keras-custom-object", "tensorflow-operator"};
+  return std::ranges::count(kRules, finding.rule->id) > 0;
 }
 
 // Errors that name no global go to standard error, since no list explains them.
