@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/tflite.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "loaders/magics.h"
 #include "loaders/tflite/details.h"
 #include "loaders/tflite/tail.h"
@@ -105,6 +106,7 @@ absl::Status LoadTfLite(LoadContext& context, const Input& input) {
   tflite::ModelClaims claims;
   const absl::Status parsed = ParseModel(source, context.budget(), claims);
   RETURN_IF_ERROR(CheckReach(claims, source, context.scan()));
+  RETURN_IF_ERROR(CheckWork());
   const std::vector<std::string> associated_files = tflite::CheckTail(
       context, input, parsed.ok() ? claims.end : source.size());
   RETURN_IF_ERROR(parsed);

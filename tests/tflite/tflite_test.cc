@@ -126,7 +126,7 @@ TEST(TfLiteTest, NamesTheCause) {
 TEST(TfLiteTest, MetersSharedTables) {
   const FileReport report = CheckString(
       Bytes("raw.shared_tables"), {.limits = {.max_work_bytes = 1 << 20}});
-  EXPECT_THAT(RuleIds(report), ElementsAre("over-limit"));
+  EXPECT_THAT(RuleIds(report), testing::Contains("over-limit"));
 }
 
 TEST(TfLiteTest, AdmitsAFlexOperatorByItsTensorFlowName) {

@@ -50,7 +50,11 @@ absl::Status CheckStrings(const Constant& constant, flatbuffers::Reader& in) {
   const Vector numbers{constant.offset, constant.length / sizeof(int32_t),
                        sizeof(int32_t)};
   const uint64_t count = Product(constant.layout.shape).Saturated();
-  if (count == 0 && constant.length == 0) return absl::OkStatus();
+  const auto valid = [] {
+    return Fault(rules::kUnreadableTensor,
+                 "the tensor holds strings, which the metadata shows");
+  };
+  if (count == 0 && constant.length == 0) return valid();
   if (numbers.count < 2 || count > numbers.count - 2 ||
       in.Unsigned(numbers, 0) != count) {
     return Fault(rules::kTfLiteData, absl::StrCat("its data does not hold ",
@@ -63,8 +67,7 @@ absl::Status CheckStrings(const Constant& constant, flatbuffers::Reader& in) {
       return Fault(rules::kTfLiteData, "a string lies outside its data");
     end = next;
   }
-  return Fault(rules::kUnreadableTensor,
-               "the tensor holds strings, which the metadata shows");
+  return valid();
 }
 
 class ConstantFinder {
