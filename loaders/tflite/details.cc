@@ -124,28 +124,26 @@ class Describer {
     return list;
   }
 
+  // Reads nothing if there is no room. Numbers that are all equal may be given
+  // as one.
   template <typename Stored, typename Shown>
-  Value::List Numbers(const Vector& vector) {
-    if (!HasRoom(vector.count * sizeof(Value)))
+  Value::List Numbers(const Vector& vector, bool may_merge) {
+    const uint64_t least = may_merge ? vector.count * sizeof(Stored)
+                                     : vector.count * sizeof(Value);
+    std::vector<Stored> numbers(least <= room_ ? vector.count : 0);
+    in_.Copy(vector.offset,
+             {reinterpret_cast<uint8_t*>(numbers.data()),
+              numbers.size() * sizeof(Stored)},
+             "a vector");
+    if (may_merge && numbers.size() > 1 &&
+        std::ranges::min(numbers) == std::ranges::max(numbers))
+      numbers.resize(1);
+    if (numbers.empty() || !HasRoom(numbers.size() * sizeof(Value)))
       return {.omitted = vector.count};
     Value::List list{};
-    list.items.reserve(vector.count);
-    for (uint64_t i = 0; i < vector.count; ++i) {
-      list.items.emplace_back(
-          Shown{in_.Read<Stored>(vector.offset + i * sizeof(Stored))});
-    }
+    list.items.reserve(numbers.size());
+    for (const Shown number : numbers) list.items.emplace_back(number);
     return list;
-  }
-
-  // One zero point stands for all, if they are equal.
-  Value::List ZeroPoints(Vector vector) {
-    const uint64_t first = in_.Unsigned(vector, 0);
-    uint64_t equal = 1;
-    while (equal < vector.count && vector.count <= kListBytes / sizeof(Value) &&
-           in_.Unsigned(vector, equal) == first)
-      ++equal;
-    if (equal == vector.count) vector.count = 1;
-    return Numbers<int64_t, int64_t>(vector);
   }
 
   std::string_view NameOf(const TensorInfo& tensor) {
@@ -174,8 +172,10 @@ class Describer {
       // Only the kernel knows what these parameters mean.
       map.emplace_back("custom", Value::List{.omitted = 1});
     } else if (q.scales.count > 0) {
-      map.emplace_back("scale", Numbers<float, double>(q.scales));
-      map.emplace_back("zero_point", ZeroPoints(q.zero_points));
+      map.emplace_back("scale",
+                       Numbers<float, double>(q.scales, /*may_merge=*/false));
+      map.emplace_back("zero_point", Numbers<int64_t, int64_t>(
+                                         q.zero_points, /*may_merge=*/true));
       if (q.scales.count > 1)
         map.emplace_back("axis",
                          int64_t{tensor.shape.size() == 1 ? 0 : q.axis});

@@ -100,6 +100,8 @@ TEST(TfLiteTest, DescribesTheModel) {
     EXPECT_EQ(MetadataOf(OpenSeed(c.seed), c.key), c.want) << c.seed;
   EXPECT_THAT(MetadataOf(OpenSeed("ok.channel_scales"), "quantization", 1),
               HasSubstr(R"("scale":{"length":2,"first":[0.5]})"));
+  EXPECT_THAT(MetadataOf(OpenSeed("ok.many_scales"), "quantization"),
+              HasSubstr(R"("w#400":{"scale":{"length":900,"first":[]})"));
 }
 
 TEST(TfLiteTest, NamesTheCause) {

@@ -131,6 +131,8 @@ def structure_seeds() -> dict[str, bytes]:
         "ok.behind": model(root={4: [{}, behind]}).ljust(1024, b"\0") + VALUES,
         "ok.runtime_version": with_metadata("min_runtime_version", b"1.5.0\0\0\0"),
         "ok.binary_metadata": with_metadata("TFLITE_METADATA", b"\1" * 300),
+        "ok.unused_code": model(root={1: [code(ADD), {3: CUSTOM, 1: "Resampler"}]}),
+        "ok.short_metadata": with_metadata("short", b"a\x7f"),
         "ok.old_metadata": model(INPUT, root={5: vector("i", 1)}),
         "ok.no_buffers": model(INPUT, root={4: []}, op={4: {}}),
         "raw.shared_tables": flatbuffer({0: 3, 2: [shared] * 2}),
@@ -207,6 +209,7 @@ def tensor_seeds() -> dict[str, bytes]:
     def strings(*numbers: int, count: int = 2) -> bytes:
         return model(tensor(count, kind=STRING), data=pack("i", numbers) + b"abc")
 
+    channels = {2: vector("f", *[1] * 900), 3: vector("q", 0)}
     names = [tensor(2, name=name) for name in ("w", "w#2", "w", "w", "")]
     return {
         "ok.names": model(*names),
@@ -219,6 +222,7 @@ def tensor_seeds() -> dict[str, bytes]:
             {0: vector("i", -1)},
             graph={1: vector("i", 2, 3)},
         ),
+        "ok.many_scales": model(*[tensor(900, kind=I8, more={4: channels})] * 400, data=bytes(900)),
         "ok.scale": scaled(2, scales=1, zeros=[3]),
         "ok.scalar_scales": scaled(scales=2, zeros=[0]),
         "ok.channel_scales": scaled(1, 2, scales=2, zeros=[0, 0], axis=1),
@@ -236,6 +240,7 @@ def tensor_seeds() -> dict[str, bytes]:
         "byte-length.short": model(tensor(3)),
         "over-limit.rank": model(tensor(*[1] * 64, 2)),
         "unsupported-dtype.constant": model(tensor(2, kind=VARIANT)),
+        "unsupported-dtype.new": model(tensor(2, kind=99)),
         "unsupported-dtype.input": model(tensor(2), {1: 99}, graph={1: vector("i", 2)}),
         "unreadable-tensor.strings": strings(2, 16, 17, 19),
         "unreadable-tensor.no_strings": model(tensor(0, kind=STRING), data=b""),
@@ -274,6 +279,7 @@ def sparse_seeds() -> dict[str, bytes]:
         "ok.sparse_columns": sparse({1: 3}, compressed([0, 1, 1, 2], [1, 0], 2), order=(1, 0)),
         "ok.sparse_blocks": sparse(two, block_row, two, shape=(2, 4), blocks=[1]),
         "ok.sparse_tall_blocks": sparse(two, block_row, two, shape=(4, 2), blocks=[0]),
+        "ok.sparse_wide": sparse(two, compressed([0, 1, 2], [9, 49999]), shape=(2, 50000)),
         "ok.sparse_zeros": sparse(two, compressed([0, 0, 0], []), data=b""),
         "unreadable-tensor.sparse_int4": sparse(two, rows, kind=I4, data=b"a"),
         "unreadable-tensor.sparse_huge": sparse(two, rows, shape=(2, top)),
