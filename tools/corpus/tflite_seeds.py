@@ -418,6 +418,8 @@ def tail_seeds() -> dict[str, bytes]:
         "ok.empty_archive": appended({}),
         "ok.end_record_in_weights": model(tensor(22, kind=U8), data=end_record),
         "unscanned-bytes.labels": appended(labels).replace(b"pear", b"bear"),
+        "unscanned-bytes.directory_size": appended(labels)[:-8] + b"\1" + appended(labels)[-7:],
+        "unaccounted-bytes.after_labels": appended(labels) + b"more",
         "unscanned-bytes.locator": model() + locator + end_record,
         "unsafe-path.labels": appended({"../labels.txt": b"apple\n"}),
         "pickle-dangerous-global.appended": appended({"a.pkl": b"\x80\2cos\ngetcwd\n)R."}),
