@@ -39,13 +39,14 @@ std::optional<Archive> FindArchive(const Source& source) {
   if (RuleOf(end.status()) == &rules::kTruncated) return std::nullopt;
   if (!end.ok()) return Archive{};
   const ZipDirectoryClaim& directory = end->directory();
-  const uint64_t start = directory.declared_at - directory.size;
+  const uint64_t start =
+      directory.declared_at - std::min(directory.declared_at, directory.size);
   constexpr std::string_view kCentralHeader = "PK\1\2";
   if (directory.size != 0 && !HasAt(source, start, kCentralHeader) &&
       !HasAt(source, directory.offset, kCentralHeader))
     return std::nullopt;
-  const uint64_t base = start - std::min(start, directory.offset);
-  return Archive{.base = base < source.size() ? base : 0, .start = start};
+  return Archive{.base = start - std::min(start, directory.offset),
+                 .start = start};
 }
 
 absl::Status LoadMembers(LoadContext& context, const Input& input,

@@ -110,6 +110,7 @@ TEST(TfLiteTest, NamesTheCause) {
   } cases[] = {
       {"truncated.data", "Buffer.data"},
       {"truncated.options", "ReshapeOptions.new_shape"},
+      {"unscanned-bytes.directory_size", "bytes were lost"},
       {"tflite-unknown.field", "field 9 of SubGraph"},
       {"tflite-index.input", "refers to tensor 2, out of 2 tensors"},
       {"tflite-index.while_without_options", "calls itself"},

@@ -1,4 +1,4 @@
-"""Writes corpus/tflite. A table is a dict from slot to value; parsers/tflite/schema.inc has both."""
+"""Writes corpus/tflite. A table is a dict by slot; parsers/tflite/schema.inc lists the slots."""
 
 import io
 import struct

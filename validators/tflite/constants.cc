@@ -95,7 +95,7 @@ class ConstantFinder {
         const absl::Status status = Visit(subgraph, tensor);
         RETURN_IF_ERROR(in_.status());
         if (status.ok()) continue;
-        const absl::Status placed = At(status, {tensor.offset, tensor.name});
+        absl::Status placed = At(status, {tensor.offset, tensor.name});
         if (RuleOf(status) == &rules::kOverLimit) return placed;
         scan_.findings.Add(placed);
         RETURN_IF_ERROR(ChargeWork(0));
