@@ -68,11 +68,21 @@ absl::Status RefuseUnknown(const Input& input, const Probe& probe,
                    absl::BytesToHexString(Prefix(AsText(probe.head), 8))));
 }
 
+// A model in a text format can look like a failed download, as XML with a
+// <body> looks like a web page. It must not be dismissed as one.
+absl::Status CheckDownload(const Probe& probe) {
+  absl::Status status = CheckNotFailedDownload(probe.head, probe.source.size());
+  const Rule* rule = RuleOf(status);
+  const bool is_text = rule == &rules::kHtmlPage || rule == &rules::kLfsPointer;
+  if (is_text && DetectFormat(probe, "") != nullptr) return absl::OkStatus();
+  return status;
+}
+
 // Sets `content` to the format, if one is found.
 absl::Status LoadByContent(LoadContext& context, const Input& input,
                            const Probe& probe, FileRole role,
                            const Format*& content) {
-  RETURN_IF_ERROR(CheckNotFailedDownload(probe.head, probe.source.size()));
+  RETURN_IF_ERROR(CheckDownload(probe));
   content = DetectFormat(probe, input.path);
   if (content == nullptr) return RefuseUnknown(input, probe, role);
   const Detected detected = OpenAs(*content, context, input, probe);
