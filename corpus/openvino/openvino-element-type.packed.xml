@@ -1,0 +1,5 @@
+<net name="m" version="11">
+<layers><layer id="0" name="Const_0" type="Const" version="opset1"><data element_type="u1" shape="9" offset="0" size="2"/><output><port id="0"/></output></layer><layer id="1" name="Const_1" type="Const" version="opset1"><data element_type="u2" shape="9" offset="0" size="3"/><output><port id="0"/></output></layer><layer id="2" name="Const_2" type="Const" version="opset1"><data element_type="u3" shape="9" offset="0" size="4"/><output><port id="0"/></output></layer><layer id="3" name="Const_3" type="Const" version="opset1"><data element_type="u6" shape="9" offset="0" size="7"/><output><port id="0"/></output></layer><layer id="4" name="Const_4" type="Const" version="opset1"><data element_type="nf4" shape="9" offset="0" size="5"/><output><port id="0"/></output></layer><layer id="5" name="Const_5" type="Const" version="opset1"><data element_type="nf4" shape="9" offset="0" size="5"/><output><port id="0"/></output></layer></layers><edges></edges></net>
+
+@@file openvino-element-type.packed.bin@@
+efghijk

@@ -1,0 +1,2 @@
+<net name="m" version="11">
+<layers><layer id="0" name="Cons

@@ -1,0 +1,1 @@
+<net producer_name='a'/>

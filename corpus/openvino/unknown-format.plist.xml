@@ -1,0 +1,1 @@
+<!DOCTYPE plist><plist/>
