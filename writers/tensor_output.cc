@@ -10,6 +10,9 @@ namespace tensorgate {
 DType OutputDType(DType stored, std::optional<DType> float_dtype) {
   const DTypeKind kind = Info(stored).kind;
   if (kind == DTypeKind::kQuantized) return float_dtype.value_or(DType::kF32);
+  // No output format has integers smaller than a byte.
+  if (Info(stored).block_elements > 1 && kind != DTypeKind::kFloat)
+    return kind == DTypeKind::kSigned ? DType::kI8 : DType::kU8;
   return kind == DTypeKind::kFloat ? float_dtype.value_or(stored) : stored;
 }
 
