@@ -1,6 +1,6 @@
-// Oracle: those of a whole model, under the name that fits its weights. Besides,
-// whatever parses as a network is detected as one under any name, so that a
-// folder's check can neither skip it nor meet its weights too late.
+// Oracle: those of a whole model, under the name that fits its weights.
+// Besides, whatever parses as a network is detected as one under any name, so
+// that a folder's check can neither skip it nor meet its weights too late.
 #include <string>
 #include <string_view>
 

@@ -79,7 +79,8 @@ absl::Status AddTensors(std::span<const Constant> constants,
   absl::flat_hash_map<std::string_view, const Constant*> first_of_name;
   for (const Constant& constant : constants) {
     // Each body that uses a constant has its own copy of the layer.
-    const auto [first, is_new] = first_of_name.emplace(constant.name, &constant);
+    const auto [first, is_new] =
+        first_of_name.emplace(constant.name, &constant);
     if (!is_new && IsSameArray(*first->second, constant)) continue;
     ASSIGN_OR_RETURN(TensorClaim claim, Describe(constant, weights, model));
     RETURN_IF_ERROR(model.AddTensor(std::move(claim), OnDuplicate::kRename));

@@ -1,5 +1,6 @@
 """OpenVINO IR, as OpenVINO writes and reads it."""
 
+import hashlib
 import shutil
 
 import numpy as np
@@ -185,9 +186,10 @@ def test_a_hub_cache(tensorgate, tmp_path):
     blobs.mkdir(parents=True)
     snapshot.mkdir(parents=True)
     path = save(dense(), snapshot)
-    for number, file in enumerate(list(snapshot.iterdir())):
-        file.rename(blobs / str(number))
-        file.symlink_to(f"../../blobs/{number}")
+    for file in list(snapshot.iterdir()):
+        digest = hashlib.sha256(file.read_bytes()).hexdigest()
+        file.rename(blobs / digest)
+        file.symlink_to(f"../../blobs/{digest}")
     assert_strictly_ok(tensorgate, snapshot)
     assert_strictly_ok(tensorgate, tmp_path)
     assert_same_constants(tensorgate, path, path)

@@ -126,10 +126,11 @@ TEST(OpenVinoTest, GivesMeanImagesAndMetadata) {
 
 TEST(OpenVinoTest, AnErrorNamesItsPlace) {
   const std::string xml = "\n" + Net(Const("f32", "2", 0, 4));
-  EXPECT_THAT(OpenString(Bundle(xml, "abcd"), {}, "model.xml").status().message(),
-              HasSubstr(absl::StrCat(
-                  "byte ", xml.find("<layer "),
-                  R"(: tensor "w": expected 8 data bytes for f32 [2])")));
+  EXPECT_THAT(
+      OpenString(Bundle(xml, "abcd"), {}, "model.xml").status().message(),
+      HasSubstr(
+          absl::StrCat("byte ", xml.find("<layer "),
+                       R"(: tensor "w": expected 8 data bytes for f32 [2])")));
 }
 
 TEST(OpenVinoTest, ChargesExpatsMemoryAndGivesItBack) {

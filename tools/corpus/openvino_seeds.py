@@ -203,7 +203,10 @@ def markup() -> Iterator[tuple[str, Files]]:
         yield about, (text, None)
     for encoding in ("utf-16", "utf-16-be", "utf-32-le"):
         yield f"xml-feature.{encoding}", (net().encode(encoding), None)
-    yield "xml-feature.surrogate", (("<n\ud800" + net()[2:]).encode("utf-16", "surrogatepass"), None)
+    yield (
+        "xml-feature.surrogate",
+        (("<n\ud800" + net()[2:]).encode("utf-16", "surrogatepass"), None),
+    )
 
 
 def all_seeds() -> dict[str, bytes]:

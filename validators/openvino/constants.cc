@@ -30,10 +30,10 @@ absl::Status CheckSize(const Constant& constant) {
   // The buffer of an empty constant has one byte, which is saved.
   if (constant.size == *needed || (*needed == 0 && constant.size == 1))
     return absl::OkStatus();
-  return Fault(rules::kByteLength,
-               absl::StrCat("expected ", *needed, " data bytes for ", type.name,
-                            " ", ShapeText(constant.shape), ", found ",
-                            constant.size));
+  return Fault(
+      rules::kByteLength,
+      absl::StrCat("expected ", *needed, " data bytes for ", type.name, " ",
+                   ShapeText(constant.shape), ", found ", constant.size));
 }
 
 absl::Status ReadRange(const Data& data, Constant& constant) {
@@ -76,8 +76,9 @@ const Layer* InputOfMeans(const Network& network) {
   const Layer* first = nullptr;
   for (const Layer& layer : network.layers) {
     if (layer.graph != 0 || layer.type != "Parameter") continue;
-    if (name.empty() ? std::ranges::count(layer.data.shape.value_or(""), ',') == 3
-                     : layer.name == name)
+    if (name.empty()
+            ? std::ranges::count(layer.data.shape.value_or(""), ',') == 3
+            : layer.name == name)
       return &layer;
     if (first == nullptr && name.empty()) first = &layer;
   }

@@ -74,11 +74,11 @@ void CheckLayers(const Network& network, Findings& findings) {
     CheckType(layer, findings);
     if (!sets.insert(layer.version).second || IsStandardSet(layer.version))
       continue;
-    findings.Add(rules::kOpenVinoCustomLayers,
-                 absl::StrCat("custom layers from the set ",
-                              Quote(layer.version), ", such as ",
-                              Quote(layer.type)),
-                 {layer.declared_at});
+    findings.Add(
+        rules::kOpenVinoCustomLayers,
+        absl::StrCat("custom layers from the set ", Quote(layer.version),
+                     ", such as ", Quote(layer.type)),
+        {layer.declared_at});
   }
 }
 

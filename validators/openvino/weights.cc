@@ -34,10 +34,10 @@ absl::Status CheckStrings(const Constant& constant, const Source& weights,
                           Budget& budget) {
   const CheckedU64 table = (CheckedU64(constant.elements) + 2) * 4;
   if (!table.AtMost(constant.size)) {
-    return Fault(rules::kOpenVinoStrings,
-                 absl::StrCat("the offsets of ",
-                              Count(constant.elements, "string"),
-                              " do not fit in ", Count(constant.size, "byte")));
+    return Fault(
+        rules::kOpenVinoStrings,
+        absl::StrCat("the offsets of ", Count(constant.elements, "string"),
+                     " do not fit in ", Count(constant.size, "byte")));
   }
   const uint64_t text_bytes = constant.size - table.Saturated();
   RecordReader reader(weights, constant.offset,
@@ -53,11 +53,11 @@ absl::Status CheckStrings(const Constant& constant, const Source& weights,
     const uint64_t at = reader.offset();
     ASSIGN_OR_RETURN(const int32_t offset, reader.Next(number));
     if (offset < previous || std::cmp_greater(offset, text_bytes)) {
-      return Fault(rules::kOpenVinoStrings,
-                   absl::StrCat("a string's offset is ", offset,
-                                ", and not between ", previous, " and ",
-                                text_bytes),
-                   {at});
+      return Fault(
+          rules::kOpenVinoStrings,
+          absl::StrCat("a string's offset is ", offset, ", and not between ",
+                       previous, " and ", text_bytes),
+          {at});
     }
     previous = offset;
   }
