@@ -52,7 +52,7 @@ def ordinary() -> Iterator[tuple[str, Files]]:
     yield "ok.plain", (DECLARATION + PLAIN, FLOATS)
     yield "ok.no_constants", (net(parameter(0, "?,3") + parameter(1, "1", "y")), None)
     yield "ok.empty_weights", (net(parameter(0, "1") + layer(1, "ReLU", "<data/>")), b"")
-    yield "ok.spaced", ("\ufeff\n " + DECLARATION + PLAIN.replace("net", "NET"), FLOATS)
+    yield "ok.spaced", ("\ufeff\r\n\t " + DECLARATION + PLAIN.replace("net", "NET"), FLOATS)
     for encoding in ("UTF-8", "utf8", "us-ascii"):
         declared = f'<?xml version="1.0" encoding="{encoding}"?>'
         yield f"ok.declared_{encoding}", (declared + PLAIN, FLOATS)
@@ -91,6 +91,9 @@ def early() -> Iterator[tuple[str, Files]]:
     yield "openvino-structure.split_dim", (by_port("<dim>0<!-- -->4</dim>"), FLOATS)
     yield "openvino-structure.comma_in_dim", (by_port("<dim>2,2</dim>"), FLOATS)
     yield "openvino-structure.port_of_version_11", (by_port("<dim>4</dim>", 11), FLOATS)
+    half = by_port("<dim>4</dim>").replace("<data", '<data shape="4"')
+    yield "openvino-structure.shape_without_type", (half, FLOATS)
+    yield "over-limit.rank_of_input", (means(parameter(0, ",".join("1" * 65))), FLOATS)
     image = parameter(1, "1,2,2,2", "image")
     branch = layer(2, "If", f"<then_body>{graph(parameter(0, '1'))}</then_body>")
     others = parameter(0, "1") + branch + const(3, shape="1,1,2,2")
@@ -123,7 +126,11 @@ def constants() -> Iterator[tuple[str, Files]]:
     yield "openvino-strings.short_table", strings(9, 0, 1, 3, shape="9")
     yield "openvino-strings.backwards", strings(2, 0, 2, 1)
     yield "openvino-strings.outside", strings(2, 0, 1, 4)
-    yield "unsupported-dtype.unknown", (net(const(kind="f7")), FLOATS)
+    unknown = const(0, "f7", name="w") + const(1, "f7", name="w")
+    yield "unsupported-dtype.unknown", (net(unknown), FLOATS)
+    # expat has to enlarge its table of attributes for this.
+    attributes = " ".join(f'a{i}=""' for i in range(20))
+    yield "ok.many_attributes", (net(layer(0, "ReLU", f"<data {attributes}/>")), None)
     yield "byte-length.short", (net(const(size=15)), FLOATS)
     yield "byte-length.long", (net(const(shape="3")), FLOATS)
     yield "byte-length.empty", (net(const(shape="0")), FLOATS)
@@ -199,8 +206,11 @@ def markup() -> Iterator[tuple[str, Files]]:
         "unknown-format.plist": "<!DOCTYPE plist><plist/>",
         "unknown-format.open_comment": "<!-- é",
         "unknown-format.bare": "<net>",
+        "unknown-format.empty_root": "<net/>",
+        "truncated.in_name": "<net versio",
     }.items():
         yield about, (text, None)
+    yield "truncated.in_character", (b'<net version="11">\xc3', None)
     for encoding in ("utf-16", "utf-16-be", "utf-32-le"):
         yield f"xml-feature.{encoding}", (net().encode(encoding), None)
     yield (

@@ -1,0 +1,1 @@
+<net version="11">Ã
