@@ -18,6 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/openvino.h"
+#include "base/rules/pickle.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "loaders/openvino/details.h"
@@ -102,6 +103,13 @@ absl::Status LoadWeights(LoadContext& context, const Input& input,
   if (constants.empty() && RuleOf(file.status()) == &rules::kMissingFile)
     return absl::OkStatus();
   RETURN_IF_ERROR(file.status());
+  // Older releases cut the whole path at its last dot, so that "v1.0/model"
+  // gets "v1.bin".
+  if (!absl::StrContains(own, '.')) {
+    context.findings().Add(rules::kOtherReading,
+                           "the XML has no extension, so older releases of "
+                           "OpenVINO take its weights from another file");
+  }
   RETURN_IF_ERROR(
       context.budget().Check(&Limits::max_files, 1, "the number of files"));
   Input weights;

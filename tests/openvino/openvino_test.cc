@@ -174,6 +174,12 @@ TEST(OpenVinoTest, AFolderSkipsOtherXmlAndNoIr) {
   }
 }
 
+TEST(OpenVinoTest, NeedsAnExtensionToBeSureOfItsWeights) {
+  const std::string files = Bundle(Net(Const("f32", "2", 0, 8)), "abcdefgh");
+  EXPECT_EQ(CheckString(files, {}, "model.ir").verdict, Verdict::kOk);
+  EXPECT_EQ(CheckString(files, {}, "model").verdict, Verdict::kUnchecked);
+}
+
 RC_GTEST_PROP(OpenVinoProperty, UnpackingInvertsPackingInAnyPieces, ()) {
   const openvino::ElementType& type =
       *openvino::FindElementType(*rc::gen::element("u1", "u3", "u6"));

@@ -68,7 +68,7 @@ def ordinary() -> Iterator[tuple[str, Files]]:
     yield "ok.bodies", (net(const(name="w") + branch + loop), FLOATS)
     properties = (
         '<rt_info><info name="a b" value="&lt;1&#10;"/><nncf><mode value="int4"/></nncf>'
-        '<x name="y" value="z"/><__weights_path value="m.bin"/></rt_info>'
+        '<x name="y" value="z"/></rt_info>'
         '<meta_data><MO_version value="1"/></meta_data>'
         "<quantization_parameters><config>{}</config></quantization_parameters>"
     )
@@ -138,6 +138,7 @@ def constants() -> Iterator[tuple[str, Files]]:
     yield "shape-overflow.bytes", (net(const(shape=f"{2**62}", size=0)), FLOATS)
     yield "over-limit.rank", (net(const(shape=",".join("1" * 65), size=4)), FLOATS)
     yield "truncated.weights", (PLAIN, FLOATS[:-1])
+    yield "lfs-pointer.weights", (PLAIN, b"version https://git-lfs.github.com/spec/v1\n")
     yield "missing-file.weights", (PLAIN, None)
     yield "unaccounted-bytes.gap", (net(const(offset=64)), FLOATS * 5)
     twins = [
@@ -180,6 +181,7 @@ def structure() -> Iterator[tuple[str, Files]]:
         ("unsafe-template", "simplified_chat_template", "{{ cycler.__init__.__globals__ }}"),
         ("unsafe-path", "__weights_path", "/etc/hostname"),
         ("unsafe-path", "WEIGHTS_PATH", "../other.bin"),
+        ("other-reading", "__weights_path", "other.bin"),
     ):
         yield f"{rule}.{key}", (net(rest=f'<rt_info><{key} value="{value}"/></rt_info>'), None)
     yield "over-limit.depth", (net(rest="<a>" * 1000), None)

@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/rules/openvino.h"
+#include "base/rules/pickle.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 #include "validators/chat_template.h"
@@ -93,12 +94,18 @@ void CheckProperty(const Property& property, Findings& findings) {
     NoteChatTemplate(property.value, holder(), place, findings);
     LintChatTemplate(property.value, holder(), place, findings);
   }
-  // These tell a device where to read the weights of a cached model from.
-  // OpenVINO replaces the first only if it opens a .bin file itself.
+  // These tell a device where to read the weights of a cached model from, and
+  // OpenVINO GenAI where to look for further models. OpenVINO never saves the
+  // first, and replaces it only if it opens a .bin file itself. Even a plain
+  // name is relative to the working directory, and not to the model.
   if (absl::StrContains(property.path, "__weights_path") ||
       absl::StrContains(property.path, "WEIGHTS_PATH")) {
-    if (const absl::Status path = CheckRelativePath(property.value); !path.ok())
-      findings.Add(At(Within(holder(), path), place));
+    absl::Status path = CheckRelativePath(property.value);
+    path.Update(
+        Fault(rules::kOtherReading,
+              absl::StrCat("OpenVINO may take weights from ",
+                           Quote(property.value), ", which was not checked")));
+    findings.Add(At(Within(holder(), path), place));
   }
 }
 

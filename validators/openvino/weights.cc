@@ -7,6 +7,7 @@
 #include "validators/openvino/weights.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -17,9 +18,19 @@
 #include "base/rules/openvino.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
+#include "validators/download.h"
 
 namespace tensorgate::openvino {
 namespace {
+
+// OpenVINO would take the text of a Git LFS pointer for weights. The other
+// marks of a failed download, such as zeros, may well be data.
+absl::Status CheckNotPointer(const Source& weights) {
+  std::array<uint8_t, 64> buffer;
+  ASSIGN_OR_RETURN(const ByteSpan head, weights.ReadUpTo(0, buffer));
+  const absl::Status download = CheckNotFailedDownload(head, weights.size());
+  return RuleOf(download) == &rules::kLfsPointer ? download : absl::OkStatus();
+}
 
 // OpenVINO points each constant into a mapping of the file.
 absl::Status CheckInside(const Constant& constant, uint64_t file_size) {
@@ -98,6 +109,7 @@ absl::Status ReportGaps(std::span<const Constant> constants, uint64_t file_size,
 absl::Status ValidateWeights(std::span<const Constant> constants,
                              const Source& weights, Budget& budget,
                              Findings& findings) {
+  RETURN_IF_ERROR(CheckNotPointer(weights));
   for (const Constant& constant : constants) {
     absl::Status valid = CheckInside(constant, weights.size());
     if (valid.ok() && constant.type != nullptr &&

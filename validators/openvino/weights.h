@@ -11,8 +11,8 @@
 
 namespace tensorgate::openvino {
 
-// Holds the constants against the .bin file, of which it reads only the tables
-// of strings. On success the file has the range of every constant.
+// Holds the constants against the .bin file, of which it reads only the start
+// and the tables of strings. On success it has the range of every constant.
 absl::Status ValidateWeights(std::span<const Constant> constants,
                              const Source& weights, Budget& budget,
                              Findings& findings);
