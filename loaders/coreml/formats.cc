@@ -1,32 +1,130 @@
+// The files of Core ML. A package is a folder:
+//
+//   Manifest.json                              names the two below
+//   Data/com.apple.CoreML/model.mlmodel        names its weight files
+//   Data/com.apple.CoreML/weights/weight.bin
 #include "loaders/coreml/formats.h"
 
-#include <algorithm>
-#include <optional>
+#include <string>
 
-#include "absl/strings/ascii.h"
-#include "base/cursor.h"
 #include "base/rules/common.h"
-#include "base/rules/torch.h"
-#include "loaders/archive.h"
-#include "loaders/magics.h"
-#include "loaders/members.h"
+#include "base/status_macros.h"
+#include "loaders/coreml/model_loader.h"
+#include "loaders/format_table.h"
+#include "parsers/coreml/blob_file.h"
+#include "parsers/coreml/manifest.h"
+#include "parsers/coreml/model.h"
+#include "validators/coreml/manifest.h"
 
 namespace tensorgate {
 namespace {
 
-Match MatchCoreMl(const Probe&) { return Match::kIfNamedSo; }
+constexpr std::string_view kManifestName = "Manifest.json";
 
-absl::Status Refuse(LoadContext&, const Input&) {
+// Protobuf skips fields that it does not know, so coremltools may take a file
+// that starts with anything.
+Match MatchModel(const Probe& probe) {
+  return coreml::LooksLikeModel(probe.source) ? Match::kYes : Match::kIfNamedSo;
+}
+
+absl::Status LoadLoneModel(LoadContext& context, const Input& input) {
+  return coreml::LoadModel(context, input, {});
+}
+
+// Many programs have a file of this name, so it is no extension of the format.
+// Its case does not matter, as on Apple's file systems.
+Match MatchManifest(const Probe& probe) {
+  const bool is_manifest =
+      HasExtension(probe.path, ".mlpackage/Manifest.json") ||
+      (HasExtension(probe.path, kManifestName) &&
+       coreml::MayBeManifest(probe.head, probe.source));
+  return is_manifest ? Match::kYes : Match::kNo;
+}
+
+absl::StatusOr<coreml::PackagePaths> ReadManifest(LoadContext& context,
+                                                  const Source& source) {
+  Budget& budget = context.budget();
+  RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, source.size(),
+                               "the size of the manifest"));
+  Arena arena;
+  ASSIGN_OR_RETURN(const ByteSpan text, source.Fetch(0, source.size(), arena,
+                                                     budget, "the manifest"));
+  coreml::Manifest manifest;
+  const absl::Status parsed =
+      coreml::ParseManifest(text, arena, budget, manifest);
+  RETURN_IF_ERROR(coreml::ValidateItemPaths(manifest, context.resolver(),
+                                            budget, context.findings()));
+  RETURN_IF_ERROR(parsed);
+  return coreml::FindPackagePaths(manifest);
+}
+
+absl::Status LoadPackage(LoadContext& context, const Input& input) {
+  ASSIGN_OR_RETURN(const coreml::PackagePaths paths,
+                   ReadManifest(context, *input.source));
+  if (context.findings().refusal() != nullptr) return absl::OkStatus();
+  // An archive loads its member "model.mlmodel" too, and would then have each
+  // tensor twice.
+  const bool is_listed_elsewhere =
+      context.scan().depth > 0 && HasExtensionOf(kCoreMlFormat, paths.model);
+  context.WithSibling(paths.model, [&](const Input& model) {
+    return coreml::LoadModel(context, model,
+                             {.folder = FolderPrefix(paths.model),
+                              .weights_folder = paths.weights_folder,
+                              .lists_tensors = !is_listed_elsewhere});
+  });
+  return absl::OkStatus();
+}
+
+Match MatchWeights(const Probe& probe) {
+  return coreml::LooksLikeBlobFile(probe.head) ? Match::kYes : Match::kNo;
+}
+
+// A program whose constants are all small has a file with only a header, which
+// it does not name.
+absl::Status LoadLoneWeights(LoadContext& /*context*/, const Input& input) {
+  if (input.source->size() == coreml::kBlobBlockBytes) return absl::OkStatus();
   return Fault(rules::kUnsupportedFormat,
-               "tensorgate does not read Core ML models");
+               "Core ML weights have no names or shapes, and can be read only "
+               "through the .mlmodel file that names them");
+}
+
+Match MatchCompiled(const Probe& /*probe*/) { return Match::kIfNamedSo; }
+
+absl::Status RefuseCompiled(LoadContext& /*context*/, const Input& /*input*/) {
+  return Fault(rules::kUnsupportedFormat,
+               "tensorgate does not read compiled Core ML models; check the "
+               ".mlpackage or .mlmodel, and compile that");
 }
 
 }  // namespace
 
+// The package's row comes first in the table. This one names the file in a
+// folder, so that another program's manifest hides no checkpoint beside it.
 constexpr Format kCoreMlFormat = {.name = "coreml",
                                   .extensions = ".mlmodel",
-                                  .match = MatchCoreMl,
-                                  .load = Refuse,
-                                  .is_read_by_name = true};
+                                  .match = MatchModel,
+                                  .load = LoadLoneModel,
+                                  .has_magic = false,
+                                  .parts = Parts::kRawData,
+                                  .is_read_by_name = true,
+                                  .name_in_folder = kManifestName};
+
+constexpr Format kCoreMlPackageFormat = {.name = "coreml-package",
+                                         .match = MatchManifest,
+                                         .load = LoadPackage,
+                                         .parts = Parts::kRawData};
+
+// It starts with a count, which may equal another format's magic.
+constexpr Format kCoreMlWeightsFormat = {.name = "coreml-weights",
+                                         .match = MatchWeights,
+                                         .load = LoadLoneWeights,
+                                         .has_magic = false};
+
+constexpr Format kCoreMlCompiledFormat = {
+    .name = "coreml-compiled",
+    .extensions = "coremldata.bin model.mil .espresso.net .espresso.weights",
+    .match = MatchCompiled,
+    .load = RefuseCompiled,
+    .is_read_by_name = true};
 
 }  // namespace tensorgate

@@ -1,0 +1,29 @@
+#ifndef TENSORGATE_VALIDATORS_COREML_MANIFEST_H_
+#define TENSORGATE_VALIDATORS_COREML_MANIFEST_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/findings.h"
+#include "parsers/coreml/manifest.h"
+#include "validators/resolver.h"
+
+namespace tensorgate::coreml {
+
+// The items that loaders open, relative to the package's folder.
+struct PackagePaths {
+  std::string model;
+  std::optional<std::string> weights_folder;
+};
+
+// Reports each item that lies outside the package, by its path or by a link.
+absl::Status ValidateItemPaths(const Manifest& manifest,
+                               const Resolver& resolver, Budget& budget,
+                               Findings& findings);
+
+absl::StatusOr<PackagePaths> FindPackagePaths(const Manifest& manifest);
+
+}  // namespace tensorgate::coreml
+
+#endif  // TENSORGATE_VALIDATORS_COREML_MANIFEST_H_
