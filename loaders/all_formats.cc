@@ -27,10 +27,12 @@ namespace {
 // container is open.
 // clang-format off
 constexpr const Format* kFormats[] = {
+    &kCoreMlPackageFormat,  // Goes by its name, whatever else the file is.
     &kTorchLeanFormat,
     &kGgufFormat,
     &kSafetensorsFormat,
     &kNpyFormat,
+    &kCoreMlWeightsFormat,
     &kDistributedDataFormat,
     &kZipFormat,
         &kNpzFormat,
@@ -51,6 +53,7 @@ constexpr const Format* kFormats[] = {
     &kGgmlFormat,
     &kOpenVinoFormat,
     &kCoreMlFormat,
+    &kCoreMlCompiledFormat,
     &kCaffeFormat,
     &kMnnFormat,
     &kNcnnFormat,

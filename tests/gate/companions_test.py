@@ -99,7 +99,7 @@ def test_an_ordinary_companion_is_skipped(tmp_path, name, content):
         (SITE + "a.pth", RUNS_CODE_AS_TEXT, "pickle-dangerous-global"),
         (SITE + "a.pth", b"cmine\nname\n", "pickle-global"),
         (".cache/huggingface/download/a.metadata", RUNS_CODE_AS_TEXT, "pickle-dangerous-global"),
-        ("a.mlmodel", b"\x08\x04\x12\x02\x0a\0", "unsupported-format"),
+        ("a.mlmodelc/model.mil", b"program(1.0)\n", "unsupported-format"),
         ("a.caffemodel", b"\x0a\x03net", "unsupported-format"),
         ("a.mnn", b"\x20\0\0\0\0\0\0\1", "unsupported-format"),
         ("state/_CHECKPOINT_METADATA", b'{"item_handlers": {}}', "unsupported-format"),

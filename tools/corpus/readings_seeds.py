@@ -6,7 +6,7 @@ import struct
 import zipfile
 import zlib
 
-from onnx_seeds import external, holding, inline, nested
+from onnx_seeds import external, holding, inline
 from seeds import bundle, write_seeds
 
 GETCWD = b"cos\ngetcwd\n)R."
@@ -53,7 +53,6 @@ READINGS = {
     "pickle-dangerous-global.late.z": b"\x78\x9c" + EMPTY_BLOCK * 900 + zlib.compress(GETCWD)[2:],
     "unsupported-format.old.z": b"ZF" + b"+f".ljust(19) + zlib.compress(GETCWD),
     "other-reading.archive.skops": safetensors(archive({"schema.json": b"{}"})),
-    "unsupported-format.network.mlmodel": b"\x08\x04" + nested(2, b"\x0a\0") + nested(500, b""),
     "unsupported-format.ncnn.param": b"7767517\n1 1\n",
     "unsupported-format.manifest.ocdbt": b"\x0c\xdb\x3a\x2a" + bytes(8),
 }
