@@ -52,8 +52,7 @@ absl::StatusOr<coreml::PackagePaths> ReadManifest(LoadContext& context,
   coreml::Manifest manifest;
   const absl::Status parsed =
       coreml::ParseManifest(text, arena, budget, manifest);
-  RETURN_IF_ERROR(coreml::ValidateItemPaths(manifest, context.resolver(),
-                                            budget, context.findings()));
+  coreml::ValidateItemPaths(manifest, context.findings());
   RETURN_IF_ERROR(parsed);
   return coreml::FindPackagePaths(manifest);
 }

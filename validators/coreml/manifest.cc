@@ -3,8 +3,6 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
 #include "base/rules/safetensors.h"
-#include "base/status_macros.h"
-#include "base/work.h"
 #include "tensorgate/text.h"
 #include "validators/containment.h"
 
@@ -20,20 +18,9 @@ std::string InPackage(const Manifest::Item& item) {
 // ModelPackage joins each path to the folder "Data" unchecked, and an absolute
 // one replaces it. It reads the model from there, coremltools copies the
 // weights' folder from there, and replacing an item deletes what is there.
-absl::Status ValidateItemPaths(const Manifest& manifest,
-                               const Resolver& resolver, Budget& budget,
-                               Findings& findings) {
-  RETURN_IF_ERROR(budget.Check(&Limits::max_files, manifest.items.size(),
-                               "the number of items"));
-  for (const Manifest::Item& item : manifest.items) {
-    RETURN_IF_ERROR(ChargeWork(kWorkPerRead));
-    absl::Status contained = CheckRelativePath(item.path);
-    if (contained.ok()) contained = resolver.Open(InPackage(item)).status();
-    // An item may be a folder, and Git and archives drop one that is empty.
-    if (RuleOf(contained) != &rules::kMissingFile)
-      findings.Add(At(contained, {item.offset}));
-  }
-  return absl::OkStatus();
+void ValidateItemPaths(const Manifest& manifest, Findings& findings) {
+  for (const Manifest::Item& item : manifest.items)
+    findings.Add(At(CheckRelativePath(item.path), {item.offset}));
 }
 
 absl::StatusOr<PackagePaths> FindPackagePaths(const Manifest& manifest) {

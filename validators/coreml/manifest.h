@@ -7,7 +7,6 @@
 #include "absl/status/statusor.h"
 #include "base/findings.h"
 #include "parsers/coreml/manifest.h"
-#include "validators/resolver.h"
 
 namespace tensorgate::coreml {
 
@@ -17,10 +16,9 @@ struct PackagePaths {
   std::optional<std::string> weights_folder;
 };
 
-// Reports each item that lies outside the package, by its path or by a link.
-absl::Status ValidateItemPaths(const Manifest& manifest,
-                               const Resolver& resolver, Budget& budget,
-                               Findings& findings);
+// Reports each item whose path leaves the package. An item need not exist: it
+// may be an empty folder, which Git and archives drop.
+void ValidateItemPaths(const Manifest& manifest, Findings& findings);
 
 absl::StatusOr<PackagePaths> FindPackagePaths(const Manifest& manifest);
 

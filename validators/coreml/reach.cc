@@ -1,4 +1,5 @@
-// Checks what a Core ML model names outside itself. The walk enters every
+// Checks what a Core ML model names outside itself, and that its versions and
+// keys have one meaning. The walk enters every
 // message, so a stage of a pipeline, the body of a loop and an attribute that
 // nobody expects are all held to the same rules.
 #include "validators/coreml/reach.h"
