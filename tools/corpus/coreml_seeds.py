@@ -1,7 +1,9 @@
 """Writes corpus/coreml."""
 
+import io
 import json
 import struct
+import zipfile
 
 from onnx_seeds import nested, number, packed, tag
 from seeds import bundle, write_seeds
@@ -118,6 +120,14 @@ def package(own: bytes, root: bytes = program(const("w", blob(F32, [2, 2])))) ->
     return bundle(own, {FOLDER + "model.mlmodel": root, FOLDER + WEIGHTS: FOUR})
 
 
+def zipped(files: dict[str, bytes]) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return out.getvalue()
+
+
 def feature(field: int, name: str, *kind: bytes) -> bytes:
     return nested(field, nested(1, name), nested(3, *kind))
 
@@ -169,6 +179,10 @@ MODELS = {
         program(const("b", blob(U3, [3], 192)), const("a", blob(F16, [2])), ONE),
         {WEIGHTS: weight_file((1, b"\0\x3c\0\x40", 77), (12, b"\xd1\x01", 7))},
     ),
+    "ok.odd_places": model(502, entry(4, "val", nested(3, nested(2, nested(1, PAIR))))),
+    "ok.repeated_fields": number(1, 7) * 4 + model(900),
+    "ok.kind_first": nested(900) + number(1, 7),
+    "ok.kind_between": model(900) + number(10, 1),
     "ok.functions": model(502, number(1, 1), function("a", ONE), function("b", ONE)),
     "ok.pipeline": model(
         200,
@@ -228,6 +242,7 @@ MODELS = {
     "truncated.header": beside(blob(F32, [4]), FOUR[:8]),
     "truncated.record": beside(blob(F32, [4], (1 << 64) - 1), FOUR),
     "truncated.data": beside(blob(F32, [4]), FOUR[:-1]),
+    "truncated.description": program(description=DESCRIPTION)[:40],
     "truncated.model": program(ONE)[:-3],
     "zero-filled.weights": beside(blob(F32, [4]), bytes(4096)),
     "missing-file.weights": program(const("w", blob(F32, [4]))),
@@ -255,6 +270,8 @@ MODELS = {
     "coreml-unread.no_value": program(const("w", typed(F32, [1]))),
     "unsupported-dtype.new": program(const("w", immediate(99, [], 7))),
     "unsupported-dtype.untyped": program(const("w", nested(3, nested(1)))),
+    "unsupported-dtype.untyped_blob": program(const("w", nested(5, nested(1, "@model_path/w")))),
+    "coreml-unread.wire_type": nested(1) + model(900),
     "unsupported-version.model": model(900, version=99),
     "unsupported-version.program": model(502, number(1, 2)),
     "duplicate-name.function": model(502, function("main", ONE), function("main")),
@@ -277,6 +294,7 @@ MANIFESTS = {
     "json-syntax.cut": manifest()[:-1],
     "missing-file.root": manifest(),
     "empty-file.root": package(manifest(), b""),
+    "unknown-format.list": b'\xef\xbb\xbf["itemInfoEntries"]',
     "unknown-format.foreign": b'{"name": "item\\u0041", "icons": []}',
 }
 
@@ -284,6 +302,13 @@ SEEDS = (
     {name + ".mlmodel": data for name, data in MODELS.items()}
     | {name + ".Manifest.json": data for name, data in MANIFESTS.items()}
     | {
+        "ok.package.zip": zipped(
+            {
+                "a.mlpackage/Manifest.json": manifest(),
+                f"a.mlpackage/{FOLDER}model.mlmodel": program(const("w", blob(F32, [4]))),
+                f"a.mlpackage/{FOLDER}{WEIGHTS}": FOUR,
+            }
+        ),
         "ok.empty.weight.bin": weight_file(),
         "unsupported-format.alone.weight.bin": FOUR,
         "unsupported-format.compiled.model.mil": b"program(1.0)\n{\n}\n",
