@@ -37,7 +37,7 @@ class ModelLoader {
       : context_(context), input_(input), surroundings_(surroundings) {}
 
   absl::Status Run() {
-    const absl::Status parsed =
+    absl::Status parsed =
         ParseModel(*input_.source, context_.budget(), *message_);
     const Message model(message_->root);
     if (!model) return parsed;
