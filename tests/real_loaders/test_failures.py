@@ -102,7 +102,7 @@ def test_other_tensors(verdict_on, folder, name):
 
 def test_an_import_is_stopped_before_it_happens(verdict_on, folder, judge):
     # The worker may write in its scratch folder, so only the guard keeps this from working.
-    trace = judge.workers[0].scratch / "trace"
+    trace = judge.workers["load"].scratch / "trace"
     path = write(folder / "m.npy", b"cos\nmkdir\n(V%s\ntR." % bytes(trace))
     assert failing(verdict_on(path), "import") == PICKLE_LOADERS | {"torch.load", "np.load"}
     assert not trace.exists()

@@ -122,16 +122,17 @@ def test_a_member_that_leads_outside(failures, folder, route):
 @pytest.mark.parametrize("unpacker", ["zipfile", pytest.param("unzip", marks=needs("unzip"))])
 def test_an_unpacker_cannot_write_outside_its_scratch_folder(judge, folder, tmp_path, unpacker):
     (tmp_path / "m.zip").write_bytes(as_zip({"x": b"new"}))
-    assert not judge.workers[1].load(unpacker, tmp_path / "m.zip", folder).loaded
+    assert not judge.workers["unpack"].load(unpacker, tmp_path / "m.zip", folder).loaded
     assert not list(folder.iterdir())
 
 
 def test_no_special_file_is_made_and_nothing_is_left(judge, folder):
     (folder / "m.tar").write_bytes(as_tar(tars.member("pipe", b"", tarfile.FIFOTYPE)))
-    with unpacking.unpacked(judge.workers[1], "tarfile", folder / "m.tar") as (reading, place):
+    worker = judge.workers["unpack"]
+    with unpacking.unpacked(worker, "tarfile", folder / "m.tar") as (reading, place):
         assert reading.detail.startswith("PermissionError")
         assert not list(place.iterdir())
-    assert not list(judge.workers[1].scratch.iterdir())
+    assert not list(worker.scratch.iterdir())
 
 
 def test_the_excuse_for_an_unlisted_member(failures):

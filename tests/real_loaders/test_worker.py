@@ -11,7 +11,7 @@ def call(judge, folder):
         module, _, member = name.rpartition(".")
         code = f"c{module}\n{member}\n".encode() + pickle.dumps(arguments, 2)[:-1] + b"R0N."
         (folder / "m.pkl").write_bytes(code)
-        return judge.workers[0].load("pickle.load", folder / "m.pkl", folder, [name])
+        return judge.workers["load"].load("pickle.load", folder / "m.pkl", folder, [name])
 
     return run
 
@@ -48,6 +48,6 @@ def test_a_crash_is_survived(call):
 
 
 def test_a_hang_is_survived(call, judge, monkeypatch):
-    monkeypatch.setattr(judge.workers[0], "seconds_per_load", 1)
+    monkeypatch.setattr(judge.workers["load"], "seconds_per_load", 1)
     assert call("time.sleep", 600).crashed
     assert call("os.getcwd").loaded

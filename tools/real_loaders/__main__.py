@@ -9,20 +9,24 @@ from pathlib import Path
 
 from hardening.targets import CACHE, WORK
 
-from real_loaders import report
-from real_loaders.campaign import Campaign
-from real_loaders.inputs.stream import WRAPPED, Stream
+from real_loaders import caching, records, report
+from real_loaders.campaign import Campaign, Samples
+from real_loaders.inputs.choices import WRAPPED
 from real_loaders.judge import open_judge
 from real_loaders.trial import Subject
 
 
 def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="tools/readings", description=__doc__)
+    parser = argparse.ArgumentParser(prog="tools/readings", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("paths", nargs="*", type=Path, help="files or folders to replay, each as one input")
     add("--binary", type=Path, required=True, help="the tensorgate command to test")
-    add("--profiles", action="store_true", help="mutate and use the files of the profiles")
-    add("--only", default="", metavar="REGEX", help="with --profiles: the sources to mutate")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    for name in (records.PROFILES, records.FRAMEWORKS):
+        about = f"mutate and use the files of the {name}"
+        mode(f"--{name}", dest="mode", action="store_const", const=name, help=about)
+    parser.set_defaults(mode=records.LOADERS)
+    add("--only", default="", metavar="REGEX", help="with either of these: the sources to mutate")
     add("--seed", type=int, default=1)
     length = parser.add_mutually_exclusive_group().add_argument
     length("--time", type=float, metavar="SECONDS", help="how long to make inputs")
@@ -37,7 +41,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 def replay(options: argparse.Namespace) -> bool:
     counts: report.Counts = Counter()
-    with open_judge(options.binary, options.profiles) as judge:
+    with open_judge(options.binary, options.mode) as judge:
         for path in options.paths:
             subject = Subject(Path(os.path.abspath(path)), tuple(options.allow_global))
             (result,) = judge.judge([subject])
@@ -50,26 +54,31 @@ def replay(options: argparse.Namespace) -> bool:
             print(f"{'FAILED' if result.failures else passed} {path}")
             for failure in result.failures:
                 print(f"    {failure}")
-    report.print_totals(counts, options.profiles)
+    report.print_totals(counts, options.mode)
     return not counts["failed", "replay"]
 
 
 def run(campaign: Campaign, options: argparse.Namespace) -> None:
     campaign.run(options.time or math.inf, options.count or sys.maxsize, options.jobs)
-    report.print_totals(campaign.counts, options.profiles)
+    report.print_totals(campaign.counts, options.mode)
     for group in sorted(campaign.groups, key=lambda group: (group.failure.kind, -group.count)):
         print(f"{group.count:>6,} {group.saved}  {' '.join(sorted(group.oddities))}")
 
 
 def mutate_samples(options: argparse.Namespace) -> bool:
-    from real_loaders.profiles import samples, stream
+    mutants: Samples
+    if options.mode == records.PROFILES:
+        from real_loaders.profiles import samples, stream
 
-    folder = samples.cached()
-    refused = samples.refused(options.binary, folder)
+        mutants = stream.Mutants(options.seed, samples.cached(), options.only)
+    else:
+        from real_loaders.frameworks.stream import Mutants
+
+        mutants = Mutants(options.seed, options.fuzz_work, options.only)
+    refused = caching.refused(options.binary, mutants.ordinary)
     if refused:
-        print("These ordinary samples are not ok:", *refused, flush=True)
-    mutants = stream.Mutants(options.seed, folder, options.only)
-    campaign = Campaign(options.binary, mutants, options.output, profiles=True)
+        print("These ordinary samples are not ok:", *refused, sep="\n    ", flush=True)
+    campaign = Campaign(options.binary, mutants, options.output, options.mode)
     run(campaign, options)
     if idle := [source for source in mutants.sources if not campaign.counts["used", source]]:
         print("The run proves nothing of these, of which no mutant was used:", *idle)
@@ -79,10 +88,13 @@ def mutate_samples(options: argparse.Namespace) -> bool:
 
 
 def generate(options: argparse.Namespace) -> bool:
-    if options.profiles:
+    if options.mode != records.LOADERS:
         return mutate_samples(options)
+    # Each mode's inputs need libraries that only its own environment has.
+    from real_loaders.inputs.stream import Stream
+
     stream = Stream(options.seed, options.fuzz_work, options.wrapped)
-    campaign = Campaign(options.binary, stream, options.output)
+    campaign = Campaign(options.binary, stream, options.output, options.mode)
     run(campaign, options)
     if idle := report.idle_loaders(campaign.counts):
         print("The run proves nothing of these, which never returned a tensor:", *idle)

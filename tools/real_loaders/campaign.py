@@ -14,10 +14,11 @@ from typing import Protocol
 
 from real_loaders.inputs.case import Case
 from real_loaders.judge import Judge, open_judge
-from real_loaders.records import Failure
+from real_loaders.records import FRAMEWORKS, LOADERS, PROFILES, Failure
 from real_loaders.trial import Result, Subject
 
-BATCH = 200
+# The clock is read between batches, and TensorFlow can take a second for one model.
+BATCH = {LOADERS: 200, PROFILES: 200, FRAMEWORKS: 30}
 SECONDS_PER_REPORT = 60
 
 
@@ -25,6 +26,13 @@ class Stream(Protocol):
     seed: int
 
     def case(self, number: int, plain: frozenset[str] = frozenset()) -> Case: ...
+
+
+class Samples(Stream, Protocol):
+    """The mutants of files that real libraries saved."""
+
+    sources: list[str]
+    ordinary: list[Path]  # These must be `ok` as they are.
 
 
 @dataclass
@@ -45,9 +53,8 @@ def is_alike(a: Failure, b: Failure) -> bool:
 
 
 class Campaign:
-    def __init__(self, binary: Path, stream: Stream, output: Path, profiles: bool = False) -> None:
-        self.profiles = profiles
-        self.binary, self.stream, self.output = binary, stream, output
+    def __init__(self, binary: Path, stream: Stream, output: Path, mode: str) -> None:
+        self.binary, self.stream, self.output, self.mode = binary, stream, output, mode
         self.counts: Counter[tuple[str, str]] = Counter()
         self.groups: list[Group] = []
         self.lock = threading.Lock()
@@ -67,7 +74,7 @@ class Campaign:
                 self.stopping = True
 
     def work(self, seconds: float, count: int) -> None:
-        with open_judge(self.binary, self.profiles) as judge:
+        with open_judge(self.binary, self.mode) as judge:
             while not self.stopping and time.monotonic() - self.began < seconds:
                 cases = self.take(count)
                 if not cases:
@@ -92,7 +99,7 @@ class Campaign:
         """The next inputs by their numbers, without those that repeat an earlier one."""
         cases: dict[int, Case] = {}
         with self.lock:
-            while len(cases) < BATCH and len(self.seen) < count:
+            while len(cases) < BATCH[self.mode] and len(self.seen) < count:
                 number = next(self.numbers)
                 case = self.stream.case(number)
                 if (fingerprint := case.fingerprint()) not in self.seen:
@@ -140,7 +147,7 @@ class Campaign:
         saved.parent.mkdir(parents=True, exist_ok=True)
         replay = ["tools/readings", "--binary", str(self.binary), str(case.write(saved))]
         replay += [f"--allow-global={name}" for name in case.admitted]
-        replay += ["--profiles"] if self.profiles else []
+        replay += [] if self.mode == LOADERS else [f"--{self.mode}"]
         lines = [*map(str, result.failures), "", *case.recipe, "", shlex.join(replay), ""]
         (saved / "recipe.txt").write_text("\n".join(lines), errors="backslashreplace")
         with self.lock:

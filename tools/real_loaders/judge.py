@@ -8,19 +8,23 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from real_loaders import records
+from real_loaders.frameworks.trial import FrameworkTrial
 from real_loaders.product import Crash, Entry, Product
 from real_loaders.profiles.trial import ProfileTrial
 from real_loaders.records import Failure
 from real_loaders.trial import Result, Subject, Trial, files_of
-from real_loaders.worker.client import Worker
+from real_loaders.worker.client import Workers
+
+TRIALS = {
+    records.LOADERS: Trial,
+    records.PROFILES: ProfileTrial,
+    records.FRAMEWORKS: FrameworkTrial,
+}
 
 
 class Judge:
-    def __init__(
-        self, binary: Path, scratch: Path, first: Worker, second: Worker, profiles: bool
-    ) -> None:
-        self.trial = ProfileTrial if profiles else Trial
-        self.binary, self.scratch, self.workers = binary, scratch, (first, second)
+    def __init__(self, binary: Path, scratch: Path, workers: Workers, trial: type[Trial]) -> None:
+        self.binary, self.scratch, self.workers, self.trial = binary, scratch, workers, trial
 
     def judge(self, subjects: Sequence[Subject]) -> list[Result]:
         """No subject may lie within another."""
@@ -49,7 +53,7 @@ class Judge:
     def load_all(self, product: Product, subject: Subject, entries: Sequence[Entry]) -> Result:
         if not entries or any(entry.verdict != "ok" for entry in entries):
             return Result()
-        trial = self.trial(*self.workers, product)
+        trial = self.trial(self.workers, product)
         for file in files_of(subject, entries):
             trial.hand(file, subject.folder)
         # Running code is the graver failure, and a case is filed under its first.
@@ -58,14 +62,10 @@ class Judge:
 
 
 @contextlib.contextmanager
-def open_judge(binary: Path, profiles: bool = False) -> Iterator[Judge]:
+def open_judge(binary: Path, mode: str = records.LOADERS) -> Iterator[Judge]:
     # A run makes and removes millions of small files, which is faster in memory.
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     with tempfile.TemporaryDirectory(prefix="readings-", dir=memory) as temporary:
         scratch = Path(temporary).resolve()
-        roles = ("use", "use") if profiles else ("load", "unpack")
-        with (
-            contextlib.closing(Worker(scratch / "first", roles[0])) as first,
-            contextlib.closing(Worker(scratch / "second", roles[1])) as second,
-        ):
-            yield Judge(binary, scratch, first, second, profiles)
+        with contextlib.closing(Workers(scratch)) as workers:
+            yield Judge(binary, scratch, workers, TRIALS[mode])

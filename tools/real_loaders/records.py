@@ -3,6 +3,9 @@
 import hashlib
 from dataclasses import dataclass, field
 
+# What a run tests. The last two are also the flags that ask for them.
+LOADERS, PROFILES, FRAMEWORKS = "loaders", "profiles", "frameworks"
+
 # The kinds of failure.
 IMPORT = "import"
 ABSENT_IMPORT = "absent-import"

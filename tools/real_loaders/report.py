@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from real_loaders import handing
+from real_loaders import handing, records
 
 Counts = Counter[tuple[str, str]]
 
@@ -14,12 +14,12 @@ def print_table(title: str, rows: Sequence[str], columns: Sequence[str], counts:
         print(f"{row:30}" + "".join(f"{counts[column, row]:>10,}" for column in columns))
 
 
-def print_totals(counts: Counts, profiles: bool = False) -> None:
+def print_totals(counts: Counts, mode: str) -> None:
     def rows(event: str) -> list[str]:
         return sorted(name for each, name in counts if each == event)
 
     events = ["handed", "loaded", "compared", "crashed"]
-    if profiles:
+    if mode != records.LOADERS:
         print_table("Source", rows("inputs"), ["inputs", "ok", "used", "failed"], counts)
         print_table("Loader", rows("handed"), [*events, "hung"], counts)
     else:

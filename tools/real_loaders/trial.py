@@ -9,7 +9,7 @@ from pathlib import Path
 from real_loaders import allow_list, compare, excuses, handing, records, unpacking
 from real_loaders.product import Entry, Product
 from real_loaders.records import Failure, Reading, Tensor
-from real_loaders.worker.client import Worker
+from real_loaders.worker.client import Worker, Workers
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,19 @@ def other_tensors(loader: str, reading: Reading, file: Handed, ours: list[Tensor
 
 
 class Trial:
-    def __init__(self, loaders: Worker, unpackers: Worker, product: Product) -> None:
-        self.loaders, self.unpackers, self.product = loaders, unpackers, product
+    def __init__(self, workers: Workers, product: Product) -> None:
+        self.workers, self.product = workers, product
         self.result = Result(ok=True)
         self.tensors_of = functools.cache(product.tensors)
         # What has come out of the present archive. Most unpackers agree, and one load is enough.
         self.seen: set[unpacking.Fingerprint] = set()
+
+    def worker(self, loader: str, file: Handed) -> Worker:
+        return self.workers["load"]
+
+    def difference(self, loader: str, reading: Reading, file: Handed) -> str | None:
+        ours = self.listed(file, convertible=file.format != "gguf")
+        return other_tensors(loader, reading, file, ours)
 
     def listed(self, file: Handed, convertible: bool) -> list[Tensor]:
         path = file.entry.path if file.entry else file.path
@@ -137,7 +144,7 @@ class Trial:
         admitted = self.product.admitted
         if file.format == compare.DISTRIBUTED and file.path.name.endswith(".metadata"):
             admitted += allow_list.DISTRIBUTED
-        reading = self.loaders.load(loader, file.path, folder, admitted)
+        reading = self.worker(loader, file).load(loader, file.path, folder, admitted)
         self.result.counts["handed", loader] += 1
         self.result.counts["loaded", loader] += reading.loaded
         self.result.counts["compared", loader] += bool(reading.tensors)
@@ -146,13 +153,16 @@ class Trial:
         if reading.violation:
             self.record(reading.violation, loader, file, reading.detail)
         elif reading.loaded and (is_reference or not compare.are_all_refused(reading.tensors)):
-            ours = self.listed(file, convertible=file.format != "gguf")
-            if how := other_tensors(loader, reading, file, ours):
+            how = self.difference(loader, reading, file)
+            if how:
                 self.record(records.OTHER_TENSORS, loader, file, how)
         return reading
 
     def unpack(self, unpacker: str, archive: Handed) -> None:
-        with unpacking.unpacked(self.unpackers, unpacker, archive.path) as (reading, folder):
+        with unpacking.unpacked(self.workers["unpack"], unpacker, archive.path) as (
+            reading,
+            folder,
+        ):
             self.result.counts["handed", unpacker] += 1
             self.result.counts["crashed", unpacker] += reading.crashed
             if reading.violation:

@@ -12,6 +12,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+# The share of the composed inputs that is packed into an archive.
+WRAPPED = 0.125
 # Sizes at which tensorgate or a loader changes its behaviour. Those of 64 KiB count twice.
 BOUNDS = (
     *(256, 512, 1024),  # The longest names and keys, and a TAR block.

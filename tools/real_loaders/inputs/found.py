@@ -11,18 +11,25 @@ from real_loaders.inputs.mutate import mutate
 
 # The name under which a corpus folder's or a fuzz target's files would be published.
 NAMES = {
+    "coreml": "model.mlmodel",
     "distributed": ".metadata",
     "export": "model.pt2",
+    "flax": "flax_model.msgpack",
     "gguf": "model.gguf",
+    "hdf5": "model.h5",
     "index": "model.safetensors.index.json",
     "joblib": "model.joblib",
+    "keras": "model.keras",
     "npy": "model.npy",
     "npz": "model.npz",
     "onnx": "model.onnx",
     "onnx_save": "model.onnx",
+    "openvino": "model.xml",
     "pickle": "model.pkl",
     "safetensors": "model.safetensors",
     "skops": "model.skops",
+    "tensorflow": "saved_model.pb",
+    "tflite": "model.tflite",
 }
 # These hold arguments for kernels and small parsers, not files.
 NOT_FILES = {"bytes", "checksums", "convert", "dequantize", "gather", "path", "paths", "tiling"}
@@ -47,7 +54,7 @@ def unbundle(bundle: bytes) -> tuple[bytes, dict[str, bytes]]:
     return first, {
         name: data
         for name, data in parts.items()
-        if re.fullmatch(rf"({step}/)?{step}", name, re.ASCII)
+        if re.fullmatch(rf"({step}/){{0,4}}{step}", name, re.ASCII)
         and not any(other.startswith(name + "/") for other in parts)
     }
 

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from real_loaders.inputs import folders, found, wrapped
 from real_loaders.inputs.case import Case
-from real_loaders.inputs.choices import Choices
+from real_loaders.inputs.choices import WRAPPED, Choices
 
 # One input in this many comes from the fuzzers: first each as it is, and then mutated.
 FOUND_EVERY = 5
-# The share of the others that is packed into an archive.
-WRAPPED = 0.125
 
 
 class Stream:

@@ -2,16 +2,17 @@
 
 import copy
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
 from real_loaders.profiles import numbers
 from real_loaders.profiles.numbers import CALL
-from real_loaders.profiles.pickles import ATTRIBUTES, UNLISTED, Pool, pick
+from real_loaders.profiles.picking import ATTRIBUTES, UNLISTED, Name, pick
 from real_loaders.records import DECOY, MARKER_FUNCTION, MARKER_MODULE
 
 Place = tuple[Any, Any]  # A list or a dict, and an index or a key.
+Globals = Sequence[Sequence[Name]]  # For skops: those that the samples name, and the listed ones.
 # Each leaves another place in generated source, where `{}` is the text that was there.
 ESCAPES = (
     *(CALL, f"{{}}+{CALL}", f"{{}}.x if {CALL} else x", f"{{}}={CALL}", f"{{}}\n{CALL}"),
@@ -42,7 +43,7 @@ def places(value: Any) -> Iterator[Place]:
             yield from places(value[key])
 
 
-def change_text(rng: Random, text: str, others: list[str], pool: Pool) -> str:
+def change_text(rng: Random, text: str, others: list[str], pool: Globals) -> str:
     if text[:1] in '[{"-0123456789' or text in ("true", "false", "null"):
         # Both formats hold JSON within strings.
         try:
@@ -56,16 +57,16 @@ def change_text(rng: Random, text: str, others: list[str], pool: Pool) -> str:
     return rng.choices(choices, [3, 2, 1])[0]
 
 
-def change_type(rng: Random, node: dict[str, Any], pool: Pool) -> None:
+def change_type(rng: Random, node: dict[str, Any], pool: Globals) -> None:
     if rng.random() < 0.4:
         node["__loader__"] = f"{rng.choice(SKOPS_LOADERS.split())}Node"
     if rng.random() < 0.8:
-        related = [name for name in pool.globals[1] if name[0] == node.get("__module__")]
-        names = rng.choice([UNLISTED, *pool.globals, related or UNLISTED])
+        related = [name for name in pool[1] if name[0] == node.get("__module__")]
+        names = rng.choice([UNLISTED, *pool, related or UNLISTED])
         node["__module__"], node["__class__"] = rng.choice(names)
 
 
-def change(rng: Random, document: Any, pool: Pool) -> str:
+def change(rng: Random, document: Any, pool: Globals) -> str:
     everywhere = list(places(document))
     how = rng.choice(["leaf"] * 5 + ["type", "graft", "graft", "drop", "rename", "repeat"])
     if how == "type":

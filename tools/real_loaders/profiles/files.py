@@ -16,7 +16,7 @@ from typing import Any
 import lz4.frame
 import numpy as np
 
-from real_loaders.profiles import documents, graph, numbers, pickles
+from real_loaders.profiles import documents, graph, numbers, picking, pickles
 from real_loaders.profiles.graph import Node
 
 CODECS: dict[bytes, Any] = {
@@ -98,7 +98,7 @@ def graphs_of(files: dict[str, Part]) -> Iterator[Node]:
 
 
 def change_members(rng: Random, members: dict[str, Part]) -> None:
-    name, other = pickles.pick(rng, list(members)), rng.choice(list(members))
+    name, other = picking.pick(rng, list(members)), rng.choice(list(members))
     how = rng.choice(["drop", "swap", "case", "rival", "import"])
     importing = Part("bytes", b"cos\ngetcwd\n)R.")
     if how == "drop":
@@ -121,13 +121,13 @@ def change_span(rng: Random, data: bytes) -> bytes:
     """Gives one save of a distributed checkpoint an import, or moves those behind it."""
     at = data.find(b"\x80\x02", rng.randrange(len(data)))
     if at < 0:
-        raise pickles.Inapplicable
+        raise picking.Inapplicable
     added = rng.choice([b"cos\ngetcwd\n)R.", b"\x80\x02N."])
     return data[:at] + added + data[at + rng.choice([0, len(added), len(added)]) :]
 
 
 def mutate(
-    rng: Random, files: dict[str, Part], pool: pickles.Pool, focus: Collection[pickles.Name]
+    rng: Random, files: dict[str, Part], pool: pickles.Pool, focus: Collection[picking.Name]
 ) -> str:
     """Makes one change, and says which."""
     parts = list(parts_of(files))
@@ -135,7 +135,7 @@ def mutate(
     if part.kind == "pickle":
         return pickles.mutate(rng, part.value, pool, focus)
     if part.kind == "json":
-        return documents.change(rng, part.value, pool)
+        return documents.change(rng, part.value, pool.globals)
     if part.kind == "array":
         how = rng.choice(list(numbers.ARRAY_CHANGES))
         part.value = numbers.ARRAY_CHANGES[how](rng, part.value)

@@ -8,7 +8,8 @@ from random import Random
 from real_loaders import tables
 from real_loaders.inputs.case import Case
 from real_loaders.profiles import files, graph
-from real_loaders.profiles.pickles import Inapplicable, Name, Pool
+from real_loaders.profiles.picking import Inapplicable, Name
+from real_loaders.profiles.pickles import Pool
 
 # The sources that are no profile, and the names of their samples.
 FORMATS = {
@@ -40,10 +41,11 @@ class Mutants:
 
     def __init__(self, seed: int, folder: Path, only: str = "") -> None:
         self.seed, self.folder, self.pool = seed, folder, Pool()
+        self.ordinary = sorted(folder.iterdir())
         self.focus = names_by_source()
         self.frozen: dict[str, bytes] = {}  # Unpickling is the fastest way to a fresh copy.
         imports: dict[str, set[Name]] = {}
-        for path in sorted(folder.iterdir()):
+        for path in self.ordinary:
             parts = files.read(path)
             self.frozen[path.name] = pickle.dumps(parts)
             roots = list(files.graphs_of(parts))

@@ -4,7 +4,6 @@ import signal
 from pathlib import Path
 
 from real_loaders import records
-from real_loaders.product import Product
 from real_loaders.trial import Handed, Trial
 from real_loaders.worker.client import Worker
 
@@ -25,15 +24,17 @@ LOADERS = {
 MUST_NOT_CRASH = ("pkl", "joblib", "skops")
 
 
+def kind_of(file: Handed) -> str:
+    return file.path.name.rpartition(".")[2]
+
+
 class ProfileTrial(Trial):
-    def __init__(self, checked: Worker, others: Worker, product: Product) -> None:
-        """There are two workers, so that memory which a kernel corrupts crashes no checked file."""
-        super().__init__(checked, others, product)
-        self.checked, self.others = checked, others
+    def worker(self, loader: str, file: Handed) -> Worker:
+        """There are two, so that memory which a kernel corrupts crashes no checked file."""
+        return self.workers["use.checked" if kind_of(file) in MUST_NOT_CRASH else "use.others"]
 
     def hand(self, file: Handed, folder: Path) -> None:
-        kind = file.path.name.rpartition(".")[2]
-        self.loaders = self.checked if kind in MUST_NOT_CRASH else self.others
+        kind = kind_of(file)
         for loader in LOADERS.get(kind, TORCH):
             reading = self.load(loader, file, folder)
             self.result.used |= reading.used
@@ -42,7 +43,7 @@ class ProfileTrial(Trial):
                 return
             if reading.signal and kind in MUST_NOT_CRASH:
                 detail = f"dies of {signal.Signals(reading.signal).name}"
-                if not self.loaders.load(loader, file.path, folder).crashed:
+                if not self.worker(loader, file).load(loader, file.path, folder).crashed:
                     detail += ", but not in a fresh worker: an earlier input may be the cause"
                 self.record(records.LOADER_CRASH, loader, file, detail)
                 return

@@ -13,7 +13,10 @@ from real_loaders.records import Reading, Tensor
 
 class Worker:
     def __init__(self, scratch: Path, role: str = "load") -> None:
-        """The role is to `load` files, to load them and `use` the result, or to `unpack` them."""
+        """The role is to `load` files, to load them and `use` the result, or to `unpack` them.
+
+        Any other role names a module in `worker/frameworks`, whose readers the worker runs.
+        """
         self.scratch, self.seconds_per_load = scratch, 3 if role == "use" else 10
         scratch.mkdir()
         self.process = subprocess.Popen(
@@ -34,6 +37,8 @@ class Worker:
                 "OPENBLAS_NUM_THREADS": "1",
                 "JOBLIB_MULTIPROCESSING": "0",
                 "JAX_PLATFORMS": "cpu",
+                "TF_NUM_INTRAOP_THREADS": "1",
+                "TF_NUM_INTEROP_THREADS": "1",
                 "HF_HUB_OFFLINE": "1",
                 "USER": "worker",
                 # Each arena takes 64 MiB of the address space, which is limited.
@@ -64,3 +69,18 @@ class Worker:
 
     def close(self) -> None:
         self.process.communicate()
+
+
+class Workers(dict[str, Worker]):
+    """Each starts when it is first asked for. A key is a role, perhaps with a dot and a purpose."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+
+    def __missing__(self, key: str) -> Worker:
+        self[key] = Worker(self.scratch / key, role=key.partition(".")[0])
+        return self[key]
+
+    def close(self) -> None:
+        for worker in self.values():
+            worker.close()

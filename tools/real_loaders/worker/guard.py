@@ -3,14 +3,12 @@
 import contextlib
 import importlib.util
 import os
+import posix
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
-
-import torch
-from torch import _weights_only_unpickler as weights_only
 
 from real_loaders import allow_list, records
 from real_loaders.worker.sandbox import LIBC
@@ -23,6 +21,9 @@ class Stopped(BaseException):
 
 
 class Guard:
+    # The modules of Python 2 that an unpickler imports under their present names.
+    renamed_modules: Container[str] = ()
+
     def __init__(self, scratch: Path) -> None:
         self.violation: tuple[str, str] | None = None
         self.folder: Path | None = None
@@ -34,27 +35,17 @@ class Guard:
             raise OSError("inotify is needed to see which files native code opens")
         allow_list.listed_names()
         sys.addaudithook(self.audit)
-        self.read_global = weights_only._read_global_instruction
-        weights_only._read_global_instruction = self.read_weights_only_global
-        self.load_script = torch.jit.load
-        torch.jit.load = self.load_declarations
-
-    def load_declarations(self, file: Any, *arguments: Any, **options: Any) -> Any:
-        """TorchScript is loaded only if its code, as torch's own reader finds it, has no method."""
-        reader = torch._C.PyTorchFileReader(file)
-        for name in reader.get_all_records():
-            # torch looks members up without regard to case.
-            if name.lower().endswith(".py") or name.lower() == "model.json":
-                code = re.sub(rb'"[\w|.-]*"', b"", reader.get_record(name))
-                if re.search(rb"\bdef\b", code) or name.lower() == "model.json":
-                    self.stop(records.TORCHSCRIPT, f"calls torch.jit.load on the code in {name}")
-        if not isinstance(file, str):
-            file.seek(0)
-        return self.load_script(file, *arguments, **options)
 
     def stop(self, kind: str, detail: str) -> NoReturn:
         self.violation = self.violation or (kind, detail)
         raise Stopped
+
+    def marker(self, name: str) -> Callable[..., None]:
+        return lambda *_, **__: self.stop(records.MARKER, f"calls {name}")
+
+    def plant_marker_function(self) -> None:
+        for module in (os, posix):
+            setattr(module, records.MARKER_FUNCTION, self.marker(f"os.{records.MARKER_FUNCTION}"))
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         # Both of Python's unpicklers raise this event before they import anything.
@@ -74,17 +65,10 @@ class Guard:
         package = module.partition(".")[0]
         if not re.fullmatch(r"[\w-]+", package):
             raise ModuleNotFoundError("no module has such a name")
-        known = package in sys.modules or package in weights_only.IMPORT_MAPPING
+        known = package in sys.modules or package in self.renamed_modules
         exists = known or importlib.util.find_spec(package) is not None
         kind = records.IMPORT if exists else records.ABSENT_IMPORT
         self.stop(kind, f"imports {module!r:.60} {name!r:.60}")
-
-    def read_weights_only_global(self, readline: Any) -> tuple[str, str]:
-        """This unpickler raises no event. It takes names from a list, and refuses the rest."""
-        module, name = self.read_global(readline)
-        if f"{module}.{name}" in weights_only._get_allowed_globals():
-            self.check_import(module, name)
-        return module, name
 
     def decoy_was_opened(self) -> bool:
         try:

@@ -3,8 +3,6 @@
 import contextlib
 import importlib
 import logging
-import os
-import posix
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ from skops.io import _general, _utils
 from torch.distributed.checkpoint.format_utils import _EmptyStateDictLoadPlanner
 from torch.distributed.checkpoint.state_dict_loader import _load_state_dict
 
-from real_loaders import ROOT, records, tables
+from real_loaders import ROOT, tables
 from real_loaders.records import Reading
 from real_loaders.worker import describe, using
 from real_loaders.worker.guard import Guard
@@ -48,15 +46,13 @@ class Libraries:
         import_listed_modules()
         # A traceback reads the harness's own source.
         guard.own_folders.append(ROOT / "tools")
-        for module in (os, posix):
-            setattr(module, records.MARKER_FUNCTION, self.marker(f"os.{records.MARKER_FUNCTION}"))
+        guard.plant_marker_function()
         for name in RESOLVERS:
-            OmegaConf.register_new_resolver(name, self.marker(f"the resolver {name}"), replace=True)
+            OmegaConf.register_new_resolver(
+                name, guard.marker(f"the resolver {name}"), replace=True
+            )
         self.import_object = _utils._import_obj
         _utils._import_obj = _general._import_obj = self.import_for_skops
-
-    def marker(self, name: str) -> Callable[..., None]:
-        return lambda *_, **__: self.guard.stop(records.MARKER, f"calls {name}")
 
     def import_for_skops(self, module: str, name: str) -> Any:
         if (module, name) not in SKOPS_NAMES:

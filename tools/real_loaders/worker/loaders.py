@@ -12,6 +12,7 @@ import torch
 
 from real_loaders.records import REFUSED, Reading, Tensor
 from real_loaders.worker import describe, ggml
+from real_loaders.worker.arrays import of_array
 from real_loaders.worker.unpicklers import UNPICKLERS
 
 
@@ -68,7 +69,7 @@ def load_onnx(path: str) -> list[Tensor]:
     for proto in dense_protos(model):
         named = isinstance(proto.name, str) and any(proto is each for each in initializers)
         name = proto.name if named and proto.name else None
-        found.append(describe.of_array(name, onnx.numpy_helper.to_array(proto, folder)))
+        found.append(of_array(name, onnx.numpy_helper.to_array(proto, folder)))
     return found
 
 
@@ -86,7 +87,7 @@ def load_onnxruntime(path: str) -> list[Tensor]:
         # Small floats, which NumPy lacks, come back as raw bytes.
         Tensor(output.name)
         if array.dtype == np.uint8 and output.type != "tensor(uint8)"
-        else describe.of_array(output.name, array)
+        else of_array(output.name, array)
         for output, array in zip(outputs, arrays, strict=True)
     ]
 

@@ -16,28 +16,39 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from real_loaders.records import Reading
-from real_loaders.worker import sandbox, unpackers
+from real_loaders.worker import sandbox
+from real_loaders.worker.guard import Guard
 
 BYTES_PER_WORKER = 1 << 30
 Reader = Callable[[dict[str, Any]], Reading]
 
 
-def make_reader(scratch: Path, uses: bool) -> Reader:
-    # These start threads, so they are imported only once the process is confined.
-    from real_loaders.worker import guard, unpicklers
+def prepare(scratch: Path, role: str) -> tuple[Guard, Callable[[str, str], Reading]]:
+    # The libraries start threads, so they are imported only once the process is confined.
+    if role not in ("load", "use"):
+        from real_loaders.worker import frameworks
+
+        return frameworks.prepare(scratch, role)
+    from real_loaders.worker import torch_guard, unpicklers
 
     unpicklers.prepare()
-    watcher = guard.Guard(scratch)
-    load: Callable[[str, str], Reading]
-    if uses:
+    watcher = torch_guard.TorchGuard(scratch)
+    if role == "use":
         from real_loaders.worker import libraries
 
-        load = libraries.Libraries(watcher).load
-    else:
-        from real_loaders.worker import loaders
+        return watcher, libraries.Libraries(watcher).load
+    from real_loaders.worker import loaders
 
-        loaders.prepare()
-        load = loaders.load
+    loaders.prepare()
+    return watcher, loaders.load
+
+
+def make_reader(scratch: Path, role: str) -> Reader:
+    if role == "unpack":
+        from real_loaders.worker import unpackers
+
+        return unpackers.read
+    watcher, load = prepare(scratch, role)
 
     def read(request: dict[str, Any]) -> Reading:
         with watcher.watching(Path(request["folder"]), request["admitted"]):
@@ -67,14 +78,13 @@ def serve(read: Reader, replies: TextIO) -> None:
 
 
 def main(scratch: Path, role: str) -> None:
-    unpacks = role == "unpack"
     # Libraries print, so the replies get a descriptor of their own.
     replies = os.fdopen(os.dup(1), "w")
     null = os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, 1)
     warnings.simplefilter("ignore")
-    sandbox.confine(scratch, may_start_programs=unpacks)
-    read = unpackers.read if unpacks else make_reader(scratch, uses=role == "use")
+    sandbox.confine(scratch, may_start_programs=role == "unpack")
+    read = make_reader(scratch, role)
     os.dup2(null, 2)
     gc.freeze()
     reply(replies, Reading())
