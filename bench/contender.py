@@ -137,6 +137,12 @@ def our_torch_load(path: str, _output: str, threads: int) -> Work:
     return lambda: tensorgate.torch.load(path, threads=threads)
 
 
+def our_open(path: str, _output: str, _threads: int) -> Work:
+    import tensorgate
+
+    return lambda: {name: tensor.shape for name, tensor in tensorgate.open(path).items()}
+
+
 def our_numpy_load(path: str, _output: str, threads: int) -> Work:
     import numpy  # noqa: F401
     import tensorgate.numpy
@@ -150,8 +156,7 @@ def our_inspect(path: str, _output: str, _threads: int) -> Work:
     return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 
-def main(job: str, path: str, output: str, threads: str = "1") -> None:
-    work = globals()[job](path, output, int(threads))
+def time_on_request(work: Work) -> None:
     for _ in sys.stdin:
         start = time.perf_counter()
         result = work()
@@ -160,6 +165,10 @@ def main(job: str, path: str, output: str, threads: str = "1") -> None:
         # The next run must not find its memory ready, as a real one would not.
         ctypes.CDLL(None).malloc_trim(0)
         print(seconds, flush=True)
+
+
+def main(job: str, path: str, output: str, threads: str = "1") -> None:
+    time_on_request(globals()[job](path, output, int(threads)))
 
 
 if __name__ == "__main__":
