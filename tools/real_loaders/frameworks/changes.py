@@ -110,6 +110,8 @@ def change_hdf5(rng: Random, data: bytes) -> Changed:
             if how in ("partly_written", "compressed"):
                 dataset[:2] = array[:2]
         elif how == "attribute":
+            if getattr(file[target], "is_virtual", False):
+                raise Inapplicable  # It would record the time, so no seed would fix the mutant.
             file[target].attrs["dtype"] = rng.choice(["bfloat16", array, h5py.Empty("f4")])
         else:
             text, change = keras_json.change(rng, file.attrs[how].encode())

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from real_loaders import compare
-from real_loaders.records import Reading
+from real_loaders.records import Reading, Tensor
 from real_loaders.trial import Handed, Trial
 from real_loaders.worker.client import Worker
 
@@ -17,6 +17,7 @@ class Seat(NamedTuple):
     is_whole: bool = False  # Whether it must return every tensor that tensorgate lists.
 
 
+NARROW = ("I2", "I4", "U4")
 KERAS = r"\.keras|(?<!\.weights)\.h(df)?5"
 SEATS = {
     "flax": Seat("flax", r"\.msgpack", is_whole=True),
@@ -50,6 +51,13 @@ class FrameworkTrial(Trial):
         else:
             ours = self.listed(file, convertible=True)
         is_all = entry is not None and entry.path == file.path
+        if loader == "litert":
+            # It widens the narrow integers, and leaves the buffers in other files to its host.
+            ours = [
+                Tensor(each.name, shape=each.shape) if each.dtype in NARROW else each
+                for each in ours
+            ]
+            is_all &= not (entry and entry.parts)
         return compare.difference(ours, reading.tensors, SEATS[loader].is_whole and is_all)
 
     def hand(self, file: Handed, folder: Path) -> None:

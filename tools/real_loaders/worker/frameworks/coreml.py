@@ -43,13 +43,16 @@ def read(path: Path) -> Reading:
     is_package = path.name == "Manifest.json"
     spec = ct.utils.load_spec(str(path.parent if is_package else path))
     weights = ct.utils._try_get_weights_dir_path(str(path.parent)) if is_package else None
+    # Where there are several functions or models, tensorgate puts the place before each name.
+    is_named = len(spec.mlProgram.functions) == 1
     tensors = []
     for each in messages(spec):
         if each.DESCRIPTOR.name == "Operation" and each.type == "const" and each.outputs:
             value = each.attributes["val"]
             blob = Path(value.blobFileValue.fileName.replace("@model_path", str(path.parent)))
+            name = each.outputs[0].name if is_named else None
             with contextlib.suppress(Exception):
-                tensors.append(of_value(each.outputs[0].name, value, weights or str(blob.parent)))
+                tensors.append(of_value(name, value, weights or str(blob.parent)))
         elif each.DESCRIPTOR.name == "WeightParams" and each.floatValue:
             # The shape follows from the layer's other fields.
             tensors.append(of_array(None, np.array(each.floatValue, np.float32)))

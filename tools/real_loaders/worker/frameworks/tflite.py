@@ -39,6 +39,7 @@ def interpret(guard: Guard, path: Path) -> Reading:
         if (name := native.NodeName(index)).removeprefix("Flex") in UNLISTED_OPERATIONS:
             guard.stop(records.MARKER, f"asks for {name}")
     tensors = [each for at in range(native.NumSubgraphs()) for each in constants(native, at)]
+    del native  # The interpreter does not run while anything else refers to it.
     reading = Reading(loaded=True, tensors=tensors)
     with trying(guard):
         interpreter.allocate_tensors()
