@@ -2,6 +2,7 @@
 
 import re
 import signal
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,15 @@ SEATS = {
 }
 
 
+def is_plain_hdf5(path: Path) -> bool:
+    """Keras refuses a file without this attribute at once, so it need not be imported for one."""
+    return (
+        path.suffix in (".h5", ".hdf5")
+        and b"model_config" not in path.read_bytes()
+        and not zipfile.is_zipfile(path)
+    )
+
+
 class FrameworkTrial(Trial):
     def worker(self, loader: str, file: Handed) -> Worker:
         return self.workers[SEATS[loader].role]
@@ -62,6 +72,8 @@ class FrameworkTrial(Trial):
 
     def hand(self, file: Handed, folder: Path) -> None:
         for loader, seat in SEATS.items():
+            if seat.role == "keras" and is_plain_hdf5(file.path):
+                continue
             if re.search(rf"({seat.names})\Z", str(file.path)):
                 reading = self.load(loader, file, folder)
                 self.result.used |= reading.used
