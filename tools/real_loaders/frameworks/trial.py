@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from real_loaders import compare
+from real_loaders import compare, unpacking
 from real_loaders.records import Reading, Tensor
 from real_loaders.trial import Handed, Trial
 from real_loaders.worker.client import Worker
@@ -18,6 +18,7 @@ class Seat(NamedTuple):
     is_whole: bool = False  # Whether it must return every tensor that tensorgate lists.
 
 
+WEIGHTS = "model.weights.h5"
 NARROW = ("I2", "I4", "U4")
 KERAS = r"\.keras|(?<!\.weights)\.h(df)?5"
 SEATS = {
@@ -61,6 +62,10 @@ class FrameworkTrial(Trial):
         else:
             ours = self.listed(file, convertible=True)
         is_all = entry is not None and entry.path == file.path
+        if file.path.suffix == ".keras":
+            # Where an archive holds other models too, each name starts with its member's.
+            own = [each for each in ours if (each.name or "").startswith(f"{WEIGHTS}/")]
+            ours = unpacking.of_member(own, Path(WEIGHTS)) or ours
         if loader == "litert":
             # It widens the narrow integers, and leaves the buffers in other files to its host.
             ours = [
