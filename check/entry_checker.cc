@@ -1,7 +1,6 @@
 #include "check/entry_checker.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -26,11 +25,7 @@ namespace tensorgate {
 namespace {
 
 bool MayHaveParts(const OpenedFile& file) {
-  std::array<uint8_t, Probe::kHeadBytes> buffer;
-  const ByteSpan head = file.source->ReadUpTo(0, buffer).value_or(ByteSpan());
-  const Format* format =
-      head.empty() ? nullptr
-                   : DetectFormat({head, *file.source, file.path}, file.path);
+  const Format* format = DetectFormatOf(file);
   return format != nullptr && format->parts != Parts::kNone;
 }
 

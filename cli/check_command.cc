@@ -15,8 +15,9 @@ namespace {
 
 bool IsCuredByAdmitting(const Finding& finding) {
   constexpr std::string_view kRules[] = {
-      "pickle-global", "pickle-misuse",       "program-code",
-      "keras-code",    "keras-custom-object", "tensorflow-operator"};
+      "pickle-global",   "pickle-misuse",       "program-code",
+      "keras-code",      "keras-custom-object", "tensorflow-operator",
+      "coreml-operator", "coreml-custom-class"};
   return std::ranges::count(kRules, finding.rule->id) > 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -103,16 +104,30 @@ absl::Status LoadByContent(LoadContext& context, const Input& input,
   return RunLoader(detected, context, input);
 }
 
+// Other programs use some of these names too, so a file that has the format's
+// content is preferred.
 std::string OwnFileOf(const std::string& path) {
+  std::optional<std::string> first;
   for (const Format* format : AllFormats()) {
     if (path.empty() || format->name_in_folder.empty()) continue;
     std::string own = JoinPath(path, format->name_in_folder);
-    if (StampAt(own)) return own;
+    if (!StampAt(own)) continue;
+    const absl::StatusOr<OpenedFile> file = OpenFile(own);
+    if (file.ok() && DetectFormatOf(*file) != nullptr) return own;
+    if (!first) first = std::move(own);
   }
-  return path;
+  return first.value_or(path);
 }
 
 }  // namespace
+
+const Format* DetectFormatOf(const OpenedFile& file) {
+  std::array<uint8_t, Probe::kHeadBytes> buffer;
+  const ByteSpan head = file.source->ReadUpTo(0, buffer).value_or(ByteSpan());
+  return head.empty()
+             ? nullptr
+             : DetectFormat({head, *file.source, file.path}, file.path);
+}
 
 absl::Status LoadAs(const Format& format, LoadContext& context,
                     const Input& input, const Probe& probe) {

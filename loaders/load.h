@@ -22,6 +22,9 @@ LoadContext::Result Load(OpenedFile file, const Resolver& resolver,
 ScanContext OutermostScan(const OpenOptions& options, Budget& budget,
                           Findings& findings);
 
+// Null if it is of no known format, or cannot be read.
+const Format* DetectFormatOf(const OpenedFile& file);
+
 enum class FileRole : uint8_t { kModel, kShard };
 
 // Identifies one file by its content, and runs that format's loader.
