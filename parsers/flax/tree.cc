@@ -119,7 +119,7 @@ class TreeParser {
 
   // The start of a string, without moving.
   std::string_view PeekText(uint64_t length) {
-    constexpr uint64_t kEnough = 32;
+    static constexpr uint64_t kEnough = 32;
     return reader_
         .Next([length](const Cursor& in) {
           return Cursor(in).ReadString(std::min(length, kEnough), "a string");
