@@ -14,6 +14,7 @@
 #include "loaders/archive.h"
 #include "loaders/distributed/formats.h"
 #include "loaders/format_table.h"
+#include "loaders/hdf5/formats.h"
 #include "loaders/keras/formats.h"
 #include "loaders/members.h"
 #include "loaders/numpy/npz_loader.h"
@@ -104,6 +105,18 @@ bool IsCompressedAndTar(const Reading& /*reading*/, const Subject& subject) {
 
 bool Matches(const Reading& reading, const Subject& subject) {
   return reading.formats[0]->match(subject.probe) != Match::kNo;
+}
+
+// Keras 2 opens a file of any name as HDF5, whose signature may lie far into
+// it. Nobody hands it an archive, or a file that is named after its own format.
+// HDF5's extensions have their reading already.
+bool HidesHdf5(const Reading& reading, const Subject& subject) {
+  const std::string_view path = subject.file.path;
+  return subject.content != nullptr && !path.empty() &&
+         !HasExtension(path, ".tar .tar.gz .tgz .zip .mar") &&
+         !HasExtension(path, subject.content->extensions) &&
+         !HasExtension(path, kHdf5Format.extensions) &&
+         Matches(reading, subject);
 }
 
 bool IsCompressedPickle(const Reading& /*reading*/, const Subject& subject) {
@@ -277,6 +290,7 @@ constexpr Reading kReadings[] = {
     {"onnxruntime", ".onnx .ort", Matches, FollowFormat, {&kOrtFormat}},
     {"torch.export.load", ".pt2", EndsLikeZip, NotFollowed, {&kTorchZipFormat}},
     {"Keras", ".keras", EndsLikeZip, NotFollowed, {&kKerasFormat}},
+    {"Keras 2", "", HidesHdf5, FollowFormat, {&kHdf5Format}},
     {"zipfile", ".zip .mar", EndsLikeZip, NotFollowed, {&kZipFormat}},
     {"tarfile", ".tar .tar.gz .tgz .nemo", IsZipAndTar, FollowTar, {&kTarFormat}},
     {"tarfile", "", IsCompressedAndTar, FollowFormat, {&kCompressedFormat}},
