@@ -31,8 +31,9 @@ std::string PlainSpelling(std::string_view path) {
 
 // transformers lists a TensorFlow variable, whose name ends in ":0", under its
 // whole name, and stores it without the first step, which names the model.
-std::string_view AsInKerasShard(std::string_view name) {
-  return name.ends_with(":0") ? DropPrefix(name, name.find('/') + 1) : name;
+std::string_view AsStoredIn(std::string_view shard, std::string_view name) {
+  if (!shard.ends_with(".h5") || !name.ends_with(":0")) return name;
+  return DropPrefix(name, name.find('/') + 1);
 }
 
 }  // namespace
@@ -66,7 +67,7 @@ void ShardSet::ValidateShard(std::string_view shard,
       tensors_of_[std::string(shard)];
   absl::flat_hash_set<std::string_view> shortened;
   for (const std::string_view tensor : promised) {
-    if (const std::string_view name = AsInKerasShard(tensor); name != tensor)
+    if (const std::string_view name = AsStoredIn(shard, tensor); name != tensor)
       shortened.insert(name);
   }
   for (const std::string_view tensor : tensors) {
@@ -78,7 +79,7 @@ void ShardSet::ValidateShard(std::string_view shard,
   const absl::flat_hash_set<std::string_view> held(tensors.begin(),
                                                    tensors.end());
   for (const std::string_view tensor : promised) {
-    if (held.contains(tensor) || held.contains(AsInKerasShard(tensor)))
+    if (held.contains(tensor) || held.contains(AsStoredIn(shard, tensor)))
       continue;
     findings_.Add(rules::kMissingTensor,
                   "the tensor is missing, though the index places it here",
