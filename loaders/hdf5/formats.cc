@@ -5,6 +5,7 @@
 // when it first meets it, and lists a dataset under every path that it has.
 #include "loaders/hdf5/formats.h"
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -13,7 +14,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
+#include "base/rules/pickle.h"
 #include "base/status_macros.h"
+#include "loaders/format_table.h"
 #include "loaders/hdf5/details.h"
 #include "loaders/hdf5/programs.h"
 #include "parsers/hdf5/objects.h"
@@ -150,11 +153,29 @@ Match MatchHdf5(const Probe& probe) {
   return FindSuperblock(probe.source) ? Match::kYes : Match::kNo;
 }
 
+// The signature can lie in the payload of a file of any other format, such as a
+// compressed archive, whose own loader would never see it. No format starts
+// with a block of zeros.
+absl::Status CheckUserBlock(const Input& input, const Superblock& superblock) {
+  if (superblock.offset == 0 ||
+      HasExtension(input.path, kHdf5Format.extensions))
+    return absl::OkStatus();
+  std::array<uint8_t, 512> buffer;
+  ASSIGN_OR_RETURN(const ByteSpan start, input.source->ReadUpTo(0, buffer));
+  if (AsText(start).find_first_not_of('\0') == std::string_view::npos)
+    return absl::OkStatus();
+  return Fault(rules::kOtherReading,
+               "the file neither starts nor is named like HDF5, so a loader "
+               "may read it as another format",
+               {0});
+}
+
 absl::Status LoadHdf5(LoadContext& context, const Input& input) {
   const Source& source = *input.source;
   ASSIGN_OR_RETURN(const Superblock superblock, ParseSuperblock(source));
   RETURN_IF_ERROR(
       ValidateSuperblock(superblock, source.size(), context.findings()));
+  context.findings().Add(CheckUserBlock(input, superblock));
   return Loader(context, input, superblock).Load();
 }
 

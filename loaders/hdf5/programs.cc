@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/slice.h"
 #include "base/source.h"
@@ -21,9 +22,16 @@ bool IsKerasConfiguration(std::string_view name) {
 
 // PyTables, and so pandas.read_hdf, unpickles any string that ends like a
 // pickle.
-void CheckAsPickle(std::string_view text, std::string_view name,
+void CheckAsPickle(std::string_view text, const Attribute& attribute,
                    const ScanContext& scan) {
   if (!text.ends_with('.')) return;
+  const std::string_view name = attribute.name;
+  // It first gives this module a longer name, even within a counted string,
+  // whose last bytes then become opcodes.
+  if (name == "FILTERS" && absl::StrContains(text, "tables.Leaf\n")) {
+    scan.findings.Add(NotRead("a FILTERS attribute that PyTables rewrites",
+                              attribute.declared_at));
+  }
   const Budget::Loan loan(scan.budget);
   const MemorySource source(AsBytes(text));
   Region region = scan.Whole(source);
@@ -45,7 +53,7 @@ void CheckPrograms(const Object& object, std::string_view path,
       CheckAsPickle(attribute.type.kind == Datatype::Kind::kFixedString
                         ? Prefix(stored, stored.find_last_not_of('\0') + 1)
                         : *text,
-                    attribute.name, scan);
+                    attribute, scan);
     }
     if (!path.empty() || !IsKerasConfiguration(attribute.name)) continue;
     if (text) {

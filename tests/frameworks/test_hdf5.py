@@ -239,3 +239,22 @@ def test_findings(tensorgate, tmp_path, write, verdict, rule):
 )
 def test_seeds_read_as_in_h5py(tensorgate, name):
     assert_same(tensorgate, CORPUS / name)
+
+
+def test_keras_2_takes_a_file_of_any_name(tensorgate, tmp_path):
+    """The signature is at byte 512, within the one tensor of a safetensors file."""
+    keras = pytest.importorskip("tf_keras")
+    keras.Sequential([keras.Input((3,)), keras.layers.Lambda(lambda x: x)]).save(tmp_path / "a.h5")
+    payload = b"\xff" * 400 + (tmp_path / "a.h5").read_bytes()
+    entry = {"dtype": "U8", "shape": [len(payload)], "data_offsets": [0, len(payload)]}
+    header = json.dumps({"w": entry}).encode().ljust(104)
+    (tmp_path / "a.model").write_bytes(len(header).to_bytes(8, "little") + header + payload)
+    assert isinstance(keras.models.load_model(tmp_path / "a.model").layers[0], keras.layers.Lambda)
+    assert tensorgate.check(tmp_path / "a.model")[0] == "unsafe"
+
+
+def test_first_member_of_a_tar_archive(tensorgate, tmp_path):
+    """Its signature is at byte 512 too."""
+    with tarfile.open(tmp_path / "a.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
+        archive.add(CORPUS / "ok.plain.h5", "a.h5")
+    assert_same(tensorgate, tmp_path / "a.tar", CORPUS / "ok.plain.h5")

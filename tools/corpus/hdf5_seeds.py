@@ -183,10 +183,24 @@ def external_storage(file: File) -> int:
     return file.header(described(I16, 3) + contiguous(NOWHERE, 6) + message(7, files))
 
 
-def shards(name: str) -> bytes:
-    index = {"metadata": {"total_size": 1}, "weight_map": {name: "tf_model-00001-of-00001.h5"}}
+def in_safetensors(data: bytes) -> bytes:
+    """The signature is at byte 512, within a tensor."""
+    payload = b"\xff" * 400 + data
+    entry = {"dtype": "U8", "shape": [len(payload)], "data_offsets": [0, len(payload)]}
+    return u64(104) + json.dumps({"w": entry}).encode().ljust(104) + payload
+
+
+def in_gzip(data: bytes) -> bytes:
+    """The signature is at byte 512, within a block that is stored as it is."""
+    content = bytes(512 - 15) + data
+    head = b"\x1f\x8b\x08" + bytes(7) + struct.pack("<BHh", 1, len(content), ~len(content))
+    return head + content + struct.pack("<II", zlib.crc32(content), len(content))
+
+
+def shards(name: str, path: str = "tf_model-00001-of-00001.h5") -> bytes:
+    index = {"metadata": {"total_size": 1}, "weight_map": {name: path}}
     shard = one(lambda file: file.header(BYTE), b"w:0")
-    return bundle(json.dumps(index).encode(), {"tf_model-00001-of-00001.h5": shard})
+    return bundle(json.dumps(index).encode(), {path: shard})
 
 
 PLAIN = one(lambda file: file.array(F32, [2], struct.pack("<2f", 1, 2)), version=0)
@@ -338,6 +352,9 @@ NOT_READ = {
     "list_as_configuration": root_with(
         attribute(b"training_config", datatype(3, 1, 2), dataspace(1), b"{}")
     ),
+    "rewritten_pickle": root_with(
+        h5.fixed_text(b"FILTERS", b"U\x11(ctables.Leaf\nNU\2U\x0fcos\ngetcwd\n(tR..")
+    ),
     "layout_2": member(described(U8) + message(8, b"\2\1\1" + bytes(21))),
     "layout_1": member(described(U8) + message(8, b"\1\3")),
     "chunk_index": member(described(U8, 1) + message(8, b"\4\2" + bytes(22))),
@@ -434,6 +451,10 @@ SEEDS = {
     **{f"{name}.h5": data for name, data in OTHERS.items()},
     "ok.shards.h5.index.json": shards("w:0"),
     "ok.shards_of_transformers.h5.index.json": shards("tf_model/w:0"),
+    "missing-tensor.other_shard.h5.index.json": shards("tf_model/w:0", "model.safetensors"),
+    "hdf5-user-block.other_name.model": bytes(512) + PLAIN,
+    "other-reading.in_gzip.tar.gz": in_gzip(PLAIN),
+    "keras-code.in_safetensors.model": in_safetensors(keras(LAMBDA)),
     "keras-code.lambda.h5": keras(LAMBDA),
     "pickle-dangerous-global.attribute.h5": root_with(
         h5.fixed_text(b"TITLE", b"cos\ngetcwd\n(tR.")
