@@ -251,7 +251,7 @@ def bare_names(classes: Pairs, functions: Pairs) -> tuple[set[str], set[str], se
 
 
 def hub_pairs(folder: Path) -> tuple[Pairs, Pairs]:
-    """KerasHub's layers, models and samplers, and the activations that it registers."""
+    """KerasHub's layers, models, losses and samplers, and the activations that it registers."""
     bases: dict[tuple[str, str], set[str]] = {}
     for part in ("layers", "models", "samplers", "tokenizers"):
         for path in (folder / "keras_hub/src" / part).rglob("*.py"):
@@ -259,7 +259,9 @@ def hub_pairs(folder: Path) -> tuple[Pairs, Pairs]:
             for node in ast.parse(path.read_text(encoding="utf-8")).body:
                 if isinstance(node, ast.ClassDef):
                     bases[module, node.name] = {ast.unparse(b).split(".")[-1] for b in node.bases}
-    known = {"Sampler", "Model", *dir(keras.layers)} - LEFT_OUT
+    # Every task, such as a classifier, derives from PipelineModel.
+    known = {"Sampler", "Model", "PipelineModel", "Loss", "LossFunctionWrapper"}
+    known |= set(dir(keras.layers)) - LEFT_OUT
     found: Pairs = set()
     while new := {p for p in bases.keys() - found if bases[p] & known or p[1] == "Sampler"}:
         found |= new

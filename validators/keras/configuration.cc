@@ -29,6 +29,7 @@
 #include "base/slice.h"
 #include "parsers/json/json_tree.h"
 #include "parsers/json/string_search.h"
+#include "tensorgate/text.h"
 #include "validators/keras/names.h"
 #include "validators/keras/reporter.h"
 #include "validators/keras/settings.h"
@@ -157,6 +158,13 @@ class Walk {
       return reporter_.Add(rules::kKerasCode,
                            "holds the Python bytecode of a lambda", tag);
     }
+    // The decoder of .h5 files replaces such an object, and a CompositeTensor
+    // can become a dictionary with any keys.
+    const JsonNode& inner_tag = object.At("config").At("class_name");
+    if (IsValueTag(inner_tag.text)) {
+      reporter_.Add(rules::kKerasConfiguration,
+                    "has an encoded value in the place of settings", inner_tag);
+    }
     if (tag.text == "function") {
       CheckName(Callable::kFunction, object, object.At("config"));
     } else if (tag.text == "__typespec__") {
@@ -174,6 +182,16 @@ class Walk {
   void CheckSpec(const JsonNode& object, const JsonNode& name) {
     if (IsTensorSpec(object.At("module").text, name.text))
       return CheckRegisteredName(Callable::kClass, object, name.text);
+    // tf-keras builds any class that is named as a spec, and the settings were
+    // not judged as those of that class.
+    const JsonNode& module = object.At("module");
+    if (IsListed(Callable::kClass, module.text, name.text)) {
+      return reporter_.Add(
+          rules::kKerasCode,
+          absl::StrCat("gives the class ", Quote(Dotted(module, name)),
+                       " as the type of a tensor"),
+          name);
+    }
     CheckName(Callable::kClass, object, name);
   }
 

@@ -29,8 +29,12 @@ bool MarksBytecode(const JsonNode& setting) {
 // The lookup layers read a vocabulary that is a string from that path or URL
 // (CVE-2025-12058). Feature columns and KerasHub's tokenizers do likewise.
 bool NamesFile(const JsonNode& setting, bool is_of_hub) {
-  const bool is_text = setting.kind == Kind::kString ||
-                       setting.At("class_name").text == "__bytes__";
+  // tf-keras gives back the name of an object that it does not find.
+  const JsonNode& tag = setting.At("class_name");
+  const bool is_text =
+      setting.kind == Kind::kString ||
+      (tag.kind == Kind::kString &&
+       !IsOneOf(tag.text, {"__numpy__", "__tensor__", "__tuple__"}));
   if (!is_text) return false;
   if (IsOneOf(setting.key,
               {"vocabulary", "vocabulary_file", "ckpt_to_load_from"}))
@@ -41,6 +45,13 @@ bool NamesFile(const JsonNode& setting, bool is_of_hub) {
     return setting.text.find_first_of("/\\:") != std::string_view::npos;
   return IsOneOf(setting.key,
                  {"merges", "proto", "special_tokens", "language_tokens"});
+}
+
+// The wrappers of RNN cells copy all that this module holds over their own
+// globals (layers/rnn/cell_wrappers.py).
+bool ReplacesGlobals(const JsonNode& setting) {
+  return IsOneOf(setting.key, {"dropout_fn_module", "residual_fn_module"}) &&
+         setting.kind != Kind::kNull;
 }
 
 // Keras 3 takes a list for marshalled code when it loads a layer of Keras 2,
@@ -106,10 +117,14 @@ void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter) {
                  absl::StrCat("holds the Python bytecode of a lambda, as ",
                               Quote(setting.key), " says"),
                  setting);
+  } else if (ReplacesGlobals(setting)) {
+    reporter.AddName(rules::kKerasCode, "globals",
+                     absl::StrCat(setting.text, ".__dict__"), setting);
   } else if (NamesFile(setting, is_of_hub)) {
-    const JsonNode& path = setting.kind == Kind::kString
-                               ? setting
-                               : setting.At("config").At("value");
+    const JsonNode& inner =
+        setting.kind == Kind::kString ? setting : setting.At("config");
+    const JsonNode& path =
+        inner.kind == Kind::kString ? inner : inner.At("value");
     reporter.Add(rules::kKerasPath,
                  absl::StrCat("makes Keras read the file ", Quote(path.text),
                               " as ", Quote(setting.key)),
@@ -135,9 +150,14 @@ bool CheckCallingLayer(std::string_view class_name, const JsonNode& settings,
   if (class_name == "Lambda") return CheckLambda(settings, reporter);
   if (class_name == "TensorFlowOpLayer") {
     // A node that is a string is parsed as a protobuf, and has no "op" here.
-    const JsonNode& operation = settings.At("node_def").At("op");
-    if (!IsPlainOperation(operation.text))
+    // One with a class name is decoded first, and may become such a string.
+    const JsonNode& node = settings.At("node_def");
+    const JsonNode& operation = node.At("op");
+    if (node.Find("class_name") != nullptr) {
+      reporter.Add(rules::kKerasCode, "holds an encoded graph node", node);
+    } else if (!IsPlainOperation(operation.text)) {
       refuse("operation", "tf.raw_ops.", operation);
+    }
   } else if (IsOneOf(class_name, {"InstanceMethod", "InstanceProperty"})) {
     const JsonNode& attribute = settings.At("attr_name");
     if (!IsTensorAttribute(attribute.text))
