@@ -24,12 +24,8 @@
 namespace tensorgate::tensorflow {
 namespace {
 
-// What TensorFlow keeps for itself: the graph of objects and, in old versions,
-// each object's configuration.
-bool IsBookkeeping(std::string_view key) {
-  return key == "_CHECKPOINTABLE_OBJECT_GRAPH" ||
-         key.ends_with("/.ATTRIBUTES/OBJECT_CONFIG_JSON");
-}
+// The one string that TensorFlow keeps for itself.
+constexpr std::string_view kObjectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
 
 // A shard that is too short may be a Git LFS pointer or a web page.
 absl::Status Explained(const absl::Status& fault, const Source& shard) {
@@ -147,7 +143,7 @@ class CheckpointLoader {
     for (const Partition& partition : partitions)
       DataOf(*partition.entry).is_joined = true;
     if (entry.type_code == kStringCode) {
-      if (IsBookkeeping(entry.key)) return absl::OkStatus();
+      if (entry.key == kObjectGraphKey) return absl::OkStatus();
       return details_.AddStrings(entry.key, *entry.shape, context_.scan());
     }
     if (partitions.empty()) return model_.AddTensor(ClaimOf(entry, entry.key));

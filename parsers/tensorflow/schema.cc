@@ -111,6 +111,7 @@ constexpr FieldSpec kNodeFields[] = {{1, "name", kString},
 constexpr MessageSpec kNode = {"NodeDef", kNodeFields};
 
 constexpr FieldSpec kArgumentFields[] = {{1, "name", kString},
+                                         {3, "type", kInt32},
                                          {5, "number_attr", kString},
                                          {6, "type_list_attr", kString}};
 constexpr MessageSpec kArgument = {"OpDef.ArgDef", kArgumentFields};
@@ -123,9 +124,12 @@ constexpr FieldSpec kOpFields[] = {{1, "name", kString},
                                    Many(4, "attr", kParameter)};
 constexpr MessageSpec kOp = {"OpDef", kOpFields};
 
-constexpr FieldSpec kFunctionFields[] = {One(1, "signature", kOp),
-                                         Many(3, "node_def", kNode),
-                                         Many(5, "attr", kMapOf<kAttribute>)};
+constexpr FieldSpec kResultFields[] = {{2, "value", kString}};
+constexpr MessageSpec kResult = {"map entry", kResultFields};
+
+constexpr FieldSpec kFunctionFields[] = {
+    One(1, "signature", kOp), Many(3, "node_def", kNode),
+    Many(4, "ret", kResult), Many(5, "attr", kMapOf<kAttribute>)};
 constexpr MessageSpec kFunction = {"FunctionDef", kFunctionFields};
 
 constexpr FieldSpec kGradientFields[] = {{2, "gradient_func", kString}};
@@ -153,6 +157,9 @@ constexpr MessageSpec kGraph = {"GraphDef", kGraphFields};
 constexpr FieldSpec kChildFields[] = {{2, "local_name", kString}};
 constexpr MessageSpec kChild = {"ObjectReference", kChildFields};
 
+constexpr FieldSpec kSlotFields[] = {{3, "slot_variable_node_id", kInt32}};
+constexpr MessageSpec kSlot = {"SlotVariableReference", kSlotFields};
+
 constexpr FieldSpec kUserFields[] = {{1, "identifier", kString},
                                      {3, "metadata", kString}};
 constexpr MessageSpec kUser = {"SavedUserObject", kUserFields};
@@ -164,6 +171,7 @@ constexpr MessageSpec kTraces = {"SavedFunction", kTracesFields};
 
 constexpr FieldSpec kObjectFields[] = {
     Many(1, "children", kChild),
+    Many(3, "slot_variables", kSlot),
     One(4, "user_object", kUser, kOneOf),
     Unread(5, "asset"),
     One(6, "function", kTraces, kOneOf),
@@ -296,6 +304,7 @@ constexpr FieldSpec kMetaGraphRoot = One(0, "meta graph", kMetaGraph);
 constexpr FieldSpec kGraphRoot = One(0, "graph", kGraph);
 constexpr FieldSpec kNodeRoot = One(0, "node", kNode);
 constexpr FieldSpec kAssetRoot = One(0, "asset", kAsset);
+constexpr FieldSpec kSaverRoot = One(0, "saver", kSaver);
 constexpr FieldSpec kCollectedObjectRoot = One(0, "item", kCollected);
 constexpr FieldSpec kKerasMetadataRoot = One(0, "metadata", kKeras);
 constexpr FieldSpec kBundleHeaderRoot = One(0, "header", kHeader);

@@ -22,6 +22,7 @@ extern const protobuf::FieldSpec kMetaGraphRoot;
 extern const protobuf::FieldSpec kGraphRoot;
 extern const protobuf::FieldSpec kNodeRoot;
 extern const protobuf::FieldSpec kAssetRoot;
+extern const protobuf::FieldSpec kSaverRoot;
 extern const protobuf::FieldSpec kCollectedObjectRoot;
 extern const protobuf::FieldSpec kKerasMetadataRoot;
 extern const protobuf::FieldSpec kBundleHeaderRoot;
@@ -60,13 +61,15 @@ struct Library {
   enum : uint32_t { kGradientFunction = 2, kRegisteredFunction = 1 };
 };
 struct FunctionDef {
-  enum : uint32_t { kSignature = 1, kNodes = 3, kAttributes = 5 };
+  enum : uint32_t { kSignature = 1, kNodes = 3, kResults = 4, kAttributes = 5 };
 };
 struct OpDef {
   enum : uint32_t { kName = 1, kArguments = 2, kAttributes = 4 };
   enum : uint32_t { kDefaultValue = 3 };
 };
-struct ArgDef { enum : uint32_t { kName = 1, kNumber = 5, kTypeList = 6 }; };
+struct ArgDef {
+  enum : uint32_t { kName = 1, kType = 3, kNumber = 5, kTypeList = 6 };
+};
 struct NodeDef {
   enum : uint32_t { kName = 1, kOp = 2, kInputs = 3, kAttributes = 5 };
 };
@@ -91,9 +94,10 @@ struct SavedObjectGraph {
   enum : uint32_t { kBoundInputs = 2 };
 };
 struct SavedObject {
-  enum : uint32_t { kChildren = 1, kUserObject = 4, kAsset = 5, kFunction = 6,
-                    kBareFunction = 8, kRegisteredName = 13 };
-  enum : uint32_t { kChildName = 2, kFunctionNames = 1 };
+  enum : uint32_t { kChildren = 1, kSlots = 3, kUserObject = 4, kAsset = 5,
+                    kFunction = 6, kVariable = 7, kBareFunction = 8,
+                    kConstant = 9, kRegisteredName = 13 };
+  enum : uint32_t { kChildName = 2, kSlotObject = 3, kFunctionNames = 1 };
 };
 struct SavedUserObject { enum : uint32_t { kIdentifier = 1, kMetadata = 3 }; };
 struct KerasMetadata {

@@ -295,3 +295,16 @@ def test_what_is_not_read_is_unchecked(tensorgate, tmp_path):
     assert tensorgate.check(tmp_path / "old") == ("unchecked", {"unsupported-version"})
     assert tensorgate.check(tmp_path / "text.meta") == ("unchecked", {"unsupported-format"})
     assert_passes(tensorgate, tmp_path / "old.meta")
+
+
+def test_function_bound_to_too_many_objects(tensorgate, tmp_path):
+    """The loader then pairs the first objects with the arguments, and not the last."""
+    from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+    reading_asset(tmp_path / "model")
+    file = tmp_path / "model/saved_model.pb"
+    model = SavedModel.FromString(file.read_bytes())
+    for function in model.meta_graphs[0].object_graph_def.concrete_functions.values():
+        function.bound_inputs[:] = [0, 0, *function.bound_inputs]
+    file.write_bytes(model.SerializeToString())
+    assert tensorgate.check(file) == UNSAFE

@@ -41,6 +41,7 @@ from tensorflow_messages import (
 )
 
 UNSAFE = "tensorflow-operator"
+RESOURCE = 20
 DATA = struct.pack("<4f", 1, 2, 3, 4)
 W = (b"w", entry(FLOAT, [2, 2], DATA))
 X = node("x", "Placeholder")
@@ -174,6 +175,13 @@ def first_savers() -> dict[str, bytes]:
     def with_nodes(*nodes: bytes) -> bytes:
         return meta(nodes=first_saver() + graph(*nodes))
 
+    def listed_saver(prefix: str, save: str = "", restore: str = "") -> bytes:
+        names = (f"{prefix}filename:0", save or f"{prefix}save:0", restore or f"{prefix}restore")
+        return b"".join(nested(i + 1, name) for i, name in enumerate(names)) + number(4, 5)
+
+    def with_spare(item: bytes) -> bytes:
+        return meta(collection("savers", 2, item), nodes=first_saver() + first_saver("spare/"))
+
     old = graph(
         string("filename", "my.ckpt"),
         node("write", "SaveSlices", "filename"),
@@ -186,8 +194,9 @@ def first_savers() -> dict[str, bytes]:
     chain = [node(f"n{i}", "Identity", f"n{i + 1}") for i in range(70)]
     return {
         "ok.two_savers.meta": meta(
-            collection("savers", 2, nested(2, "spare/save:0")),
-            collection("variables", 2, nested(1, "x:0") + number(5, 1), b"\xff"),
+            collection("savers", 2, listed_saver("spare/"), listed_saver("")),
+            collection("variables", 2, nested(1, "x:0") + number(5, 1)),
+            collection("notes", 2, b"\xff"),
             nodes=first_saver() + first_saver("spare/", suffix="_temp\\part"),
         ),
         "ok.old_saver.meta": meta(nodes=old),
@@ -241,6 +250,16 @@ def first_savers() -> dict[str, bytes]:
         f"{UNSAFE}.spare_is_run.meta": meta(
             collection("train_op", 1, "spare/restore"), nodes=first_saver() + first_saver("spare/")
         ),
+        f"{UNSAFE}.deletes.meta": meta(nodes=graph(string("save", "/tmp/x"))),
+        f"{UNSAFE}.spare_saves_other.meta": with_spare(listed_saver("spare/", save="save:0")),
+        f"{UNSAFE}.spare_restore_saves.meta": with_spare(
+            listed_saver("spare/", restore="spare/save")
+        ),
+        f"{UNSAFE}.default_to_function.meta": meta(
+            nodes=first_saver()
+            + graph(call("y", "f", "filename"), library=function("f", "a", node("n", "Save", "a")))
+        ),
+        "truncated.variable.meta": meta(collection("local_variables", 2, b"\xff")),
         "duplicate-name.collection.meta": meta(collection("a", 1) * 2),
         "other-reading.text.meta": nested(2, graph(X)),
         "unsupported-format.text.meta": b"# A comment.\nmeta_info_def {\n}\n",
@@ -251,7 +270,9 @@ def first_savers() -> dict[str, bytes]:
     }
 
 
-def second_saver(*more: bytes, nodes: tuple[bytes, ...] = (), library: bytes = b"") -> bytes:
+def second_saver(
+    *more: bytes, nodes: tuple[bytes, ...] = (), library: bytes = b"", result: str = "prefix"
+) -> bytes:
     """A meta graph as tf.saved_model.save() writes it."""
     save = function(
         "save_all",
@@ -261,6 +282,7 @@ def second_saver(*more: bytes, nodes: tuple[bytes, ...] = (), library: bytes = b
         node("suffix", "Select", "prefix", "a:output:0", "b:output:0"),
         node("joined", "StringJoin", "prefix", "suffix:output:0"),
         node("write", "SaveV2", "joined:output:0"),
+        more=pairs(4, {"path": result.encode()}),
     )
     restore = function(
         "restore_all",
@@ -326,6 +348,12 @@ def saved_models() -> dict[str, bytes]:
         f"{UNSAFE}.interface": with_save(more=pairs(5, {"api_implements": text("a")})),
         f"{UNSAFE}.list_argument": with_save(declared=nested(2, nested(1, "b"), nested(5, "N"))),
         f"{UNSAFE}.typed_list": with_save(declared=nested(2, nested(1, "b"), nested(6, "T"))),
+        f"{UNSAFE}.returns_other_path": folder(second_saver(result="a:output:0")),
+        f"{UNSAFE}.list_input": calling(
+            call("y", "g", "filename"),
+            library=function("f", "ab", node("write", "SaveV2", "b"))
+            + function("g", "p", node("n", "IdentityN"), call("c", "f", "n:output", "p")),
+        ),
         f"{UNSAFE}.python_saves": folder(second_saver(objects(nested(6, nested(1, "save_all"))))),
         f"{UNSAFE}.alias_saves": folder(
             second_saver(nested(1, nested(8, nested(1, "save_all"), nested(2, "a"))))
@@ -362,10 +390,19 @@ def assets() -> dict[str, bytes]:
         node("shift", "InplaceUpdate", T=number(6, FLOAT)),
     )
 
-    def of_second(*nodes: bytes, saved: tuple[bytes, ...] = (an_asset, traced)) -> bytes:
-        python = objects(*saved, bound={"init": [0]})
-        meta = second_saver(listed, python, nodes=second + nodes, library=initialize)
+    def of_second(
+        *nodes: bytes, saved: tuple[bytes, ...] = (an_asset, traced), more: bytes = b""
+    ) -> bytes:
+        python = objects(*saved, bound={"init": [0], "absent": []})
+        meta = second_saver(listed, python, more, nodes=second + nodes, library=initialize)
         return folder(meta, files=VOCABULARY)
+
+    def bound_to(ids: list[int], *types: int) -> bytes:
+        """The objects are an asset, a constant, a variable and a resource."""
+        later = b"".join(nested(2, nested(1, f"a{i}"), number(3, t)) for i, t in enumerate(types))
+        reads = function("f", [], node("n", "ReadFile", "a0"), declared=later)
+        python = objects(an_asset, nested(9), nested(7), nested(10), bound={"f": ids})
+        return folder(second_saver(listed, python, library=reads), files=VOCABULARY)
 
     first = graph(
         string("path", "/home/author/vocab.txt"),
@@ -381,6 +418,26 @@ def assets() -> dict[str, bytes]:
     rebinding += nested(1, nested(2, "_captured_inputs"))
     return {
         "ok.asset_in_variable": of_second(),
+        "ok.asset_before_tensors": bound_to([0, 1, 2], STRING, STRING, RESOURCE),
+        "ok.asset_before_table": bound_to([0, 3], STRING, RESOURCE),
+        f"{UNSAFE}.bound_surplus": bound_to([1, 0], STRING),
+        f"{UNSAFE}.bound_list": bound_to([0, 3], STRING, STRING),
+        f"{UNSAFE}.asset_is_slot": of_second(saved=(an_asset, nested(3, number(3, 0)))),
+        f"{UNSAFE}.asset_restored": of_second(more=collection("variables", 2, nested(1, "v:0"))),
+        f"{UNSAFE}.asset_nameless": folder(
+            second_saver(
+                listed,
+                nodes=(
+                    node("path", "Placeholder"),
+                    node("h", "VarHandleOp", shared_name=text("v")),
+                    node("store", "AssignVariableOp", "h", "path", dtype=OF_STRINGS),
+                    node("v", "VarHandleOp"),
+                    node("load", "ReadVariableOp", "v"),
+                    node("y", "ReadFile", "load"),
+                ),
+            ),
+            files=VOCABULARY,
+        ),
         "ok.asset_in_constant": of_first(),
         f"{UNSAFE}.asset_reassigned": of_second(
             string("p", "/etc/hostname"), node("y", "AssignVariableOp", "v", "p", dtype=OF_STRINGS)
@@ -528,7 +585,6 @@ def checkpoints() -> dict[str, tuple[bytes, list[bytes | None]]]:
             index(
                 header(),
                 (b"_CHECKPOINTABLE_OBJECT_GRAPH", kept),
-                (b"a/.ATTRIBUTES/OBJECT_CONFIG_JSON", entry(STRING, [0], b"")),
                 W,
             ),
             [DATA + of_kept],
@@ -543,6 +599,10 @@ def checkpoints() -> dict[str, tuple[bytes, list[bytes | None]]]:
             [long],
         ),
         "tensorflow-strings.words": (index(header(), (b"words", words)), [of_words]),
+        "tensorflow-strings.configuration": (
+            index(header(), (b"a/.ATTRIBUTES/OBJECT_CONFIG_JSON", words)),
+            [of_words],
+        ),
         "bad-crc.strings": (index(header(), (b"s", words)), [of_words[:-1] + b"t"]),
         "bad-crc.lengths": (index(header(), (b"s", words)), [b"\2\1" + of_words[2:]]),
         "byte-length.strings": (index(header(), (b"s", words)), [b"\4" + of_words[1:]]),

@@ -6,6 +6,9 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
+#include "parsers/tensorflow/tensor.h"
+
 namespace tensorgate::tensorflow {
 namespace {
 
@@ -19,17 +22,29 @@ const Field* CalleeOf(const Field& node) {
   return value != nullptr ? value->Find(AttrValue::kFunction) : nullptr;
 }
 
-// With a list among the arguments, positions do not match inputs. Grappler
-// replaces a call with one of any function that implements the same interface.
-bool HasHiddenCalls(const Field& function) {
-  for (const Field& argument :
-       Child(function, FunctionDef::kSignature).All(OpDef::kArguments)) {
+protobuf::FieldRange ArgumentsOf(const Field& function) {
+  return Child(function, FunctionDef::kSignature).All(OpDef::kArguments);
+}
+
+bool TakesList(const Field& function) {
+  for (const Field& argument : ArgumentsOf(function)) {
     if (!argument.Text(ArgDef::kNumber).empty() ||
         !argument.Text(ArgDef::kTypeList).empty())
       return true;
   }
+  return false;
+}
+
+// Grappler replaces a call with one of any function that implements the same
+// interface.
+bool ImplementsInterface(const Field& function) {
   return Lookup(function, FunctionDef::kAttributes, "api_implements") !=
          nullptr;
+}
+
+// In a function, "node:output" is all the tensors of that output.
+bool MayBeList(std::string_view input) {
+  return std::ranges::count(input, ':') == 1;
 }
 
 // The loader sets an object's children as its attributes, whatever their names.
@@ -46,12 +61,58 @@ bool MayRebind(const Field& object) {
   return false;
 }
 
+// What a function is given for an object that it is bound to.
+enum class Bound : uint8_t { kAssetPath, kOneTensor, kAnyTensors };
+
 // A child named "_path" would replace an asset's path, and a registered name
-// selects another class.
-bool IsPlainAsset(const Field& object) {
-  return object.Find(SavedObject::kAsset) != nullptr &&
-         object.Find(SavedObject::kChildren) == nullptr &&
-         object.Text(SavedObject::kRegisteredName).empty();
+// selects another class. A resource is whatever its function returns.
+Bound BoundAs(const Field& object) {
+  if (object.Find(SavedObject::kChildren) != nullptr ||
+      !object.Text(SavedObject::kRegisteredName).empty())
+    return Bound::kAnyTensors;
+  if (object.Find(SavedObject::kAsset) != nullptr) return Bound::kAssetPath;
+  return object.Find(SavedObject::kVariable) != nullptr ||
+                 object.Find(SavedObject::kConstant) != nullptr
+             ? Bound::kOneTensor
+             : Bound::kAnyTensors;
+}
+
+std::vector<Bound> ListObjects(const Field& objects) {
+  std::vector<Bound> kinds;
+  for (const Field& object : objects.All(SavedObjectGraph::kObjects))
+    kinds.push_back(BoundAs(object));
+  // An optimizer makes a slot's object, whatever kind that claims to be.
+  for (const Field& object : objects.All(SavedObjectGraph::kObjects)) {
+    for (const Field& slot : object.All(SavedObject::kSlots)) {
+      const auto id =
+          static_cast<uint64_t>(slot.Integer(SavedObject::kSlotObject));
+      if (id < kinds.size() && kinds[id] == Bound::kAssetPath)
+        kinds[id] = Bound::kAnyTensors;
+    }
+  }
+  return kinds;
+}
+
+// The loader drops the last objects if there are more than arguments. It also
+// flattens an object that is a list, which moves those before it to other
+// arguments. That does no harm if only the assets fit the string arguments.
+std::vector<bool> FindAssets(const Field& function,
+                             const std::vector<Bound>& bound) {
+  std::vector<bool> may_be_string;
+  for (const Field& argument : ArgumentsOf(function)) {
+    const int64_t type = argument.Integer(ArgDef::kType);
+    may_be_string.push_back(type == 0 || type % 100 == kStringCode);
+  }
+  if (bound.size() > may_be_string.size()) return {};
+  const bool fill_strings =
+      std::count(may_be_string.begin(), may_be_string.end(), true) ==
+      std::ranges::count(bound, Bound::kAssetPath);
+  std::vector<bool> is_asset(bound.size());
+  for (size_t i = bound.size(); i-- > 0;) {
+    if (bound[i] == Bound::kAnyTensors && !fill_strings) break;
+    is_asset[i] = bound[i] == Bound::kAssetPath;
+  }
+  return is_asset;
 }
 
 class CallerFinder {
@@ -79,16 +140,21 @@ class CallerFinder {
 
   void AddCalls(size_t position) {
     const Body& body = graph_.bodies[position];
-    if (body.function != nullptr && HasHiddenCalls(*body.function))
+    const bool is_function = body.function != nullptr;
+    // With a list among arguments or inputs, their positions do not match.
+    const bool takes_list = is_function && TakesList(*body.function);
+    if (takes_list || (is_function && ImplementsInterface(*body.function)))
       callers_[position].is_open = true;
     for (size_t i = 0; i < body.nodes.size(); ++i) {
       const Field& node = *body.nodes[i];
-      const Field* callee = CalleeOf(node);
-      const std::string_view name = callee != nullptr
-                                        ? callee->Text(NameAttrList::kName)
-                                        : node.Text(NodeDef::kOp);
-      if (graph_.function_named.contains(name))
-        Of(name).calls.push_back({position, i, DataInputs(node)});
+      const std::string_view name = CalledBy(node);
+      if (!graph_.function_named.contains(name)) continue;
+      Callers& callers = Of(name);
+      callers.calls.push_back({position, i, DataInputs(node)});
+      callers.is_open |=
+          takes_list ||
+          (is_function &&
+           std::ranges::any_of(callers.calls.back().inputs, MayBeList));
     }
   }
 
@@ -111,10 +177,9 @@ class CallerFinder {
   }
 
   void AddPythonFunctions(const Field& objects) {
-    std::vector<bool> is_asset;
+    const std::vector<Bound> kinds = ListObjects(objects);
     bool may_rebind = false;
     for (const Field& object : objects.All(SavedObjectGraph::kObjects)) {
-      is_asset.push_back(IsPlainAsset(object));
       may_rebind |= MayRebind(object);
       for (const uint32_t kind :
            {SavedObject::kFunction, SavedObject::kBareFunction}) {
@@ -123,14 +188,23 @@ class CallerFinder {
           Expose(name.text());
       }
     }
+    absl::flat_hash_set<std::string_view> seen;
     for (const Field& entry :
          objects.All(SavedObjectGraph::kConcreteFunctions)) {
-      std::vector<bool>& bound = Expose(entry.Text(MapEntry::kKey));
+      const std::string_view name = entry.Text(MapEntry::kKey);
+      const auto found = graph_.function_named.find(name);
+      // A repeated key is refused, and need not cost a second look.
+      if (found == graph_.function_named.end() || !seen.insert(name).second)
+        continue;
+      std::vector<bool>& is_asset = Expose(name);
+      if (may_rebind) continue;
+      std::vector<Bound> bound;
       for (const Field& id :
            Child(entry, MapEntry::kValue).All(SavedObjectGraph::kBoundInputs)) {
-        bound.push_back(!may_rebind && id.value < is_asset.size() &&
-                        is_asset[id.value]);
+        bound.push_back(id.value < kinds.size() ? kinds[id.value]
+                                                : Bound::kAnyTensors);
       }
+      is_asset = FindAssets(*graph_.bodies[found->second].function, bound);
     }
   }
 
@@ -147,6 +221,12 @@ std::vector<std::string_view> DataInputs(const Field& node) {
     inputs.push_back(input.text());
   }
   return inputs;
+}
+
+std::string_view CalledBy(const Field& node) {
+  const Field* callee = CalleeOf(node);
+  return callee != nullptr ? callee->Text(NameAttrList::kName)
+                           : node.Text(NodeDef::kOp);
 }
 
 std::vector<Callers> FindCallers(const Graph& graph, const Field& meta_graph) {

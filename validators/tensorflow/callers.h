@@ -23,12 +23,16 @@ struct Callers {
   // Whether it can also be called in a way that we do not follow.
   bool is_open = false;
   // Set if tf.saved_model.load() makes it a Python function. The user gives its
-  // first arguments. This says of each later one whether it is an asset's path.
+  // first arguments. This says of each later one whether it is certainly an
+  // asset's path.
   std::optional<std::vector<bool>> binds_asset;
 };
 
 // The inputs of a node up to the first that is only a control dependency.
 std::vector<std::string_view> DataInputs(const Field& node);
+
+// The name of the function that a node may pass its inputs to unchanged.
+std::string_view CalledBy(const Field& node);
 
 // One item for each of the graph's bodies.
 std::vector<Callers> FindCallers(const Graph& graph, const Field& meta_graph);

@@ -75,8 +75,9 @@ Origins OfText(std::optional<std::string_view> text) {
 
 // For an operator that appends to a path.
 Origins KeepingOnlySavers(Origins origins) {
-  return (origins & ~(kSaver | kRestorer | kSpareSaver)) == 0 ? origins
-                                                              : kUnknown;
+  return (origins & ~(kSaver | kRestorer | kSpareSaver | kHasDefault)) == 0
+             ? origins
+             : kUnknown;
 }
 
 bool IsPlaceholder(std::string_view op) {
@@ -87,7 +88,10 @@ bool IsPlaceholder(std::string_view op) {
 
 Tracer::Tracer(const Graph& graph, const Runs& runs,
                const std::vector<Callers>& callers)
-    : graph_(graph), runs_(runs), callers_(callers) {
+    : graph_(graph),
+      runs_(runs),
+      callers_(callers),
+      of_results_(graph.bodies.size()) {
   for (const Body& body : graph.bodies) {
     of_nodes_.emplace_back(body.nodes.size());
     of_arguments_.emplace_back(
@@ -149,6 +153,20 @@ Origins Tracer::OfInput(size_t body, size_t node, size_t position) {
   return InRunsOf(body, node, Resolve(body, inputs[position]));
 }
 
+Origins Tracer::OfResult(size_t node) {
+  const auto callee =
+      graph_.function_named.find(CalledBy(*graph_.bodies[0].nodes[node]));
+  if (callee == graph_.function_named.end()) return OfNode(0, node);
+  if (callers_[callee->second].is_open) return kUnknown;
+  return Remembered(of_results_[callee->second], [&] {
+    Origins origins = 0;
+    for (const Field& result :
+         graph_.bodies[callee->second].function->All(FunctionDef::kResults))
+      origins |= Resolve(callee->second, result.Text(MapEntry::kValue));
+    return origins;
+  });
+}
+
 // In a function, an input without a colon is an argument.
 Origins Tracer::Resolve(size_t body, std::string_view input) {
   const Body& names = graph_.bodies[body];
@@ -167,10 +185,10 @@ Origins Tracer::InRunsOf(size_t body, size_t node, Origins origins) const {
   if (body != 0) return origins;
   const uint8_t runs = runs_.needed_by[node] & ~kFetchedRun;
   if ((origins & kSaver) != 0) {
-    if ((runs & (kInitRun | kOtherRun)) != 0) origins |= kUnknown;
+    if ((runs & (kInitRun | kOtherRun | kSpareRun)) != 0) origins |= kUnknown;
     if ((runs & kRestoreRun) != 0) origins |= kRestorer;
   }
-  if (((origins & kSpareSaver) != 0 && runs != 0) ||
+  if (((origins & kSpareSaver) != 0 && (runs & ~kSpareRun) != 0) ||
       ((origins & kAssetIfFed) != 0 && runs != kInitRun))
     origins |= kUnknown;
   return origins;
@@ -189,10 +207,12 @@ Origins Tracer::ComputeNode(size_t body, size_t position) {
   if (op == "VarHandleOp") {
     // Python's loader names a variable after its node if it has no name.
     std::optional<std::string_view> name = TextAttribute(node, "shared_name");
-    if (name == "") name = node.Text(NodeDef::kName);
+    const bool is_nameless = name == "";
+    if (is_nameless) name = node.Text(NodeDef::kName);
     if (!name) return kUnknown;
-    return asset_variables_.contains(*name) ? kUnknown | kAssetInVariable
-                                            : kPlainVariable;
+    if (!asset_variables_.contains(*name)) return kPlainVariable;
+    // A session does not, so there it is one with all the other nameless ones.
+    return is_nameless ? kUnknown : kUnknown | kAssetInVariable;
   }
   const std::vector<std::string_view> inputs = DataInputs(node);
   const auto of = [&](size_t input) {
@@ -233,7 +253,8 @@ Origins Tracer::ComputeFed(const Field& node, Feed feed) const {
     if (source == nullptr || input.starts_with('^')) return kUnknown;
   }
   const std::optional<std::string_view> filename = TextOf(*source);
-  return filename && IsPlainFilename(*filename) ? kSaver : kUnknown;
+  return filename && IsPlainFilename(*filename) ? kSaver | kHasDefault
+                                                : kUnknown;
 }
 
 Origins Tracer::ComputeArgument(size_t body, size_t position) {
@@ -251,8 +272,8 @@ Origins Tracer::ComputeArgument(size_t body, size_t position) {
     origins |= InRunsOf(call.body, call.node,
                         Resolve(call.body, call.inputs[position]));
   }
-  // No writer passes the default filename of a spare saver to a function.
-  return (origins & kSpareSaver) != 0 ? kUnknown : origins;
+  // No writer passes a filename that has a default to a function.
+  return (origins & (kSpareSaver | kHasDefault)) != 0 ? kUnknown : origins;
 }
 
 }  // namespace tensorgate::tensorflow

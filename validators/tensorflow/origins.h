@@ -39,6 +39,8 @@ inline constexpr Origins kAssetIfFed = 1 << 8;
 inline constexpr Origins kAssetInVariable = 1 << 9;
 // The handle of a variable that holds no asset's path.
 inline constexpr Origins kPlainVariable = 1 << 10;
+// Goes with kSaver if the filename has a value of its own in other runs.
+inline constexpr Origins kHasDefault = 1 << 11;
 }  // namespace origin
 
 class Tracer {
@@ -51,6 +53,9 @@ class Tracer {
   Origins OfNode(size_t body, size_t node);
   // Of one of its inputs, in the runs that need the node.
   Origins OfInput(size_t body, size_t node, size_t position);
+
+  // Of the value of a node in the graph's own body, which may be a call.
+  Origins OfResult(size_t node);
 
   // Whether this node of the graph's own body stores an asset's path.
   bool StoresAsset(const Field& node) const;
@@ -75,6 +80,7 @@ class Tracer {
   // By body and position. Zero where nothing is known yet.
   std::vector<std::vector<Origins>> of_nodes_;
   std::vector<std::vector<Origins>> of_arguments_;
+  std::vector<Origins> of_results_;
   int depth_ = 0;
 };
 

@@ -10,6 +10,7 @@
 #include "validators/tensorflow/paths.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -30,7 +31,7 @@ struct Access {
   std::string_view fault;
 };
 // A restore that saved would overwrite the model when it is loaded.
-constexpr Access kSaves = {kSaver | kSpareSaver,
+constexpr Access kSaves = {kSaver | kSpareSaver | kHasDefault,
                            "writes to a path that its caller did not give it "
                            "to save to"};
 constexpr Access kRestores = {
@@ -69,6 +70,11 @@ const PathInputs* FindPathInputs(std::string_view op) {
   return row != std::end(kPathInputs) ? row : nullptr;
 }
 
+bool IsSave(std::string_view op) {
+  const PathInputs* row = FindPathInputs(op);
+  return row != nullptr && row->access == &kSaves;
+}
+
 // In a function, a type can be left to the caller.
 bool MayHandleStrings(const Field& node) {
   return std::ranges::any_of(
@@ -96,9 +102,14 @@ class PathChecker {
         tracer_(graph, runs_, callers_) {}
 
   void Check() {
+    // Without a saver, or if that fails, Python makes one for these variables.
+    if (runs_.lists_variables) distrusted_ |= kAssetInVariable;
     MarkResults();
     ForEachNode(&PathChecker::NoteOverwrites);
     ForEachNode(&PathChecker::CheckNode);
+    const std::set<size_t> saved(runs_.saved_paths.begin(),
+                                 runs_.saved_paths.end());
+    for (const size_t node : saved) CheckSavedPath(node);
   }
 
  private:
@@ -116,8 +127,7 @@ class PathChecker {
     const Body& body = graph_.bodies[0];
     std::vector<size_t> results;
     for (size_t i = 0; i < body.nodes.size(); ++i) {
-      const PathInputs* row = FindPathInputs(body.nodes[i]->Text(NodeDef::kOp));
-      if ((row == nullptr || row->access != &kSaves) &&
+      if (!IsSave(body.nodes[i]->Text(NodeDef::kOp)) &&
           (tracer_.OfNode(0, i) & ~kSaves.allowed) != 0)
         results.push_back(i);
     }
@@ -160,6 +170,23 @@ class PathChecker {
         {node.offset}, scan_);
   }
 
+  // Saver.save() takes this value for the checkpoint's path. It records it, and
+  // deletes the files there once it has newer checkpoints.
+  void CheckSavedPath(size_t position) {
+    const Body& body = graph_.bodies[0];
+    const Field& node = *body.nodes[position];
+    const std::string_view op = node.Text(NodeDef::kOp);
+    if (IsSave(op)) return;  // It has no value.
+    const Origins origins = tracer_.OfResult(position);
+    if ((origins & (~kSaves.allowed | distrusted_)) == 0) return;
+    RefuseUnlessAdmitted(
+        op,
+        absl::StrCat("in ", body.Describe(node),
+                     " gives the saver a path to delete later that its caller "
+                     "did not choose"),
+        {node.offset}, scan_);
+  }
+
   const Graph& graph_;
   const ScanContext& scan_;
   Runs runs_;
@@ -177,7 +204,9 @@ absl::Status ValidatePaths(const Graph& graph, const Field& meta_graph,
                            const ScanContext& scan) {
   // An input is kept for a call, and waits on a stack in a walk.
   constexpr uint64_t kBytesPerInput = 64;
-  bool takes_paths = false;
+  bool takes_paths =
+      meta_graph.Find(MetaGraphDef::kSaver) != nullptr ||
+      Lookup(meta_graph, MetaGraphDef::kCollections, "savers") != nullptr;
   CheckedU64 inputs;
   for (const Body& body : graph.bodies) {
     for (const Field* node : body.nodes) {

@@ -60,15 +60,15 @@ class RunFinder {
   RunFinder(const Body& body, Budget& budget)
       : body_(body),
         budget_(budget),
-        runs_{std::vector<uint8_t>(body.nodes.size()),
-              std::vector<Feed>(body.nodes.size())} {}
+        runs_{.needed_by = std::vector<uint8_t>(body.nodes.size()),
+              .feeds = std::vector<Feed>(body.nodes.size())} {}
 
   absl::StatusOr<Runs> Find(const Field& meta_graph,
                             const std::vector<Asset>& assets) && {
     const Field& saver = Child(meta_graph, MetaGraphDef::kSaver);
     AddFeed(saver.Text(SaverDef::kFilename), Feed::kSaverFilename);
-    AddRun(saver.Text(SaverDef::kSave), kSaveRun);
-    AddRun(saver.Text(SaverDef::kRestore), kRestoreRun);
+    filename_ = saver.Text(SaverDef::kFilename);
+    AddSaver(saver);
     for (const Asset& asset : assets) AddFeed(asset.tensor, Feed::kAssetPath);
     for (const Field& entry : meta_graph.All(MetaGraphDef::kSignatures))
       AddSignature(entry.Text(MapEntry::kKey), Child(entry, MapEntry::kValue));
@@ -95,6 +95,19 @@ class RunFinder {
       MarkNeeded(body_, {node->second}, run, runs_);
   }
 
+  // A saver is fed its own filename. A spare one, too, must not save when it
+  // is told to restore.
+  void AddSaver(const Field& saver) {
+    const bool is_spare = saver.Text(SaverDef::kFilename) != filename_;
+    const std::string_view save = saver.Text(SaverDef::kSave);
+    AddRun(save, is_spare ? kSpareRun : kSaveRun);
+    AddRun(saver.Text(SaverDef::kRestore),
+           is_spare ? kSpareRun | kFetchedRun : kRestoreRun);
+    const auto node = body_.node_named.find(NodeOf(save));
+    if (node != body_.node_named.end())
+      runs_.saved_paths.push_back(node->second);
+  }
+
   void AddSignature(std::string_view key, const Field& signature) {
     const uint8_t run = key == "__saved_model_init_op" ? kInitRun : kOtherRun;
     ForEachTensor(signature, SignatureDef::kInputs, [&](std::string_view name) {
@@ -111,18 +124,29 @@ class RunFinder {
     for (const Field& name :
          Child(collection, CollectionDef::kNodes).All(CollectionDef::kItems))
       AddRun(name.text(), is_init ? kInitRun : kOtherRun);
-    // A saver that is taken from here is fed its own filename.
-    if (key == "savers") return absl::OkStatus();
-    // The importer turns items into variables and queue runners, whose nodes
-    // are then run. It keeps the items of other collections as bytes.
+    // The importer turns items into savers, variables and queue runners, whose
+    // nodes are then run. It keeps the items of other collections as bytes.
+    const bool has_savers = key == "savers";
+    const bool is_imported = has_savers || key.ends_with("variables") ||
+                             key == "global_step" || key == "queue_runners";
     for (const Field& item :
          Child(collection, CollectionDef::kBytes).All(CollectionDef::kItems)) {
       const Budget::Loan loan(budget_);
       protobuf::ParsedMessage parsed;
-      absl::Status status =
-          ParseBytes(item.text(), kCollectedObjectRoot, budget_, parsed);
-      if (!status.ok() && RuleOf(status)->verdict != Verdict::kInvalid)
-        return status;
+      const absl::Status status = ParseBytes(
+          item.text(), has_savers ? kSaverRoot : kCollectedObjectRoot, budget_,
+          parsed);
+      if (!status.ok() &&
+          (is_imported || RuleOf(status)->verdict != Verdict::kInvalid)) {
+        return Fault(*RuleOf(status),
+                     Within("an item of a collection", status).message(),
+                     {item.offset});
+      }
+      runs_.lists_variables |= key == "variables";
+      if (has_savers) {
+        AddSaver(*parsed.root);
+        continue;
+      }
       for (const Field& name : parsed.root->fields()) {
         if (name.spec != &protobuf::kUnknownFields)
           AddRun(name.text(), kOtherRun);
@@ -134,6 +158,7 @@ class RunFinder {
   const Body& body_;
   Budget& budget_;
   Runs runs_;
+  std::string_view filename_;
 };
 
 }  // namespace
@@ -181,7 +206,7 @@ void MarkNeeded(const Body& body, std::vector<size_t> roots, uint8_t run,
   while (!roots.empty()) {
     const size_t node = roots.back();
     roots.pop_back();
-    if ((runs.needed_by[node] & run) != 0) continue;
+    if ((runs.needed_by[node] & run) == run) continue;
     runs.needed_by[node] |= run;
     for (const Field& input : body.nodes[node]->All(NodeDef::kInputs)) {
       const auto found = body.node_named.find(NodeOf(input.text()));

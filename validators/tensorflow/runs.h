@@ -27,6 +27,8 @@ inline constexpr uint8_t kInitRun = 4;
 inline constexpr uint8_t kOtherRun = 8;
 // Not named by the meta graph, but a user may fetch it as a result.
 inline constexpr uint8_t kFetchedRun = 16;
+// Of a saver in the collection that has a filename of its own.
+inline constexpr uint8_t kSpareRun = 32;
 
 // What a node is given in place of its own value.
 enum class Feed : uint8_t {
@@ -37,10 +39,14 @@ enum class Feed : uint8_t {
   kAnything,
 };
 
-// One item for each node of the graph's own body.
 struct Runs {
+  // One item for each node of the graph's own body.
   std::vector<uint8_t> needed_by;
   std::vector<Feed> feeds;
+  // The nodes whose value a saver takes for the path that it has written.
+  std::vector<size_t> saved_paths;
+  // Whether a loader may add a saver of its own, which then sets the variables.
+  bool lists_variables = false;
 };
 
 // Reports the maps that two loaders would read differently.
