@@ -124,13 +124,13 @@ class Describer {
     return list;
   }
 
-  // Reads nothing if there is no room. Numbers that are all equal may be given
-  // as one.
+  // Reads nothing if there is no room, or once a limit has stopped the reader.
+  // Numbers that are all equal may be given as one.
   template <typename Stored, typename Shown>
   Value::List Numbers(const Vector& vector, bool may_merge) {
     const uint64_t least = may_merge ? vector.count * sizeof(Stored)
                                      : vector.count * sizeof(Value);
-    std::vector<Stored> numbers(least <= room_ ? vector.count : 0);
+    std::vector<Stored> numbers(in_.ok() && least <= room_ ? vector.count : 0);
     in_.Copy(vector.offset,
              {reinterpret_cast<uint8_t*>(numbers.data()),
               numbers.size() * sizeof(Stored)},

@@ -12,10 +12,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/rules/common.h"
+#include "base/rules/folder.h"
 #include "base/rules/torch.h"
 #include "base/status_macros.h"
 #include "containers/zip_archive.h"
 #include "loaders/archive.h"
+#include "loaders/format_table.h"
 #include "loaders/magics.h"
 #include "loaders/members.h"
 #include "parsers/zip/directory.h"
@@ -65,6 +67,12 @@ absl::Status LoadMembers(LoadContext& context, const Input& input,
   return LoadArchive(context, input, zip);
 }
 
+// TFLite's tools read a list of labels as text. Only torch.hub would unpickle
+// it, and only out of a file that is named like a checkpoint.
+bool MayUnpickleLabels(std::string_view model_path) {
+  return HasPicklesName(model_path) || HasExtension(model_path, ".bin");
+}
+
 // The model can be read whatever is wrong with its labels.
 void CheckArchive(LoadContext& context, const Input& input, Archive& archive) {
   OpenedFile file{
@@ -85,7 +93,9 @@ void CheckArchive(LoadContext& context, const Input& input, Archive& archive) {
                               finding.offset == 0 && finding.member.empty();
     const bool has_only_labels =
         finding.rule == &rules::kUnknownArchive && finding.member.empty();
-    if (is_the_model || has_only_labels) continue;
+    const bool is_only_text = finding.rule == &rules::kResemblesPickle &&
+                              !MayUnpickleLabels(input.path);
+    if (is_the_model || has_only_labels || is_only_text) continue;
     if (finding.rule->verdict == Verdict::kInvalid)
       finding.rule = &rules::kUnscannedBytes;
     if (finding.offset) *finding.offset += archive.base;

@@ -120,13 +120,15 @@ class Parser {
     return numbers;
   }
 
-  // The converter writes an offset of 1 where it has none.
+  // The converter writes an offset and a size of 1 where it has no data.
   Payload ParsePayload(const Table& table, uint32_t vector_slot,
                        uint32_t offset_slot) {
     Payload payload{in_.VectorIn(table, vector_slot, 1)};
     const Vector behind{in_.Scalar<uint64_t>(table, offset_slot),
                         in_.Scalar<uint64_t>(table, offset_slot + 1)};
-    if (behind.offset > 1 &&
+    const bool is_placeholder =
+        behind.offset == 1 && behind.count <= 1 && payload.inside.count == 0;
+    if (behind.offset != 0 && !is_placeholder &&
         in_.Reach(behind.offset, behind.count, "data behind the FlatBuffer"))
       payload.behind = behind;
     return payload;

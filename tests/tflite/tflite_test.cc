@@ -43,6 +43,7 @@ TEST(TfLiteTest, ReadsValuesWhereverTheyAre) {
   } cases[] = {
       {"ok.plain", {1, 2}},
       {"ok.behind", {1, 2}},
+      {"ok.padded_data", {1, 2}},
       {"ok.external", {3, 4}},
       {"ok.labels", {1, 2}},
       {"unscanned-bytes.labels", {1, 2}},
@@ -137,6 +138,19 @@ TEST(TfLiteTest, AdmitsAFlexOperatorByItsTensorFlowName) {
                         {.allow_globals = {"ReadFile"}})
                 .verdict,
             Verdict::kOk);
+}
+
+TEST(TfLiteTest, WarnsOfLabelsOnlyIfTorchHubWouldUnpickleThem) {
+  const std::string bytes = Bytes("ok.labels_like_an_import");
+  const auto warns = [&](std::string_view name) {
+    return std::ranges::any_of(CheckString(bytes, {}, name).findings,
+                               [](const Finding& finding) {
+                                 return finding.rule->id == "resembles-pickle";
+                               });
+  };
+  EXPECT_FALSE(warns("model.tflite"));
+  EXPECT_TRUE(warns("model.pt"));
+  EXPECT_TRUE(warns("model.bin"));
 }
 
 RC_GTEST_PROP(TfLiteTest, NoPartOfAModelIsOk, ()) {

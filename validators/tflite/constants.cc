@@ -201,11 +201,28 @@ class ConstantFinder {
     }
     if (is_string) return CheckStrings(constant, in_);
     if (tensor.sparsity) return CheckSparse(constant);
-    // The interpreter refuses another length, and TFLite Micro reads on.
+    DropPadding(constant);
+    // The interpreter refuses too few bytes, and TFLite Micro reads on.
     absl::Status fits =
         ValidateByteLength(dtype, constant.layout.shape, constant.length);
     if (fits.ok() || !is_compressed_) return fits;
     return Fault(rules::kTfLiteUnknown, "it is compressed");
+  }
+
+  // The interpreter ignores bytes after a tensor's last element. Only a few
+  // zeros pass as padding, since a conversion would lose anything else.
+  void DropPadding(Constant& constant) {
+    constexpr uint64_t kLongestPadding = 64;
+    const DTypeInfo& type = Info(constant.layout.dtype);
+    if (constant.external != nullptr || type.block_elements > 1) return;
+    const uint64_t needed =
+        (Product(constant.layout.shape) * type.block_bytes).Saturated();
+    if (needed >= constant.length || constant.length - needed > kLongestPadding)
+      return;
+    const std::string rest =
+        in_.Text({constant.offset + needed, constant.length - needed});
+    if (rest.find_first_not_of('\0') == std::string::npos)
+      constant.length = needed;
   }
 
   absl::Status CheckSparse(Constant& constant) {

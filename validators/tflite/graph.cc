@@ -13,6 +13,7 @@
 #include "base/rules/tflite.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "parsers/protobuf/wire.h"
 #include "tensorgate/text.h"
 
@@ -42,7 +43,14 @@ Targets TensorsOf(const Subgraph& subgraph) {
 }
 
 // The interpreter prefers the data inside, and LiteRT's Python tools the other.
+// They also follow an offset of 1, which the interpreter takes for none.
 absl::Status CheckOnePlace(const Payload& payload, std::string_view what) {
+  if (payload.behind.offset == 1) {
+    return Fault(rules::kTfLiteData,
+                 absl::StrCat(what,
+                              " has the offset 1, which stands for no data, "
+                              "and yet has some"));
+  }
   if (!payload.inside.is_present() || !payload.behind.is_present())
     return absl::OkStatus();
   return Fault(rules::kTfLiteData,
@@ -189,6 +197,9 @@ absl::Status CheckMetadata(const ModelClaims& claims, const Source& source,
     RETURN_IF_ERROR(buffers.Check(kWho, entry.index, entry.offset));
     if (Before(entry.name, '\0') != "model_control_dependencies") continue;
     const Vector& place = claims.buffers[entry.index].bytes();
+    // Any number of entries can name one buffer.
+    constexpr uint64_t kWorkPerVarint = 32;
+    RETURN_IF_ERROR(ChargeWork(place.count * kWorkPerVarint));
     const Budget::Loan loan(budget);
     Arena arena;
     ASSIGN_OR_RETURN(const ByteSpan bytes,

@@ -74,7 +74,8 @@ absl::StatusOr<SparsePlan> LayOut(const Sparsity& sparsity, const Shape& shape,
 }
 
 // The segments must share out the indexes in order, since the interpreter takes
-// the values one after another.
+// the values one after another. Of two values for one place, DENSIFY keeps the
+// last and FULLY_CONNECTED adds them up, so a segment's indexes must rise.
 absl::Status CheckCompressed(const SparsePlan::Level& level, uint64_t parents,
                              flatbuffers::Reader& in) {
   if (level.segments.count != parents + 1)
@@ -88,9 +89,17 @@ absl::Status CheckCompressed(const SparsePlan::Level& level, uint64_t parents,
   }
   if (end != level.indexes.count)
     return Malformed("has segments that do not end with its indexes");
-  for (uint64_t i = 0; i < end && in.ok(); ++i) {
-    if (in.Unsigned(level.indexes, i) >= level.extent)
-      return Malformed("has an index outside its shape");
+  uint64_t child = 0;
+  for (uint64_t i = 1; i <= parents && in.ok(); ++i) {
+    const uint64_t stop = in.Unsigned(level.segments, i);
+    for (uint64_t least = 0; child < stop && in.ok(); ++child) {
+      const uint64_t index = in.Unsigned(level.indexes, child);
+      if (index >= level.extent)
+        return Malformed("has an index outside its shape");
+      if (index < least)
+        return Malformed("has indexes that repeat or are out of order");
+      least = index + 1;
+    }
   }
   return absl::OkStatus();
 }
