@@ -5,12 +5,14 @@
 //   Data/com.apple.CoreML/weights/weight.bin
 #include "loaders/coreml/formats.h"
 
+#include <algorithm>
 #include <string>
 
 #include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "loaders/coreml/model_loader.h"
 #include "loaders/format_table.h"
+#include "parsers/codecs/codecs.h"
 #include "parsers/coreml/blob_file.h"
 #include "parsers/coreml/manifest.h"
 #include "parsers/coreml/model.h"
@@ -74,8 +76,24 @@ absl::Status LoadPackage(LoadContext& context, const Input& input) {
   return absl::OkStatus();
 }
 
+// A pickle has no magic, but the readings try every file as one. They also
+// follow LZMA, which is what a count of 93 looks like, and never pass it.
+// Taking such a file for LZMA would call it damaged.
+bool HasAnotherMagic(const Probe& probe) {
+  const Codec* codec = FindCodec(probe.head);
+  if (codec != nullptr && codec->name == "lzma") return false;
+  return std::ranges::any_of(AllFormats(), [&](const Format* format) {
+    return format->has_magic && format->match != nullptr &&
+           format->match(probe) == Match::kYes;
+  });
+}
+
+// A model covers the weight file that it names, so a file that is also gzip or
+// HDF5 would go unread if it were taken for one.
 Match MatchWeights(const Probe& probe) {
-  return coreml::LooksLikeBlobFile(probe.head) ? Match::kYes : Match::kNo;
+  return coreml::LooksLikeBlobFile(probe.head) && !HasAnotherMagic(probe)
+             ? Match::kYes
+             : Match::kNo;
 }
 
 // A program whose constants are all small has a file with only a header, which

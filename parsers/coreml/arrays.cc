@@ -181,9 +181,10 @@ class Lister {
     const Message immediate = value.At("immediateValue");
     if (!tensor && immediate && !immediate.At("tensor"))
       return absl::OkStatus();  // A list, a tuple or a dictionary.
-    // A scalar in a list is a class label, and there may be thousands.
+    // A lone I64 in a list is a class label, and there may be thousands.
     const bool is_label = value.field().spec->is(protobuf::kRepeated) &&
-                          tensor.Find("dimensions") == nullptr;
+                          tensor.Find("dimensions") == nullptr &&
+                          immediate.At("tensor").At("longInts");
     if (tensor && immediate &&
         (is_label || immediate.At("tensor").At("strings"))) {
       return budget_.Append(arrays_, ArrayClaim{Kind::kValue, &value.field()},

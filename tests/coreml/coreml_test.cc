@@ -104,6 +104,8 @@ TEST(CoreMlTest, NamesTensorsByTheirPlace) {
   EXPECT_THAT(ContentsOf(SeedBytes("ok.pipeline")),
               ElementsAre(Key("models.1/offset"), Key("models.1/weights.0"),
                           Key("scale/scaleValue"), Key("scale/shiftValue")));
+  EXPECT_THAT(ContentsOf(SeedBytes("ok.listed_float")),
+              ElementsAre(Key("list/list/values.1")));
   EXPECT_THAT(ContentsOf(SeedBytes("protobuf-limit.deep")),
               ElementsAre(Key("one")));
   EXPECT_THAT(ContentsOf(SeedBytes("coreml-compressed.palette")),
@@ -170,6 +172,16 @@ TEST(CoreMlPackageTest, CoversItsWeightsWhateverTheirCount) {
     for (const FileReport& file : report.files)
       EXPECT_THAT(test::RuleIds(file), ElementsAre()) << count;
   }
+}
+
+TEST(CoreMlPackageTest, DoesNotCoverAnotherFormatBehindItsWeights) {
+  const test::TempFolder folder;
+  WritePackage(folder);
+  std::string weights = WeightFile(1);
+  weights.resize(512);
+  folder.Write("a.mlpackage/Data/weight.bin", weights + "\x89HDF\r\n\x1A\n");
+  EXPECT_THAT(Check(folder / "").files,
+              testing::Contains(testing::Field(&FileReport::format, "hdf5")));
 }
 
 RC_GTEST_PROP(CoreMlTest, UnpacksWhatWasPacked, ()) {

@@ -1,5 +1,6 @@
 """Writes corpus/coreml."""
 
+import gzip
 import io
 import json
 import struct
@@ -128,6 +129,12 @@ def zipped(files: dict[str, bytes]) -> bytes:
     return out.getvalue()
 
 
+def gzip_as_weights(content: bytes) -> bytes:
+    """Gzip's time is the version of a weight file, and its extra field holds the record."""
+    header = b"\x1f\x8b\x08\x04\2\0\0\0\0\3" + struct.pack("<H", len(FOUR) - 12)
+    return header + FOUR[12:] + gzip.compress(content, compresslevel=0)[10:]
+
+
 def feature(field: int, name: str, *kind: bytes) -> bytes:
     return nested(field, nested(1, name), nested(3, *kind))
 
@@ -180,6 +187,9 @@ MODELS = {
         {WEIGHTS: weight_file((1, b"\0\x3c\0\x40", 77), (12, b"\xd1\x01", 7))},
     ),
     "ok.odd_places": model(502, entry(4, "val", nested(3, nested(2, nested(1, PAIR))))),
+    "ok.listed_float": program(
+        const("list", nested(3, nested(3, LABEL, nested(1, immediate(F32, [], 1, floats(1, 1))))))
+    ),
     "ok.repeated_fields": number(1, 7) * 4 + model(900),
     "ok.kind_first": nested(900) + number(1, 7),
     "ok.kind_between": model(900) + number(10, 1),
@@ -266,6 +276,7 @@ MODELS = {
     "coreml-unread.new_layer": model(500, layer("new", 4000)),
     "coreml-unread.wrong_field": program(const("w", immediate(F16, [1], 1, floats(1, 1)))),
     "coreml-unread.flag_bytes": program(const("w", immediate(BOOL, [1], 7, nested(1, "a")))),
+    "coreml-unread.digits": program(const("w", immediate(F32, [], 7, nested(1, "1234")))),
     "coreml-unread.flag_blob": program(const("w", blob(BOOL, [1]))),
     "coreml-unread.no_value": program(const("w", typed(F32, [1]))),
     "unsupported-dtype.new": program(const("w", immediate(99, [], 7))),
@@ -310,6 +321,13 @@ SEEDS = (
             }
         ),
         "ok.empty.weight.bin": weight_file(),
+        "pickle-dangerous-global.gzip.zip": zipped(
+            {
+                "a.mlmodel": program(const("w", blob(F32, [4], path="@model_path/w.gz"))),
+                "w.gz": gzip_as_weights(zipped({"a.pkl": b"cos\ngetcwd\n)R."})),
+            }
+        ),
+        "other-reading.lzma.weight.bin": struct.pack("<I", 93) + FOUR[4:],
         "unsupported-format.alone.weight.bin": FOUR,
         "unsupported-format.compiled.model.mil": b"program(1.0)\n{\n}\n",
     }

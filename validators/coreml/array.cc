@@ -75,6 +75,12 @@ absl::Status SetShape(Message tensor_type, Array& array) {
   return absl::OkStatus();
 }
 
+// For any other type, coremltools reads bytes as the digits of a number.
+bool CanBeInBytes(const ValueType& type) {
+  return type.field.empty() || type.dtype == kI8 || type.dtype == kU8 ||
+         type.dtype == kU32;
+}
+
 absl::Status SetImmediate(Message tensor, const ValueType& type, Array& array) {
   const Message holder(tensor.Choice());
   const Field* values = holder.Find("values");
@@ -85,7 +91,7 @@ absl::Status SetImmediate(Message tensor, const ValueType& type, Array& array) {
     if (type.dtype != kString) SetNumbers(values, array);
     return CheckCount(array.shape, count);
   }
-  if (field == "bytes" && type.blob_type != 0) {
+  if (field == "bytes" && CanBeInBytes(type)) {
     array.offset = values->body_offset();
     return array.CheckStoredLength(count);
   }
