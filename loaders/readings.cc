@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
+#include "base/rules/folder.h"
 #include "base/rules/pickle.h"
 #include "base/rules/torch.h"
 #include "base/slice.h"
@@ -213,6 +214,10 @@ void FollowOnlyMember(const Reading& reading, const Subject& subject) {
       FollowArchive(kUnzipped, "a ZIP archive", subject);
   if (result.report.tensor_count > 0 && !StartsWithZipMember(reading, subject))
     ReportSecondModel(reading, subject);
+  // torch.hub unpickles the member whatever its name, even a list of words.
+  if (std::ranges::count(result.report.findings, &rules::kResemblesPickle,
+                         &Finding::rule) > 0)
+    NotFollowed(reading, subject);
 }
 
 void FollowTar(const Reading& reading, const Subject& subject) {
