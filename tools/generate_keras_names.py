@@ -266,6 +266,8 @@ def hub_pairs(folder: Path) -> tuple[Pairs, Pairs]:
     while new := {p for p in bases.keys() - found if bases[p] & known or p[1] == "Sampler"}:
         found |= new
         known |= {name for _, name in new}
+    # KerasHub 0.26 gives each line of this one's vocabulary to eval().
+    found.remove(("models.rwkv7.rwkv7_tokenizer", "RWKVTokenizer"))
     return found, {("utils.keras_utils", "gelu_approximate")}
 
 

@@ -84,6 +84,18 @@ TEST(SavedMetadataTest, PassesCustomObjectsAndNothingElse) {
   }
 }
 
+TEST(SavedMetadataTest, JudgesWhatARegisteredNameLeadsTo) {
+  const auto rules = [](std::string_view json) {
+    return RuleIds(Judge(json, {}, CheckKerasSavedMetadata));
+  };
+  EXPECT_THAT(rules(R"({"class_name": "keras_nlp>SentencePieceTokenizer",
+                        "config": {"proto": "notes.spm"}})"),
+              ElementsAre("keras-path"));
+  EXPECT_THAT(rules(R"({"class_name": "function", "config": "a>deserialize",
+                        "registered_name": "deserialize"})"),
+              ElementsAre("keras-code"));
+}
+
 TEST(FolderTest, JudgesOnlyWhatKerasCouldBuild) {
   const struct {
     std::string_view name;

@@ -72,6 +72,24 @@ std::string_view WithoutPackage(std::string_view name) {
   return DropPrefix(name, name.rfind('>') + 1);
 }
 
+// A SavedModel names KerasHub's classes so, and they are found once the program
+// has imported it.
+bool IsRegisteredByKerasHub(std::string_view name) {
+  return name.starts_with("keras_hub>") || name.starts_with("keras_nlp>");
+}
+
+// Whether a class would get other settings than the members of "config". The
+// decoder of .h5 files replaces a value that is tagged, and a CompositeTensor
+// can become a dictionary with any keys. Some classes make one of a list.
+bool HasEncodedSettings(std::string_view class_name, const JsonNode& settings) {
+  if (settings.kind == Kind::kArray) {
+    return !IsValueTag(class_name) &&
+           !IsOneOf(class_name, {"Sequential", "__typespec__"});
+  }
+  return IsValueTag(settings.At("class_name").text) ||
+         settings.Find("__passive_serialization__") != nullptr;
+}
+
 // In a file that may belong to another framework: whether Keras would get
 // anywhere with this object, be it only as far as an import.
 bool IsForKeras(const JsonNode& object) {
@@ -116,10 +134,13 @@ class Walk {
     Role of_config;
     if (const JsonNode* const tag = node.Find("class_name")) {
       CheckObject(node);
-      role.holds_names &= tag->text == "__tuple__";
+      // Without settings it may be the losses of outputs, by their names.
+      role.holds_names &=
+          tag->text == "__tuple__" || node.Find("config") == nullptr;
       of_config = {.holds_names = role.holds_names,
                    .is_settings = !IsValueTag(tag->text),
-                   .is_of_hub = IsOfKerasHub(node.At("module").text),
+                   .is_of_hub = IsOfKerasHub(node.At("module").text) ||
+                                IsRegisteredByKerasHub(tag->text),
                    .has_judged_function = CheckCallingLayer(
                        tag->text, node.At("config"), reporter_)};
     }
@@ -158,12 +179,10 @@ class Walk {
       return reporter_.Add(rules::kKerasCode,
                            "holds the Python bytecode of a lambda", tag);
     }
-    // The decoder of .h5 files replaces such an object, and a CompositeTensor
-    // can become a dictionary with any keys.
-    const JsonNode& inner_tag = object.At("config").At("class_name");
-    if (IsValueTag(inner_tag.text)) {
+    if (HasEncodedSettings(tag.text, object.At("config"))) {
       reporter_.Add(rules::kKerasConfiguration,
-                    "has an encoded value in the place of settings", inner_tag);
+                    "has an encoded value in the place of settings",
+                    object.At("config"));
     }
     if (tag.text == "function") {
       CheckName(Callable::kFunction, object, object.At("config"));
@@ -211,8 +230,13 @@ class Walk {
   void CheckRegisteredName(Callable kind, const JsonNode& object,
                            std::string_view name) {
     const JsonNode& registered = object.At("registered_name");
+    // Without its package, a name is looked up among Keras's own.
+    const bool is_same =
+        registered.text == name ||
+        (absl::StrContains(registered.text, '>') &&
+         WithoutPackage(registered.text) == WithoutPackage(name));
     if (registered.kind == Kind::kNull || registered.text == "function" ||
-        WithoutPackage(registered.text) == WithoutPackage(name))
+        is_same)
       return;
     // It must be the same thing, since the settings were judged by the first.
     const bool is_custom = absl::StrContains(registered.text, '>') ||

@@ -29,6 +29,9 @@ bool MarksBytecode(const JsonNode& setting) {
 // The lookup layers read a vocabulary that is a string from that path or URL
 // (CVE-2025-12058). Feature columns and KerasHub's tokenizers do likewise.
 bool NamesFile(const JsonNode& setting, bool is_of_hub) {
+  // TensorFlow takes whatever it can make a tensor of for these.
+  if (IsOneOf(setting.key, {"vocabulary_file", "ckpt_to_load_from"}))
+    return setting.kind != Kind::kNull;
   // tf-keras gives back the name of an object that it does not find.
   const JsonNode& tag = setting.At("class_name");
   const bool is_text =
@@ -36,9 +39,7 @@ bool NamesFile(const JsonNode& setting, bool is_of_hub) {
       (tag.kind == Kind::kString &&
        !IsOneOf(tag.text, {"__numpy__", "__tensor__", "__tuple__"}));
   if (!is_text) return false;
-  if (IsOneOf(setting.key,
-              {"vocabulary", "vocabulary_file", "ckpt_to_load_from"}))
-    return true;
+  if (setting.key == "vocabulary") return true;
   if (!is_of_hub) return false;
   // A tokenizer's assets are looked for in a folder of this name.
   if (IsOneOf(setting.key, {"config_file", "config_name"}))
