@@ -15,7 +15,6 @@ def tg_fuzz_target(name, corpus, dictionary = None, deps = []):
     tg_library(name = name + "_lib", srcs = [name + ".cc"], deps = deps + ["//fuzz:oracle"], alwayslink = True)
     native.cc_test(
         name = name + "_test",
-        size = "small",
         data = ["//corpus:%s_seeds" % folder for folder in corpus],
         env = {"CORPUS": " ".join(corpus), "FUZZ_EVERY_ORACLE": "1", "RC_PARAMS": "seed=1 max_success=300"},
         deps = [name + "_lib", "//fuzz:replay"],

@@ -290,16 +290,20 @@ class ArchiveLoader {
     return true;
   }
 
-  // The members that are a model with parts, and together with those a part of
-  // a larger one, such as a SavedModel's checkpoint.
+  // The members that are a model which may have parts, and together with those
+  // a part of a larger one: a SavedModel's checkpoint, or a package's model.
   std::set<size_t> InnerModels() const {
     std::set<size_t> inner;
     for (const Candidate& outer : candidates_) {
       for (const size_t part : outer.parts) {
         const auto found =
             std::ranges::lower_bound(candidates_, part, {}, &Candidate::index);
-        if (found != candidates_.end() && found->index == part &&
-            found->names_members && found->parts.size() < outer.parts.size() &&
+        if (found == candidates_.end() || found->index != part) continue;
+        // One of the same format is only being used as data.
+        const Format* format = found->result.format;
+        if (format != nullptr && format != outer.result.format &&
+            format->parts != Parts::kNone &&
+            found->parts.size() < outer.parts.size() &&
             std::ranges::includes(outer.parts, found->parts))
           inner.insert(part);
       }

@@ -63,15 +63,10 @@ absl::Status LoadPackage(LoadContext& context, const Input& input) {
   ASSIGN_OR_RETURN(const coreml::PackagePaths paths,
                    ReadManifest(context, *input.source));
   if (context.findings().refusal() != nullptr) return absl::OkStatus();
-  // An archive loads its member "model.mlmodel" too, and would then have each
-  // tensor twice.
-  const bool is_listed_elsewhere =
-      context.scan().depth > 0 && HasExtensionOf(kCoreMlFormat, paths.model);
   context.WithSibling(paths.model, [&](const Input& model) {
     return coreml::LoadModel(context, model,
                              {.folder = FolderPrefix(paths.model),
-                              .weights_folder = paths.weights_folder,
-                              .lists_tensors = !is_listed_elsewhere});
+                              .weights_folder = paths.weights_folder});
   });
   return absl::OkStatus();
 }

@@ -52,7 +52,6 @@ class ModelLoader {
     if (context_.findings().refusal() != nullptr) return absl::OkStatus();
     RETURN_IF_ERROR(ValidateArrays());
     RETURN_IF_ERROR(OpenWeightFiles());
-    if (!surroundings_.lists_tensors) return absl::OkStatus();
     RETURN_IF_ERROR(context_.model().ReserveTensors(arrays_.size()));
     for (const Array& array : arrays_) RETURN_IF_ERROR(AddTensor(array));
     context_.model().AddDetails(MakeDetails(message_, std::move(operators)));
@@ -71,7 +70,7 @@ class ModelLoader {
       std::optional<Array> array = ValidateArray(claim);
       if (!array) continue;
       // The model reports the faults of the tensors that it is given.
-      if (claim.name.empty() || !surroundings_.lists_tensors)
+      if (claim.name.empty())
         context_.findings().Add(At(array->fault, {array->declared_at}));
       if (claim.name.empty()) continue;
       RETURN_IF_ERROR(context_.budget().Append(arrays_, *std::move(array),

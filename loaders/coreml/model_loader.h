@@ -15,8 +15,6 @@ struct Surroundings {
   std::string_view folder;
   // Where coremltools looks for the weight files.
   std::optional<std::string_view> weights_folder;
-  // If false, the model is only checked.
-  bool lists_tensors = true;
 };
 
 absl::Status LoadModel(LoadContext& context, const Input& input,

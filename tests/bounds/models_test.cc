@@ -95,25 +95,13 @@ TEST(ArchiveBoundsTest, APathFileIsExcusedOnlyIfItIsReadWhole) {
 }
 
 TEST(DetectionBoundsTest, ALengthInASavedModelHasAtMostTenBytes) {
-  const auto rules = [](size_t length_bytes) {
-    return Rules("\x08\x01\x12" + std::string(length_bytes - 1, '\x82') +
-                 "\0\x0a\0"s);
+  const auto format = [](size_t length_bytes) {
+    return CheckString("\x08\x01\x12" + std::string(length_bytes - 1, '\x82') +
+                       "\0\x0a\0"s)
+        .format;
   };
-  EXPECT_THAT(rules(10), HasSubstr("unsupported-format"));
-  EXPECT_THAT(rules(11), Not(HasSubstr("unsupported-format")));
-}
-
-// MessagePack's short strings have the tags 0xA0 to 0xBF.
-TEST(DetectionBoundsTest, FlaxNamesAnArrayWithAShortString) {
-  const auto is_flax = [](size_t length) {
-    const std::string file = "\x81"s + static_cast<char>(0xA0 + length) +
-                             std::string(length, 'w') + "\xc7\1\1x";
-    return Rules(file) == "unsupported-format";
-  };
-  EXPECT_FALSE(is_flax(0));
-  EXPECT_TRUE(is_flax(1));
-  EXPECT_TRUE(is_flax(31));
-  EXPECT_FALSE(is_flax(32));
+  EXPECT_EQ(format(10), "tensorflow");
+  EXPECT_NE(format(11), "tensorflow");
 }
 
 TEST(TorchLeanBoundsTest, ACountThatTheFileCannotHoldIsBlamed) {

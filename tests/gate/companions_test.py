@@ -90,7 +90,7 @@ def test_an_ordinary_companion_is_skipped(tmp_path, name, content):
     ("name", "content", "rule"),
     [
         ("._model.pt", RUNS_CODE, "pickle-dangerous-global"),
-        ("._model.h5", APPLE_DOUBLE[:512] + b"\x89HDF\r\n\x1a\n", "unsupported-format"),
+        ("._model.h5", APPLE_DOUBLE[:512] + b"\x89HDF\r\n\x1a\n", "truncated"),
         ("._model.keras", APPLE_DOUBLE + npz(w=ONES), "unknown-format"),
         ("words.gz", gzip.compress(b"N." + RUNS_CODE_AS_TEXT), "pickle-dangerous-global"),
         ("model.pt", APPLE_DOUBLE, "unknown-format"),

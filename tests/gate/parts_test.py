@@ -91,7 +91,7 @@ def test_an_excluded_shard_is_still_checked_with_its_model(tmp_path):
     ("name", "content", "rule"),
     [
         ("pytorch_model.bin", RUNS_CODE.ljust(16, b"."), "pickle-dangerous-global"),
-        ("weights.bin", b"\x89HDF\r\n\x1a\n" + bytes(8), "unsupported-format"),
+        ("weights.bin", b"\x89HDF\r\n\x1a\n" + bytes(8), "truncated"),
         ("model.safetensors", safetensors()[:-1], "truncated"),
         ("pytorch_model.bin", b"\x80\x02" + bytes(14), "pickle-syntax"),
         ("adapter_model.bin", b"\xff" * 16, "unknown-format"),

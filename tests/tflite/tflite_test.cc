@@ -151,6 +151,7 @@ TEST(TfLiteTest, WarnsOfLabelsOnlyIfTorchHubWouldUnpickleThem) {
   EXPECT_FALSE(warns("model.tflite"));
   EXPECT_TRUE(warns("model.pt"));
   EXPECT_TRUE(warns("model.bin"));
+  EXPECT_EQ(CheckString(bytes, {}, "model.pt").verdict, Verdict::kUnchecked);
 }
 
 RC_GTEST_PROP(TfLiteTest, NoPartOfAModelIsOk, ()) {
