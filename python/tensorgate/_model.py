@@ -83,8 +83,15 @@ class Model(Mapping[str, Tensor]):
         if error := first_error(self.report, "unsafe"):
             warn(f"nothing was run, but the file is unsafe for other loaders: {error}")
 
+    def _warn_of_strings(self) -> None:
+        """TensorFlow's arrays of strings are not among the tensors."""
+        for finding in self.report.findings:
+            if finding.rule == "tensorflow-strings":
+                warn(f"{_native.escape(self.path)}: {finding}")
+
     def _all_tensors(self) -> list[_native.Tensor]:
         self._require_complete()
+        self._warn_of_strings()
         return self._native.tensors()
 
     def __getitem__(self, name: str) -> Tensor:

@@ -154,7 +154,7 @@ def convert(
         if model is not source:
             model._warn_if_unsafe()
         skipped, warnings = _native.convert(model._native, encode_path(destination), arguments)
-        strings = [str(f) for f in model.report.findings if f.rule == "tensorflow-strings"]
-        for text in (*strings, *warnings):
+        model._warn_of_strings()
+        for text in warnings:
             warn(f"{_native.escape(model.path)}: {text}")
         return model._unnamed_arrays() | dict(skipped)

@@ -48,6 +48,11 @@ def test_convert_warns_of_strings_that_it_leaves_out(corpus, tmp_path):
         tensorgate.convert(source, tmp_path / "out.safetensors")
 
 
+def test_loading_warns_of_strings_that_it_leaves_out(corpus):
+    with pytest.warns(tensorgate.ModelWarning, match='"words".*tensorflow-strings'):
+        tensorgate.numpy.load_file(corpus / "tensorflow/tensorflow-strings.vocabulary.pb")
+
+
 def test_a_shard_of_the_source_is_not_replaced(tmp_path):
     tensorgate.save_safetensors(
         {"a": ONES, "b": ONES}, tmp_path / "m.safetensors", max_shard_size=8
