@@ -96,7 +96,8 @@ struct SavedObjectGraph {
 struct SavedObject {
   enum : uint32_t { kChildren = 1, kSlots = 3, kUserObject = 4, kAsset = 5,
                     kFunction = 6, kVariable = 7, kBareFunction = 8,
-                    kConstant = 9, kRegisteredName = 13 };
+                    kConstant = 9, kCapturedTensor = 12,
+                    kRegisteredName = 13 };
   enum : uint32_t { kChildName = 2, kSlotObject = 3, kFunctionNames = 1 };
 };
 struct SavedUserObject { enum : uint32_t { kIdentifier = 1, kMetadata = 3 }; };

@@ -277,6 +277,24 @@ def test_asset_whose_path_is_replaced(tensorgate, tmp_path):
     assert tensorgate.check(file) == UNSAFE
 
 
+def test_asset_whose_path_is_overwritten(tensorgate, tmp_path):
+    """With this attribute, a kernel writes its result over its input."""
+    asset = tf.saved_model.Asset(vocabulary(tmp_path))
+    other = tmp_path / "other.txt"
+    other.write_text("other")
+
+    def body(x):
+        path = tf.convert_to_tensor(asset)
+        replaced = tf.raw_ops.StaticRegexReplace(input=path, pattern="^.+$", rewrite=str(other))
+        replaced.op._set_attr("_forward_input", v1.AttrValue(list={"i": [0, 0]}))
+        with tf.control_dependencies([replaced]):
+            return replaced, tf.io.read_file(path)
+
+    save_function(tmp_path / "model", body, asset=asset)
+    assert tf.saved_model.load(str(tmp_path / "model")).f([0.0])[1] == b"other"
+    assert tensorgate.check(tmp_path / "model") == UNSAFE
+
+
 def test_keras_lambda(tensorgate, tmp_path):
     import tf_keras as keras
 

@@ -191,6 +191,7 @@ def first_savers() -> dict[str, bytes]:
     sparse = nested(4, nested(1, "joined:0"), number(9, 1))
     raw_text = const("filename", STRING, [], nested(4, "\2/x"), nested(8, "model"))
     writes = node("save", "SaveV2", "filename")
+    dense = node("t", "MutableDenseHashTableV2", key_dtype=OF_STRINGS)
     chain = [node(f"n{i}", "Identity", f"n{i + 1}") for i in range(70)]
     return {
         "ok.two_savers.meta": meta(
@@ -217,7 +218,7 @@ def first_savers() -> dict[str, bytes]:
         ),
         f"{UNSAFE}.cycle.pb": graph(node("n", "Identity", "n"), node("y", "SaveV2", "n")),
         f"{UNSAFE}.long_chain.pb": graph(*chain, node("y", "SaveV2", "n0")),
-        f"{UNSAFE}.default_path.meta": meta(nodes=first_saver(default="/tmp/model")),
+        f"{UNSAFE}.default_path.meta": meta(nodes=first_saver(default="/tmp/model.ckpt")),
         f"{UNSAFE}.default_hidden.meta": meta(nodes=first_saver(default=".model")),
         f"{UNSAFE}.default_raw.meta": meta(nodes=graph(raw_text, writes)),
         f"{UNSAFE}.default_computed.meta": meta(
@@ -239,6 +240,15 @@ def first_savers() -> dict[str, bytes]:
             node("y", "SaveV2", "j"),
         ),
         f"{UNSAFE}.overwritten.meta": with_nodes(node("y", "InplaceUpdate", T=OF_STRINGS)),
+        f"{UNSAFE}.forwarded.meta": with_nodes(node("y", "Add", _forward_input=nested(1))),
+        f"{UNSAFE}.scoped.meta": with_nodes(node("y", "Add", _scoped_allocator=nested(1))),
+        f"{UNSAFE}.sets_result.meta": with_nodes(node("y", "_Retval"), node("z", "_Arg")),
+        "ok.dense_table.meta": with_nodes(dense),
+        f"{UNSAFE}.dense_removes.meta": with_nodes(dense, node("y", "LookupTableRemoveV2")),
+        f"{UNSAFE}.dense_inserts.meta": with_nodes(dense, node("y", "LookupTableInsertV2")),
+        f"{UNSAFE}.restores_other.meta": with_nodes(node("y", "RestoreV2", "joined")),
+        f"{UNSAFE}.default_is_script.meta": meta(nodes=first_saver(default="setup.py")),
+        f"{UNSAFE}.deletes_default.meta": meta(nodes=graph(string("save", "model"))),
         f"{UNSAFE}.signature_restores.meta": meta(signature("s", [], ["read:0"])),
         f"{UNSAFE}.signature_feeds.meta": meta(signature("s", [nested(5, nested(2, sparse))], [])),
         f"{UNSAFE}.signature_feeds_filename.meta": meta(
@@ -354,6 +364,17 @@ def saved_models() -> dict[str, bytes]:
             library=function("f", "ab", node("write", "SaveV2", "b"))
             + function("g", "p", node("n", "IdentityN"), call("c", "f", "n:output", "p")),
         ),
+        f"{UNSAFE}.list_result": folder(second_saver(result="prefix:0")),
+        f"{UNSAFE}.list_before_path": calling(
+            library=function(
+                "f",
+                [],
+                string("e", ""),
+                string("p", "/tmp/x"),
+                node("s", "Select", "none:output", "e:output:0", "e:output:0", "p:output:0"),
+                node("n", "CacheDataset", "data", "s:output:0"),
+            )
+        ),
         f"{UNSAFE}.python_saves": folder(second_saver(objects(nested(6, nested(1, "save_all"))))),
         f"{UNSAFE}.alias_saves": folder(
             second_saver(nested(1, nested(8, nested(1, "save_all"), nested(2, "a"))))
@@ -414,6 +435,23 @@ def assets() -> dict[str, bytes]:
         runs = collection("saved_model_main_op", 1, init) + collection("table_initializer", 1, init)
         return bundle(saved_model(meta_graph(first, collected, runs, *more)), VOCABULARY)
 
+    def with_first(*nodes: bytes, library: bytes = b"", init: str = "init") -> bytes:
+        return of_first(nested(2, graph(*nodes, library=library)), init=init)
+
+    def initializer(result: str) -> bytes:
+        body = [
+            node("n", "ReadFile", "p"),
+            const("one", FLOAT, []),
+            node("either", "Select", "n:contents:0", "one:output:0", "one:output:0"),
+        ]
+        reads = function("f", "p", *body, more=pairs(4, {"r": result.encode()}))
+        nodes = (
+            call("c", "f", "path"),
+            node("y", "Identity", "c"),
+            node("all", "NoOp", "^init", "^y"),
+        )
+        return with_first(*nodes, library=reads, init="all")
+
     rebinding = nested(8, nested(1, "init")) + nested(1, nested(2, "capture_0"))
     rebinding += nested(1, nested(2, "_captured_inputs"))
     return {
@@ -459,6 +497,13 @@ def assets() -> dict[str, bytes]:
         f"{UNSAFE}.asset_child": of_second(saved=(an_asset + nested(1, nested(2, "_path")),)),
         f"{UNSAFE}.asset_class": of_second(saved=(an_asset + nested(13, "Other"),)),
         f"{UNSAFE}.rebound": of_second(saved=(an_asset, rebinding)),
+        f"{UNSAFE}.captured_child": of_second(saved=(an_asset, nested(12) + nested(1))),
+        f"{UNSAFE}.asset_saveable": of_second(more=collection("saveable_objects", 1, "v:0")),
+        f"{UNSAFE}.asset_variable_as_node": of_second(more=collection("variables", 1, "w:0")),
+        f"{UNSAFE}.asset_fetched": with_first(node("y", "LookupTableExport", "^init")),
+        "ok.asset_to_initializer": initializer("one:output:0"),
+        f"{UNSAFE}.asset_returned": initializer("n:contents:0"),
+        f"{UNSAFE}.asset_selects": initializer("either:output:0"),
         f"{UNSAFE}.asset_unfed": of_first(signature("s", [], ["init"])),
         f"{UNSAFE}.control_feed": of_first(nested(6, asset("^path", "vocab.txt"))),
         f"{UNSAFE}.asset_never_fed": of_first(init="path"),

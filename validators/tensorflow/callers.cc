@@ -26,15 +26,6 @@ protobuf::FieldRange ArgumentsOf(const Field& function) {
   return Child(function, FunctionDef::kSignature).All(OpDef::kArguments);
 }
 
-bool TakesList(const Field& function) {
-  for (const Field& argument : ArgumentsOf(function)) {
-    if (!argument.Text(ArgDef::kNumber).empty() ||
-        !argument.Text(ArgDef::kTypeList).empty())
-      return true;
-  }
-  return false;
-}
-
 // Grappler replaces a call with one of any function that implements the same
 // interface.
 bool ImplementsInterface(const Field& function) {
@@ -42,14 +33,12 @@ bool ImplementsInterface(const Field& function) {
          nullptr;
 }
 
-// In a function, "node:output" is all the tensors of that output.
-bool MayBeList(std::string_view input) {
-  return std::ranges::count(input, ':') == 1;
-}
-
 // The loader sets an object's children as its attributes, whatever their names.
-// One named "_captured_inputs" would replace what a function is bound to.
+// One named "_captured_inputs" would replace what a function is bound to. A
+// captured tensor is a part of a function's graph.
 bool MayRebind(const Field& object) {
+  if (object.Find(SavedObject::kCapturedTensor) != nullptr)
+    return object.Find(SavedObject::kChildren) != nullptr;
   if (object.Find(SavedObject::kFunction) == nullptr &&
       object.Find(SavedObject::kBareFunction) == nullptr)
     return false;
@@ -140,21 +129,13 @@ class CallerFinder {
 
   void AddCalls(size_t position) {
     const Body& body = graph_.bodies[position];
-    const bool is_function = body.function != nullptr;
-    // With a list among arguments or inputs, their positions do not match.
-    const bool takes_list = is_function && TakesList(*body.function);
-    if (takes_list || (is_function && ImplementsInterface(*body.function)))
+    if (body.function != nullptr && ImplementsInterface(*body.function))
       callers_[position].is_open = true;
     for (size_t i = 0; i < body.nodes.size(); ++i) {
       const Field& node = *body.nodes[i];
       const std::string_view name = CalledBy(node);
-      if (!graph_.function_named.contains(name)) continue;
-      Callers& callers = Of(name);
-      callers.calls.push_back({position, i, DataInputs(node)});
-      callers.is_open |=
-          takes_list ||
-          (is_function &&
-           std::ranges::any_of(callers.calls.back().inputs, MayBeList));
+      if (graph_.function_named.contains(name))
+        Of(name).calls.push_back({position, i, DataInputs(node)});
     }
   }
 

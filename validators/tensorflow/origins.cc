@@ -15,6 +15,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "parsers/tensorflow/tensor.h"
 
 namespace tensorgate::tensorflow {
 namespace {
@@ -43,7 +44,8 @@ std::optional<std::string_view> TextOf(const Field& node) {
   if (node.Text(NodeDef::kOp) != "Const" || value == nullptr)
     return std::nullopt;
   const Field& tensor = Child(*value, AttrValue::kTensor);
-  if (tensor.CountOf(TensorProto::kContent) > 0 ||
+  if (tensor.Integer(TensorProto::kType) != kStringCode ||
+      tensor.CountOf(TensorProto::kContent) > 0 ||
       tensor.CountOf(TensorProto::kStrings) != 1)
     return std::nullopt;
   return tensor.Text(TensorProto::kStrings);
@@ -59,25 +61,50 @@ bool IsSaverSuffix(std::string_view text) {
                              absl::ascii_isxdigit);
 }
 
-// Neither a path, a pattern nor a hidden file.
-bool IsPlainFilename(std::string_view text) {
-  return !text.starts_with('.') && std::ranges::all_of(text, [](char letter) {
-    return absl::ascii_isalnum(letter) || absl::StrContains("._-", letter);
-  });
+// A name that no other kind of file has, and neither a path nor a pattern.
+bool IsCheckpointName(std::string_view text) {
+  if (text == kDefaultFilename) return true;
+  return text.ends_with(".ckpt") && std::ranges::all_of(text, [](char letter) {
+           return absl::ascii_isalnum(letter) ||
+                  absl::StrContains("._-", letter);
+         });
 }
 
 Origins OfText(std::optional<std::string_view> text) {
-  if (!text) return kUnknown;
+  if (!text) return kConstant;
   if (text->empty()) return kEmptyText;
   if (text == kDefaultFilename) return kSpareSaver;
-  return IsSaverSuffix(*text) ? kSuffix : kUnknown;
+  return IsSaverSuffix(*text) ? kSuffix : kConstant;
 }
 
 // For an operator that appends to a path.
 Origins KeepingOnlySavers(Origins origins) {
-  return (origins & ~(kSaver | kRestorer | kSpareSaver | kHasDefault)) == 0
-             ? origins
-             : kUnknown;
+  constexpr Origins kSavers =
+      kSaver | kRestorer | kSpareSaver | kHasDefault | kExtended;
+  return (origins & ~kSavers) == 0 ? origins | kExtended : kUnknown;
+}
+
+// In a function, "node:output" is all the tensors of that output. There may be
+// none or several, which moves the later inputs. Python writes no such input,
+// and no argument that is a list.
+bool MayBeList(std::string_view input) {
+  return std::ranges::count(input, ':') == 1;
+}
+
+bool HasLists(const Body& body) {
+  if (body.function == nullptr) return false;
+  for (const Field& argument :
+       Child(*body.function, FunctionDef::kSignature).All(OpDef::kArguments)) {
+    if (!argument.Text(ArgDef::kNumber).empty() ||
+        !argument.Text(ArgDef::kTypeList).empty())
+      return true;
+  }
+  for (const Field& result : body.function->All(FunctionDef::kResults)) {
+    if (MayBeList(result.Text(MapEntry::kValue))) return true;
+  }
+  return std::ranges::any_of(body.nodes, [](const Field* node) {
+    return std::ranges::any_of(DataInputs(*node), MayBeList);
+  });
 }
 
 bool IsPlaceholder(std::string_view op) {
@@ -93,6 +120,7 @@ Tracer::Tracer(const Graph& graph, const Runs& runs,
       callers_(callers),
       of_results_(graph.bodies.size()) {
   for (const Body& body : graph.bodies) {
+    has_lists_.push_back(HasLists(body));
     of_nodes_.emplace_back(body.nodes.size());
     of_arguments_.emplace_back(
         body.function == nullptr
@@ -108,7 +136,8 @@ Tracer::Tracer(const Graph& graph, const Runs& runs,
   for (const Field* handle : handles) {
     const std::string_view name =
         TextAttribute(*handle, "shared_name").value_or("");
-    if (!name.empty()) asset_variables_.insert(name);
+    // TensorFlow gives names such as "_AnonymousVar0" to other variables.
+    if (!name.empty() && !name.starts_with('_')) asset_variables_.insert(name);
   }
 }
 
@@ -154,9 +183,13 @@ Origins Tracer::OfInput(size_t body, size_t node, size_t position) {
 }
 
 Origins Tracer::OfResult(size_t node) {
-  const auto callee =
-      graph_.function_named.find(CalledBy(*graph_.bodies[0].nodes[node]));
-  if (callee == graph_.function_named.end()) return OfNode(0, node);
+  const Origins of_call = OfCall(*graph_.bodies[0].nodes[node]);
+  return InRunsOf(0, node, of_call != 0 ? of_call : OfNode(0, node));
+}
+
+Origins Tracer::OfCall(const Field& node) {
+  const auto callee = graph_.function_named.find(CalledBy(node));
+  if (callee == graph_.function_named.end()) return 0;
   if (callers_[callee->second].is_open) return kUnknown;
   return Remembered(of_results_[callee->second], [&] {
     Origins origins = 0;
@@ -169,6 +202,7 @@ Origins Tracer::OfResult(size_t node) {
 
 // In a function, an input without a colon is an argument.
 Origins Tracer::Resolve(size_t body, std::string_view input) {
+  if (has_lists_[body]) return kUnknown;
   const Body& names = graph_.bodies[body];
   if (body != 0 && !absl::StrContains(input, ':')) {
     const auto argument = names.argument_named.find(input);
@@ -183,13 +217,15 @@ Origins Tracer::Resolve(size_t body, std::string_view input) {
 // A fed path is the caller's only in the runs that feed it.
 Origins Tracer::InRunsOf(size_t body, size_t node, Origins origins) const {
   if (body != 0) return origins;
-  const uint8_t runs = runs_.needed_by[node] & ~kFetchedRun;
+  const uint8_t runs = runs_.needed_by[node] & ~(kFetchedRun | kValueRun);
   if ((origins & kSaver) != 0) {
     if ((runs & (kInitRun | kOtherRun | kSpareRun)) != 0) origins |= kUnknown;
     if ((runs & kRestoreRun) != 0) origins |= kRestorer;
   }
-  if (((origins & kSpareSaver) != 0 && (runs & ~kSpareRun) != 0) ||
-      ((origins & kAssetIfFed) != 0 && runs != kInitRun))
+  if ((origins & kSpareSaver) != 0 && (runs & ~kSpareRun) != 0)
+    origins |= kUnknown;
+  if ((origins & kAssetIfFed) != 0 &&
+      (runs_.needed_by[node] & ~kFetchedRun) != kInitRun)
     origins |= kUnknown;
   return origins;
 }
@@ -214,12 +250,17 @@ Origins Tracer::ComputeNode(size_t body, size_t position) {
     // A session does not, so there it is one with all the other nameless ones.
     return is_nameless ? kUnknown : kUnknown | kAssetInVariable;
   }
+  if (const Origins of_call = OfCall(node); of_call != 0)
+    return of_call == kConstant ? kConstant : kUnknown;
   const std::vector<std::string_view> inputs = DataInputs(node);
   const auto of = [&](size_t input) {
     return input < inputs.size() ? Resolve(body, inputs[input]) : kUnknown;
   };
   if (op == "Identity" || op == "PlaceholderWithDefault") return of(0);
-  if (op == "Select" || op == "SelectV2") return of(1) | of(2);
+  if (op == "Select" || op == "SelectV2") {
+    const Origins either = of(1) | of(2);
+    return (either & kConstant) == 0 ? either : kUnknown;
+  }
   if (op == "ShardedFilename" || op == "ShardedFilespec")
     return KeepingOnlySavers(of(0));
   if (op == "StringJoin" && inputs.size() == 2 && of(1) == kSuffix &&
@@ -253,8 +294,8 @@ Origins Tracer::ComputeFed(const Field& node, Feed feed) const {
     if (source == nullptr || input.starts_with('^')) return kUnknown;
   }
   const std::optional<std::string_view> filename = TextOf(*source);
-  return filename && IsPlainFilename(*filename) ? kSaver | kHasDefault
-                                                : kUnknown;
+  return filename && IsCheckpointName(*filename) ? kSaver | kHasDefault
+                                                 : kUnknown;
 }
 
 Origins Tracer::ComputeArgument(size_t body, size_t position) {

@@ -41,6 +41,10 @@ inline constexpr Origins kAssetInVariable = 1 << 9;
 inline constexpr Origins kPlainVariable = 1 << 10;
 // Goes with kSaver if the filename has a value of its own in other runs.
 inline constexpr Origins kHasDefault = 1 << 11;
+// Goes with a saver's filename if something may have been appended to it.
+inline constexpr Origins kExtended = 1 << 12;
+// Any other constant.
+inline constexpr Origins kConstant = 1 << 13;
 }  // namespace origin
 
 class Tracer {
@@ -54,7 +58,8 @@ class Tracer {
   // Of one of its inputs, in the runs that need the node.
   Origins OfInput(size_t body, size_t node, size_t position);
 
-  // Of the value of a node in the graph's own body, which may be a call.
+  // Of the value of a node in the graph's own body, which may be a call, in the
+  // runs that need it.
   Origins OfResult(size_t node);
 
   // Whether this node of the graph's own body stores an asset's path.
@@ -65,6 +70,8 @@ class Tracer {
   Origins InRunsOf(size_t body, size_t node, Origins origins) const;
   template <typename Compute>
   Origins Remembered(Origins& slot, Compute compute);
+  // Zero if the node is no call.
+  Origins OfCall(const Field& node);
   Origins ComputeNode(size_t body, size_t position);
   Origins ComputeFed(const Field& node, Feed feed) const;
   Origins ComputeArgument(size_t body, size_t position);
@@ -77,6 +84,8 @@ class Tracer {
   const std::vector<Callers>& callers_;
   // The shared names of the variables that are assigned an asset's path.
   absl::flat_hash_set<std::string_view> asset_variables_;
+  // By body: whether the position of an input may not be that of its tensor.
+  std::vector<bool> has_lists_;
   // By body and position. Zero where nothing is known yet.
   std::vector<std::vector<Origins>> of_nodes_;
   std::vector<std::vector<Origins>> of_arguments_;

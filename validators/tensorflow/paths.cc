@@ -26,16 +26,19 @@ namespace {
 
 using namespace origin;  // NOLINT(google-build-using-namespace)
 
+constexpr Origins kEveryOrigin = 0xFFFF;
+
 struct Access {
   Origins allowed;
   std::string_view fault;
 };
 // A restore that saved would overwrite the model when it is loaded.
-constexpr Access kSaves = {kSaver | kSpareSaver | kHasDefault,
+constexpr Access kSaves = {kSaver | kSpareSaver | kHasDefault | kExtended,
                            "writes to a path that its caller did not give it "
                            "to save to"};
+// With a suffix, it would be another checkpoint than the one that we show.
 constexpr Access kRestores = {
-    kSaves.allowed | kRestorer,
+    kSaver | kSpareSaver | kHasDefault | kRestorer,
     "reads a path that is not its caller's checkpoint"};
 constexpr Access kReadsAsset = {kAsset | kAssetIfFed | kAssetInVariable,
                                 "reads a path that is not an asset's"};
@@ -78,7 +81,8 @@ bool IsSave(std::string_view op) {
 // In a function, a type can be left to the caller.
 bool MayHandleStrings(const Field& node) {
   return std::ranges::any_of(
-      std::array{Attribute(node, "T"), Attribute(node, "dtype")},
+      std::array{Attribute(node, "T"), Attribute(node, "dtype"),
+                 Attribute(node, "key_dtype"), Attribute(node, "value_dtype")},
       [](const Field* value) {
         return value != nullptr &&
                (value->Find(AttrValue::kType) == nullptr ||
@@ -89,6 +93,15 @@ bool MayHandleStrings(const Field& node) {
 bool WritesVariable(std::string_view op) {
   return (op.starts_with("Assign") && absl::StrContains(op, "Variable")) ||
          (op.starts_with("Resource") && !op.starts_with("ResourceGather"));
+}
+
+// Tensors share buffers, and a kernel reuses its input's only if nothing else
+// has it. These do so regardless, or set a function's arguments and results.
+bool MayOverwriteAnyString(const Field& node) {
+  const std::string_view op = node.Text(NodeDef::kOp);
+  return (op == "InplaceUpdate" && MayHandleStrings(node)) || op == "_Arg" ||
+         op == "_Retval" || Attribute(node, "_forward_input") != nullptr ||
+         Attribute(node, "_scoped_allocator") != nullptr;
 }
 
 class PathChecker {
@@ -102,10 +115,11 @@ class PathChecker {
         tracer_(graph, runs_, callers_) {}
 
   void Check() {
-    // Without a saver, or if that fails, Python makes one for these variables.
-    if (runs_.lists_variables) distrusted_ |= kAssetInVariable;
+    if (runs_.has_other_collections) distrusted_ |= kAssetInVariable;
     MarkResults();
     ForEachNode(&PathChecker::NoteOverwrites);
+    // Such a table takes the tensors that it imports for its own buckets.
+    if (has_dense_table_ && changes_table_) distrusted_ = kEveryOrigin;
     ForEachNode(&PathChecker::CheckNode);
     const std::set<size_t> saved(runs_.saved_paths.begin(),
                                  runs_.saved_paths.end());
@@ -121,24 +135,34 @@ class PathChecker {
     }
   }
 
-  // A user fetches the results of a frozen graph by name, and feeds the saver
-  // nothing. So only a filename, or more saving, may depend on a save.
+  // A user fetches results by name, and feeds neither the saver nor an asset.
+  // So only a filename, or more saving, may depend on a save, and only a
+  // constant on an asset that has a default.
   void MarkResults() {
+    // What `tracer_` remembers must not date from before these marks.
+    Tracer tracer(graph_, runs_, callers_);
     const Body& body = graph_.bodies[0];
     std::vector<size_t> results;
+    std::vector<size_t> values;
     for (size_t i = 0; i < body.nodes.size(); ++i) {
-      if (!IsSave(body.nodes[i]->Text(NodeDef::kOp)) &&
-          (tracer_.OfNode(0, i) & ~kSaves.allowed) != 0)
-        results.push_back(i);
+      const std::string_view op = body.nodes[i]->Text(NodeDef::kOp);
+      const Origins origins = tracer.OfNode(0, i);
+      if (!IsSave(op) && (origins & ~kSaves.allowed) != 0) results.push_back(i);
+      if (op != "NoOp" && !op.starts_with("InitializeTable") &&
+          origins != kConstant)
+        values.push_back(i);
     }
     MarkNeeded(body, std::move(results), kFetchedRun, runs_);
+    MarkNeeded(body, std::move(values), kValueRun, runs_);
   }
 
   void NoteOverwrites(size_t body, size_t position, const Field& node) {
     const std::string_view op = node.Text(NodeDef::kOp);
-    // It writes into its input's buffer, which any string may share.
-    if (op == "InplaceUpdate" && MayHandleStrings(node))
-      distrusted_ = static_cast<Origins>(~0U);
+    if (MayOverwriteAnyString(node)) distrusted_ = kEveryOrigin;
+    has_dense_table_ |=
+        absl::StrContains(op, "DenseHashTable") && MayHandleStrings(node);
+    changes_table_ |= op.starts_with("LookupTableInsert") ||
+                      op.starts_with("LookupTableRemove");
     // A handle can be made from bytes, so it must be traced to another
     // variable.
     if (WritesVariable(op) && MayHandleStrings(node) &&
@@ -193,6 +217,8 @@ class PathChecker {
   const std::vector<Callers> callers_;
   Tracer tracer_;
   Origins distrusted_ = 0;
+  bool has_dense_table_ = false;
+  bool changes_table_ = false;
 };
 
 }  // namespace

@@ -118,6 +118,7 @@ class RunFinder {
   }
 
   absl::Status AddCollection(std::string_view key, const Field& collection) {
+    runs_.has_other_collections |= !key.starts_with("saved_model_");
     // Without an init op, tf.saved_model.load() runs the tables' initializers.
     const bool is_init = key == "saved_model_main_op" ||
                          key == "legacy_init_op" || key == "table_initializer";
@@ -142,7 +143,6 @@ class RunFinder {
                      Within("an item of a collection", status).message(),
                      {item.offset});
       }
-      runs_.lists_variables |= key == "variables";
       if (has_savers) {
         AddSaver(*parsed.root);
         continue;

@@ -29,6 +29,8 @@ inline constexpr uint8_t kOtherRun = 8;
 inline constexpr uint8_t kFetchedRun = 16;
 // Of a saver in the collection that has a filename of its own.
 inline constexpr uint8_t kSpareRun = 32;
+// Like kFetchedRun, but only of results that are not constant.
+inline constexpr uint8_t kValueRun = 64;
 
 // What a node is given in place of its own value.
 enum class Feed : uint8_t {
@@ -45,8 +47,9 @@ struct Runs {
   std::vector<Feed> feeds;
   // The nodes whose value a saver takes for the path that it has written.
   std::vector<size_t> saved_paths;
-  // Whether a loader may add a saver of its own, which then sets the variables.
-  bool lists_variables = false;
+  // Whether it has a collection that tf.saved_model.save() does not write.
+  // Python makes variables and savers from several, in more ways than one.
+  bool has_other_collections = false;
 };
 
 // Reports the maps that two loaders would read differently.
