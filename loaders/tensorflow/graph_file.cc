@@ -124,7 +124,10 @@ class GraphFileLoader {
   absl::Status Load() {
     absl::Status parsed =
         protobuf::Parse(*input_.source, root_, context_.budget(), *message_);
-    if (message_->root == nullptr) return parsed;
+    // A damaged file is judged as far as it goes, but a graph that a limit of
+    // ours has cut would only seem to be at fault.
+    if (message_->root == nullptr || RuleOf(parsed) == &rules::kOverLimit)
+      return parsed;
     RETURN_IF_ERROR(IndexGraphs(*message_->root));
     RETURN_IF_ERROR(parsed);
     details_->Set("message", root_.message->name);
