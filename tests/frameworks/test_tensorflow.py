@@ -295,6 +295,16 @@ def test_asset_whose_path_is_overwritten(tensorgate, tmp_path):
     assert tensorgate.check(tmp_path / "model") == UNSAFE
 
 
+def test_asset_whose_path_goes_elsewhere(tensorgate, tmp_path):
+    asset = tf.saved_model.Asset(vocabulary(tmp_path))
+
+    def body(x):
+        return x, tf.strings.upper(asset), tf.io.read_file(asset)
+
+    save_function(tmp_path / "model", body, asset=asset)
+    assert tensorgate.check(tmp_path / "model") == UNSAFE
+
+
 def test_keras_lambda(tensorgate, tmp_path):
     import tf_keras as keras
 

@@ -243,6 +243,10 @@ def first_savers() -> dict[str, bytes]:
         f"{UNSAFE}.forwarded.meta": with_nodes(node("y", "Add", _forward_input=nested(1))),
         f"{UNSAFE}.scoped.meta": with_nodes(node("y", "Add", _scoped_allocator=nested(1))),
         f"{UNSAFE}.sets_result.meta": with_nodes(node("y", "_Retval"), node("z", "_Arg")),
+        f"{UNSAFE}.filename_escapes.meta": with_nodes(node("y", "StringUpper", "filename")),
+        f"{UNSAFE}.private_attribute.meta": with_nodes(
+            node("y", "Identity", "filename", _kernel=text("other"))
+        ),
         "ok.dense_table.meta": with_nodes(dense),
         f"{UNSAFE}.dense_removes.meta": with_nodes(dense, node("y", "LookupTableRemoveV2")),
         f"{UNSAFE}.dense_inserts.meta": with_nodes(dense, node("y", "LookupTableInsertV2")),
@@ -289,7 +293,8 @@ def second_saver(
         ["prefix"],
         string("a", ".part"),
         string("b", "_temp/part"),
-        node("suffix", "Select", "prefix", "a:output:0", "b:output:0"),
+        node("remote", "StaticRegexFullMatch", "prefix", _output_shapes=nested(1)),
+        node("suffix", "Select", "remote:output:0", "a:output:0", "b:output:0"),
         node("joined", "StringJoin", "prefix", "suffix:output:0"),
         node("write", "SaveV2", "joined:output:0"),
         more=pairs(4, {"path": result.encode()}),
@@ -406,8 +411,9 @@ def assets() -> dict[str, bytes]:
         node("store", "AssignVariableOp", "v", "path", dtype=OF_STRINGS),
         node("load", "ReadVariableOp", "v", "^store"),
         call("run", "init", "w", "load"),
-        node("count", "ResourceScatterAdd", "v", dtype=number(6, FLOAT)),
-        node("pick", "ResourceGather", "v", dtype=OF_STRINGS),
+        node("count", "ResourceScatterAdd", "w", dtype=number(6, FLOAT)),
+        node("pick", "ResourceGather", "w", dtype=OF_STRINGS),
+        node("ready", "VarIsInitializedOp", "v"),
         node("shift", "InplaceUpdate", T=number(6, FLOAT)),
     )
 
@@ -424,6 +430,12 @@ def assets() -> dict[str, bytes]:
         reads = function("f", [], node("n", "ReadFile", "a0"), declared=later)
         python = objects(an_asset, nested(9), nested(7), nested(10), bound={"f": ids})
         return folder(second_saver(listed, python, library=reads), files=VOCABULARY)
+
+    def also_bound(ids: list[int], *nodes: bytes, more: bytes = b"") -> bytes:
+        """A second function gets the asset that "init" opens."""
+        python = objects(an_asset, nested(10), bound={"init": [0], "g": ids})
+        library = initialize + function("g", "ab", *nodes, more=more)
+        return folder(second_saver(listed, python, library=library), files=VOCABULARY)
 
     first = graph(
         string("path", "/home/author/vocab.txt"),
@@ -458,6 +470,13 @@ def assets() -> dict[str, bytes]:
         "ok.asset_in_variable": of_second(),
         "ok.asset_before_tensors": bound_to([0, 1, 2], STRING, STRING, RESOURCE),
         "ok.asset_before_table": bound_to([0, 3], STRING, RESOURCE),
+        "ok.asset_bound_twice": also_bound([0], node("n", "Identity", "b")),
+        f"{UNSAFE}.asset_escapes": also_bound([0], node("n", "StringUpper", "b")),
+        f"{UNSAFE}.asset_hidden": also_bound([0, 1]),
+        f"{UNSAFE}.asset_to_python": also_bound([0], more=pairs(4, {"r": b"b"})),
+        f"{UNSAFE}.asset_to_lists": also_bound([0], node("n", "IdentityN", "n:output")),
+        f"{UNSAFE}.handle_escapes": of_second(node("y", "DisableCopyOnRead", "v")),
+        f"{UNSAFE}.result_escapes": folder(second_saver(nodes=(node("y", "StringUpper", "save"),))),
         f"{UNSAFE}.bound_surplus": bound_to([1, 0], STRING),
         f"{UNSAFE}.bound_list": bound_to([0, 3], STRING, STRING),
         f"{UNSAFE}.asset_is_slot": of_second(saved=(an_asset, nested(3, number(3, 0)))),

@@ -186,6 +186,9 @@ class CallerFinder {
                                                 : Bound::kAnyTensors);
       }
       is_asset = FindAssets(*graph_.bodies[found->second].function, bound);
+      Of(name).hides_asset =
+          std::count(is_asset.begin(), is_asset.end(), true) !=
+          std::ranges::count(bound, Bound::kAssetPath);
     }
   }
 

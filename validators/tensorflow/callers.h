@@ -26,6 +26,8 @@ struct Callers {
   // first arguments. This says of each later one whether it is certainly an
   // asset's path.
   std::optional<std::vector<bool>> binds_asset;
+  // Whether it is bound to an asset whose argument we cannot tell.
+  bool hides_asset = false;
 };
 
 // The inputs of a node up to the first that is only a control dependency.

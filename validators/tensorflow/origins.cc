@@ -182,6 +182,13 @@ Origins Tracer::OfInput(size_t body, size_t node, size_t position) {
   return InRunsOf(body, node, Resolve(body, inputs[position]));
 }
 
+Origins Tracer::OfArgument(size_t body, size_t position) {
+  if (has_lists_[body] || position >= of_arguments_[body].size())
+    return kUnknown;
+  return Remembered(of_arguments_[body][position],
+                    [&] { return ComputeArgument(body, position); });
+}
+
 Origins Tracer::OfResult(size_t node) {
   const Origins of_call = OfCall(*graph_.bodies[0].nodes[node]);
   return InRunsOf(0, node, of_call != 0 ? of_call : OfNode(0, node));
@@ -207,8 +214,7 @@ Origins Tracer::Resolve(size_t body, std::string_view input) {
   if (body != 0 && !absl::StrContains(input, ':')) {
     const auto argument = names.argument_named.find(input);
     if (argument == names.argument_named.end()) return kUnknown;
-    return Remembered(of_arguments_[body][argument->second],
-                      [&] { return ComputeArgument(body, argument->second); });
+    return OfArgument(body, argument->second);
   }
   const auto node = names.node_named.find(NodeOf(input));
   return node != names.node_named.end() ? OfNode(body, node->second) : kUnknown;
@@ -251,7 +257,7 @@ Origins Tracer::ComputeNode(size_t body, size_t position) {
     return is_nameless ? kUnknown : kUnknown | kAssetInVariable;
   }
   if (const Origins of_call = OfCall(node); of_call != 0)
-    return of_call == kConstant ? kConstant : kUnknown;
+    return of_call == kConstant ? kConstant : kUnknown | of_call;
   const std::vector<std::string_view> inputs = DataInputs(node);
   const auto of = [&](size_t input) {
     return input < inputs.size() ? Resolve(body, inputs[input]) : kUnknown;

@@ -58,6 +58,13 @@ class Tracer {
   // Of one of its inputs, in the runs that need the node.
   Origins OfInput(size_t body, size_t node, size_t position);
 
+  // Of what a body's input or result names, in any run.
+  Origins Resolve(size_t body, std::string_view input);
+  // Of a function's argument, which need not exist.
+  Origins OfArgument(size_t body, size_t position);
+  // Of all the results of a call. Zero if the node is no call.
+  Origins OfCall(const Field& node);
+
   // Of the value of a node in the graph's own body, which may be a call, in the
   // runs that need it.
   Origins OfResult(size_t node);
@@ -66,12 +73,9 @@ class Tracer {
   bool StoresAsset(const Field& node) const;
 
  private:
-  Origins Resolve(size_t body, std::string_view input);
   Origins InRunsOf(size_t body, size_t node, Origins origins) const;
   template <typename Compute>
   Origins Remembered(Origins& slot, Compute compute);
-  // Zero if the node is no call.
-  Origins OfCall(const Field& node);
   Origins ComputeNode(size_t body, size_t position);
   Origins ComputeFed(const Field& node, Feed feed) const;
   Origins ComputeArgument(size_t body, size_t position);

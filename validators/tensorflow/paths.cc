@@ -2,11 +2,12 @@
 // asset. The names of the functions around them prove nothing, so each such
 // node is judged by where its path can come from:
 //
-//   1. runs.cc     Which runs need each node, and what do they feed?
-//   2. callers.cc  Who calls each function?
-//   3. origins.cc  Where can the path come from, in those runs?
-//   4. here        Is each origin one that this operator may open? Can any
-//                  other node overwrite the path on its way?
+//   1. runs.cc       Which runs need each node, and what do they feed?
+//   2. callers.cc    Who calls each function?
+//   3. origins.cc    Where can the path come from, in those runs?
+//   4. consumers.cc  Is the path given to any other kind of node?
+//   5. here          Is each origin one that this operator may open? Can any
+//                    other node overwrite the path on its way?
 #include "validators/tensorflow/paths.h"
 
 #include <algorithm>
@@ -18,6 +19,7 @@
 #include "base/status_macros.h"
 #include "parsers/tensorflow/tensor.h"
 #include "validators/tensorflow/callers.h"
+#include "validators/tensorflow/consumers.h"
 #include "validators/tensorflow/operators.h"
 #include "validators/tensorflow/origins.h"
 
@@ -97,6 +99,7 @@ bool WritesVariable(std::string_view op) {
 
 // Tensors share buffers, and a kernel reuses its input's only if nothing else
 // has it. These do so regardless, or set a function's arguments and results.
+// consumers.cc cannot guard a constant, which Grappler merges with equal ones.
 bool MayOverwriteAnyString(const Field& node) {
   const std::string_view op = node.Text(NodeDef::kOp);
   return (op == "InplaceUpdate" && MayHandleStrings(node)) || op == "_Arg" ||
@@ -118,6 +121,7 @@ class PathChecker {
     if (runs_.has_other_collections) distrusted_ |= kAssetInVariable;
     MarkResults();
     ForEachNode(&PathChecker::NoteOverwrites);
+    distrusted_ |= FindEscapedPaths(graph_, callers_, tracer_);
     // Such a table takes the tensors that it imports for its own buckets.
     if (has_dense_table_ && changes_table_) distrusted_ = kEveryOrigin;
     ForEachNode(&PathChecker::CheckNode);
