@@ -23,6 +23,7 @@
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
 #include "base/rules/torch.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "containers/tar_archive.h"
 #include "containers/zip_archive.h"
@@ -290,8 +291,9 @@ class ArchiveLoader {
     return true;
   }
 
-  // The members that are a model which may have parts, and together with those
-  // a part of a larger one: a SavedModel's checkpoint, or a package's model.
+  // The members that are a model, and with their parts lie in a larger one of
+  // their family: a SavedModel's checkpoint, or a package's model. Any other
+  // model that is named as a part is only being used as data, and stays listed.
   std::set<size_t> InnerModels() const {
     std::set<size_t> inner;
     for (const Candidate& outer : candidates_) {
@@ -299,10 +301,11 @@ class ArchiveLoader {
         const auto found =
             std::ranges::lower_bound(candidates_, part, {}, &Candidate::index);
         if (found == candidates_.end() || found->index != part) continue;
-        // One of the same format is only being used as data.
         const Format* format = found->result.format;
-        if (format != nullptr && format != outer.result.format &&
+        const Format& owner = *outer.result.format;
+        if (format != nullptr && format != &owner &&
             format->parts != Parts::kNone &&
+            Before(format->name, '-') == Before(owner.name, '-') &&
             found->parts.size() < outer.parts.size() &&
             std::ranges::includes(outer.parts, found->parts))
           inner.insert(part);

@@ -7,28 +7,21 @@
 
 #include <string_view>
 
+#include "parsers/protobuf/schema_terms.h"
+
 namespace tensorgate::onnx {
 namespace {
 
 using protobuf::FieldSpec;
+using protobuf::kBulk;
 using protobuf::kOneOf;
 using protobuf::kOptional;
 using protobuf::kPayload;
 using protobuf::kRepeated;
+using protobuf::Many;
 using protobuf::MessageSpec;
+using protobuf::One;
 using enum protobuf::Type;
-
-constexpr uint8_t kBulk = kRepeated | kPayload;
-
-constexpr FieldSpec One(uint32_t number, std::string_view name,
-                        const MessageSpec& type, uint8_t traits = kOptional) {
-  return {number, name, kMessage, traits, &type};
-}
-
-constexpr FieldSpec Many(uint32_t number, std::string_view name,
-                         const MessageSpec& type) {
-  return One(number, name, type, kRepeated);
-}
 
 // The two messages that contain themselves.
 extern const MessageSpec kGraph;

@@ -119,6 +119,13 @@ TEST_P(WrapperTest, OtherFilesChangeNothing) {
   EXPECT_THAT(Names(Must(OpenPacked(members))), ElementsAre("weight", "bias"));
 }
 
+TEST_P(WrapperTest, AModelThatAnotherTakesForDataStaysListed) {
+  NamedBytes members = FilesOf(Seeds("ok.external.onnx").front());
+  members.back().second = ReadFile("corpus/gguf/ok.alignment_8.gguf");
+  EXPECT_THAT(Names(Must(OpenPacked(members))),
+              testing::Contains(testing::StartsWith("w.bin/")));
+}
+
 TEST_P(WrapperTest, SeveralModelsAreNamedAfterTheirMembers) {
   const Model model = Must(
       OpenPacked({{"a/m.safetensors", Small()}, {"b.safetensors", Small()}}));

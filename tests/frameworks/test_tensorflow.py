@@ -124,11 +124,11 @@ def in_small_shards(path):
     tf.saved_model.save(module, str(path), options=options)
 
 
-def keras_2(path):
+def keras_2(path, words=("a", "b")):
     import tf_keras as keras
 
-    words = keras.layers.TextVectorization(vocabulary=vocabulary(path.parent))
-    layers = [words, keras.layers.Embedding(8, 2), keras.layers.LSTM(2), keras.layers.Dense(1)]
+    lookup = keras.layers.TextVectorization(vocabulary=words)
+    layers = [lookup, keras.layers.Embedding(8, 2), keras.layers.LSTM(2), keras.layers.Dense(1)]
     model = keras.Sequential([keras.Input((1,), dtype=tf.string), *layers])
     model.compile("adam", "mse")
     model.save(str(path), save_format="tf")
@@ -155,6 +155,11 @@ def test_saved_model(tensorgate, tmp_path, make):
     assert_passes(tensorgate, tmp_path / "model")
     want = variables(tmp_path / "model/variables/variables")
     assert_same(tensorgate.arrays(tmp_path / "model"), want)
+
+
+def test_keras_2_keeps_the_path_of_a_vocabulary(tensorgate, tmp_path):
+    keras_2(tmp_path / "model", vocabulary(tmp_path))
+    assert tensorgate.check(tmp_path / "model") == ("unsafe", {"keras-path"})
 
 
 @pytest.mark.parametrize("kind", ["zip", "gztar"])

@@ -135,7 +135,7 @@ TEST(TfLiteTest, MetersSharedTables) {
 
 TEST(TfLiteTest, AdmitsAFlexOperatorByItsTensorFlowName) {
   EXPECT_EQ(CheckString(Bytes("tensorflow-operator.code"),
-                        {.allow_globals = {"ReadFile"}})
+                        {.allow_globals = {"tf.raw_ops.ReadFile"}})
                 .verdict,
             Verdict::kOk);
 }

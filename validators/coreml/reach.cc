@@ -15,10 +15,10 @@
 #include "base/rules/common.h"
 #include "base/rules/coreml.h"
 #include "base/rules/onnx.h"
-#include "base/rules/pickle.h"
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 #include "validators/containment.h"
+#include "validators/unlisted_name.h"
 
 namespace tensorgate::coreml {
 namespace {
@@ -91,8 +91,9 @@ class ReachChecker {
       return CheckClass(ClassOfLayer(operation), operation.offset());
     if (type.starts_with("constexpr_")) NoteCompressed();
     if (std::ranges::binary_search(kOperators, type)) return;
-    RefuseUnlessAdmitted(rules::kCoreMlOperator, "operator",
-                         absl::StrCat("mil.", type), operation.offset());
+    RefuseUnlessAdmitted(
+        rules::kCoreMlOperator,
+        {"operator", absl::StrCat("mil.", type), {operation.offset()}}, scan_);
   }
 
   static std::string_view ClassOfLayer(Message operation) {
@@ -108,21 +109,9 @@ class ReachChecker {
 
   // Core ML looks the name up among all the classes of the process.
   void CheckClass(std::string_view name, uint64_t offset) {
-    RefuseUnlessAdmitted(rules::kCoreMlCustomClass, "custom class",
-                         absl::StrCat("coreml.", name), offset);
-  }
-
-  void RefuseUnlessAdmitted(const Rule& rule, std::string_view what,
-                            const std::string& name, uint64_t offset) {
-    const std::string subject = absl::StrCat("the ", what, " ", Quote(name));
-    if (std::ranges::count(scan_.options.allow_globals, name) > 0) {
-      return findings_.Add(rules::kPickleAdmitted,
-                           subject + " was admitted unchecked", {offset});
-    }
-    findings_.Add({.rule = &rule,
-                   .message = subject + " is not on the allow-list",
-                   .offset = offset,
-                   .globals = {name}});
+    RefuseUnlessAdmitted(
+        rules::kCoreMlCustomClass,
+        {"custom class", absl::StrCat("coreml.", name), {offset}}, scan_);
   }
 
   // Core ML looks for the file in each folder of a list. A folder may be

@@ -18,13 +18,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
-#include "base/rules/pickle.h"
 #include "base/rules/torch.h"
 #include "base/slice.h"
 #include "tensorgate/text.h"
 #include "validators/export/expressions.h"
 #include "validators/export/names.h"
 #include "validators/export/schema.h"
+#include "validators/unlisted_name.h"
 
 namespace tensorgate::torch_export {
 namespace {
@@ -204,7 +204,8 @@ class ProgramChecker {
 
   void CheckOperator(const JsonNode& target) {
     if (!IsPlainOperator(target.text))
-      RefuseUnlessAdmitted("operator", target.text, target.offset);
+      RefuseUnlessAdmitted(rules::kProgramCode,
+                           {"operator", target.text, {target.offset}}, scan_);
   }
 
   // A tree spec is JSON in a string, and each context is JSON in a string of
@@ -249,7 +250,8 @@ class ProgramChecker {
     const bool is_named = type == "collections.namedtuple";
     if (const std::string_view name = is_named ? context : type;
         !IsPlainContainer(name))
-      RefuseUnlessAdmitted("container", name, offset);
+      RefuseUnlessAdmitted(rules::kProgramCode, {"container", name, {offset}},
+                           scan_);
     if (is_named) return;
     const JsonNode parsed = Parse(context, arena);
     if (parsed.kind != Kind::kString && IsPlainContext(parsed, is_input))
@@ -267,19 +269,6 @@ class ProgramChecker {
     if (tree.ok()) return *std::move(tree);
     if (absl::IsResourceExhausted(tree.status())) status_.Update(tree.status());
     return {.kind = Kind::kObject};
-  }
-
-  void RefuseUnlessAdmitted(std::string_view what, std::string_view name,
-                            uint64_t offset) {
-    const std::string subject = absl::StrCat("the ", what, " ", Quote(name));
-    if (std::ranges::count(scan_.options.allow_globals, name) > 0) {
-      return scan_.findings.Add(rules::kPickleAdmitted,
-                                subject + " was admitted unchecked", {offset});
-    }
-    scan_.findings.Add({.rule = &rules::kProgramCode,
-                        .message = subject + " is not on the allow-list",
-                        .offset = offset,
-                        .globals = {std::string(name)}});
   }
 
   // No value lies at offset zero, so that stands for no place.

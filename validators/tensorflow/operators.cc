@@ -15,10 +15,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/rules/common.h"
-#include "base/rules/pickle.h"
 #include "base/rules/tensorflow.h"
 #include "parsers/tensorflow/schema.h"
 #include "tensorgate/text.h"
+#include "validators/unlisted_name.h"
 
 namespace tensorgate {
 namespace tensorflow {
@@ -81,15 +81,9 @@ bool IsRegistered(std::string_view name) {
 
 void RefuseUnlessAdmitted(std::string_view name, std::string_view why,
                           Place place, const ScanContext& scan) {
-  const std::string subject = absl::StrCat("the operator ", Quote(name), " ");
-  if (std::ranges::count(scan.options.allow_globals, name) > 0) {
-    return scan.findings.Add(rules::kPickleAdmitted,
-                             subject + "was admitted unchecked", place);
-  }
-  Finding finding = ToFinding(
-      Fault(rules::kTensorFlowOperator, absl::StrCat(subject, why), place));
-  finding.globals = {std::string(name)};
-  scan.findings.Add(std::move(finding));
+  tensorgate::RefuseUnlessAdmitted(
+      rules::kTensorFlowOperator,
+      {"operator", absl::StrCat("tf.raw_ops.", name), place, why}, scan);
 }
 
 void CheckOperatorOf(const Field& node, Place place, const ScanContext& scan) {
