@@ -139,7 +139,8 @@ TEST(TensorFlowTest, SaysWhyAnOperatorIsRefused) {
     const FileReport report = CheckString(seed.bytes, {}, seed.name);
     ASSERT_FALSE(report.findings.empty());
     EXPECT_THAT(report.findings[0].message, HasSubstr(c.why));
-    EXPECT_THAT(report.findings[0].globals, ElementsAre(c.op));
+    EXPECT_THAT(report.findings[0].globals,
+                ElementsAre(absl::StrCat("tf.raw_ops.", c.op)));
 
     OpenOptions options;
     for (const Finding& finding : report.findings)
