@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "absl/strings/str_cat.h"
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/slice.h"
@@ -41,6 +42,13 @@ absl::StatusOr<ByteSpan> Source::Fetch(uint64_t offset, uint64_t length,
                    arena.Allocate(length, budget, what));
   RETURN_IF_ERROR(ReadAt(offset, bytes));
   return bytes;
+}
+
+absl::StatusOr<ByteSpan> Source::FetchText(Arena& arena, Budget& budget,
+                                           std::string_view what) const {
+  RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, size(),
+                               absl::StrCat("the size of ", what)));
+  return Fetch(0, size(), arena, budget, what);
 }
 
 std::shared_ptr<const Source> MemorySource::Owning(Buffer buffer) {

@@ -54,6 +54,10 @@ class Source {
   absl::StatusOr<ByteSpan> Fetch(uint64_t offset, uint64_t length, Arena& arena,
                                  Budget& budget, std::string_view what) const;
 
+  // The same for all of a text that is parsed at once, within max_header_bytes.
+  absl::StatusOr<ByteSpan> FetchText(Arena& arena, Budget& budget,
+                                     std::string_view what) const;
+
   // A copy-on-write view of a range within size(), if the source can make one.
   virtual std::optional<Buffer> Map(uint64_t /*offset*/,
                                     uint64_t /*length*/) const {

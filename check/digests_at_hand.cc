@@ -6,7 +6,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/opened_file.h"
 #include "base/slice.h"
 #include "io/file_source.h"
@@ -19,10 +18,6 @@ namespace tensorgate {
 namespace {
 
 constexpr std::string_view kRecords = ".cache/huggingface/download/";
-
-std::string_view Parent(std::string_view path) {
-  return absl::StripSuffix(FolderPrefix(path), "/");
-}
 
 // The Hub's ETag is the SHA-256 of a large file and the Git hash of a small
 // one. Another server may send anything, such as an MD5 or a version number.
@@ -40,7 +35,7 @@ std::optional<ExpectedDigest> DigestInEtag(std::string_view etag,
 // A cache names each blob by its ETag. Other programs have folders of blobs
 // too, as does the store that repositories share, with other kinds of digest.
 std::optional<ExpectedDigest> DigestInCachePath(std::string_view path) {
-  if (!IsCacheBlob(path) || BaseName(Parent(path)) != "blobs")
+  if (!IsCacheBlob(path) || BaseName(ParentFolder(path)) != "blobs")
     return std::nullopt;
   if (!IsInNamedRepository(path) &&
       !Exists(absl::StrCat(CacheRepositoryOf(path), "/snapshots")))
@@ -75,10 +70,10 @@ std::optional<ExpectedDigest> ReadRecord(const std::string& path,
 
 std::optional<ExpectedDigest> DigestInStorePath(std::string_view path) {
   std::string name(BaseName(path));
-  std::string_view folder = Parent(path);
+  std::string_view folder = ParentFolder(path);
   if (BaseName(folder) != "blobs") {
     name = absl::StrCat(BaseName(folder), ":", name);
-    folder = Parent(folder);
+    folder = ParentFolder(folder);
   }
   if (BaseName(folder) != "blobs") return std::nullopt;
   const std::optional<BlobDigest> digest = ParseBlobDigest(name);

@@ -64,7 +64,7 @@ struct Manifest {
 // Removes the last step of `path`, and returns it.
 std::string_view TakeStep(std::string_view& path) {
   const std::string_view step = BaseName(path);
-  path = absl::StripSuffix(FolderPrefix(path), "/");
+  path = ParentFolder(path);
   return step;
 }
 

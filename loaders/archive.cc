@@ -142,7 +142,6 @@ struct Candidate {
   size_t index;
   Member member;
   LoadContext::Result result;
-  bool names_members = false;
   std::set<size_t> parts;
 };
 
@@ -216,7 +215,7 @@ class ArchiveLoader {
     CheckByName(context_.scan(), members_, *member, MemberRole::kFileOfFolder);
     Candidate candidate = LoadAlone(index, *member);
     ExcuseOurOwnCut(*member, candidate.result.report);
-    if (!candidate.names_members && IsNoModel(candidate)) {
+    if (candidate.parts.empty() && IsNoModel(candidate)) {
       context_.findings().Add(member->damage);
       damage_.Update(member->damage);
       return;
@@ -249,7 +248,7 @@ class ArchiveLoader {
       if (PartKind(part) != Parts::kRawData)
         part_of_[part] = result.format->parts;
     }
-    return {index, member, std::move(result), !opened.empty(), opened};
+    return {index, member, std::move(result), opened};
   }
 
   bool IsNoModel(const Candidate& candidate) {
@@ -279,7 +278,7 @@ class ArchiveLoader {
   // A model can name any member, so naming one must not take it out of the
   // scan.
   bool IsCoveredByItsOwner(const Candidate& candidate) {
-    if (candidate.names_members || PartKind(candidate.index) == Parts::kNone)
+    if (!candidate.parts.empty() || PartKind(candidate.index) == Parts::kNone)
       return false;
     if (!IsShard(candidate.index))
       return IsRawData(context_.scan(), candidate.member.file,

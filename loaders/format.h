@@ -79,6 +79,8 @@ struct Format {
   // Without one, raw numbers can start like the format and then break its
   // rules.
   bool has_magic = true;
+  // Whether its extension promises only the bytes that another file describes.
+  bool is_raw_data = false;
   Parts parts = Parts::kNone;
   // Whether its real loader is handed every file with one of its extensions,
   // and may take all that `match` does not rule out. If such a file is detected

@@ -53,9 +53,8 @@ bool HasNoReading(const ScanContext& scan, const OpenedFile& file,
 
 // The ".bin" files that transformers, diffusers, peft and accelerate unpickle.
 bool HasLoadersName(std::string_view path) {
-  // A checkpoint's shard is named for what it is: raw data.
   const Format* claimed = FormatClaimedBy(path);
-  return (claimed != nullptr && claimed->name != "tensorflow-data") ||
+  return (claimed != nullptr && !claimed->is_raw_data) ||
          HasPicklesName(path) ||
          HasExtension(path,
                       "pytorch_model*.bin adapter_model*.bin lora_weights*.bin "

@@ -56,10 +56,8 @@ absl::Status CheckContent(const OpenedFile& file, std::string_view format,
       format == "tokenizer" ? "the tokenizer" : "the configuration";
   Budget budget(options.limits);
   Arena arena;
-  RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, source.size(),
-                               "the size of " + what));
   ASSIGN_OR_RETURN(const ByteSpan bytes,
-                   source.Fetch(0, source.size(), arena, budget, what));
+                   source.FetchText(arena, budget, what));
   if (format == "tokenizer") {
     CheckTokenizerModel(bytes, budget, findings);
   } else if (format == "config") {

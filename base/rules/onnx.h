@@ -74,7 +74,9 @@ inline constexpr Rule kHardLink =
 inline constexpr Rule kOnnxPythonNode = RunsCode(
     "onnx-python-node",
     "A node makes the runtime import and call Python code that the model "
-    "names. Do not run the model. Its tensors can still be read.");
+    "names. Do not run the model, unless you have reviewed that code: then "
+    "`--allow-global onnx.NAME` admits the operator. Its tensors can still be "
+    "read.");
 inline constexpr Rule kOnnxIndirectPath =
     Unchecked("onnx-indirect-path", Code::kUnimplemented,
               "A node in a function takes a file's path from the function's "

@@ -46,11 +46,8 @@ Match MatchManifest(const Probe& probe) {
 absl::StatusOr<coreml::PackagePaths> ReadManifest(LoadContext& context,
                                                   const Source& source) {
   Budget& budget = context.budget();
-  RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, source.size(),
-                               "the size of the manifest"));
   Arena arena;
-  ASSIGN_OR_RETURN(const ByteSpan text, source.Fetch(0, source.size(), arena,
-                                                     budget, "the manifest"));
+  ASSIGN_OR_RETURN(const ByteSpan text, source.FetchText(arena, budget, "the manifest"));
   coreml::Manifest manifest;
   const absl::Status parsed =
       coreml::ParseManifest(text, arena, budget, manifest);

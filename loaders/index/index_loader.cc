@@ -53,12 +53,7 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
   // What the shard set keeps for each tensor.
   constexpr uint64_t kBytesPerEntry = 160;
   Budget& budget = context.budget();
-  RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, input.source->size(),
-                               "the size of the index"));
-  ASSIGN_OR_RETURN(
-      const ByteSpan text,
-      input.source->Fetch(0, input.source->size(), context.model().arena(),
-                          budget, "the index"));
+  ASSIGN_OR_RETURN(const ByteSpan text, input.source->FetchText(context.model().arena(), budget, "the index"));
   ASSIGN_OR_RETURN(
       safetensors::Index index,
       safetensors::ParseIndex(Cursor(text), context.model().arena(), budget));

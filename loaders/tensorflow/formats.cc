@@ -105,7 +105,8 @@ constexpr Format kTensorFlowDataFormat = {.name = "tensorflow-data",
                                           .extensions = ".data-000*",
                                           .match = MatchByName,
                                           .load = RefuseShard,
-                                          .has_magic = false};
+                                          .has_magic = false,
+                                          .is_raw_data = true};
 
 constexpr Format kTensorFlowTextFormat = {
     .name = "tensorflow-text",

@@ -238,6 +238,19 @@ TEST(OnnxLoadTest, JudgesModelsAndNodes) {
       "x");
 }
 
+TEST(OnnxLoadTest, AdmitsAPythonOperatorByItsExactName) {
+  const std::string bytes = ModelOf(Node("PyOp", "y"));
+  const auto finding = [&](const std::string& admitted) {
+    return Must(test::OpenString(bytes, {.allow_globals = {admitted}}))
+        .report()
+        .findings.at(0);
+  };
+  EXPECT_EQ(finding("onnx.PyOp").rule->id, "pickle-admitted");
+  EXPECT_EQ(finding("onnx.PythonOp").rule->id, "onnx-python-node");
+  EXPECT_EQ(finding("onnx.PythonOp").globals,
+            std::vector<std::string>{"onnx.PyOp"});
+}
+
 TEST(OnnxLoadTest, JudgesSparseIndices) {
   const auto indices = [](const std::vector<int64_t>& dims,
                           const std::vector<int64_t>& values) {

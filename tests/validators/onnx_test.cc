@@ -129,7 +129,8 @@ struct Parsed {
   Folder folder;
   DataFiles files{folder, {}, budget};
   Findings findings;
-  Context context{source, files, budget, findings, /*verify_checksums=*/true};
+  OpenOptions options;
+  Context context{options, source, files, budget, findings, /*verify_checksums=*/true};
 };
 
 TEST(ValidateDimsTest, WantsAProductThatFits63Bits) {

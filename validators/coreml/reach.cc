@@ -18,7 +18,7 @@
 #include "base/status_macros.h"
 #include "tensorgate/text.h"
 #include "validators/containment.h"
-#include "validators/unlisted_name.h"
+#include "validators/name_list.h"
 
 namespace tensorgate::coreml {
 namespace {

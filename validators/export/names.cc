@@ -2,28 +2,17 @@
 
 #include <algorithm>
 
-#include "absl/base/no_destructor.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/slice.h"
+#include "validators/name_list.h"
 
 namespace tensorgate::torch_export {
 namespace {
 
 #include "validators/export/torch_names.inc"
-
-template <const std::string_view& Words>
-bool IsIn(std::string_view word) {
-  using Set = absl::flat_hash_set<std::string_view>;
-  static const absl::NoDestructor<Set> kSet([] {
-    const auto words = absl::StrSplit(Words, ' ', absl::SkipEmpty());
-    return Set(words.begin(), words.end());
-  }());
-  return kSet->contains(word);
-}
 
 // _SYM_OPS in torch/_export/serde/serialize.py.
 constexpr std::string_view kSizeOperators =
@@ -100,14 +89,14 @@ bool IsAttributePath(std::string_view path) {
   const size_t last_dot = path.rfind('.');
   if (last_dot == std::string_view::npos) return true;
   const auto modules = absl::StrSplit(Prefix(path, last_dot), '.');
-  return !IsIn<kRootAttributes>(Before(path, '.')) &&
-         std::none_of(modules.begin(), modules.end(), IsIn<kModuleAttributes>);
+  return !IsListed<kRootAttributes>(Before(path, '.')) &&
+         std::none_of(modules.begin(), modules.end(), IsListed<kModuleAttributes>);
 }
 
 // The program fetches a subgraph from its module by name, and calls it.
 bool IsSubgraphName(std::string_view name) {
   return IsVariable(name) && IsModulePath(name) &&
-         !IsIn<kModuleAttributes>(name) && !IsIn<kRootAttributes>(name);
+         !IsListed<kModuleAttributes>(name) && !IsListed<kRootAttributes>(name);
 }
 
 bool IsInnerTensorName(std::string_view name) {
@@ -116,11 +105,11 @@ bool IsInnerTensorName(std::string_view name) {
 
 bool IsPlainOperator(std::string_view target) {
   if (!absl::ConsumePrefix(&target, "torch.ops.aten."))
-    return IsIn<kSizeOperators>(target);
+    return IsListed<kSizeOperators>(target);
   const std::string_view name = Before(target, '.');
   const std::string_view overload = DropPrefix(target, name.size() + 1);
   // The object that holds an operator's overloads has other attributes too.
-  return IsIn<kAtenOperators>(name) && IsIdentifier(overload) &&
+  return IsListed<kAtenOperators>(name) && IsIdentifier(overload) &&
          !overload.starts_with('_') && !IsOneOf(overload, "op overloads");
 }
 

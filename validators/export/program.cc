@@ -24,7 +24,7 @@
 #include "validators/export/expressions.h"
 #include "validators/export/names.h"
 #include "validators/export/schema.h"
-#include "validators/unlisted_name.h"
+#include "validators/name_list.h"
 
 namespace tensorgate::torch_export {
 namespace {

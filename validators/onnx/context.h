@@ -8,12 +8,14 @@
 #include "base/budget.h"
 #include "base/findings.h"
 #include "base/source.h"
+#include "tensorgate/options.h"
 #include "validators/onnx/data_files.h"
 
 namespace tensorgate::onnx {
 
 // What the validators of one model share.
 struct Context {
+  const OpenOptions& options;
   const Source& source;
   DataFiles& files;
   Budget& budget;

@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "parsers/onnx/schema.h"
 #include "tensorgate/text.h"
+#include "validators/name_list.h"
 
 namespace tensorgate::onnx {
 namespace {
@@ -18,8 +19,7 @@ namespace {
 // These make the runtime import and call Python code that the model names.
 // PyTorch's exporter and some builds of onnxruntime know them under several
 // domains, so the domain is ignored.
-constexpr std::string_view kPythonOperators[] = {"PyOp", "PythonOp",
-                                                 "PythonOpGrad"};
+constexpr std::string_view kPythonOperators = "PyOp PythonOp PythonOpGrad";
 
 std::string Describe(const Field& node) {
   const std::string_view name = node.Text(NodeProto::kName);
@@ -142,10 +142,12 @@ std::vector<NodeFile> ValidateNodes(const ModelClaims& claims, Arena& arena,
   for (const Field* node : claims.nodes) {
     const std::string_view name = node->Text(NodeProto::kOpType);
     if (name == "EPContext") contexts.Check(*node);
-    if (std::ranges::count(kPythonOperators, name) > 0) {
-      context.findings.Add(rules::kOnnxPythonNode,
-                           absl::StrCat(Describe(*node), " runs Python code"),
-                           {node->offset});
+    if (IsListed<kPythonOperators>(name)) {
+      RefuseUnlessAdmitted(
+          rules::kOnnxPythonNode,
+          {"operator", absl::StrCat("onnx.", name), {node->offset},
+           absl::StrCat("of ", Describe(*node), " runs Python code")},
+          {context.options, context.budget, context.findings});
     }
   }
   NoteCustomOperators(claims, context.findings);

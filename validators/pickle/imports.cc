@@ -146,7 +146,7 @@ void Imports::Refuse(const Global& global, const Origin& origin) {
         findings_);
   }
   ++unlisted_imports_;
-  if (!unlisted_names_.insert(SpelledName(start)).second) return;
+  if (!name_lists_.insert(SpelledName(start)).second) return;
   unlisted_.push_back(global);
   if (unlisted_.size() == Findings::kMaxGlobals) ReportUnlisted(origin);
 }
@@ -172,7 +172,7 @@ void Imports::ReportUnlisted(const Origin& origin) {
       finding.globals.push_back(std::move(name));
   }
   // Under ASan, clear() poisons slots that the prebuilt Abseil then reuses.
-  unlisted_names_ = absl::flat_hash_set<std::string>();
+  name_lists_ = absl::flat_hash_set<std::string>();
   unlisted_imports_ = 0;
   origin.Report(std::move(finding), findings_);
 }

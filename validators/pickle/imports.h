@@ -64,7 +64,7 @@ class Imports {
   std::vector<bool> settled_;
   // The unlisted globals of the current pickle, once each and up to a bound.
   std::vector<Global> unlisted_;
-  absl::flat_hash_set<std::string> unlisted_names_;
+  absl::flat_hash_set<std::string> name_lists_;
   uint64_t unlisted_imports_ = 0;
 };
 

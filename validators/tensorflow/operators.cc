@@ -9,40 +9,19 @@
 #include <algorithm>
 #include <string>
 
-#include "absl/base/no_destructor.h"
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "base/rules/common.h"
 #include "base/rules/tensorflow.h"
 #include "parsers/tensorflow/schema.h"
 #include "tensorgate/text.h"
-#include "validators/unlisted_name.h"
+#include "validators/name_list.h"
 
 namespace tensorgate {
 namespace tensorflow {
 namespace {
 
 #include "validators/tensorflow/operator_names.inc"
-
-// Whether each registered operator only computes.
-using Registry = absl::flat_hash_map<std::string_view, bool>;
-
-const Registry& TheRegistry() {
-  static const absl::NoDestructor<Registry> kRegistry([] {
-    Registry registry;
-    for (const std::string_view names :
-         {kComputingOperators, kOtherOperators}) {
-      const bool computes = names.data() == kComputingOperators.data();
-      for (const std::string_view name :
-           absl::StrSplit(names, ' ', absl::SkipEmpty()))
-        registry.emplace(name, computes);
-    }
-    return registry;
-  }());
-  return *kRegistry;
-}
 
 // Any other stream is "file://" and a path, to which PrintV2 appends.
 bool IsConsole(std::string_view stream) {
@@ -76,7 +55,7 @@ constexpr FileAttribute kFileAttributes[] = {
 }  // namespace
 
 bool IsRegistered(std::string_view name) {
-  return TheRegistry().contains(name);
+  return IsListed<kComputingOperators>(name) || IsListed<kOtherOperators>(name);
 }
 
 void RefuseUnlessAdmitted(std::string_view name, std::string_view why,
@@ -131,12 +110,10 @@ void CheckMap(const Field& message, uint32_t number, uint64_t base,
 
 void CheckTensorFlowOperator(std::string_view name, Place place,
                              const ScanContext& scan) {
-  const tensorflow::Registry& registry = tensorflow::TheRegistry();
-  const auto known = registry.find(name);
-  if (known != registry.end() && known->second) return;
+  if (IsListed<tensorflow::kComputingOperators>(name)) return;
   tensorflow::RefuseUnlessAdmitted(
       name,
-      known != registry.end()
+      tensorflow::IsRegistered(name)
           ? "can reach beyond the graph, and is not on the allow-list"
           : "is not one of TensorFlow's own, and is not on the allow-list",
       place, scan);

@@ -1,4 +1,4 @@
-#include "validators/unlisted_name.h"
+#include "validators/name_list.h"
 
 #include <algorithm>
 #include <string>
