@@ -42,17 +42,29 @@ class RecordReader {
   template <typename Parse>
   std::invoke_result_t<Parse, Cursor&> Next(Parse parse) {
     while (true) {
-      Cursor cursor(window_, offset_, end_);
+      Cursor cursor = Window();
       auto result = parse(cursor);
       if (result.ok()) [[likely]] {
-        window_ = cursor.PeekRest();
-        offset_ = cursor.offset();
+        MoveTo(cursor);
         return result;
       }
       const std::optional<uint64_t> needed = NeededOffset(StatusOf(result));
       if (!needed) return result;
       RETURN_IF_ERROR(Refill(*needed));
     }
+  }
+
+  // For a shortcut past Next(): a cursor over what has been read already, and
+  // the way to go on from where that cursor has got to.
+  Cursor Window() const { return {window_, offset_, end_}; }
+  void MoveTo(const Cursor& cursor) {
+    window_ = cursor.PeekRest();
+    offset_ = cursor.offset();
+  }
+
+  // Spares Next() a "need more", which is slow to make.
+  absl::Status RefillIfEmpty() {
+    return window_.empty() ? Refill(offset_) : absl::OkStatus();
   }
 
   absl::Status Skip(uint64_t length, std::string_view what);

@@ -175,12 +175,14 @@ LoadContext::Result Load(OpenedFile file, const Resolver& resolver,
 
 absl::StatusOr<Model> Open(const std::string& path,
                            const OpenOptions& options) {
-  const std::string own = OwnFileOf(path);
-  const absl::StatusOr<OpenedFile> file = OpenFile(own);
-  if (!file.ok()) return Located(own, file.status());
   absl::StatusOr<Model> model;
   WithPathCache([&] {
-    model = Load(*file, FolderResolver(*file, options.roots), options).model;
+    const std::string own = OwnFileOf(path);
+    const absl::StatusOr<OpenedFile> file = OpenFile(own);
+    model =
+        file.ok()
+            ? Load(*file, FolderResolver(*file, options.roots), options).model
+            : Located(own, file.status());
   });
   return model;
 }

@@ -56,8 +56,7 @@ absl::Status CheckContent(const OpenedFile& file, std::string_view format,
       format == "tokenizer" ? "the tokenizer" : "the configuration";
   Budget budget(options.limits);
   Arena arena;
-  ASSIGN_OR_RETURN(const ByteSpan bytes,
-                   source.FetchText(arena, budget, what));
+  ASSIGN_OR_RETURN(const ByteSpan bytes, source.FetchText(arena, budget, what));
   if (format == "tokenizer") {
     CheckTokenizerModel(bytes, budget, findings);
   } else if (format == "config") {

@@ -47,7 +47,8 @@ absl::StatusOr<coreml::PackagePaths> ReadManifest(LoadContext& context,
                                                   const Source& source) {
   Budget& budget = context.budget();
   Arena arena;
-  ASSIGN_OR_RETURN(const ByteSpan text, source.FetchText(arena, budget, "the manifest"));
+  ASSIGN_OR_RETURN(const ByteSpan text,
+                   source.FetchText(arena, budget, "the manifest"));
   coreml::Manifest manifest;
   const absl::Status parsed =
       coreml::ParseManifest(text, arena, budget, manifest);

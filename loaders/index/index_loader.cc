@@ -53,7 +53,9 @@ absl::Status LoadIndex(LoadContext& context, const Input& input) {
   // What the shard set keeps for each tensor.
   constexpr uint64_t kBytesPerEntry = 160;
   Budget& budget = context.budget();
-  ASSIGN_OR_RETURN(const ByteSpan text, input.source->FetchText(context.model().arena(), budget, "the index"));
+  ASSIGN_OR_RETURN(
+      const ByteSpan text,
+      input.source->FetchText(context.model().arena(), budget, "the index"));
   ASSIGN_OR_RETURN(
       safetensors::Index index,
       safetensors::ParseIndex(Cursor(text), context.model().arena(), budget));

@@ -124,8 +124,12 @@ absl::Status LoadOnnx(LoadContext& context, const Input& input) {
       context.resolver(),
       {details->allow_hard_links, !context.mode().close_siblings, adopt},
       context.budget());
-  onnx::Context checks{context.scan().options, *input.source, files, context.budget(),
-                       context.findings(), context.mode().verify_payloads};
+  onnx::Context checks{context.scan().options,
+                       *input.source,
+                       files,
+                       context.budget(),
+                       context.findings(),
+                       context.mode().verify_payloads};
 
   const absl::Status parsed =
       onnx::ParseModel(*input.source, context.budget(), *claims);

@@ -89,7 +89,7 @@ class Lister {
     if (type == "MILSpec.Value") RETURN_IF_ERROR(AddValue(message));
     if (type == "WeightParams")
       RETURN_IF_ERROR(Add(Kind::kWeights, message.field()));
-    if (type == "MILSpec.Block") block_path_size_ = path_.size();
+    if (type == "MILSpec.Block") block_path_size_ = Path().size();
     const Message outer_layer = layer_;
     if (type == "NeuralNetworkLayer") layer_ = Message(message.Choice());
     const protobuf::FieldSpec* previous = nullptr;
@@ -106,39 +106,49 @@ class Lister {
   std::vector<ArrayClaim> Finish() && { return std::move(arrays_); }
 
  private:
+  // A message that the walk is in.
+  struct Level {
+    Message parent;
+    const Field* field;
+    // The name that a pipeline gives its stage, if any.
+    const Field* label;
+    uint64_t index;
+    // Where its step starts in the path, once it is spelled.
+    size_t start = 0;
+  };
+
   // Visits the messages of one field, from `first` on.
   absl::Status VisitRepeats(Message parent, const Field& first) {
     if (first.spec->name == "blocks") return VisitInnerBlocks(parent);
-    const size_t path_size = path_.size();
     const size_t first_array = arrays_.size();
     const Field* label =
         first.spec->name == "models" ? parent.Find("names") : nullptr;
     uint64_t index = 0;
     uint64_t scopes_with_arrays = 0;
+    size_t scope_start = 0;
     size_t scope_size = 0;
     for (const Field* field = &first; field != nullptr;
          field = field->next_repeat()) {
       const uint64_t named_before = named_;
-      Push(label != nullptr ? std::string(label->text())
-                            : Step(parent, *field, index));
+      levels_.push_back({parent, field, label, index++});
       RETURN_IF_ERROR(Visit(Message(field)));
       if (named_ != named_before) {
         ++scopes_with_arrays;
-        scope_size = path_.size() - path_size;
+        scope_start = levels_.back().start;
+        scope_size = path_.size() - scope_start;
       }
-      path_.resize(path_size);
+      Leave();
       if (label != nullptr) label = label->next_repeat();
-      ++index;
     }
     if (scopes_with_arrays != 1 || !IsScope(first.spec->name))
       return absl::OkStatus();
-    return DropStep(first_array, path_size, scope_size);
+    return DropStep(first_array, scope_start, scope_size);
   }
 
   // A function's variables have one name space, so the operation around a block
   // is no part of their names.
   absl::Status VisitInnerBlocks(Message operation) {
-    const std::string step(DropPrefix(path_, block_path_size_));
+    const std::string step(DropPrefix(Path(), block_path_size_));
     path_.resize(block_path_size_);
     for (const Field& block : operation.All("blocks"))
       RETURN_IF_ERROR(Visit(Message(&block)));
@@ -158,8 +168,25 @@ class Lister {
     return absl::OkStatus();
   }
 
-  void Push(std::string_view step) {
-    if (!step.empty()) absl::StrAppend(&path_, step, "/");
+  // Most messages hold no array, so their steps are spelled only on demand.
+  const std::string& Path() {
+    for (; spelled_ < levels_.size(); ++spelled_) {
+      Level& level = levels_[spelled_];
+      level.start = path_.size();
+      path_ += level.label != nullptr
+                   ? std::string(level.label->text())
+                   : Step(level.parent, *level.field, level.index);
+      if (path_.size() > level.start) path_ += '/';
+    }
+    return path_;
+  }
+
+  void Leave() {
+    if (spelled_ == levels_.size()) {
+      path_.resize(levels_.back().start);
+      --spelled_;
+    }
+    levels_.pop_back();
   }
 
   absl::Status AddIfPayload(Message parent, const Field& field) {
@@ -195,7 +222,7 @@ class Lister {
 
   absl::Status Add(Kind kind, const Field& field, std::string_view step = "") {
     RETURN_IF_ERROR(
-        budget_.Charge(path_.size() + step.size(), "memory for names"));
+        budget_.Charge(Path().size() + step.size(), "memory for names"));
     std::string name = absl::StrCat(path_, step);
     if (step.empty() && !name.empty()) name.pop_back();  // The slash.
     if (name.empty()) name = field.spec->name;
@@ -208,7 +235,9 @@ class Lister {
   Budget& budget_;
   std::vector<ArrayClaim> arrays_;
   uint64_t named_ = 0;
-  // The steps so far, each with a slash after it.
+  std::vector<Level> levels_;
+  // The steps of this many levels, each with a slash after it.
+  size_t spelled_ = 0;
   std::string path_;
   size_t block_path_size_ = 0;
   Message layer_;

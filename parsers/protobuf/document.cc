@@ -6,30 +6,6 @@
 
 namespace tensorgate::protobuf {
 
-FieldRange Field::fields() const { return {first_, nullptr}; }
-
-const Field* Field::Find(uint32_t number) const {
-  const Field* field = first_;
-  while (field != nullptr && field->spec->number < number)
-    field = field->last_->next_;
-  return field != nullptr && field->spec->number == number ? field : nullptr;
-}
-
-FieldRange Field::All(uint32_t number) const {
-  const Field* first = Find(number);
-  return {first, first == nullptr ? nullptr : first->last_->next_};
-}
-
-std::string_view Field::Text(uint32_t number) const {
-  const Field* field = Find(number);
-  return field == nullptr ? std::string_view() : field->text();
-}
-
-int64_t Field::Integer(uint32_t number) const {
-  const Field* field = Find(number);
-  return field == nullptr ? 0 : static_cast<int64_t>(field->value);
-}
-
 uint64_t Field::CountOf(uint32_t number) const {
   uint64_t count = 0;  // At most the file's size.
   for (const Field& field : All(number))
@@ -37,56 +13,20 @@ uint64_t Field::CountOf(uint32_t number) const {
   return count;
 }
 
-absl::StatusOr<Field*> Document::New(const FieldSpec& spec, Budget& budget) {
-  constexpr size_t kSmallestBlock = 32;
+absl::Status Document::AddBlock(Budget& budget) {
+  constexpr size_t kSmallestBlock = 16;
   constexpr size_t kLargestBlock = 1024;
-  if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) {
-    const size_t count =
-        std::min(kSmallestBlock * (blocks_.size() + 1), kLargestBlock);
-    RETURN_IF_ERROR(
-        budget.Charge(count * sizeof(Field), "memory for the graph"));
-    blocks_.emplace_back().reserve(count);
-  }
-  Field& field = blocks_.back().emplace_back();
-  field.spec = &spec;
-  field.last_ = &field;
-  return &field;
-}
-
-Field** Document::Position(Field& message, uint32_t number) {
-  Field** link = &message.first_;
-  while (*link != nullptr && (*link)->spec->number < number)
-    link = &(*link)->last_->next_;
-  return link;
+  const size_t count = blocks_.empty()
+                           ? kSmallestBlock
+                           : std::min(2 * blocks_.back().size(), kLargestBlock);
+  RETURN_IF_ERROR(budget.Charge(count * sizeof(Field), "memory for the graph"));
+  blocks_.emplace_back().reserve(count);
+  return absl::OkStatus();
 }
 
 Field* Document::Last(Field& message, const FieldSpec& spec) {
   Field* first = *Position(message, spec.number);
   return first != nullptr && first->spec == &spec ? first->last_ : nullptr;
-}
-
-absl::StatusOr<Field*> Document::Add(Field& message, const FieldSpec& spec,
-                                     Budget& budget) {
-  if (spec.is(kOneOf)) {
-    for (Field** link = &message.first_; *link != nullptr;
-         link = &(*link)->last_->next_) {
-      if ((*link)->spec->is(kOneOf) && (*link)->spec != &spec) {
-        *link = (*link)->next_;
-        break;
-      }
-    }
-  }
-  Field** link = Position(message, spec.number);
-  Field* first = *link != nullptr && (*link)->spec == &spec ? *link : nullptr;
-  if (first != nullptr && !spec.is(kRepeated)) return first;
-  ASSIGN_OR_RETURN(Field * field, New(spec, budget));
-  if (first != nullptr) {
-    link = &first->last_->next_;
-    first->last_ = field;
-  }
-  field->next_ = *link;
-  *link = field;
-  return field;
 }
 
 absl::Status Document::AddCopy(Field& message, const Field& field,

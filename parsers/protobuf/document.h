@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "base/arena.h"
 #include "base/budget.h"
+#include "base/status_macros.h"
 #include "parsers/protobuf/schema.h"
 
 namespace tensorgate::protobuf {
@@ -55,6 +56,8 @@ class Field {
   friend class Document;
   friend class FieldRange;
 
+  // The same as in `spec`, where a lookup would have to go and fetch it.
+  uint32_t number_ = 0;
   union {
     Field* first_ = nullptr;
     const char* text_;
@@ -80,6 +83,30 @@ class FieldRange {
   const Field* stop_;
 };
 
+inline FieldRange Field::fields() const { return {first_, nullptr}; }
+
+inline const Field* Field::Find(uint32_t number) const {
+  const Field* field = first_;
+  while (field != nullptr && field->number_ < number)
+    field = field->last_->next_;
+  return field != nullptr && field->number_ == number ? field : nullptr;
+}
+
+inline FieldRange Field::All(uint32_t number) const {
+  const Field* first = Find(number);
+  return {first, first == nullptr ? nullptr : first->last_->next_};
+}
+
+inline std::string_view Field::Text(uint32_t number) const {
+  const Field* field = Find(number);
+  return field == nullptr ? std::string_view() : field->text();
+}
+
+inline int64_t Field::Integer(uint32_t number) const {
+  const Field* field = Find(number);
+  return field == nullptr ? 0 : static_cast<int64_t>(field->value);
+}
+
 // Owns fields and their text. Nothing in it moves, and freeing it does not
 // recurse.
 class Document {
@@ -102,12 +129,56 @@ class Document {
   static Field* Last(Field& message, const FieldSpec& spec);
 
  private:
+  absl::Status AddBlock(Budget& budget);
   // The link at which the values of field `number` are or would be.
   static Field** Position(Field& message, uint32_t number);
 
   std::vector<std::vector<Field>> blocks_;
   Arena text_;
 };
+
+inline absl::StatusOr<Field*> Document::New(const FieldSpec& spec,
+                                            Budget& budget) {
+  if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity())
+    RETURN_IF_ERROR(AddBlock(budget));
+  Field& field = blocks_.back().emplace_back();
+  field.spec = &spec;
+  field.number_ = spec.number;
+  field.last_ = &field;
+  return &field;
+}
+
+inline Field** Document::Position(Field& message, uint32_t number) {
+  Field** link = &message.first_;
+  while (*link != nullptr && (*link)->number_ < number)
+    link = &(*link)->last_->next_;
+  return link;
+}
+
+inline absl::StatusOr<Field*> Document::Add(Field& message,
+                                            const FieldSpec& spec,
+                                            Budget& budget) {
+  if (spec.is(kOneOf)) {
+    for (Field** link = &message.first_; *link != nullptr;
+         link = &(*link)->last_->next_) {
+      if ((*link)->spec->is(kOneOf) && (*link)->spec != &spec) {
+        *link = (*link)->next_;
+        break;
+      }
+    }
+  }
+  Field** link = Position(message, spec.number);
+  Field* first = *link != nullptr && (*link)->spec == &spec ? *link : nullptr;
+  if (first != nullptr && !spec.is(kRepeated)) return first;
+  ASSIGN_OR_RETURN(Field * field, New(spec, budget));
+  if (first != nullptr) {
+    link = &first->last_->next_;
+    first->last_ = field;
+  }
+  field->next_ = *link;
+  *link = field;
+  return field;
+}
 
 }  // namespace tensorgate::protobuf
 

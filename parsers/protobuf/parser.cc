@@ -48,6 +48,17 @@ absl::Status Overrun(std::string_view what, const Scope& scope,
                {offset});
 }
 
+[[gnu::cold, gnu::noinline]] absl::Status LongBody(const FieldHead& head,
+                                                   const FieldSpec& spec,
+                                                   uint64_t room,
+                                                   const Scope& scope,
+                                                   uint64_t offset) {
+  const std::string what =
+      absl::StrCat("field ", head.number, " (", spec.name, ")");
+  return scope.depth == 0 ? Truncated(what, head.value - room, {offset})
+                          : Overrun(what, scope, offset);
+}
+
 class Parser {
  public:
   Parser(const Source& source, Budget& budget, uint64_t deepest,
@@ -60,13 +71,14 @@ class Parser {
   absl::Status ParseMessage(Field& message, uint64_t end, uint64_t depth) {
     const MessageSpec& type = *message.spec->message;
     const Scope scope{type.name, end, depth};
-    RETURN_IF_ERROR(Enter(depth));
+    if (depth > out_.depth) RETURN_IF_ERROR(Enter(depth));
     while (in_.offset() < end) {
       const uint64_t offset = in_.offset();
-      ASSIGN_OR_RETURN(const FieldHead head, NextHead(scope));
+      FieldHead head;
+      RETURN_IF_ERROR(NextHead(scope, head));
       const FieldSpec* spec = type.Find(head.number);
       if (spec == nullptr || !spec->Accepts(head)) spec = &kUnknownFields;
-      RETURN_IF_ERROR(CheckBody(head, spec->name, scope, offset));
+      RETURN_IF_ERROR(CheckBody(head, *spec, scope, offset));
       if (spec->type != Type::kMessage) {
         RETURN_IF_ERROR(ParseLeaf(message, *spec, head, scope, offset));
         continue;
@@ -79,7 +91,7 @@ class Parser {
   }
 
  private:
-  absl::Status Enter(uint64_t depth) {
+  [[gnu::noinline]] absl::Status Enter(uint64_t depth) {
     if (depth <= out_.depth) return absl::OkStatus();
     out_.depth = depth;
     RETURN_IF_ERROR(budget_.Check(&Limits::max_depth, depth,
@@ -109,18 +121,30 @@ class Parser {
     });
   }
 
-  absl::StatusOr<FieldHead> NextHead(const Scope& scope) {
-    return NextWithin(scope, [](Cursor& in) { return ReadFieldHead(in); });
+  [[gnu::always_inline]] absl::Status NextHead(const Scope& scope,
+                                               FieldHead& head) {
+    Cursor in = in_.Window();
+    if (ReadShortFieldHead(in, head) && in.offset() <= scope.end) [[likely]] {
+      in_.MoveTo(in);
+      return absl::OkStatus();
+    }
+    return NextLongHead(scope, head);
   }
 
-  absl::Status CheckBody(const FieldHead& head, std::string_view name,
+  [[gnu::noinline]] absl::Status NextLongHead(const Scope& scope,
+                                              FieldHead& head) {
+    RETURN_IF_ERROR(in_.RefillIfEmpty());
+    ASSIGN_OR_RETURN(
+        head, NextWithin(scope, [](Cursor& in) { return ReadFieldHead(in); }));
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckBody(const FieldHead& head, const FieldSpec& spec,
                          const Scope& scope, uint64_t offset) const {
     const uint64_t room = scope.end - in_.offset();
-    if (head.body_bytes() <= room) return absl::OkStatus();
-    const std::string what =
-        absl::StrCat("field ", head.number, " (", name, ")");
-    return scope.depth == 0 ? Truncated(what, head.value - room, {offset})
-                            : Overrun(what, scope, offset);
+    if (head.body_bytes() <= room) [[likely]]
+      return absl::OkStatus();
+    return LongBody(head, spec, room, scope, offset);
   }
 
   absl::StatusOr<Field*> Add(Field& message, const FieldSpec& spec,
@@ -159,8 +183,9 @@ class Parser {
     return out_.document.SetText(*field, text, budget_);
   }
 
-  absl::Status ParsePacked(Field& message, const FieldSpec& spec,
-                           const Scope& scope) {
+  [[gnu::noinline]] absl::Status ParsePacked(Field& message,
+                                             const FieldSpec& spec,
+                                             const Scope& scope) {
     while (in_.offset() < scope.end) {
       const uint64_t offset = in_.offset();
       ASSIGN_OR_RETURN(const uint64_t bits, NextWithin(scope, [&](Cursor& in) {
@@ -172,8 +197,10 @@ class Parser {
     return absl::OkStatus();
   }
 
-  absl::Status ParsePayload(Field& message, const FieldSpec& spec,
-                            const FieldHead& head, uint64_t offset) {
+  [[gnu::noinline]] absl::Status ParsePayload(Field& message,
+                                              const FieldSpec& spec,
+                                              const FieldHead& head,
+                                              uint64_t offset) {
     if (head.wire == spec.wire() && spec.is(kRepeated)) {
       RETURN_IF_ERROR(in_.Skip(head.body_bytes(), spec.name));
       return AddTagged(message, spec, offset);
@@ -247,8 +274,10 @@ class Parser {
   }
 
   // Keeps the field's place in the file, so that saving the model can copy it.
-  absl::Status ParseUnknown(Field& message, const FieldHead& head,
-                            const Scope& scope, uint64_t offset) {
+  [[gnu::noinline]] absl::Status ParseUnknown(Field& message,
+                                              const FieldHead& head,
+                                              const Scope& scope,
+                                              uint64_t offset) {
     RETURN_IF_ERROR(SkipBody(head, scope, scope.depth, offset));
     auto& unknown = out_.unknown_fields;
     if (unknown.count == 0)
@@ -270,10 +299,11 @@ class Parser {
     RETURN_IF_ERROR(Enter(depth + 1));
     while (true) {
       offset = in_.offset();
-      ASSIGN_OR_RETURN(const FieldHead inner, NextHead(scope));
+      FieldHead inner;
+      RETURN_IF_ERROR(NextHead(scope, inner));
       if (inner.wire == WireType::kEndGroup && inner.number == head.number)
         return absl::OkStatus();
-      RETURN_IF_ERROR(CheckBody(inner, kUnknownFields.name, scope, offset));
+      RETURN_IF_ERROR(CheckBody(inner, kUnknownFields, scope, offset));
       RETURN_IF_ERROR(SkipBody(inner, scope, depth + 1, offset));
     }
   }

@@ -73,6 +73,9 @@ struct MessageSpec {
 
   // Null if the message has no such field.
   const FieldSpec* Find(uint32_t number) const {
+    // Most messages number their first fields from one, without gaps.
+    if (number - 1 < fields.size() && fields[number - 1].number == number)
+      return &fields[number - 1];
     for (const FieldSpec& field : fields) {
       if (field.number == number) return &field;
     }

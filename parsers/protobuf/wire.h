@@ -59,6 +59,19 @@ inline absl::StatusOr<uint64_t> ReadVarint(Cursor& in) {
 absl::StatusOr<uint64_t> ReadValue(Cursor& in, WireType wire);
 absl::StatusOr<FieldHead> ReadFieldHead(Cursor& in);
 
+// ReadFieldHead() for the usual head, with a tag of one byte and a varint of
+// one or two. For any other it returns false and moves nothing.
+inline bool ReadShortFieldHead(Cursor& in, FieldHead& head) {
+  const ByteSpan next = in.PeekRest();
+  if (next.size() < 3 || next[0] < 8 || (next[0] & 0x85) != 0) return false;
+  const bool is_long = next[1] >= 0x80;
+  if (is_long && next[2] >= 0x80) return false;
+  head.number = next[0] >> 3;
+  head.wire = static_cast<WireType>(next[0] & 7);
+  head.value = is_long ? (next[1] & 0x7FU) | (uint64_t{next[2]} << 7) : next[1];
+  return in.Skip(is_long ? 3 : 2, "a field").ok();
+}
+
 uint64_t VarintBytes(uint64_t value);
 void AppendVarint(uint64_t value, std::string& out);
 // Both use the shortest form.

@@ -90,7 +90,8 @@ bool IsAttributePath(std::string_view path) {
   if (last_dot == std::string_view::npos) return true;
   const auto modules = absl::StrSplit(Prefix(path, last_dot), '.');
   return !IsListed<kRootAttributes>(Before(path, '.')) &&
-         std::none_of(modules.begin(), modules.end(), IsListed<kModuleAttributes>);
+         std::none_of(modules.begin(), modules.end(),
+                      IsListed<kModuleAttributes>);
 }
 
 // The program fetches a subgraph from its module by name, and calls it.

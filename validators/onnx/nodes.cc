@@ -145,7 +145,9 @@ std::vector<NodeFile> ValidateNodes(const ModelClaims& claims, Arena& arena,
     if (IsListed<kPythonOperators>(name)) {
       RefuseUnlessAdmitted(
           rules::kOnnxPythonNode,
-          {"operator", absl::StrCat("onnx.", name), {node->offset},
+          {"operator",
+           absl::StrCat("onnx.", name),
+           {node->offset},
            absl::StrCat("of ", Describe(*node), " runs Python code")},
           {context.options, context.budget, context.findings});
     }

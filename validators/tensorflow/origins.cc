@@ -103,7 +103,11 @@ bool HasLists(const Body& body) {
     if (MayBeList(result.Text(MapEntry::kValue))) return true;
   }
   return std::ranges::any_of(body.nodes, [](const Field* node) {
-    return std::ranges::any_of(DataInputs(*node), MayBeList);
+    for (const Field& input : node->All(NodeDef::kInputs)) {
+      if (input.text().starts_with('^')) break;
+      if (MayBeList(input.text())) return true;
+    }
+    return false;
   });
 }
 
