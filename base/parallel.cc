@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <cstdlib>
 #include <exception>
 #include <mutex>
@@ -86,6 +87,111 @@ class Helpers {
   std::exception_ptr thrown_;
 };
 
+// Of the tasks that failed, the one with the lowest index.
+struct FirstFailure {
+  void Update(size_t index_of_task, absl::Status result) {
+    if (result.ok() || index_of_task >= index) return;
+    index = index_of_task;
+    status = std::move(result);
+  }
+
+  size_t index = SIZE_MAX;
+  absl::Status status;
+};
+
+class Pipeline {
+ public:
+  using Step = absl::FunctionRef<absl::Status(size_t)>;
+
+  Pipeline(std::span<const PipelineTask> tasks, size_t window, Step run)
+      : tasks_(tasks),
+        window_(window),
+        run_(run),
+        unfinished_(tasks.back().batch + 1) {
+    for (const PipelineTask& task : tasks) ++unfinished_[task.batch];
+  }
+
+  void Help() {
+    std::unique_lock lock(mutex_);
+    ++helpers_;
+    while (true) {
+      changed_.wait(lock, [&] { return stopped_ || CanStart(); });
+      if (stopped_) return;
+      RunNext(lock);
+    }
+  }
+
+  // Runs tasks only while it has no helper, so that no batch has to wait.
+  void Lead(Step deliver) {
+    const absl::Cleanup release_the_helpers = [&] { Stop(); };
+    std::unique_lock lock(mutex_);
+    while (delivered_ < unfinished_.size()) {
+      const auto is_finished = [&] { return unfinished_[delivered_] == 0; };
+      changed_.wait(lock, [&] {
+        return stopped_ || is_finished() || (helpers_ == 0 && CanStart());
+      });
+      if (stopped_) return;
+      if (!is_finished()) {
+        RunNext(lock);
+        continue;
+      }
+      lock.unlock();
+      absl::Status status = deliver(delivered_);
+      lock.lock();
+      if (!status.ok()) return failure_.Update(0, std::move(status));
+      ++delivered_;
+      changed_.notify_all();
+    }
+  }
+
+  // Once the helpers have ended.
+  const absl::Status& status() const { return failure_.status; }
+
+ private:
+  bool CanStart() const {
+    return next_ < tasks_.size() &&
+           tasks_[next_].batch < delivered_ + window_ &&
+           !(tasks_[next_].is_serial && is_in_serial_task_);
+  }
+
+  void RunNext(std::unique_lock<std::mutex>& lock) {
+    const size_t index = next_++;
+    const PipelineTask& task = tasks_[index];
+    is_in_serial_task_ |= task.is_serial;
+    lock.unlock();
+    absl::Cleanup stop_if_thrown = [&] { Stop(); };
+    absl::Status status;
+    WithMemoryLease([&] { status = run_(index); });
+    std::move(stop_if_thrown).Cancel();
+    lock.lock();
+    stopped_ |= !status.ok();
+    failure_.Update(index, std::move(status));
+    if (task.is_serial) is_in_serial_task_ = false;
+    if (--unfinished_[task.batch] == 0 || task.is_serial || stopped_)
+      changed_.notify_all();
+  }
+
+  void Stop() {
+    const std::scoped_lock lock(mutex_);
+    stopped_ = true;
+    changed_.notify_all();
+  }
+
+  const std::span<const PipelineTask> tasks_;
+  const size_t window_;
+  const Step run_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  // For each batch, how many of its tasks are yet to end.
+  std::vector<size_t> unfinished_;
+  size_t next_ = 0;
+  size_t delivered_ = 0;
+  size_t helpers_ = 0;
+  bool is_in_serial_task_ = false;
+  bool stopped_ = false;
+  FirstFailure failure_;
+};
+
 }  // namespace
 
 unsigned ThreadCount(unsigned requested) {
@@ -101,8 +207,7 @@ absl::Status ParallelFor(size_t count, unsigned threads,
 
   std::atomic<size_t> next = 0;
   std::mutex mutex;
-  size_t failed_index = SIZE_MAX;
-  absl::Status failure;
+  FirstFailure failure;
   const auto run_tasks = [&] {
     const absl::Cleanup stop_the_others = [&] { next = count; };
     for (size_t index = next++; index < count; index = next++) {
@@ -110,10 +215,7 @@ absl::Status ParallelFor(size_t count, unsigned threads,
       WithMemoryLease([&] { status = task(index); });
       if (status.ok()) continue;
       const std::scoped_lock lock(mutex);
-      if (index < failed_index) {
-        failed_index = index;
-        failure = std::move(status);
-      }
+      failure.Update(index, std::move(status));
       return;
     }
   };
@@ -122,7 +224,24 @@ absl::Status ParallelFor(size_t count, unsigned threads,
                 kHelperStackBytes);
   run_tasks();
   helpers.Finish();
-  return failure;
+  return failure.status;
+}
+
+absl::Status RunPipeline(
+    std::span<const PipelineTask> tasks, size_t window, unsigned threads,
+    absl::FunctionRef<absl::Status(size_t task)> run,
+    absl::FunctionRef<absl::Status(size_t batch)> deliver) {
+  if (tasks.empty()) return absl::OkStatus();
+  Pipeline pipeline(tasks, window, run);
+  const auto help = [&] { pipeline.Help(); };
+  Helpers helpers(help);
+  if (tasks.size() > 1) {
+    helpers.Start(std::min<size_t>(tasks.size(), ThreadCount(threads)),
+                  kHelperStackBytes);
+  }
+  pipeline.Lead(deliver);
+  helpers.Finish();
+  return pipeline.status();
 }
 
 bool RunOnLargeStack(absl::FunctionRef<void()> work) {

@@ -2,6 +2,7 @@
 #define TENSORGATE_BASE_PARALLEL_H_
 
 #include <cstddef>
+#include <span>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -18,6 +19,22 @@ unsigned ThreadCount(unsigned requested);
 // is thrown again on this thread.
 absl::Status ParallelFor(size_t count, unsigned threads,
                          absl::FunctionRef<absl::Status(size_t)> task);
+
+// A share of the work on one batch. Batches count from zero, without gaps, and
+// their tasks are listed in order.
+struct PipelineTask {
+  size_t batch;
+  // Such tasks run one after the other.
+  bool is_serial = false;
+};
+
+// Runs the tasks on up to ThreadCount(threads) helpers, and gives each finished
+// batch to `deliver`, in order and on this thread. Batch b starts only after
+// batch b - window was delivered. Failures are as in ParallelFor().
+absl::Status RunPipeline(std::span<const PipelineTask> tasks, size_t window,
+                         unsigned threads,
+                         absl::FunctionRef<absl::Status(size_t task)> run,
+                         absl::FunctionRef<absl::Status(size_t batch)> deliver);
 
 // Runs deep recursion, since the caller's stack may be as small as 128 KiB.
 // Returns false if there was no thread to run it on.

@@ -24,6 +24,10 @@ using SharedSource = std::shared_ptr<const Source>;
 
 constexpr uint64_t kLargerThanCache = 32 << 20;
 
+bool IsVerifiedByReading(const TensorRecord& record) {
+  return record.storage->crc32 && SpansStorage(record);
+}
+
 // Turns `count` stored elements into the caller's, a cache-sized chunk at a
 // time.
 class Pump {
@@ -151,7 +155,7 @@ absl::StatusOr<ViewBytes> OpenView(const TensorRecord& record,
   }
   if (is_scattered && is_small && reads_outweigh_extent)
     return HoldExtent(record, *source);
-  if (SpansStorage(record) && storage.crc32)
+  if (IsVerifiedByReading(record))
     RETURN_IF_ERROR(VerifyPinned(storage, *source));
   return ViewBytes{std::move(source),
                    storage.offset + record.layout.byte_offset,
@@ -188,48 +192,72 @@ absl::StatusOr<std::unique_ptr<ByteStream>> StreamContiguous(
                                         std::move(stored), whole);
 }
 
-// Pins the source, and allows the work that reading the tensor once takes.
-absl::StatusOr<SharedSource> BeginRead(const TensorRecord& record) {
-  record.storage->file->reads().Admit();
-  EarnWork((CheckedU64(record.bytes) * kWorkPerDecodedByte + 2 * kWorkPerRead)
-               .Saturated());
+// Pins the source, and allows the work that reading `bytes` of it once takes.
+absl::StatusOr<SharedSource> BeginRead(const Storage& storage, uint64_t bytes) {
+  storage.file->reads().Admit();
+  EarnWork(
+      (CheckedU64(bytes) * kWorkPerDecodedByte + 2 * kWorkPerRead).Saturated());
   RETURN_IF_ERROR(ChargeWork(0));
-  return Pin(*record.storage);
+  return Pin(storage);
 }
 
-// Threads share a plain run of stored bytes, each taking the CRC of its parts.
+absl::StatusOr<SharedSource> BeginRead(const TensorRecord& record) {
+  return BeginRead(*record.storage, record.bytes);
+}
+
+absl::StatusOr<uint32_t> PumpPart(
+    const TensorRecord& record, DType dtype, uint64_t count, Stores stores,
+    absl::FunctionRef<absl::Status(MutableByteSpan)> fetch,
+    MutableByteSpan out) {
+  const bool verify = IsVerifiedByReading(record);
+  uint32_t crc = 0;
+  RETURN_IF_ERROR(Pump(record.layout, dtype, count, stores)
+                      .Fill(out, [&](MutableByteSpan chunk) -> absl::Status {
+                        RETURN_IF_ERROR(fetch(chunk));
+                        if (verify) crc = Crc32(chunk, crc);
+                        return absl::OkStatus();
+                      }));
+  return crc;
+}
+
+absl::StatusOr<uint32_t> FillPart(const TensorRecord& record,
+                                  const Source& source, DType dtype, Part part,
+                                  Stores stores, MutableByteSpan out) {
+  RangeStream stored(source, record.storage->offset +
+                                 record.layout.byte_offset +
+                                 *ByteLength(record.layout.dtype, part.first));
+  return PumpPart(
+      record, dtype, part.count, stores,
+      [&](MutableByteSpan chunk) { return stored.Read(chunk); }, out);
+}
+
+// Threads share a plain run, each taking the CRC of its parts.
 absl::Status ReadInParts(const TensorRecord& record, const Source& source,
                          DType dtype, MutableByteSpan out) {
-  const Storage& storage = *record.storage;
-  const DType stored = record.layout.dtype;
-  const bool verify = storage.crc32 && SpansStorage(record);
   const uint64_t part_elements =
-      ChunkElements(stored, dtype) * (kPartBytes / kChunkBytes);
+      ChunkElements(record.layout.dtype, dtype) * (kPartBytes / kChunkBytes);
   const Stores stores =
       out.size() > kLargerThanCache ? Stores::kStreaming : Stores::kCached;
-  const auto count_of = [&](size_t part) {
-    return std::min(part_elements, record.elements - part * part_elements);
+  const auto part_of = [&](size_t index) -> Part {
+    const uint64_t first = index * part_elements;
+    return {first, std::min(part_elements, record.elements - first)};
   };
-  absl::InlinedVector<uint32_t, 4> crcs((record.elements + part_elements - 1) /
-                                        part_elements);
-  RETURN_IF_ERROR(
-      ParallelFor(crcs.size(), storage.file->threads(), [&](size_t part) {
-        uint64_t offset = storage.offset + record.layout.byte_offset +
-                          *ByteLength(stored, part * part_elements);
-        return Pump(record.layout, dtype, count_of(part), stores)
-            .Fill(out.subspan(*ByteLength(dtype, part * part_elements)),
-                  [&](MutableByteSpan chunk) -> absl::Status {
-                    RETURN_IF_ERROR(source.ReadAt(
-                        std::exchange(offset, offset + chunk.size()), chunk));
-                    if (verify) crcs[part] = Crc32(chunk, crcs[part]);
-                    return absl::OkStatus();
-                  });
+  // An empty tensor has one part too, since its storage has a checksum.
+  absl::InlinedVector<uint32_t, 4> crcs(std::max<uint64_t>(
+      1, (record.elements + part_elements - 1) / part_elements));
+  RETURN_IF_ERROR(ParallelFor(
+      crcs.size(), record.storage->file->threads(),
+      [&](size_t index) -> absl::Status {
+        const Part part = part_of(index);
+        ASSIGN_OR_RETURN(crcs[index],
+                         FillPart(record, source, dtype, part, stores,
+                                  out.subspan(*ByteLength(dtype, part.first))));
+        return absl::OkStatus();
       }));
-  if (!verify) return absl::OkStatus();
-  uint32_t crc = crcs.empty() ? 0 : crcs[0];
-  for (size_t part = 1; part < crcs.size(); ++part)
-    crc = JoinCrc32(crc, crcs[part], *ByteLength(stored, count_of(part)));
-  return CheckCrc(storage, crc);
+  PartChecker checker;
+  for (size_t index = 0; index < crcs.size(); ++index)
+    RETURN_IF_ERROR(checker.Add(record, part_of(index), crcs[index]));
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -256,14 +284,54 @@ absl::StatusOr<uint64_t> LengthAs(const TensorRecord& record, DType dtype) {
   return *length;
 }
 
+bool IsPlainRun(const TensorRecord& record) {
+  return !record.storage->decoder && IsContiguous(record.layout);
+}
+
+absl::StatusOr<uint32_t> ReadPart(const TensorRecord& record, DType dtype,
+                                  Part part, MutableByteSpan out) {
+  ASSIGN_OR_RETURN(
+      const SharedSource source,
+      BeginRead(*record.storage, *ByteLength(record.layout.dtype, part.count)));
+  return FillPart(record, *source, dtype, part, Stores::kCached, out);
+}
+
+absl::Status ReadRecordFrom(ByteSpan stored, const TensorRecord& record,
+                            DType dtype, MutableByteSpan out) {
+  const auto fetch = [&](MutableByteSpan chunk) {
+    std::ranges::copy(stored.first(chunk.size()), chunk.begin());
+    stored = stored.subspan(chunk.size());
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(const uint32_t crc, PumpPart(record, dtype, record.elements,
+                                                Stores::kCached, fetch, out));
+  return PartChecker().Add(record, {0, record.elements}, crc);
+}
+
+absl::Status ReadAround(const Storage& storage, uint64_t offset,
+                        uint64_t wanted_bytes, MutableByteSpan out) {
+  ASSIGN_OR_RETURN(const SharedSource source, BeginRead(storage, wanted_bytes));
+  return source->ReadAt(offset, out);
+}
+
+absl::Status PartChecker::Add(const TensorRecord& record, Part part,
+                              uint32_t crc) {
+  if (!IsVerifiedByReading(record)) return absl::OkStatus();
+  crc_ =
+      part.first == 0
+          ? crc
+          : JoinCrc32(crc_, crc, *ByteLength(record.layout.dtype, part.count));
+  if (part.first + part.count < record.elements) return absl::OkStatus();
+  return CheckCrc(*record.storage, crc_);
+}
+
 absl::Status ReadRecord(const TensorRecord& record, DType dtype,
                         MutableByteSpan out) {
-  const bool contiguous = IsContiguous(record.layout);
-  if (contiguous && !record.storage->decoder) {
+  if (IsPlainRun(record)) {
     ASSIGN_OR_RETURN(const SharedSource source, BeginRead(record));
     return ReadInParts(record, *source, dtype, out);
   }
-  if (!contiguous && dtype == record.layout.dtype) {
+  if (!IsContiguous(record.layout) && dtype == record.layout.dtype) {
     ASSIGN_OR_RETURN(SharedSource source, BeginRead(record));
     ASSIGN_OR_RETURN(const ViewBytes view, OpenView(record, std::move(source)));
     RETURN_IF_ERROR(

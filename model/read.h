@@ -1,5 +1,5 @@
 // The one read path: fetch or decode, verify, gather, normalize, convert.
-// Errors are bare faults, which Tensor completes with the file and the name.
+// Errors are bare faults, which ReadFailure() completes.
 // Callers run a read, to its end, within Metered() (base/work.h).
 #ifndef TENSORGATE_MODEL_READ_H_
 #define TENSORGATE_MODEL_READ_H_
@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "base/source.h"
 #include "model/tensor_record.h"
+#include "tensorgate/tensor.h"
 
 namespace tensorgate {
 
@@ -22,8 +23,42 @@ absl::StatusOr<uint64_t> LengthAs(const TensorRecord& record, DType dtype);
 absl::Status ReadRecord(const TensorRecord& record, DType dtype,
                         MutableByteSpan out);
 
-// The same bytes in order and in bounded memory. Each read but the last takes a
-// multiple of ChunkElements(). Finish() verifies a read of a whole storage.
+// Whether the tensor is one run of stored bytes, so that threads can share it.
+bool IsPlainRun(const TensorRecord& record);
+
+// Some elements of a plain run. `first` is a multiple of ChunkElements().
+struct Part {
+  uint64_t first;
+  uint64_t count;
+};
+
+// `out` holds the part as `dtype`. Gives the value for PartChecker.
+absl::StatusOr<uint32_t> ReadPart(const TensorRecord& record, DType dtype,
+                                  Part part, MutableByteSpan out);
+
+// The same as ReadRecord() for a plain run, given the bytes that it has in the
+// file.
+absl::Status ReadRecordFrom(ByteSpan stored, const TensorRecord& record,
+                            DType dtype, MutableByteSpan out);
+
+// Reads bytes of the file that `storage` lies in, for ReadRecordFrom(). The
+// tensors in them have `wanted_bytes`.
+absl::Status ReadAround(const Storage& storage, uint64_t offset,
+                        uint64_t wanted_bytes, MutableByteSpan out);
+
+// Takes all the parts of a plain run in order, and verifies the storage at the
+// last one, as ReadRecord() does.
+class PartChecker {
+ public:
+  absl::Status Add(const TensorRecord& record, Part part, uint32_t crc);
+
+ private:
+  uint32_t crc_ = 0;
+};
+
+// The same bytes as ReadRecord() gives, in order and in bounded memory. Each
+// read but the last takes a multiple of ChunkElements(). Finish() verifies a
+// read of a whole storage.
 absl::StatusOr<std::unique_ptr<ByteStream>> StreamRecord(
     const TensorRecord& record, DType dtype);
 
@@ -35,6 +70,13 @@ bool SpansStorage(const TensorRecord& record);
 
 // A view of the file, if the bytes there are aligned and need no decoding.
 absl::StatusOr<std::optional<Buffer>> MapRecord(const TensorRecord& record);
+
+// InvalidArgument, with the file and the tensor, unless `out` has this length.
+absl::Status CheckRoom(const Tensor& tensor, uint64_t length,
+                       MutableByteSpan out);
+
+// Completes a fault of these with the file, the tensor and the storage.
+absl::Status ReadFailure(const Tensor& tensor, const absl::Status& status);
 
 }  // namespace tensorgate
 

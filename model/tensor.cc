@@ -22,10 +22,6 @@ absl::Status Named(const Tensor& tensor, const absl::Status& status) {
   return Located(tensor.path(), At(status, {.tensor = tensor.name()}));
 }
 
-absl::Status ReadFailure(const Tensor& tensor, const absl::Status& status) {
-  return Named(tensor, InStorage(*tensor.record().storage, status));
-}
-
 template <typename T>
 absl::StatusOr<T> Named(const Tensor& tensor, absl::StatusOr<T> result) {
   if (result.ok()) return result;
@@ -72,6 +68,19 @@ absl::Status Stream(const Tensor& tensor, Sink& sink, DType dtype) {
 
 }  // namespace
 
+absl::Status CheckRoom(const Tensor& tensor, uint64_t length,
+                       MutableByteSpan out) {
+  if (out.size() == length) return absl::OkStatus();
+  return Named(tensor,
+               absl::InvalidArgumentError(absl::StrCat(
+                   "needs a buffer of ", length, " bytes, not ", out.size())));
+}
+
+absl::Status ReadFailure(const Tensor& tensor, const absl::Status& status) {
+  if (status.ok()) return status;
+  return Named(tensor, InStorage(*tensor.record().storage, status));
+}
+
 std::string_view Tensor::name() const { return record_->name; }
 DType Tensor::dtype() const { return record_->layout.dtype; }
 std::span<const uint64_t> Tensor::shape() const {
@@ -113,11 +122,7 @@ absl::StatusOr<Buffer> Tensor::ReadAs(DType dtype) const {
 absl::Status Tensor::ReadAsInto(DType dtype, MutableByteSpan out) const {
   ASSIGN_OR_RETURN(const uint64_t length,
                    Named(*this, LengthAs(*record_, dtype)));
-  if (out.size() != length) {
-    return Named(
-        *this, absl::InvalidArgumentError(absl::StrCat(
-                   "needs a buffer of ", length, " bytes, not ", out.size())));
-  }
+  RETURN_IF_ERROR(CheckRoom(*this, length, out));
   return ReadMetered(*this, dtype, out);
 }
 

@@ -70,6 +70,36 @@ TEST(HelperTest, AFailedAllocationReachesTheCaller) {
   EXPECT_THROW(ParallelFor(2, 2, task).IgnoreError(), std::bad_alloc);
 }
 
+TEST(PipelineTest, AFailedAllocationLeavesNoThreadWaiting) {
+  const PipelineTask tasks[] = {{0}, {0}, {1}, {2}, {3}};
+  const auto pass = [](size_t) { return absl::OkStatus(); };
+  const auto fail = [](size_t index) {
+    if (index == 1) throw std::bad_alloc();
+    return absl::OkStatus();
+  };
+  EXPECT_THROW(RunPipeline(tasks, 1, 4, fail, pass).IgnoreError(),
+               std::bad_alloc);
+  EXPECT_THROW(RunPipeline(tasks, 1, 4, pass, fail).IgnoreError(),
+               std::bad_alloc);
+}
+
+TEST(PipelineTest, RunsLaterBatchesWhileOneIsDelivered) {
+  const PipelineTask tasks[] = {{0}, {1}, {2}, {3}};
+  std::atomic<size_t> ran = 0;
+  Must(RunPipeline(
+      tasks, 3, 2,
+      [&](size_t) {
+        ++ran;
+        return absl::OkStatus();
+      },
+      [&](size_t batch) {
+        const size_t allowed = std::min<size_t>(batch + 3, 4);
+        while (ran < allowed) std::this_thread::yield();
+        EXPECT_EQ(ran, allowed);
+        return absl::OkStatus();
+      }));
+}
+
 TEST(CancelTest, EveryCallStopsWithinAFewReads) {
   const TempFolder folder;
   constexpr int64_t kSize = 4 << 20;
