@@ -1,6 +1,7 @@
 #include "fuzz/model_oracle.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "absl/numeric/int128.h"
@@ -55,6 +56,32 @@ void ExerciseTensor(const Tensor& tensor, bool must_read) {
   CheckNotInternal(tensor.ReadAs(DType::kF32).status());
 }
 
+// Reading tensors together, or through a ring, gives what each gives alone.
+void CheckReadsTogether(std::span<const Tensor> tensors) {
+  const absl::StatusOr<std::vector<Buffer>> all = ReadAll(tensors);
+  // Tensors that can each be read may be too much work together.
+  if (RuleOf(all.status()) == &rules::kOverLimit) return;
+  FUZZ_CHECK(all.ok(), all.status().ToString());
+  for (size_t index = 0; const Tensor& tensor : tensors) {
+    FUZZ_CHECK(AsText((*all)[index++].bytes()) ==
+               AsText(tensor.Read().value().bytes()));
+  }
+  static std::array<uint8_t, 1 << 19> buffer;
+  const MutableByteSpan ring[] = {buffer};
+  const absl::Status streamed =
+      StreamAll(tensors, ring, [&](const Chunk& chunk) {
+        for (const Piece& piece : chunk.pieces) {
+          const ByteSpan rest =
+              (*all)[piece.tensor].bytes().subspan(piece.offset);
+          FUZZ_CHECK(AsText(rest).starts_with(AsText(piece.bytes)) &&
+                     piece.is_last == (rest.size() == piece.bytes.size()));
+        }
+        return absl::OkStatus();
+      });
+  FUZZ_CHECK(streamed.ok() || RuleOf(streamed) == &rules::kOverLimit,
+             streamed.ToString());
+}
+
 // What safetensors can carry must come back from it unchanged.
 void CheckRoundTrip(const Model& model) {
   std::vector<Tensor> carried;
@@ -63,6 +90,7 @@ void CheckRoundTrip(const Model& model) {
         tensor.Read().ok())
       carried.push_back(tensor);
   }
+  CheckReadsTogether(carried);
   StringSink file;
   const absl::Status written = WriteSafetensors(carried, file);
   // Tensors that can each be read may be too much work together.
@@ -143,7 +171,9 @@ std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name) {
   if (model) std::ranges::for_each(model->tensors(), CheckWithinStorage);
   if (!GetsEveryOracle(bytes)) return model;
   if (model) UseAtBoundedCost(*model, bytes.size());
-  return OpenAndUse(bytes, name);
+  std::optional<Model> opened = OpenAndUse(bytes, name);
+  // Opening verifies less. The result must not depend on the input's hash.
+  return model ? opened : std::nullopt;
 }
 
 }  // namespace tensorgate::fuzz

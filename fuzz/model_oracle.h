@@ -21,7 +21,7 @@ bool GetsEveryOracle(ByteSpan input);
 // that of cost_oracle.h. The costly oracles also open, read and convert it:
 // check and open agree; the laws of hardship.h hold; an `ok` model reads fully,
 // the same by every route; and conversion to safetensors round-trips. Returns
-// the model, if it opens, for further checks.
+// the model, if a check loads it, for further checks.
 std::optional<Model> ExerciseModel(ByteSpan bytes, std::string_view name);
 
 }  // namespace tensorgate::fuzz
