@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
+#include "base/prefault.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
 #include "model/model_reads.h"
@@ -27,15 +28,16 @@ using NodeKind = TorchNode::Kind;
 
 constexpr std::string_view kWhat = "memory for a checkpoint's objects";
 
-// All of a tensor's storage, as a vector of the tensor's type.
-Tensor WholeStorage(const Tensor& member) {
+// All of a tensor's storage, as a vector of the tensor's type. `owner`
+// keeps the storage alive.
+Tensor WholeStorage(const Tensor& member, std::shared_ptr<const void> owner) {
   const TensorRecord& record = member.record();
   struct Holder {
     std::shared_ptr<const void> owner;
     TensorRecord record;
   };
   const auto holder = std::make_shared<Holder>();
-  holder->owner = std::make_shared<Tensor>(member);
+  holder->owner = std::move(owner);
   const uint64_t elements =
       record.storage->length / Info(member.dtype()).block_bytes;
   holder->record = {.name = record.name,
@@ -56,8 +58,16 @@ class GraphBuilder {
         forms_(forms),
         graph_(checkpoint.graph()),
         budget_(checkpoint.limits) {
+    tensors_.reserve(checkpoint.tensors.size());
     for (const auto& [ref, tensor] : checkpoint.tensors)
       tensors_.try_emplace(ref, &tensor);
+    // Most checkpoints have little but a name and a storage for each tensor.
+    const size_t count = tensors_.size();
+    storage_of_.reserve(count);
+    node_of_.reserve(2 * count + 2);
+    out_.storages.reserve(count);
+    out_.tensors.reserve(count);
+    Prefault(out_.tensors.data(), count * sizeof(TorchTensor));
   }
 
   absl::StatusOr<TorchGraph> Build(uint64_t memory_of_model) && {
@@ -67,10 +77,10 @@ class GraphBuilder {
     while (out_.nodes.size() < queue_.size()) {
       const size_t next = out_.nodes.size();
       TorchNode node;
-      if (const auto* text = std::get_if<std::string>(&queue_[next])) {
-        node = {.kind = NodeKind::kString, .text = *text};
+      if (const auto text = made_up_.find(next); text != made_up_.end()) {
+        node = {.kind = NodeKind::kString, .text = text->second};
       } else {
-        RETURN_IF_ERROR(Fill(std::get<Ref>(queue_[next]), node));
+        RETURN_IF_ERROR(Fill(queue_[next], node));
       }
       RETURN_IF_ERROR(budget_.Charge(node.text.size(), kWhat));
       RETURN_IF_ERROR(MakeRoomForQueue());
@@ -89,6 +99,7 @@ class GraphBuilder {
     RETURN_IF_ERROR(budget_.Charge(
         CheckedU64(count - nodes.size()) * sizeof(TorchNode), kWhat));
     nodes.reserve(count);
+    Prefault(nodes.data(), queue_.size() * sizeof(TorchNode));
     return absl::OkStatus();
   }
 
@@ -217,7 +228,8 @@ class GraphBuilder {
       if (!text) node.kind = NodeKind::kObject;
       if (!text) return absl::OkStatus();
       node.arguments = {queue_.size()};
-      queue_.emplace_back(*std::move(text));
+      made_up_[queue_.size()] = *std::move(text);
+      queue_.push_back(ref);
     } else if (pickle::MakesTensor(role)) {
       node.text = "numpy.ndarray";
       const std::optional<ArrayParts> parts = FindArrayParts(checkpoint_, ref);
@@ -254,7 +266,9 @@ class GraphBuilder {
       return out;
     const auto [place, is_new] = storage_of_.try_emplace(
         {pickled.view->storage, layout.dtype}, out_.storages.size());
-    if (is_new) out_.storages.push_back(WholeStorage(tensor));
+    // Any tensor keeps all the storages of its model alive.
+    if (owner_ == nullptr) owner_ = std::make_shared<Tensor>(tensor);
+    if (is_new) out_.storages.push_back(WholeStorage(tensor, owner_));
     out.view = {
         place->second,
         layout.byte_offset / type.block_bytes,
@@ -293,8 +307,11 @@ class GraphBuilder {
   const pickle::Graph& graph_;
   Budget budget_;
   TorchGraph out_;
-  // One for each node: a value of the pickle, or a string that is made up.
-  std::vector<std::variant<Ref, std::string>> queue_;
+  std::shared_ptr<const void> owner_;
+  // One value of the pickle for each node, unless `made_up_` has a string for
+  // it.
+  std::vector<Ref> queue_;
+  absl::flat_hash_map<size_t, std::string> made_up_;
   absl::flat_hash_map<Ref, size_t> node_of_;
   absl::flat_hash_map<Ref, const Tensor*> tensors_;
   absl::flat_hash_map<std::pair<uint32_t, DType>, size_t> storage_of_;

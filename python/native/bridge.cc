@@ -154,6 +154,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   tensorgate::python::DefineConstants(module);
   tensorgate::python::DefineTensors(module);
+  tensorgate::python::DefineReads(module);
   tensorgate::python::DefineModels(module);
   tensorgate::python::DefineOperations(module);
   tensorgate::python::DefineTorchGraph(module);

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "nanobind/nanobind.h"
@@ -22,7 +23,14 @@
 namespace tensorgate::python {
 namespace nb = nanobind;
 
+// Many tensors as one Python object, since 50,000 objects would cost more than
+// reading them.
+struct TensorList {
+  std::vector<Tensor> tensors;
+};
+
 void DefineTensors(nb::module_& module);
+void DefineReads(nb::module_& module);
 void DefineModels(nb::module_& module);
 void DefineOperations(nb::module_& module);
 void DefineTorchGraph(nb::module_& module);

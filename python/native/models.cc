@@ -71,7 +71,9 @@ void DefineModels(nb::module_& module) {
                            [](const Tensor& t) { return ToStr(t.name()); });
            })
       .def("tensors",
-           [](const Model& m) { return ToList(m.tensors(), CopyOf); })
+           [](const Model& m) {
+             return TensorList{{m.tensors().begin(), m.tensors().end()}};
+           })
       .def("find", Find)
       .def("metadata", Metadata)
       .def("report", [](const Model& m) { return ToTuple(m.report()); })

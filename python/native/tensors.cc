@@ -1,11 +1,7 @@
 // Tensors, and the buffers that they are read into.
-#include <algorithm>
 #include <vector>
 
-#include "nanobind/ndarray.h"
 #include "python/native/bridge.h"
-#include "python/native/job.h"
-#include "tensorgate/read_all.h"
 #include "tensorgate/tensor.h"
 
 namespace tensorgate::python {
@@ -17,21 +13,6 @@ int GetBuffer(PyObject* self, Py_buffer* view, int flags) {
                            /*readonly=*/0, flags);
 }
 
-// An object with __dlpack__ that views `buffer` and keeps it alive.
-nb::ndarray<nb::array_api> ToDlpack(nb::handle buffer, const nb::tuple& shape,
-                                    uint8_t code, uint8_t bits) {
-  std::vector<size_t> extents;
-  for (const nb::handle extent : shape)
-    extents.push_back(nb::cast<size_t>(extent));
-  return {nb::cast<Buffer&>(buffer).data(),
-          extents.size(),
-          extents.data(),
-          buffer,
-          /*strides=*/nullptr,
-          nb::dlpack::dtype{code, bits, /*lanes=*/1},
-          nb::device::cpu::value};
-}
-
 Tensor FromBytes(nb::handle name, nb::handle dtype, const nb::tuple& shape,
                  nb::handle data) {
   std::vector<uint64_t> extents;
@@ -41,36 +22,6 @@ Tensor FromBytes(nb::handle name, nb::handle dtype, const nb::tuple& shape,
   return ValueOrRaise(Tensor::FromBytes(ToString(name), ToDType(dtype), extents,
                                         borrowed.bytes,
                                         std::move(borrowed.owner)));
-}
-
-// Whether the read takes about as long as starting a thread, times a few.
-bool IsBrief(std::span<const Tensor> tensors) {
-  constexpr uint64_t kBriefBytes = 4 << 20;
-  // An encoded tensor may lie at the end of a long stream.
-  return tensors.size() == 1 && tensors[0].byte_length() <= kBriefBytes &&
-         tensors[0].file_offset().has_value();
-}
-
-nb::list Read(const nb::list& listed, const nb::list& dtype_names, bool map) {
-  std::vector<Tensor> tensors;
-  for (const nb::handle tensor : listed)
-    tensors.push_back(nb::cast<const Tensor&>(tensor));
-  std::vector<DType> dtypes;
-  for (const nb::handle name : dtype_names) dtypes.push_back(ToDType(name));
-
-  absl::StatusOr<std::vector<Buffer>> buffers;
-  if (IsBrief(tensors)) {
-    WithoutGil([&] { buffers = ReadAll(tensors, {dtypes, map}); });
-  } else {
-    buffers =
-        Job::Run(Job::OnInterrupt::kLeave,
-                 [tensors = std::move(tensors), dtypes = std::move(dtypes),
-                  map](Job&) { return ReadAll(tensors, {dtypes, map}); });
-  }
-  nb::list result;
-  for (Buffer& buffer : ValueOrRaise(std::move(buffers)))
-    result.append(std::move(buffer));
-  return result;
 }
 
 void DefineBuffer(nb::module_& module) {
@@ -109,14 +60,21 @@ void DefineTensor(nb::module_& module) {
       });
 }
 
+void DefineTensorList(nb::module_& module) {
+  nb::class_<TensorList>(module, "TensorList")
+      .def("__len__", [](const TensorList& l) { return l.tensors.size(); })
+      .def("__getitem__", [](const TensorList& l, size_t index) {
+        return l.tensors.at(index);
+      });
+}
+
 }  // namespace
 
 void DefineTensors(nb::module_& module) {
   DefineBuffer(module);
   DefineTensor(module);
+  DefineTensorList(module);
   module.def("from_bytes", FromBytes);
-  module.def("read", Read);
-  module.def("to_dlpack", ToDlpack);
 }
 
 }  // namespace tensorgate::python

@@ -99,8 +99,8 @@ const char* KindName(TorchNode::Kind kind) {
   return "object";
 }
 
-nb::object NodeTuple(const TorchNode& node) {
-  return nb::make_tuple(KindName(node.kind), node.integer, Bytes(node.text),
+nb::object NodeTuple(const TorchNode& node, int64_t integer) {
+  return nb::make_tuple(KindName(node.kind), integer, Bytes(node.text),
                         ToTuple(node.arguments), ToTuple(node.items),
                         PairsTuple(node.entries), PairsTuple(node.attributes),
                         OrNone(node.state));
@@ -135,22 +135,62 @@ nb::object TensorTuple(const TorchTensor& saved) {
       OrNone(saved.quantized, QuantizedTuple));
 }
 
-// An object for each node, which is None unless it is a leaf; the other nodes
-// by index; the tensors; and the storages.
-nb::object GraphTuple(const TorchGraph& graph) {
-  const nb::object objects = Checked(PyList_New(0));
-  const nb::object others = Checked(PyDict_New());
-  for (size_t index = 0; const TorchNode& node : graph.nodes) {
-    const bool is_leaf = IsLeaf(node);
-    if (PyErr_CheckSignals() != 0 ||
-        PyList_Append(objects.ptr(),
-                      (is_leaf ? Leaf(node) : nb::none()).ptr()) != 0)
-      throw nb::python_error();
-    if (!is_leaf) others[Checked(PyLong_FromSize_t(index))] = NodeTuple(node);
-    ++index;
+// Whether reading the tensor by itself gives just what was saved. `views`
+// counts the tensors of each storage.
+bool IsPlain(const TorchTensor& saved, const TorchGraph& graph,
+             std::span<const size_t> views) {
+  if (saved.origin != TorchTensor::Origin::kTensor || saved.requires_grad ||
+      !saved.view || saved.sparse || saved.quantized)
+    return false;
+  const TorchTensor::View& view = *saved.view;
+  const std::span<const uint64_t> shape = saved.tensor.shape();
+  uint64_t elements = 1;
+  for (size_t axis = shape.size(); axis-- > 0; elements *= shape[axis]) {
+    if (view.strides[axis] != elements) return false;
   }
-  return nb::make_tuple(objects, others, ToList(graph.tensors, TensorTuple),
-                        ToList(graph.storages, CopyOf));
+  return views[view.storage] == 1 && view.offset == 0 && elements > 0 &&
+         elements == graph.storages[view.storage].num_elements();
+}
+
+// An object for each node, which is None unless it is a leaf; the other nodes
+// by index; their tensors; the storages that those view; and the indices and
+// the tensors of the plain ones, which are leaves that are yet to be read.
+nb::object GraphTuple(const TorchGraph& graph) {
+  std::vector<size_t> views(graph.storages.size());
+  for (const TorchTensor& saved : graph.tensors) {
+    if (saved.view) ++views[saved.view->storage];
+  }
+  nb::list objects;
+  nb::dict others;
+  nb::list tensors;
+  nb::dict storages;
+  nb::list plain_nodes;
+  TensorList plain;
+  for (size_t index = 0; index < graph.nodes.size(); ++index) {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const TorchNode& node = graph.nodes[index];
+    const bool is_leaf = IsLeaf(node);
+    objects.append(is_leaf ? Leaf(node) : nb::none());
+    if (is_leaf) continue;
+    int64_t integer = node.integer;
+    if (node.kind == TorchNode::Kind::kTensor) {
+      const TorchTensor& saved = graph.tensors[node.integer];
+      if (node.attributes.empty() && IsPlain(saved, graph, views)) {
+        plain_nodes.append(index);
+        plain.tensors.push_back(saved.tensor);
+        continue;
+      }
+      integer = static_cast<int64_t>(tensors.size());
+      tensors.append(TensorTuple(saved));
+      if (saved.view) {
+        storages[nb::cast(saved.view->storage)] =
+            CopyOf(graph.storages[saved.view->storage]);
+      }
+    }
+    others[nb::cast(index)] = NodeTuple(node, integer);
+  }
+  return nb::make_tuple(objects, others, tensors, storages, plain_nodes,
+                        std::move(plain));
 }
 
 // None for a model that is not one PyTorch checkpoint. Otherwise the bytes that

@@ -1,12 +1,10 @@
 """Rebuilds a checkpoint's objects from the library's graph, without recursion.
 
-The library has built the leaves. Other mutable objects are first made empty, so that cycles can
+The leaves, plain tensors among them, have been built. Other mutable objects are first made empty, so that cycles can
 refer to them. Immutable ones follow, each after its parts, and last the mutable ones are filled.
 """
 
 import collections
-import contextlib
-import gc
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -249,18 +247,6 @@ class _Builder:
                 # A file must not replace a method or supply a hook.
                 if isinstance(name, str) and name[:2] != "__" and not hasattr(type(target), name):
                     vars(target)[name] = value
-
-
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """Passes of the cycle collector would double the time of a rebuild, and find no garbage."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def rebuild(objects: list[Any], nodes: dict[int, Any], tensors: list[Any], budget: Budget) -> Any:

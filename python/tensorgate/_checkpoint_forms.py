@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from tensorgate import _arrays, _native
+from tensorgate import _native
 from tensorgate._errors import from_status
+from tensorgate._torch_tensors import read_torch
 
 
 class Sparse(NamedTuple):
@@ -62,7 +63,7 @@ def build_sparse(sparse: Sparse, shape: tuple[int, ...], name: str) -> Any:
     """torch trusts the indices, so they are copied and checked again: the file may have changed."""
     import torch
 
-    parts = _arrays.read_torch(sparse.parts, None, False)
+    parts = read_torch(sparse.parts, None, False)
     if sparse.layout == "sparse_coo":
         indices, values = parts
         if all(_within(row, extent) for row, extent in zip(indices, shape, strict=False)):
@@ -99,7 +100,7 @@ def build_quantized(quantized: Quantized, shape: tuple[int, ...]) -> Any:
         tensor = torch._empty_per_channel_affine_quantized(
             shape, scales=scales, zero_points=zero_points, axis=quantized.axis, dtype=dtype
         )
-    [integers] = _arrays.read_torch([quantized.integers], None, False)
+    [integers] = read_torch([quantized.integers], None, False)
     # A sub-byte storage has room to spare, which must not keep old memory.
     stored = torch.empty(0, dtype=integers.dtype).set_(tensor.untyped_storage()).zero_()
     stored[: integers.numel()] = integers.reshape(-1)

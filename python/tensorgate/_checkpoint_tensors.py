@@ -6,6 +6,7 @@ from tensorgate import _arrays, _native
 from tensorgate._checkpoint_forms import Quantized, Sparse, build_quantized, build_sparse
 from tensorgate._checkpoint_values import Placeholder
 from tensorgate._errors import warn
+from tensorgate._torch_tensors import read_torch
 
 
 class _Saved(NamedTuple):
@@ -63,7 +64,7 @@ def _special(saved: _Saved, device: Any) -> Any:
 
 
 def read_tensors(
-    rows: list[Any], storages: list[_native.Tensor], device: Any, mmap: bool
+    rows: list[Any], storages: dict[int, _native.Tensor], device: Any, mmap: bool
 ) -> list[Any]:
     """One object for each row. Each storage that is viewed is read once."""
     saved = [_Saved(*row) for row in rows]
@@ -84,7 +85,7 @@ def read_tensors(
         return results
     viewed = sorted({each.view[0] for _, each in tensors if each.view and views_storage(each)})
     copied = [each.tensor for _, each in tensors if not views_storage(each)]
-    loaded = _arrays.read_torch([storages[index] for index in viewed] + copied, None, mmap, device)
+    loaded = read_torch([storages[index] for index in viewed] + copied, None, mmap, device)
     wholes, copies = dict(zip(viewed, loaded, strict=False)), iter(loaded[len(viewed) :])
     for index, each in tensors:
         if each.view and views_storage(each):

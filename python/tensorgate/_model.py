@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from tensorgate import _arrays, _native
+from tensorgate import _arrays, _native, _torch_tensors
 from tensorgate._check import FileReport, error_for, file_report, first_error
 from tensorgate._errors import Error, UsageError, warn
 from tensorgate._options import OpenOptions, Path, encode_path, native_options
@@ -17,6 +17,21 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from torch import Tensor as TorchTensor
     from typing_extensions import Buffer, Unpack
+
+
+# Mapping's own views would look each name up again.
+class _Values(ValuesView[Tensor]):
+    _mapping: Model
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return map(Tensor, self._mapping._native.tensors())
+
+
+class _Items(ItemsView[str, Tensor]):
+    _mapping: Model
+
+    def __iter__(self) -> Iterator[tuple[str, Tensor]]:
+        return zip(self._mapping, _Values(self._mapping), strict=True)
 
 
 class Model(Mapping[str, Tensor]):
@@ -50,7 +65,7 @@ class Model(Mapping[str, Tensor]):
 
     def torch(self, *, device: Any = "cpu", mmap: bool = False) -> dict[str, TorchTensor]:
         """Reads every tensor at once, which is faster than one by one."""
-        tensors = _arrays.read_torch(self._all_tensors(), None, mmap, device)
+        tensors = _torch_tensors.read_torch(self._all_tensors(), None, mmap, device)
         return dict(zip(self, tensors, strict=True))
 
     def close(self) -> None:
@@ -89,7 +104,7 @@ class Model(Mapping[str, Tensor]):
             if finding.rule == "tensorflow-strings":
                 warn(f"{_native.escape(self.path)}: {finding}")
 
-    def _all_tensors(self) -> list[_native.Tensor]:
+    def _all_tensors(self) -> Sequence[_native.Tensor]:
         self._require_complete()
         self._warn_of_strings()
         return self._native.tensors()
@@ -102,6 +117,12 @@ class Model(Mapping[str, Tensor]):
         if tensor is None:
             raise KeyError(name)
         return Tensor(tensor)
+
+    def values(self) -> ValuesView[Tensor]:
+        return _Values(self)
+
+    def items(self) -> ItemsView[str, Tensor]:
+        return _Items(self)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._native.names())

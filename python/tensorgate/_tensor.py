@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Any
 
-from tensorgate import _arrays, _dtypes, _native
+from tensorgate import _arrays, _dtypes, _native, _torch_tensors
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -67,7 +67,7 @@ class Tensor:
 
     def torch(self, dtype: Any = None, *, device: Any = "cpu", mmap: bool = False) -> TorchTensor:
         """Types that torch lacks, quantized ones among them, are widened."""
-        return _arrays.read_torch([self._native], dtype, mmap, device)[0]
+        return _torch_tensors.read_torch([self._native], dtype, mmap, device)[0]
 
     def slice(self, axis: int, start: int | None, stop: int | None, step: int = 1) -> Tensor:
         """`[start:stop:step]` along one axis, without reading. The step is positive."""
@@ -93,7 +93,7 @@ class Tensor:
             raise BufferError(f"DLPack cannot describe the shape {list(self.shape)}")
         # The memory is fresh, which satisfies a consumer that wants a copy.
         arguments.pop("copy", None)
-        exporter = _native.to_dlpack(self.read(dtype), self.shape, plain.dlpack_code, plain.bits)
+        exporter = _native.to_dlpack(self.read(dtype), self.shape, (plain.dlpack_code, plain.bits))
         return exporter.__dlpack__(**arguments)
 
     def __dlpack_device__(self) -> tuple[int, int]:

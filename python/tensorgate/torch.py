@@ -7,20 +7,23 @@ from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any
 
 from tensorgate import _model, _native
-from tensorgate._checkpoint import collector_paused, rebuild
+from tensorgate._checkpoint import rebuild
 from tensorgate._checkpoint_budget import Budget
 from tensorgate._checkpoint_tensors import read_tensors
 from tensorgate._checkpoint_values import Placeholder
+from tensorgate._collector import collector_paused
 from tensorgate._errors import warn
+from tensorgate._load_into import load_tensors
 from tensorgate._options import OpenOptions, Path, native_options
 from tensorgate._safe_open import Backend, safe_open
+from tensorgate._torch_tensors import read_torch
 from tensorgate._write import save_safetensors
 
 if TYPE_CHECKING:
     import torch
     from typing_extensions import Unpack
 
-__all__ = ["Placeholder", "load", "load_file", "save_file"]
+__all__ = ["Placeholder", "load", "load_file", "load_into", "save_file"]
 
 Placeholder.__module__ = __name__
 
@@ -36,6 +39,19 @@ def load_file(
     """Every tensor by its dotted name, each in memory of its own unless `mmap` is set."""
     with safe_open(filename, "pt", device, backend=backend, mmap=mmap, **options) as file:
         return file.get_tensors()
+
+
+def load_into(
+    module: torch.nn.Module, path: Path, *, strict: bool = True, **options: Unpack[OpenOptions]
+) -> Any:
+    """module.load_state_dict(load_file(path), strict), without a second copy of the model.
+
+    After an error, the module may hold some of the file's values, verified or not.
+    """
+    with _model.open(path, **options) as model:
+        tensors = model._all_tensors()
+        model._warn_if_unsafe()
+        return load_tensors(module, tensors, strict)
 
 
 def _device(map_location: Any) -> Any:
@@ -98,8 +114,13 @@ def load(
             warn(str(error))
         budget = Budget(model.path, max_bytes)
         budget.spend(graph[0])
-        objects, nodes, saved, storages = graph[1]
-        tensors = read_tensors(saved, storages, _device(map_location), bool(mmap))
+        objects, nodes, saved, storages, plain_nodes, plain = graph[1]
+        device = _device(map_location)
+        tensors = read_tensors(saved, storages, device, bool(mmap))
+        if plain:
+            read = read_torch(plain, None, bool(mmap), device)
+            for index, tensor in zip(plain_nodes, read, strict=True):
+                objects[index] = tensor
         with collector_paused():
             return rebuild(objects, nodes, tensors, budget)
 
