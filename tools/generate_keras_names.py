@@ -1,6 +1,6 @@
 """Writes validators/keras/*_names.inc from the installed Keras 3, tf-keras and TensorFlow.
 
-    pip install --no-deps --target FOLDER keras-hub
+    pip install --no-deps --target FOLDER/VERSION keras-hub==VERSION    (for each of HUB_RELEASES)
     python tools/generate_keras_names.py FOLDER
 
 KerasHub is only read, so its dependencies are not needed. Run this after an upgrade, and read what
@@ -25,10 +25,17 @@ import tf_keras
 from keras.src import api_export
 from keras.src.utils.naming import to_snake_case
 from tensorflow.python.framework import op_def_registry
+from tensorflow.python.ops import init_ops, init_ops_v2
 from tensorflow.python.util import tf_export
 
 TARGET = Path(__file__).resolve().parents[1] / "validators/keras"
 Pairs = set[tuple[str, str]]
+
+# The last release of each series. A file names the module that a class had when it was saved.
+HUB_RELEASES = [
+    *["0.16.1", "0.17.0", "0.18.1", "0.19.3", "0.20.0", "0.21.1", "0.22.2", "0.23.0", "0.24.0"],
+    *["0.25.1", "0.26.0", "0.27.1", "0.28.0", "0.29.1", "0.30.0", "0.31.1", "0.32.0"],
+]
 
 LEFT_OUT = {
     # These unpickle, load another model, or call a method that the file names.
@@ -53,6 +60,7 @@ BASES = [
     "BaseOptimizer",
     "_BaseOptimizer",
     "OptimizerV2",
+    "OptimizerMap",
     "BaseLossScaleOptimizer",
     "LossScale",
     "DTypePolicy",
@@ -158,6 +166,8 @@ TENSORFLOW_MODULES = re.compile(
     r"|ops\.(tensor_getitem_override|tensor_math_operator_overrides|confusion_matrix|sets_impl)"
     r"|framework\.(constant_op|tensor_conversion))"
 )
+# These only compute too, but share their module with queues and other resources.
+TENSORFLOW_MORE = {"dynamic_partition", "dynamic_stitch", "DynamicPartition", "DynamicStitch"}
 TENSORFLOW_LEFT_OUT = re.compile(
     # These map or read a file, or send tensors to a URL.
     r".*(immutable_?const|unigram|debug_?(identity|nan|numeric|gradient)|copy_?host|read|write).*"
@@ -250,29 +260,32 @@ def bare_names(classes: Pairs, functions: Pairs) -> tuple[set[str], set[str], se
     return more_classes - class_names, more_functions - function_names, refused
 
 
-def hub_pairs(folder: Path) -> tuple[Pairs, Pairs]:
-    """KerasHub's layers, models, losses and samplers, and the activations that it registers."""
+def hub_classes(folder: Path) -> Pairs:
+    """The layers, models, losses, metrics and samplers of one release of KerasHub."""
     bases: dict[tuple[str, str], set[str]] = {}
-    for part in ("layers", "models", "samplers", "tokenizers"):
+    for part in ("layers", "metrics", "models", "samplers", "tokenizers"):
         for path in (folder / "keras_hub/src" / part).rglob("*.py"):
             module = ".".join(path.relative_to(folder / "keras_hub/src").with_suffix("").parts)
             for node in ast.parse(path.read_text(encoding="utf-8")).body:
                 if isinstance(node, ast.ClassDef):
                     bases[module, node.name] = {ast.unparse(b).split(".")[-1] for b in node.bases}
+    if not bases:
+        sys.exit(f"{folder} holds no KerasHub")
     # Every task, such as a classifier, derives from PipelineModel.
-    known = {"Sampler", "Model", "PipelineModel", "Loss", "LossFunctionWrapper"}
+    known = {"Sampler", "Model", "PipelineModel", "Loss", "LossFunctionWrapper", "Metric"}
     known |= set(dir(keras.layers)) - LEFT_OUT
     found: Pairs = set()
     while new := {p for p in bases.keys() - found if bases[p] & known or p[1] == "Sampler"}:
         found |= new
         known |= {name for _, name in new}
-    # KerasHub 0.26 gives each line of this one's vocabulary to eval().
-    found.remove(("models.rwkv7.rwkv7_tokenizer", "RWKVTokenizer"))
-    return found, {("utils.keras_utils", "gelu_approximate")}
+    # KerasHub 0.26 to 0.28 give each line of this one's vocabulary to eval().
+    return {pair for pair in found if pair[1] != "RWKVTokenizer"}
 
 
 def only_computes(name: str, value: Any) -> bool:
-    is_ours = inspect.isfunction(value) and TENSORFLOW_MODULES.fullmatch(value.__module__)
+    is_ours = inspect.isfunction(value) and (
+        TENSORFLOW_MODULES.fullmatch(value.__module__) or name in TENSORFLOW_MORE
+    )
     return bool(is_ours) and not TENSORFLOW_LEFT_OUT.fullmatch(name.split(".")[-1])
 
 
@@ -288,6 +301,27 @@ def tensorflow_symbols() -> set[str]:
         )
         verdicts[name].append(is_good)
     return {name for name, each in verdicts.items() if all(each)}
+
+
+def tensorflow_pairs(symbols: set[str], refused: set[str]) -> tuple[Pairs, Pairs]:
+    """Initializers, and functions such as tf.nn.gelu, by where they are defined.
+
+    tf-keras looks a name up among its own before it regards the module, so none may be refused.
+    """
+    classes = {
+        (module.__name__, name)
+        for module in (init_ops, init_ops_v2)
+        for name, value in vars(module).items()
+        if inspect.isclass(value) and issubclass(value, module.Initializer)
+        if name == value.__name__ and name not in refused
+    }
+    functions = {
+        (value.__module__, value.__name__)
+        for name, value in tf_export._NAME_TO_SYMBOL_MAPPING.items()
+        if name in symbols and only_computes(name, value) and value.__name__ not in refused
+        if only_computes(name, getattr(sys.modules[value.__module__], value.__name__, None))
+    }
+    return classes, functions
 
 
 def tensorflow_ops() -> set[str]:
@@ -322,7 +356,10 @@ def write(name: str, tables: Mapping[str, tuple[str, Iterable[str]]]) -> None:
 def main(hub: Path) -> None:
     classes, functions = keras_pairs()
     more_classes, more_functions, refused = bare_names(classes, functions)
-    hub_classes, hub_functions = hub_pairs(hub)
+    of_hub = {pair for release in HUB_RELEASES for pair in hub_classes(hub / release)}
+    hub_functions = {("utils.keras_utils", "gelu_approximate")}
+    symbols = tensorflow_symbols()
+    tf_classes, tf_functions = tensorflow_pairs(symbols, refused)
     keras_tables = {
         "kClasses": ("The classes that only compute or hold settings.", by_module(classes)),
         "kFunctions": ("The functions that only compute.", by_module(functions)),
@@ -332,11 +369,13 @@ def main(hub: Path) -> None:
         "kBuiltins": ("What Python's module builtins holds.", dir(builtins)),
     }
     hub_tables = {
-        "kHubClasses": ("The classes of keras_hub.src.", by_module(hub_classes)),
+        "kHubClasses": ("The classes of keras_hub.src.", by_module(of_hub)),
         "kHubFunctions": ("Its functions.", by_module(hub_functions)),
     }
     tensorflow_tables = {
-        "kSymbols": ("The functions that only compute.", sorted(tensorflow_symbols())),
+        "kSymbols": ("The functions that only compute.", sorted(symbols)),
+        "kTensorFlowFunctions": ("The same by where they are defined.", by_module(tf_functions)),
+        "kTensorFlowClasses": ("The initializers.", by_module(tf_classes)),
         "kOperations": ("The graph operations that only compute.", sorted(tensorflow_ops())),
     }
     write("keras_names.inc", keras_tables)

@@ -13,19 +13,37 @@
 #include "base/status_macros.h"
 #include "loaders/keras/formats.h"
 #include "loaders/load.h"
+#include "parsers/json/string_search.h"
 #include "parsers/keras/shard_map.h"
 #include "validators/keras/shards.h"
 
 namespace tensorgate {
 namespace {
 
+// Keras finds the key however it is spelled, and wherever it stands.
+bool MayHaveWeightMap(const Source& source) {
+  const Limits limits;
+  // Loading a file that cannot be searched reports why.
+  if (source.size() > limits.max_header_bytes) return true;
+  Budget budget(limits);
+  Arena arena;
+  const absl::StatusOr<ByteSpan> text =
+      source.Fetch(0, source.size(), arena, budget, "the shard map");
+  if (!text.ok()) return true;
+  if (!absl::StripLeadingAsciiWhitespace(AsText(*text)).starts_with('{'))
+    return false;
+  bool found = false;
+  ForEachJsonString(Cursor(*text), [&](const JsonString& string) {
+    found |= string.is_key && string.text == "weight_map";
+  });
+  return found;
+}
+
 // Only the name tells this map from the index of transformers. Other programs
 // have files such as class_weights.json, so the name alone claims nothing.
 Match MatchShardMap(const Probe& probe) {
-  const std::string_view head = AsText(probe.head);
   return absl::EndsWithIgnoreCase(probe.path, ".weights.json") &&
-                 absl::StripLeadingAsciiWhitespace(head).starts_with('{') &&
-                 absl::StrContains(head, "\"weight_map\"")
+                 MayHaveWeightMap(probe.source)
              ? Match::kYes
              : Match::kNo;
 }

@@ -109,6 +109,38 @@ def test_functions_and_quantized_layers_are_ok(tensorgate, tmp_path):
     assert tensorgate.check(path, "--strict") == OK
 
 
+@BOTH
+@pytest.mark.parametrize("name", ["model.keras", "model.h5"])
+@pytest.mark.parametrize("activation", ["relu", "gelu", "silu", "softmax", "tanh"])
+def test_tensorflows_functions_and_initializers_are_ok(tensorgate, tmp_path, k, name, activation):
+    start = tf.random_normal_initializer()
+    layer = k.layers.Dense(1, getattr(tf.nn, activation), kernel_initializer=start)
+    k.Sequential([k.Input((4,)), layer]).save(path := tmp_path / name)
+    assert tensorgate.check(path, "--strict") == OK
+
+
+def test_several_optimizers_are_ok(tensorgate, tmp_path):
+    optimizers, model = keras.optimizers, dense(keras)
+    by_path = optimizers.OptimizerMap(optimizers.SGD(), {".*bias": optimizers.Adam()})
+    model.compile(optimizers.MultiOptimizer(by_path), "mse")
+    model.save(path := tmp_path / "model.keras")
+    assert tensorgate.check(path, "--strict") == OK
+
+
+def test_keras_calls_a_registered_name_that_is_an_argument(tensorgate, tmp_path):
+    x, calls = keras.Input((4,)), []
+    configuration = keras.saving.serialize_keras_object(keras.Model(x, keras.ops.sin(x)))
+    layer = configuration["config"]["layers"][1]
+    layer.update(module="keras.src.ops.core", class_name="Switch", registered_name="Switch")
+    node = layer["inbound_nodes"][0]
+    node["args"] = [0, ["keras_hub>record"], node["args"][0], "notes"]
+    assert check_configuration(tensorgate, tmp_path, configuration) == ("unsafe", {"keras-code"})
+    registered = {"keras_hub>record": lambda tensor, path: calls.append(path) or tensor}
+    with keras.saving.custom_object_scope(registered):
+        keras.saving.deserialize_keras_object(configuration, safe_mode=True)
+    assert calls == ["notes"]
+
+
 def test_every_operation_layer_is_ok(tensorgate, tmp_path):
     x, layers = keras.Input((4, 4)), []
     for function in filter(inspect.isfunction, vars(keras.ops).values()):
@@ -145,7 +177,7 @@ def check_configuration(tensorgate, folder, configuration, *flags):
 def test_every_exported_class_and_function_is_ok(tensorgate, tmp_path, k):
     names = "activations constraints initializers layers losses metrics optimizers regularizers"
     modules = [getattr(k, name) for name in names.split()] + [k.optimizers.schedules]
-    not_listed = {"TFSMLayer", "TorchModuleWrapper", "JaxLayer", "FlaxLayer", "OptimizerMap"}
+    not_listed = {"TFSMLayer", "TorchModuleWrapper", "JaxLayer", "FlaxLayer"}
     not_listed |= {"get", "serialize", "deserialize"}
     with_functions = (k.activations, k.losses, k.metrics)
     objects = []

@@ -115,6 +115,7 @@ TEST(FolderTest, JudgesOnlyWhatKerasCouldBuild) {
       {"task.json", std::string(kForeign), {"keras-code"}},
       {"task.json", R"({"class_name": 1, "class_name": {"config": 2}})", {}},
       {"other.json", std::string(kForeign), {}},
+      {"model.weights.json", R"({"dense": [0.5], "about": "weight_map"})", {}},
   };
   for (const auto& c : cases) {
     const TempFolder folder;

@@ -80,6 +80,28 @@ CONFIGURATIONS: dict[str, object] = {
         new(HUB + "gemma_causal_lm", "GemmaCausalLM", "keras_hub>GemmaCausalLM"),
         function("keras_hub.src.utils.keras_utils", "keras_hub>gelu_approximate"),
     ],
+    "ok.hub_metric": new("keras_hub.src.metrics.perplexity", "Perplexity", "keras_hub>Perplexity"),
+    "ok.hub_moved": new("keras_hub.src.models.clip.clip_encoder_block", "CLIPEncoderBlock"),
+    "ok.hub_activation": old("Dense", activation="keras_hub>gelu_approximate"),
+    "ok.tensorflow": old(
+        "Dense",
+        activation=function("tensorflow.python.ops.nn_ops", "gelu"),
+        kernel_initializer=new("tensorflow.python.ops.init_ops_v2", "RandomNormal", "RandomNormal"),
+    ),
+    "ok.stitch": old("TFOpLambda", function="dynamic_stitch"),
+    "ok.optimizer_map": new("keras.optimizers", "OptimizerMap"),
+    "keras-code.tensorflow": function("tensorflow.python.ops.io_ops", "read_file"),
+    "keras-code.tensorflow_import": function("tensorflow.python.ops.nn_ops", "deprecated_args"),
+    "keras-code.registered_argument": new("keras.src.ops.core", "Switch")
+    | {"inbound_nodes": [{"args": [0, ["keras_hub>WhisperTokenizer"], None, None, "notes.json"]}]},
+    "keras-code.registered_function": old(
+        "Lambda", arguments={"f": "keras_nlp>compute_word_piece_vocabulary"}
+    ),
+    "keras-code.registered_without_settings": {
+        "module": HUB + "gemma_tokenizer",
+        "class_name": "GemmaTokenizer",
+        "registered_name": "keras_hub>GemmaTokenizer",
+    },
     "keras-code.lambda": model(LAMBDA),
     "keras-code.marked": old("Lambda", function=items("4wA=", None), function_type="lambda"),
     "keras-code.marked_by_array": old("DropoutWrapper", dropout_fn_type=old("__numpy__")),
@@ -201,16 +223,17 @@ MAPS: dict[str, object] = {
     "json-schema.shard": {"/vars": [1]},
     "json-schema.map": [],
 }
+HIDDEN_KEYS = {"escaped_key": r'"weight\u005fmap"', "late_key": " " * 4096 + '"weight_map"'}
 
 
-def sharded(name: str, places: object) -> bytes:
+def sharded(name: str, places: object, key: str = '"weight_map"') -> bytes:
     """Keras opens a first shard that is named after the map, whatever the map says."""
     shards = {
         FIRST: weights("layers/dense/vars/0", "vars/0"),
         SECOND: weights("layers/dense/vars/1"),
         f"{name}_00000.weights.h5": weights(),
     }
-    return bundle(json.dumps({"weight_map": places}).encode(), shards)
+    return bundle(f"{{{key}: {json.dumps(places)}}}".encode(), shards)
 
 
 if __name__ == "__main__":
@@ -220,5 +243,11 @@ if __name__ == "__main__":
         {f"raw.{name}.json": text for name, text in texts.items()}
         | {f"{name}.keras": data for name, data in ARCHIVES.items()}
         | {f"{name}.weights.json": sharded(name, places) for name, places in MAPS.items()}
+        | {
+            f"unsafe-path.{about}.weights.json": sharded(
+                f"unsafe-path.{about}", MAPS["unsafe-path.shard"], key
+            )
+            for about, key in HIDDEN_KEYS.items()
+        }
         | {"json-syntax.cut.weights.json": b'{"weight_map": {'},
     )

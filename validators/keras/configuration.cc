@@ -13,6 +13,8 @@
 //                      for a plain string such as "activation": "relu"
 //   in either case     first among the custom objects of the program
 //
+// A plain string that is the name of a custom object becomes that object, too.
+//
 // Which objects are built depends on the release and on each class, so all are
 // judged, and a name must be harmless whichever way it is looked up.
 // settings.cc has the arguments that make a listed class dangerous.
@@ -23,6 +25,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
 #include "base/rules/keras.h"
@@ -72,10 +75,20 @@ std::string_view WithoutPackage(std::string_view name) {
   return DropPrefix(name, name.rfind('>') + 1);
 }
 
-// A SavedModel names KerasHub's classes so, and they are found once the program
-// has imported it.
+// KerasHub registers every class and function that it exports under such a
+// name, and so did its forerunners. Keras finds them once they are imported.
 bool IsRegisteredByKerasHub(std::string_view name) {
-  return name.starts_with("keras_hub>") || name.starts_with("keras_nlp>");
+  return name.starts_with("keras_hub>") || name.starts_with("keras_nlp>") ||
+         name.starts_with("keras_cv>");
+}
+
+// Whether this member names the class of `object`, which CheckObject() judges.
+// An object without "config" is a plain dictionary to Keras, and the name would
+// become the class itself.
+bool NamesClassOf(const JsonNode& object, const JsonNode& member) {
+  return member.key == "class_name" || (member.key == "registered_name" &&
+                                        object.Find("class_name") != nullptr &&
+                                        object.Find("config") != nullptr);
 }
 
 // Whether a class would get other settings than the members of "config". The
@@ -130,7 +143,7 @@ class Walk {
   }
 
   void Visit(const JsonNode& node, Role role) {
-    if (node.kind == Kind::kString && role.holds_names) CheckString(node);
+    if (node.kind == Kind::kString) return CheckString(node, role);
     Role of_config;
     if (const JsonNode* const tag = node.Find("class_name")) {
       CheckObject(node);
@@ -147,14 +160,15 @@ class Walk {
     for (const JsonNode& item : node.items) {
       Role own = item.key == "config" && of_config.is_settings
                      ? of_config
-                     : Role{role.holds_names && item.key != "class_name"};
+                     : Role{.holds_names = role.holds_names};
       own.is_settings |=
           IsOneOf(item.key, {"compile_config", "training_config"});
       if (role.is_settings) {
         CheckSetting(item, role.is_of_hub, reporter_);
         own.holds_names |= IsLookedUp(item, role);
       }
-      Visit(item, own);
+      if (item.kind != Kind::kString || !NamesClassOf(node, item))
+        Visit(item, own);
     }
   }
 
@@ -271,9 +285,18 @@ class Walk {
     AddCustom(kind, name);
   }
 
-  // A string that names a class makes Keras build one without arguments.
-  void CheckString(const JsonNode& name) {
-    if (!IsListed(Callable::kClass, name.text))
+  void CheckString(const JsonNode& name, const Role& role) {
+    // deserialize_keras_object() replaces a registered name wherever it stands.
+    // An operation such as Switch then calls the function or class with
+    // arguments that were not judged as its settings, even in safe mode.
+    if (IsRegisteredByKerasHub(name.text)) {
+      if (IsKerasHubFunction(WithoutPackage(name.text))) return;
+      return reporter_.AddName(rules::kKerasCode, "registered object",
+                               absl::StrReplaceAll(name.text, {{">", "."}}),
+                               name);
+    }
+    // A string that names a class makes Keras build one without arguments.
+    if (role.holds_names && !IsListed(Callable::kClass, name.text))
       Resolve(Callable::kFunction, {}, name);
   }
 

@@ -66,6 +66,10 @@ bool IsListed(Callable kind, std::string_view module, std::string_view name) {
     return is_class ? IsIn<kHubClasses>(within, name)
                     : IsIn<kHubFunctions>(within, name);
   }
+  if (module.starts_with("tensorflow.")) {
+    return is_class ? IsIn<kTensorFlowClasses>(module, name)
+                    : IsIn<kTensorFlowFunctions>(module, name);
+  }
   const std::string plain = PlainModule(module);
   return is_class ? IsIn<kClasses>(plain, name) : IsIn<kFunctions>(plain, name);
 }
@@ -84,6 +88,10 @@ bool MayBeBuiltin(std::string_view name) {
 
 bool IsOfKerasHub(std::string_view module) {
   return !WithinKerasHub(module).empty();
+}
+
+bool IsKerasHubFunction(std::string_view name) {
+  return IsIn<kHubFunctions>("", name);
 }
 
 bool IsPlainSymbol(std::string_view symbol) {

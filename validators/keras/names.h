@@ -24,6 +24,8 @@ bool IsRefused(std::string_view name);
 bool MayBeBuiltin(std::string_view name);
 
 bool IsOfKerasHub(std::string_view module);
+// Whether KerasHub has this name for a function that only computes.
+bool IsKerasHubFunction(std::string_view name);
 
 // A function of TensorFlow's API, without "tf.", that only computes.
 bool IsPlainSymbol(std::string_view symbol);
