@@ -82,7 +82,9 @@ std::vector<Seed> Seeds(std::string_view prefix) {
 
 TempFolder::TempFolder() {
   std::string pattern = testing::TempDir() + "XXXXXX";
-  root_ = fs::canonical(mkdtemp(pattern.data()));
+  if (mkdtemp(pattern.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), pattern);
+  root_ = fs::canonical(pattern);
 }
 
 TempFolder::~TempFolder() {
