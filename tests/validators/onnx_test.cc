@@ -130,7 +130,8 @@ struct Parsed {
   DataFiles files{folder, {}, budget};
   Findings findings;
   OpenOptions options;
-  Context context{options, source, files, budget, findings, /*verify_checksums=*/true};
+  Context context{options, source,   files,
+                  budget,  findings, /*verify_checksums=*/true};
 };
 
 TEST(ValidateDimsTest, WantsAProductThatFits63Bits) {
