@@ -43,8 +43,9 @@ def read(path: Path) -> Reading:
     is_package = path.name == "Manifest.json"
     spec = ct.utils.load_spec(str(path.parent if is_package else path))
     weights = ct.utils._try_get_weights_dir_path(str(path.parent)) if is_package else None
-    # Where there are several functions or models, tensorgate puts the place before each name.
-    is_named = len(spec.mlProgram.functions) == 1
+    # Where there are several blocks or models, tensorgate puts the place before each name.
+    functions = spec.mlProgram.functions.values()
+    is_named = sum(len(each.block_specializations) for each in functions) == 1
     tensors = []
     for each in messages(spec):
         if each.DESCRIPTOR.name == "Operation" and each.type == "const" and each.outputs:
