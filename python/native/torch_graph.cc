@@ -152,10 +152,38 @@ bool IsPlain(const TorchTensor& saved, const TorchGraph& graph,
          elements == graph.storages[view.storage].num_elements();
 }
 
+// For each node, whether nothing refers to it but as a value of the root dict.
+std::vector<bool> FindRootValues(const TorchGraph& graph) {
+  std::vector<bool> found(graph.nodes.size());
+  const TorchNode& root = graph.root();
+  if (root.kind != TorchNode::Kind::kDict) return found;
+  for (const auto& [key, value] : root.entries) found[value] = true;
+  for (const TorchNode& node : graph.nodes) {
+    for (const size_t index : node.arguments) found[index] = false;
+    for (const size_t index : node.items) found[index] = false;
+    for (const auto& [key, value] : node.attributes)
+      found[key] = found[value] = false;
+    for (const auto& [key, value] : node.entries) {
+      found[key] = false;
+      if (&node != &root) found[value] = false;
+    }
+    if (node.state) found[*node.state] = false;
+  }
+  return found;
+}
+
+bool IsDense(const TorchTensor& saved) {
+  return saved.origin != TorchTensor::Origin::kNumpyArray && !saved.sparse &&
+         !saved.quantized && saved.tensor.readable().ok();
+}
+
 // An object for each node, which is None unless it is a leaf; the other nodes
 // by index; their tensors; the storages that those view; and the indices and
-// the tensors of the plain ones, which are leaves that are yet to be read.
-nb::object GraphTuple(const TorchGraph& graph) {
+// the tensors of the leaves that are yet to be read. Those are the plain
+// tensors or, `for_module`, the dense ones of a state dict.
+nb::object GraphTuple(const TorchGraph& graph, bool for_module) {
+  const std::vector<bool> is_root_value =
+      for_module ? FindRootValues(graph) : std::vector<bool>();
   std::vector<size_t> views(graph.storages.size());
   for (const TorchTensor& saved : graph.tensors) {
     if (saved.view) ++views[saved.view->storage];
@@ -164,8 +192,8 @@ nb::object GraphTuple(const TorchGraph& graph) {
   nb::dict others;
   nb::list tensors;
   nb::dict storages;
-  nb::list plain_nodes;
-  TensorList plain;
+  nb::list unread_nodes;
+  TensorList unread;
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     const TorchNode& node = graph.nodes[index];
@@ -175,9 +203,11 @@ nb::object GraphTuple(const TorchGraph& graph) {
     int64_t integer = node.integer;
     if (node.kind == TorchNode::Kind::kTensor) {
       const TorchTensor& saved = graph.tensors[node.integer];
-      if (node.attributes.empty() && IsPlain(saved, graph, views)) {
-        plain_nodes.append(index);
-        plain.tensors.push_back(saved.tensor);
+      if (node.attributes.empty() &&
+          (for_module ? is_root_value[index] && IsDense(saved)
+                      : IsPlain(saved, graph, views))) {
+        unread_nodes.append(index);
+        unread.tensors.push_back(saved.tensor);
         continue;
       }
       integer = static_cast<int64_t>(tensors.size());
@@ -189,23 +219,26 @@ nb::object GraphTuple(const TorchGraph& graph) {
     }
     others[nb::cast(index)] = NodeTuple(node, integer);
   }
-  return nb::make_tuple(objects, others, tensors, storages, plain_nodes,
-                        std::move(plain));
+  return nb::make_tuple(objects, others, tensors, storages, unread_nodes,
+                        std::move(unread));
 }
 
-// None for a model that is not one PyTorch checkpoint. Otherwise the bytes that
-// its objects take, and GraphTuple() unless they are more than `max_bytes`.
-nb::object Graph(const Model& model, uint64_t max_bytes) {
+// None for a model that is not one PyTorch checkpoint, or `for_module` not of a
+// dict. Otherwise the bytes that its objects take, and GraphTuple() unless they
+// are more than `max_bytes`.
+nb::object Graph(const Model& model, uint64_t max_bytes, bool for_module) {
   const absl::StatusOr<TorchGraph> graph =
       Job::Run(Job::OnInterrupt::kLeave,
                [model](Job&) { return ReadTorchGraph(model); });
   if (absl::IsInvalidArgument(graph.status())) return nb::none();
   RaiseIfError(graph.status());
+  if (for_module && graph->root().kind != TorchNode::Kind::kDict)
+    return nb::none();
   uint64_t bytes = 0;
   for (const TorchNode& node : graph->nodes)
     bytes += sizeof node + PythonBytes(node);
-  return nb::make_tuple(bytes,
-                        bytes <= max_bytes ? GraphTuple(*graph) : nb::none());
+  return nb::make_tuple(
+      bytes, bytes <= max_bytes ? GraphTuple(*graph, for_module) : nb::none());
 }
 
 }  // namespace

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import collections
 import itertools
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tensorgate import _dtypes, _native, _staging
@@ -22,13 +21,17 @@ if TYPE_CHECKING:
 _FLOATS = ("F16", "BF16", "F32")
 
 
-def _may_rewrite(module: torch.nn.Module) -> bool:
-    """Whether it can rename or change the values beneath it while they are loaded."""
+def _may_rewrite(module: torch.nn.Module, is_root: bool) -> bool:
+    """Whether it has code that can rename or change what is beneath it before the load is over."""
     import torch
 
-    return bool(module._load_state_dict_pre_hooks) or any(
-        getattr(getattr(module, method), "__func__", None) is not getattr(torch.nn.Module, method)
-        for method in ("load_state_dict", "_load_from_state_dict")
+    hooks = module._load_state_dict_pre_hooks or (
+        not is_root and module._load_state_dict_post_hooks
+    )
+    return bool(hooks) or any(
+        getattr(type(module), method) is not getattr(torch.nn.Module, method)
+        or method in vars(module)
+        for method in ("load_state_dict", "_load_from_state_dict", "set_extra_state")
     )
 
 
@@ -57,6 +60,28 @@ def _is_ordinary(target: torch.Tensor) -> bool:
     )
 
 
+def _view_of(target: torch.Tensor) -> tuple[Any, ...]:
+    return target.device, target.data_ptr(), target.dtype, target.shape, target.stride()
+
+
+def _sharing_memory(own: dict[str, torch.Tensor]) -> list[list[str]]:
+    """Groups of names whose tensors may overlap."""
+    spans = []
+    for name, target in own.items():
+        if _is_ordinary(target) and target.numel() > 0:
+            steps = zip(target.shape, target.stride(), strict=True)
+            length = (1 + sum((size - 1) * step for size, step in steps)) * target.element_size()
+            spans.append((str(target.device), target.data_ptr(), length, name))
+    groups: list[list[str]] = []
+    end = ("", 0)
+    for device, start, length, name in sorted(spans):
+        if (device, start) >= end:
+            groups.append([])
+        groups[-1].append(name)
+        end = max(end, (device, start + length))
+    return groups
+
+
 def _direct_type(tensor: _native.Tensor, target: torch.Tensor) -> str | None:
     """What to read the tensor as, if its bytes can go straight to the target."""
     if not target.is_contiguous() or target.is_conj() or target.is_neg():
@@ -68,11 +93,7 @@ def _direct_type(tensor: _native.Tensor, target: torch.Tensor) -> str | None:
 
 def _fill(pairs: list[tuple[_native.Tensor, torch.Tensor]]) -> None:
     # Of tied names the last one counts, as in load_state_dict().
-    distinct = {
-        (target.device, target.data_ptr(), target.dtype, target.shape, target.stride()): pair
-        for pair in pairs
-        for target in [pair[1]]
-    }
+    distinct = {_view_of(target): (tensor, target) for tensor, target in pairs}
     by_device = collections.defaultdict(list)
     for tensor, target in distinct.values():
         is_reachable = target.device.type == "cpu" or _staging.serves(target.device)
@@ -88,34 +109,52 @@ def _fill(pairs: list[tuple[_native.Tensor, torch.Tensor]]) -> None:
             _native.read_into(tensors, dtypes, list(map(_staging.place_of, targets)))
 
 
-def load_tensors(module: torch.nn.Module, tensors: Sequence[_native.Tensor], strict: bool) -> Any:
-    import torch
-
-    named = {tensor.name: tensor for tensor in tensors}
-    modules = dict(module.named_modules(remove_duplicate=False))
-    rewriting = {path for path, each in modules.items() if _may_rewrite(each)}
-    own = _own_tensors(module)
+def _direct_targets(
+    own: dict[str, torch.Tensor], state: dict[Any, Any], rewriting: set[str]
+) -> dict[str, torch.Tensor]:
+    """Those that can be filled ahead of load_state_dict() with the same result."""
     direct = {}
     for name, target in own.items():
-        if name not in named:
-            continue
-        if target.is_meta:
+        if name in state and target.is_meta:
             raise UsageError(f"{name!r} is on the meta device; call to_empty() on the module first")
+        value = state.get(name)
         if (
-            _is_ordinary(target)
+            isinstance(value, _native.Tensor)
+            and value.dtype != "F4"
+            and _is_ordinary(target)
+            and target.shape == value.shape
+            and 0 not in target.stride()
             and not _is_beneath(name, rewriting)
-            and target.shape == named[name].shape
-            and named[name].dtype != "F4"
         ):
             direct[name] = target.detach()
+    # Where different tensors overlap, the order of the writes decides.
+    for group in _sharing_memory(own):
+        is_simple = len({_view_of(own[name]) for name in group}) == 1 and all(
+            name in direct or not (name in state or _is_beneath(name, rewriting)) for name in group
+        )
+        for name in () if is_simple else group:
+            direct.pop(name, None)
+    return direct
 
-    def is_unexpected(name: str) -> bool:
-        is_extra_state = name.rpartition(".")[2] == "_extra_state"
-        return name not in own and not is_extra_state and not _is_beneath(name, rewriting)
 
-    # Only its name is looked at, so an unexpected tensor is never read.
-    state = dict.fromkeys(named, torch.empty(0, device="meta")) | direct
-    rest = [name for name in named if name not in direct and not is_unexpected(name)]
-    state.update(zip(rest, read_torch([named[name] for name in rest], None, False), strict=True))
-    _fill([(named[name], target) for name, target in direct.items()])
+def load_state(module: torch.nn.Module, state: dict[Any, Any], strict: bool) -> Any:
+    """Uses up `state`, among whose values may be tensors that are yet to be read."""
+    import torch
+
+    modules = module.named_modules(remove_duplicate=False)
+    rewriting = {path for path, each in modules if _may_rewrite(each, each is module)}
+    own = _own_tensors(module)
+    direct = _direct_targets(own, state, rewriting)
+    unread = {name: value for name, value in state.items() if isinstance(value, _native.Tensor)}
+    rest = [
+        name
+        for name in unread
+        if name not in direct and (name in own or _is_beneath(str(name), rewriting))
+    ]
+    read = read_torch([unread[name] for name in rest], None, False)
+    # Of an unexpected tensor only the name is looked at, so it is never read.
+    values = dict.fromkeys(unread, torch.empty(0, device="meta")) | direct
+    for name, value in (values | dict(zip(rest, read, strict=True))).items():
+        state[name] = value
+    _fill([(unread[name], target) for name, target in direct.items()])
     return module.load_state_dict(state, strict=strict)

@@ -13,7 +13,7 @@ from tensorgate._checkpoint_tensors import read_tensors
 from tensorgate._checkpoint_values import Placeholder
 from tensorgate._collector import collector_paused
 from tensorgate._errors import warn
-from tensorgate._load_into import load_tensors
+from tensorgate._load_into import load_state
 from tensorgate._options import OpenOptions, Path, native_options
 from tensorgate._safe_open import Backend, safe_open
 from tensorgate._torch_tensors import read_torch
@@ -41,19 +41,6 @@ def load_file(
         return file.get_tensors()
 
 
-def load_into(
-    module: torch.nn.Module, path: Path, *, strict: bool = True, **options: Unpack[OpenOptions]
-) -> Any:
-    """module.load_state_dict(load_file(path), strict), without a second copy of the model.
-
-    After an error, the module may hold some of the file's values, verified or not.
-    """
-    with _model.open(path, **options) as model:
-        tensors = model._all_tensors()
-        model._warn_if_unsafe()
-        return load_tensors(module, tensors, strict)
-
-
 def _device(map_location: Any) -> Any:
     """Every storage counts as saved from the CPU."""
     if isinstance(map_location, Mapping):
@@ -75,6 +62,38 @@ def _open_next_save(stream: Any, options: dict[str, Any]) -> _model.Model:
     model.close()
     stream.seek(stream.tell() - (len(data) - end))
     return _model.open_bytes(data[:end], **options)
+
+
+def _saved_object(
+    model: _model.Model,
+    options: dict[str, Any],
+    device: Any = None,
+    mmap: bool = False,
+    for_module: bool = False,
+) -> Any:
+    """`for_module` gives a dict whose dense tensors are left unread."""
+    max_bytes = options.get("max_memory_bytes", _native.DEFAULT_MAX_MEMORY_BYTES)
+    model._require_understood()
+    model._warn_if_unsafe()
+    with collector_paused():
+        graph = _native.torch_graph(model._native, max_bytes, for_module)
+    if graph is None and for_module:
+        return dict(zip(model, model._all_tensors(), strict=True))
+    if graph is None:
+        return model.torch(device=device, mmap=mmap)
+    # The saved object can be rebuilt without them, with placeholders where it holds one.
+    for error in model._unnamed_arrays().values():
+        warn(str(error))
+    budget = Budget(model.path, max_bytes)
+    budget.spend(graph[0])
+    objects, nodes, saved, storages, leaf_nodes, leaves = graph[1]
+    tensors = read_tensors(saved, storages, device, mmap)
+    if leaves and not for_module:
+        leaves = read_torch(leaves, None, mmap, device)
+    for index, leaf in zip(leaf_nodes, leaves, strict=True):
+        objects[index] = leaf
+    with collector_paused():
+        return rebuild(objects, nodes, tensors, budget)
 
 
 def load(
@@ -101,28 +120,21 @@ def load(
         model = _open_next_save(f, settled)
     else:
         model = _model.open_bytes(f, **settled)
-    max_bytes = settled.get("max_memory_bytes", _native.DEFAULT_MAX_MEMORY_BYTES)
     with model:
-        model._require_understood()
-        model._warn_if_unsafe()
-        with collector_paused():
-            graph = _native.torch_graph(model._native, max_bytes)
-        if graph is None:
-            return model.torch(device=_device(map_location), mmap=bool(mmap))
-        # The saved object can be rebuilt without them, with placeholders where it holds one.
-        for error in model._unnamed_arrays().values():
-            warn(str(error))
-        budget = Budget(model.path, max_bytes)
-        budget.spend(graph[0])
-        objects, nodes, saved, storages, plain_nodes, plain = graph[1]
-        device = _device(map_location)
-        tensors = read_tensors(saved, storages, device, bool(mmap))
-        if plain:
-            read = read_torch(plain, None, bool(mmap), device)
-            for index, tensor in zip(plain_nodes, read, strict=True):
-                objects[index] = tensor
-        with collector_paused():
-            return rebuild(objects, nodes, tensors, budget)
+        return _saved_object(model, settled, _device(map_location), bool(mmap))
+
+
+def load_into(
+    module: torch.nn.Module, path: Path, *, strict: bool = True, **options: Unpack[OpenOptions]
+) -> Any:
+    """module.load_state_dict(load(path), strict), without a second copy of the model.
+
+    A checkpoint that is no dict counts as what load_file() gives. After an error, the module may
+    hold some of the file's values, verified or not.
+    """
+    settled = native_options(options)
+    with _model.open(path, **settled) as model:
+        return load_state(module, _saved_object(model, settled, for_module=True), strict)
 
 
 def save_file(

@@ -9,14 +9,15 @@ import tensorgate
 import tensorgate.torch
 import torch
 from torch import nn
+from torch.ao.quantization import MinMaxObserver
 
 
 class Noted(nn.Linear):
     def get_extra_state(self):
-        return self.weight.new_tensor([7.0]) if not hasattr(self, "note") else self.note
+        return getattr(self, "note", {"count": torch.tensor([7.0])})
 
     def set_extra_state(self, state):
-        self.note = state + 1
+        self.note = {"count": state["count"] + 1}
 
 
 def swap(_module, state, prefix, *_):
@@ -55,6 +56,7 @@ CHANGES = {
     "none": {},
     "missing": {"conv.bias": None, "head.weight": None},
     "unexpected": {"extra": torch.ones(2), "scratch": torch.ones(2), "head.bias": torch.ones(700)},
+    "no tensor": {"epoch": 3},
     "shape": {"conv.bias": torch.ones(5)},
     "tied names differ": {"head.weight": torch.ones(700, 500)},
     "other types": {"steps": torch.tensor([1.5, 2, 3]), "conv.bias": torch.ones(4).double() / 3},
@@ -76,6 +78,78 @@ def test_equals_load_state_dict(tmp_path, device, change, dtype, strict):
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)
     assert torch.equal(ours.scratch, theirs.scratch)
     assert [each.data_ptr() for each in ours.parameters()] == places
+
+
+class Resetting(nn.Sequential):
+    def get_extra_state(self):
+        return 1
+
+    def set_extra_state(self, _state):
+        nn.init.zeros_(self[0].weight)
+
+
+def pair():
+    return nn.Sequential(nn.Linear(3, 3), nn.Linear(3, 3))
+
+
+def tied(hook=lambda first: None, view=lambda weight: weight):
+    model = pair()
+    model[1].weight = view(model[0].weight)
+    hook(model[0])
+    return model
+
+
+def double(module, _keys):
+    module.weight.data *= 2
+
+
+def with_buffer(buffer):
+    model = nn.Module()
+    model.register_buffer("values", buffer)
+    return model
+
+
+def quantized(scale):
+    return with_buffer(torch.quantize_per_tensor(torch.rand(5), scale, 0, torch.quint8))
+
+
+ODD_MODULES = {
+    "versioned": lambda: (MinMaxObserver(eps=2**-12), MinMaxObserver()),
+    "resetting": lambda: (Resetting(nn.Linear(3, 3)), Resetting(nn.Linear(3, 3))),
+    "pre-hook": lambda: (pair(), tied(lambda m: m.register_load_state_dict_pre_hook(lambda *_: 0))),
+    "post-hook": lambda: (pair(), tied(lambda m: m.register_load_state_dict_post_hook(double))),
+    "transposed": lambda: (pair(), tied(view=lambda weight: nn.Parameter(weight.data.T))),
+    "expanded": lambda: (with_buffer(torch.rand(4)), with_buffer(torch.zeros(1).expand(4))),
+    "quantized": lambda: (quantized(0.01), quantized(0.1)),
+    "sparse": lambda: (
+        with_buffer(torch.rand(4).to_sparse()),
+        with_buffer(torch.ones(4).to_sparse()),
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ODD_MODULES)
+def test_odd_modules_end_as_with_torch(tmp_path, kind):
+    (source, ours), (_, theirs) = (torch.manual_seed(0) and ODD_MODULES[kind]() for _ in "ab")
+    torch.save(source.state_dict(), tmp_path / "m.pt")
+    got = outcome(lambda: tensorgate.torch.load_into(ours, tmp_path / "m.pt"))
+    assert got == outcome(lambda: theirs.load_state_dict(torch.load(tmp_path / "m.pt")))
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)
+
+
+def test_any_format_and_a_tensor_that_is_used_twice(tmp_path, device):
+    source, ours = nn.Linear(2, 2), Noted(2, 2).to(device)
+    state = source.state_dict()
+    torch.save(state | {"_extra_state": {"count": state["bias"]}}, tmp_path / "m.pt")
+    tensorgate.torch.load_into(ours, tmp_path / "m.pt")
+    assert torch.equal(ours.note["count"], source.bias + 1)
+
+    tensorgate.convert(tmp_path / "m.pt", tmp_path / "m.safetensors")
+    plain = nn.Linear(2, 2).to(device)
+    result = tensorgate.torch.load_into(plain, tmp_path / "m.safetensors", strict=False)
+    assert result == ([], ["_extra_state.count"])
+    assert torch.equal(plain.weight.cpu(), source.weight)
 
 
 def test_a_graph_that_used_the_old_values_is_spoiled(tmp_path):
