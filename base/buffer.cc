@@ -1,13 +1,12 @@
 #include "tensorgate/buffer.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
 #include "base/huge_pages.h"
+#include "base/prefault.h"
 #include "base/rules/common.h"
 #include "tensorgate/text.h"
 
@@ -28,7 +27,7 @@ absl::StatusOr<Buffer> Buffer::Allocate(uint64_t size) {
     return Fault(rules::kOutOfMemory,
                  absl::StrCat("cannot allocate ", HumanBytes(size)));
   }
-  if (huge) madvise(base, size, MADV_HUGEPAGE);
+  if (huge) ChoosePages(base, size);
   const Release release{[](void* memory, size_t) { std::free(memory); }, size};
   return Buffer(Owner(base, release), {static_cast<uint8_t*>(base), size},
                 /*mapped=*/false);

@@ -1,11 +1,10 @@
 #include "base/huge_pages.h"
 
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <new>
 
 #include "base/checked.h"
+#include "base/prefault.h"
 
 namespace tensorgate {
 namespace {
@@ -26,7 +25,7 @@ void* AllocateLarge(size_t bytes) {
   void* const table = static_cast<char*>(block) + lead;
   // The lead is at least the alignment of `block`, which holds a pointer.
   static_cast<void**>(table)[-1] = block;
-  madvise(table, whole.Saturated(), MADV_HUGEPAGE);
+  ChoosePages(table, whole.Saturated());
   return table;
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "base/checked.h"
@@ -24,10 +25,6 @@ bool MayHaveNeighbours(const TensorReads& reads, size_t index) {
          record.storage->in_memory == nullptr && IsPlainRun(record);
 }
 
-uint64_t StartOf(const TensorRecord& record) {
-  return record.storage->offset + record.layout.byte_offset;
-}
-
 uint64_t Padded(uint64_t length) {
   return CheckedU64(length).RoundUp(kAlignment).Saturated();
 }
@@ -38,27 +35,60 @@ struct SharedBlock {
     if (--block->users == 0) delete block;
   }
 
+  // Call once for each of the users.
+  Buffer Share(uint64_t offset, uint64_t length) {
+    return Buffer(Buffer::Owner(this, {Release, 0}),
+                  memory.bytes().subspan(offset, length), memory.mapped());
+  }
+
   Buffer memory;
   std::atomic<size_t> users;
 };
+
+bool IsMappableAsAsked(const TensorReads& reads, size_t index) {
+  const TensorRecord& record = reads.tensor(index).record();
+  return reads.dtype(index) == record.layout.dtype &&
+         record.storage->in_memory == nullptr && IsMappable(record);
+}
+
+// Whether `next` lies just behind `record`, in the same file.
+bool Follows(const TensorRecord& next, const TensorRecord& record) {
+  const uint64_t end = StartOf(record) + record.bytes;
+  return next.storage->file == record.storage->file && StartOf(next) >= end &&
+         StartOf(next) - end <= kLargestGap;
+}
+
+// Leaves the buffers empty if the file cannot be mapped.
+void MapRun(const TensorReads& reads, size_t first, std::span<Buffer> buffers) {
+  const TensorRecord& leader = reads.tensor(first).record();
+  const TensorRecord& last = reads.tensor(first + buffers.size() - 1).record();
+  const auto source = Pin(*leader.storage);
+  if (!source.ok()) return;
+  std::optional<Buffer> view = (*source)->Map(
+      StartOf(leader), StartOf(last) + last.bytes - StartOf(leader));
+  if (!view) return;
+  auto* block = new SharedBlock{*std::move(view), buffers.size()};
+  for (Buffer& buffer : buffers) {
+    const TensorRecord& record = reads.tensor(first++).record();
+    buffer = block->Share(StartOf(record) - StartOf(leader), record.bytes);
+  }
+  CountMapped(buffers.size());
+}
 
 }  // namespace
 
 size_t EndOfNeighbours(const TensorReads& reads, size_t first, size_t last) {
   if (!MayHaveNeighbours(reads, first)) return first + 1;
   const TensorRecord& leader = reads.tensor(first).record();
-  uint64_t end = StartOf(leader);
-  uint64_t length = 0;
-  size_t next = first;
+  uint64_t length = Padded(reads.length(first));
+  size_t next = first + 1;
   for (; next < last && MayHaveNeighbours(reads, next); ++next) {
     const TensorRecord& record = reads.tensor(next).record();
-    const uint64_t start = StartOf(record);
     length += Padded(reads.length(next));
-    if (record.storage->file != leader.storage->file || start < end ||
-        start - end > kLargestGap || length > kChunkBytes ||
-        start - StartOf(leader) + record.bytes > kChunkBytes)
+    if (!Follows(record, reads.tensor(next - 1).record()) ||
+        length > kChunkBytes ||
+        StartOf(record) - StartOf(leader) + record.bytes > kChunkBytes)
       break;
-    end = start + record.bytes;
   }
   return next;
 }
@@ -72,14 +102,26 @@ absl::Status AllocateTogether(const TensorReads& reads, size_t first,
   RETURN_IF_ERROR(ReadFailure(reads.tensor(first), memory.status()));
   Prefault(memory->data(), total);
   auto* block = new SharedBlock{*std::move(memory), buffers.size()};
-  MutableByteSpan free = block->memory.bytes();
-  for (Buffer& buffer : buffers) {
+  for (uint64_t offset = 0; Buffer& buffer : buffers) {
     const uint64_t length = reads.length(first++);
-    buffer = Buffer(Buffer::Owner(block, {SharedBlock::Release, 0}),
-                    free.first(length), /*mapped=*/false);
-    free = free.subspan(Padded(length));
+    buffer = block->Share(offset, length);
+    offset += Padded(length);
   }
   return absl::OkStatus();
+}
+
+void MapTogether(const TensorReads& reads, size_t most_mappings,
+                 std::span<Buffer> buffers) {
+  for (size_t first = 0, end = 1; first < reads.size() && most_mappings > 0;
+       first = end++) {
+    if (!IsMappableAsAsked(reads, first)) continue;
+    while (end < reads.size() && IsMappableAsAsked(reads, end) &&
+           Follows(reads.tensor(end).record(), reads.tensor(end - 1).record()))
+      ++end;
+    if (end - first == 1) continue;
+    MapRun(reads, first, buffers.subspan(first, end - first));
+    --most_mappings;
+  }
 }
 
 absl::Status ReadTogether(const TensorReads& reads, size_t first,

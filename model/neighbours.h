@@ -1,5 +1,6 @@
 // Small tensors that follow each other in a file share one read, and one block
 // of memory. A system call and an allocation would cost more than their bytes.
+// Those of any size can share a mapping.
 #ifndef TENSORGATE_MODEL_NEIGHBOURS_H_
 #define TENSORGATE_MODEL_NEIGHBOURS_H_
 
@@ -24,6 +25,11 @@ absl::Status AllocateTogether(const TensorReads& reads, size_t first,
 // Reads the neighbours from `first` on, one into each destination.
 absl::Status ReadTogether(const TensorReads& reads, size_t first,
                           std::span<const MutableByteSpan> destinations);
+
+// Gives each run of mappable neighbours one mapping, which has fewer edges
+// than one for each and so takes fewer faults. The other buffers stay empty.
+void MapTogether(const TensorReads& reads, size_t most_mappings,
+                 std::span<Buffer> buffers);
 
 }  // namespace tensorgate
 

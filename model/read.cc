@@ -8,6 +8,7 @@
 #include "base/fault.h"
 #include "base/memory_lease.h"
 #include "base/parallel.h"
+#include "base/prefault.h"
 #include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "base/work.h"
@@ -223,9 +224,8 @@ absl::StatusOr<uint32_t> PumpPart(
 absl::StatusOr<uint32_t> FillPart(const TensorRecord& record,
                                   const Source& source, DType dtype, Part part,
                                   Stores stores, MutableByteSpan out) {
-  RangeStream stored(source, record.storage->offset +
-                                 record.layout.byte_offset +
-                                 *ByteLength(record.layout.dtype, part.first));
+  RangeStream stored(
+      source, StartOf(record) + *ByteLength(record.layout.dtype, part.first));
   return PumpPart(
       record, dtype, part.count, stores,
       [&](MutableByteSpan chunk) { return stored.Read(chunk); }, out);
@@ -233,7 +233,7 @@ absl::StatusOr<uint32_t> FillPart(const TensorRecord& record,
 
 // Threads share a plain run, each taking the CRC of its parts.
 absl::Status ReadInParts(const TensorRecord& record, const Source& source,
-                         DType dtype, MutableByteSpan out) {
+                         DType dtype, MutableByteSpan out, Memory memory) {
   const uint64_t part_elements =
       ChunkElements(record.layout.dtype, dtype) * (kPartBytes / kChunkBytes);
   const Stores stores =
@@ -245,15 +245,18 @@ absl::Status ReadInParts(const TensorRecord& record, const Source& source,
   // An empty tensor has one part too, since its storage has a checksum.
   absl::InlinedVector<uint32_t, 4> crcs(std::max<uint64_t>(
       1, (record.elements + part_elements - 1) / part_elements));
-  RETURN_IF_ERROR(ParallelFor(
-      crcs.size(), record.storage->file->threads(),
-      [&](size_t index) -> absl::Status {
-        const Part part = part_of(index);
-        ASSIGN_OR_RETURN(crcs[index],
-                         FillPart(record, source, dtype, part, stores,
-                                  out.subspan(*ByteLength(dtype, part.first))));
-        return absl::OkStatus();
-      }));
+  FreshBuffer fresh(out);
+  const auto read = [&](size_t index) -> absl::Status {
+    const Part part = part_of(index);
+    const MutableByteSpan target = out.subspan(*ByteLength(dtype, part.first),
+                                               *ByteLength(dtype, part.count));
+    if (memory == Memory::kFresh) fresh.Prepare(target);
+    ASSIGN_OR_RETURN(crcs[index],
+                     FillPart(record, source, dtype, part, stores, target));
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(
+      ParallelFor(crcs.size(), record.storage->file->threads(), read));
   PartChecker checker;
   for (size_t index = 0; index < crcs.size(); ++index)
     RETURN_IF_ERROR(checker.Add(record, part_of(index), crcs[index]));
@@ -326,10 +329,10 @@ absl::Status PartChecker::Add(const TensorRecord& record, Part part,
 }
 
 absl::Status ReadRecord(const TensorRecord& record, DType dtype,
-                        MutableByteSpan out) {
+                        MutableByteSpan out, Memory memory) {
   if (IsPlainRun(record)) {
     ASSIGN_OR_RETURN(const SharedSource source, BeginRead(record));
-    return ReadInParts(record, *source, dtype, out);
+    return ReadInParts(record, *source, dtype, out, memory);
   }
   if (!IsContiguous(record.layout) && dtype == record.layout.dtype) {
     ASSIGN_OR_RETURN(SharedSource source, BeginRead(record));
@@ -357,21 +360,21 @@ absl::StatusOr<std::unique_ptr<ByteStream>> StreamRecord(
                                         std::move(stored), /*verify=*/false);
 }
 
-absl::StatusOr<std::optional<Buffer>> MapRecord(const TensorRecord& record) {
-  RETURN_IF_ERROR(record.unreadable);
-  const Storage& storage = *record.storage;
-  ASSIGN_OR_RETURN(const SharedSource source, Pin(storage));
+bool IsMappable(const TensorRecord& record) {
   const DTypeInfo& info = Info(record.layout.dtype);
-  const uint64_t offset = storage.offset + record.layout.byte_offset;
   // The largest power of two that divides the block: an element's own size.
   const uint64_t alignment = uint64_t{1}
                              << std::min(std::countr_zero(info.block_bytes),
                                          info.block_elements > 1 ? 2 : 4);
-  if (storage.decoder || record.bytes == 0 || offset % alignment != 0 ||
-      !IsContiguous(record.layout) || NeedsNormalizing(record.layout)) {
-    return std::nullopt;
-  }
-  return source->Map(offset, record.bytes);
+  return record.bytes > 0 && StartOf(record) % alignment == 0 &&
+         IsPlainRun(record) && !NeedsNormalizing(record.layout);
+}
+
+absl::StatusOr<std::optional<Buffer>> MapRecord(const TensorRecord& record) {
+  RETURN_IF_ERROR(record.unreadable);
+  ASSIGN_OR_RETURN(const SharedSource source, Pin(*record.storage));
+  if (!IsMappable(record)) return std::nullopt;
+  return source->Map(StartOf(record), record.bytes);
 }
 
 }  // namespace tensorgate

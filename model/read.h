@@ -19,12 +19,20 @@ namespace tensorgate {
 // The bytes that reading `record` as `dtype` gives, or why it cannot be read.
 absl::StatusOr<uint64_t> LengthAs(const TensorRecord& record, DType dtype);
 
+// Fresh memory is all of a buffer from Buffer::Allocate().
+enum class Memory : uint8_t { kCallers, kFresh };
+
 // `out` holds LengthAs(record, dtype) bytes.
 absl::Status ReadRecord(const TensorRecord& record, DType dtype,
-                        MutableByteSpan out);
+                        MutableByteSpan out, Memory memory = Memory::kCallers);
 
 // Whether the tensor is one run of stored bytes, so that threads can share it.
 bool IsPlainRun(const TensorRecord& record);
+
+// Where a plain run starts in its source.
+inline uint64_t StartOf(const TensorRecord& record) {
+  return record.storage->offset + record.layout.byte_offset;
+}
 
 // Some elements of a plain run. `first` is a multiple of ChunkElements().
 struct Part {
@@ -68,8 +76,14 @@ uint64_t ChunkElements(DType from, DType to);
 // Whether reading the tensor reads, and so verifies, all of its storage.
 bool SpansStorage(const TensorRecord& record);
 
-// A view of the file, if the bytes there are aligned and need no decoding.
+// Whether the tensor's bytes in the file are aligned and need no decoding.
+bool IsMappable(const TensorRecord& record);
+
+// A view of the file, if the tensor is mappable and the file can be mapped.
 absl::StatusOr<std::optional<Buffer>> MapRecord(const TensorRecord& record);
+
+// For GetMapCounts().
+void CountMapped(uint64_t tensors);
 
 // InvalidArgument, with the file and the tensor, unless `out` has this length.
 absl::Status CheckRoom(const Tensor& tensor, uint64_t length,

@@ -90,6 +90,7 @@ absl::StatusOr<std::vector<Buffer>> ReadAll(std::span<const Tensor> tensors,
   ASSIGN_OR_RETURN(const TensorReads reads,
                    TensorReads::Of(tensors, options.dtypes));
   std::vector<Buffer> buffers(tensors.size());
+  if (options.map) MapTogether(reads, kMostMappings, buffers);
   const uint64_t largest_copied =
       options.map ? LargestCopied(tensors) : UINT64_MAX;
   const auto is_mapped = [&](size_t index) {
@@ -106,6 +107,7 @@ absl::StatusOr<std::vector<Buffer>> ReadAll(std::span<const Tensor> tensors,
       return ReadTogether(reads, first, destinations);
     }
     for (size_t index = first; index < first + count; ++index) {
+      if (buffers[index].mapped()) continue;
       const Tensor& tensor = tensors[index];
       ASSIGN_OR_RETURN(buffers[index], is_mapped(index)
                                            ? tensor.Map()

@@ -39,10 +39,11 @@ absl::StatusOr<TypedBuffer<float>> AsF32(
   return TypedBuffer<float>(std::move(buffer));
 }
 
-absl::Status ReadMetered(const Tensor& tensor, DType dtype,
-                         MutableByteSpan out) {
-  return ReadFailure(
-      tensor, Metered([&] { return ReadRecord(tensor.record(), dtype, out); }));
+absl::Status ReadMetered(const Tensor& tensor, DType dtype, MutableByteSpan out,
+                         Memory memory) {
+  return ReadFailure(tensor, Metered([&] {
+                       return ReadRecord(tensor.record(), dtype, out, memory);
+                     }));
 }
 
 absl::Status Stream(const Tensor& tensor, Sink& sink, DType dtype) {
@@ -67,6 +68,8 @@ absl::Status Stream(const Tensor& tensor, Sink& sink, DType dtype) {
 }
 
 }  // namespace
+
+void CountMapped(uint64_t tensors) { mapped_count += tensors; }
 
 absl::Status CheckRoom(const Tensor& tensor, uint64_t length,
                        MutableByteSpan out) {
@@ -115,7 +118,7 @@ absl::StatusOr<Buffer> Tensor::ReadAs(DType dtype) const {
   ASSIGN_OR_RETURN(const uint64_t length,
                    Named(*this, LengthAs(*record_, dtype)));
   ASSIGN_OR_RETURN(Buffer buffer, Named(*this, Buffer::Allocate(length)));
-  RETURN_IF_ERROR(ReadMetered(*this, dtype, buffer.bytes()));
+  RETURN_IF_ERROR(ReadMetered(*this, dtype, buffer.bytes(), Memory::kFresh));
   return buffer;
 }
 
@@ -123,7 +126,7 @@ absl::Status Tensor::ReadAsInto(DType dtype, MutableByteSpan out) const {
   ASSIGN_OR_RETURN(const uint64_t length,
                    Named(*this, LengthAs(*record_, dtype)));
   RETURN_IF_ERROR(CheckRoom(*this, length, out));
-  return ReadMetered(*this, dtype, out);
+  return ReadMetered(*this, dtype, out, Memory::kCallers);
 }
 
 absl::Status Tensor::WriteTo(Sink& sink, DType dtype) const {
@@ -144,7 +147,7 @@ absl::StatusOr<Buffer> Tensor::Map() const {
   absl::StatusOr<std::optional<Buffer>> view = MapRecord(*record_);
   RETURN_IF_ERROR(ReadFailure(*this, view.status()));
   if (view->has_value()) {
-    ++mapped_count;
+    CountMapped(1);
     return **std::move(view);
   }
   ASSIGN_OR_RETURN(Buffer copy, Read());

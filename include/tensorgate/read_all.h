@@ -18,8 +18,9 @@ namespace tensorgate {
 struct ReadAllOptions {
   // What each tensor is read as, like Tensor::ReadAs(). Empty keeps the types.
   std::span<const DType> dtypes;
-  // Use Tensor::Map() where the type is kept. A process has only some 65,000
-  // mappings, so of very many tensors the smaller ones are copied.
+  // Use Tensor::Map() where the type is kept. Neighbours share one mapping. A
+  // process has only some 65,000, so of very many others the smaller are
+  // copied.
   bool map = false;
   // Once this is true, the reads stop and the result is Cancelled.
   const std::atomic<bool>* cancel = nullptr;

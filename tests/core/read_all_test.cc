@@ -14,6 +14,7 @@
 #include "gtest/gtest.h"
 #include "rapidcheck.h"
 #include "rapidcheck/gtest.h"
+#include "tensorgate/safetensors_writer.h"
 #include "tests/torch/checkpoints.h"
 
 namespace tensorgate::test {
@@ -253,6 +254,35 @@ TEST(ReadAllTest, NeighboursOutliveEachOtherAndTheirModel) {
     EXPECT_EQ(reinterpret_cast<uintptr_t>(buffer.data()) % 64, 0);
     index += 7;
   }
+}
+
+TEST(ReadAllTest, NeighboursShareAMappingButNoBytes) {
+  const float values[] = {1, 2, 3};
+  std::vector<Tensor> written;
+  for (const float& value : values) {
+    written.push_back(Must(Tensor::FromBytes(
+        std::to_string(value), DType::kF32, {},
+        {reinterpret_cast<const uint8_t*>(&value), sizeof value})));
+  }
+  StringSink file;
+  Must(WriteSafetensors(written, file));
+  const TempFolder folder;
+  const std::string path = folder.Write("m.safetensors", file.contents());
+  const Model model = Must(Open(path));
+  std::vector<Tensor> tensors(model.tensors().begin(), model.tensors().end());
+  tensors.push_back(tensors[2]);
+
+  const uint64_t before = GetMapCounts().mapped;
+  std::vector<Buffer> views = Must(ReadAll(tensors, {.map = true}));
+  EXPECT_EQ(GetMapCounts().mapped - before, 4);
+  EXPECT_EQ(views[1].data(), views[0].data() + 4);
+  views[0] = {};
+  views[2].as<float>()[0] = 7;
+  EXPECT_EQ(views[1].as<float>()[0], 2);
+  EXPECT_EQ(views[3].as<float>()[0], 3);
+
+  std::filesystem::resize_file(path, file.contents().size() - 1);
+  EXPECT_EQ(RuleId(ReadAll(tensors, {.map = true}).status()), "truncated");
 }
 
 TEST(ReadAllTest, NamesTheNeighbourThatIsDamagedOrCutOff) {
