@@ -1,7 +1,8 @@
 """Rebuilds a checkpoint's objects from the library's graph, without recursion.
 
-The leaves, plain tensors among them, have been built. Other mutable objects are first made empty, so that cycles can
-refer to them. Immutable ones follow, each after its parts, and last the mutable ones are filled.
+The leaves are there already, plain tensors among them. Other mutable objects are first made empty,
+so that cycles can refer to them. Immutable ones follow, each after its parts, and last the mutable
+ones are filled.
 """
 
 import collections

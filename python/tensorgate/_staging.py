@@ -23,7 +23,7 @@ _HELD_CHUNKS = 1
 
 
 def serves(device: torch.device) -> bool:
-    return device.type == "cuda"
+    return bool(device.type == "cuda")
 
 
 def place_of(tensor: torch.Tensor) -> tuple[int, int]:

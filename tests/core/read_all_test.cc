@@ -4,7 +4,6 @@
 #include <atomic>
 #include <deque>
 #include <filesystem>
-#include <random>
 #include <string>
 #include <thread>
 #include <utility>
@@ -31,9 +30,8 @@ constexpr size_t kSmallestBuffer = 256 << 10;
 std::string Checkpoint(std::string_view damaged = "") {
   using namespace opcodes;  // NOLINT(google-build-using-namespace)
   std::string data(4 * kSide * kSide, '\0');
-  std::minstd_rand random;
   for (size_t at = 0; at < data.size(); at += 61)
-    data[at] = static_cast<char>(random() % 64);
+    data[at] = static_cast<char>(at % 1009 % 64);
   const auto matrix = [](std::string_view key, int64_t row, int64_t column) {
     return View(Storage(key, kSide * kSide), 0, {kSide, kSide}, {row, column});
   };
