@@ -97,16 +97,19 @@ def test_a_shape_beyond_numpy_is_an_error(raw_file):
         np.from_dlpack(tensor)
 
 
-@pytest.mark.parametrize("mmap", [False, True])
-def test_a_bulk_read_keeps_every_tensor_in_its_place(raw_file, mmap):
+# Empty tensors part the others, which then need more mappings than a process should spend.
+@pytest.mark.parametrize(
+    ("mmap", "between", "expected"), [(False, [], 0), (True, [], 18003), (True, [0], 9003)]
+)
+def test_a_bulk_read_keeps_every_tensor_in_its_place(raw_file, mmap, between, expected):
     random = np.random.default_rng(1)
-    sizes = [8] * 9000 + [3 << 20, 0, 33 << 20] + [16] * 9000 + [5000]
+    sizes = [8, *between] * 9000 + [3 << 20, 0, 33 << 20] + [*between, 16] * 9000 + [5000]
     contents = {f"t{index}": random.bytes(size) for index, size in enumerate(sizes)}
     path = raw_file({name: ("U8", [len(data)], data) for name, data in contents.items()})
     loaded = tensorgate.numpy.load_file(path, mmap=mmap, threads=3)
     assert all(loaded[name].tobytes() == data for name, data in contents.items())
     mapped = sum(array.base.mapped for array in loaded.values())
-    assert mapped == (9003 if mmap else 0)
+    assert mapped == expected
 
 
 def test_threads_share_a_model(path, arrays):
