@@ -14,7 +14,7 @@ namespace tensorgate::tensorflow {
 
 class MaskedCrc {
  public:
-  void Add(ByteSpan bytes) { crc_ = absl::ExtendCrc32c(crc_, AsText(bytes)); }
+  void Add(ByteSpan bytes);
 
   // The mask keeps data that holds its own CRC from having a trivial one.
   uint32_t value() const {

@@ -1,6 +1,7 @@
 // The values and messages that TensorFlow's files give. The verdict of each
 // seed is tested by //tests:corpus_test.
 #include <algorithm>
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "gtest/gtest.h"
 #include "parsers/protobuf/wire.h"
 #include "parsers/tensorflow/bundle.h"
+#include "parsers/tensorflow/crc.h"
 #include "rapidcheck/gtest.h"
 #include "tests/support/support.h"
 #include "validators/tensorflow/operators.h"
@@ -104,6 +106,18 @@ TEST(TensorFlowTest, ReadsValues) {
     EXPECT_EQ(tensor->dtype(), c.dtype);
     EXPECT_EQ(ReadBytes(*tensor), c.bytes);
   }
+}
+
+RC_GTEST_PROP(MaskedCrcTest, EqualsAbseilsInAnyPieces,
+              (const std::vector<std::string>& pieces)) {
+  tensorflow::MaskedCrc crc;
+  std::string whole;
+  for (const std::string& piece : pieces) {
+    crc.Add(AsBytes(piece));
+    whole += piece;
+  }
+  RC_ASSERT(std::rotl(crc.value() - 0xA282EAD8U, 15) ==
+            static_cast<uint32_t>(absl::ComputeCrc32c(whole)));
 }
 
 TEST(TensorFlowTest, AWholeReadVerifiesTheCrc) {
