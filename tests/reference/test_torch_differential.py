@@ -76,7 +76,9 @@ def test_random_checkpoints(tensorgate, tmp_path, first_seed):
         tensors += len(want)
     assert tensors > BATCH
 
-    checked = subprocess.run([tensorgate.binary, "check", "--json", *verdicts], capture_output=True)
+    # A profile would admit the modules that count as foreign here.
+    command = [tensorgate.binary, "check", "--json", "--no-profiles", *verdicts]
+    checked = subprocess.run(command, capture_output=True)
     reports = json.loads(checked.stdout)["files"]
     assert len(reports) == BATCH
     assert [report for report in reports if report["verdict"] != verdicts[report["path"]]] == []
