@@ -102,6 +102,7 @@ int main(int argc, char** argv) {
                       "usage: contender JOB INPUT OUTPUT [ARGUMENT]");
   const auto work =
       tensorgate::Prepare(argv[1], argv[2], argv[3], argc == 5 ? argv[4] : "");
+  std::cout << "ready\n" << std::flush;
   for (std::string line; std::getline(std::cin, line);) {
     tensorgate::Opened opened;
     const auto start = std::chrono::steady_clock::now();

@@ -1,9 +1,10 @@
-"""One Python contender of run.py, with the arguments and the protocol of contender.cc.
+"""One Python contender of a race, with the arguments and the protocol of contender.cc.
 
 Each job imports what it needs and returns the work to time, so imports are never counted.
 """
 
 import ctypes
+import functools
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import time
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 Work = Callable[[], object]
 
@@ -131,10 +133,87 @@ def onnx_ir_save(path: str, output: str, _threads: int) -> Work:
     return lambda: onnx_ir.save_safetensors(onnx_ir.load(path), output)
 
 
+def direct_read(path: str, _output: str, _threads: int) -> Work:
+    command = ["dd", f"if={path}", "of=/dev/null", "bs=16M", "iflag=direct", "status=none"]
+    return lambda: subprocess.run(command, check=True)
+
+
+def touched(tensors: dict[str, Any]) -> object:
+    """Reads a byte of every page, which is when a mapping is paid for."""
+    for tensor in tensors.values():
+        tensor.numpy().reshape(-1).view("u1")[::4096].max()
+    return tensors
+
+
+def safetensors_load_file(path: str, _output: str, _threads: int) -> Work:
+    from safetensors.torch import load_file
+
+    return lambda: load_file(path)
+
+
+def safetensors_touch(path: str, _output: str, _threads: int) -> Work:
+    from safetensors.torch import load_file
+
+    return lambda: touched(load_file(path))
+
+
+def our_load_file(path: str, _output: str, threads: int) -> Work:
+    import torch  # noqa: F401
+    from tensorgate.torch import load_file
+
+    return lambda: load_file(path, threads=threads)
+
+
+def our_touch(path: str, _output: str, threads: int, mmap: bool = False) -> Work:
+    import torch  # noqa: F401
+    from tensorgate.torch import load_file
+
+    return lambda: touched(load_file(path, threads=threads, mmap=mmap))
+
+
+our_mapped_touch = functools.partial(our_touch, mmap=True)
+
+
+def gpt2_module() -> Any:
+    """Has the parameters of gpt2.pt, in memory that has been written to."""
+    import torch
+    from workloads import gpt2
+
+    root = torch.nn.Module()
+    for name, tensor in gpt2().items():
+        module = root
+        *steps, last = name.split(".")
+        for step in steps:
+            module = module._modules.setdefault(step, torch.nn.Module())
+        module.register_parameter(last, torch.nn.Parameter(tensor))
+    return root
+
+
+def torch_load_into(path: str, _output: str, _threads: int) -> Work:
+    import torch
+
+    module = gpt2_module()
+    return lambda: module.load_state_dict(torch.load(path, weights_only=True, mmap=True))
+
+
+def our_load_into(path: str, _output: str, threads: int) -> Work:
+    from tensorgate.torch import load_into
+
+    module = gpt2_module()
+    return lambda: load_into(module, path, threads=threads)
+
+
 def our_torch_load(path: str, _output: str, threads: int) -> Work:
     import tensorgate.torch
+    import torch  # noqa: F401
 
     return lambda: tensorgate.torch.load(path, threads=threads)
+
+
+def our_lazy_open(path: str, _output: str, _threads: int) -> Work:
+    import tensorgate
+
+    return lambda: tensorgate.open(path)
 
 
 def our_open(path: str, _output: str, _threads: int) -> Work:
@@ -157,6 +236,7 @@ def our_inspect(path: str, _output: str, _threads: int) -> Work:
 
 
 def time_on_request(work: Work) -> None:
+    print("ready", flush=True)
     for _ in sys.stdin:
         start = time.perf_counter()
         result = work()

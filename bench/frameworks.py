@@ -10,7 +10,6 @@ import logging
 import math
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,7 +26,7 @@ from safetensors.numpy import load_file  # noqa: E402
 
 OURS = [sys.executable, str(ROOT / "bench/contender.py")]
 THEIRS = [sys.executable, str(ROOT / "bench/framework_readers.py")]
-BINARY, NATIVE = "cli/tensorgate", "python/tensorgate/_native.so"
+BINARY, PACKAGE = "cli/tensorgate", "python/site"
 # 128 F32 tensors, 205 MB.
 LAYERS, WIDTH = 64, 896
 MOST_MIB_TO_CONVERT = 64
@@ -44,15 +43,6 @@ def workload(folder: Path, source: str, width: int) -> Path:
                 writers.write(source, Path(work, "model"), writers.dense_layers(LAYERS, width))
             Path(work, "model").rename(place)
     return next(place.rglob("*.mlmodel"), place / writers.WRITERS[source][0])
-
-
-def lay_out_package(folder: Path, build: Path) -> None:
-    """Bazel builds only the package's native part, and leaves the rest in the source tree."""
-    package = folder / "package/tensorgate"
-    shutil.rmtree(package, ignore_errors=True)
-    shutil.copytree(ROOT / "python/tensorgate", package)
-    (package / "_native.so").symlink_to(build / NATIVE)
-    os.environ["PYTHONPATH"] = f"{package.parent}:{ROOT / 'tools'}"
 
 
 def convert(binary: Path, source: str, path: Path, folder: Path) -> bool:
@@ -82,18 +72,23 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("folder", type=Path, help="where the models are, or are to be written")
-    add("--build", type=Path, default=ROOT / "bazel-bin", help="with //cli:tensorgate and //python")
+    add(
+        "--build",
+        type=Path,
+        default=ROOT / "bazel-bin",
+        help="with //cli:tensorgate and //python:site",
+    )
     add("--only", default="", help="a pattern for the formats, such as 'flax|hdf5'")
     add("--scale", type=float, default=1, help="of the models' size")
     add("--rounds", type=int, default=5)
     options = parser.parse_args()
     folder, build = options.folder.resolve(), options.build.resolve()
-    if not all((build / each).exists() for each in (BINARY, NATIVE)):
-        parser.error("first run: tools/bazel build -c opt //cli:tensorgate //python")
+    if not all((build / each).exists() for each in (BINARY, PACKAGE)):
+        parser.error("first run: tools/bazel build -c opt //cli:tensorgate //python:site")
     folder.mkdir(parents=True, exist_ok=True)
     before_importing()
     logging.disable(logging.WARNING)
-    lay_out_package(folder, build)
+    os.environ["PYTHONPATH"] = f"{build / PACKAGE}:{ROOT / 'tools'}"
     width = max(16, round(WIDTH * math.sqrt(options.scale)))
     sources = [source for source in READERS if re.search(options.only, source)]
     paths = {source: workload(folder, source, width) for source in sources}

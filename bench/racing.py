@@ -1,18 +1,24 @@
 """Times contenders in turns, each in a process of its own, and prints their rows of a table."""
 
+import contextlib
 import re
 import shutil
 import statistics
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 HEADING = "| Work | Contender | Median ms | Spread | Speed | Peak MiB |\n|---|---|--:|--:|--:|--:|"
+FIRST_HEADING = (
+    "| Work | Contender | Median ms | Range | Speed | Worst round | Peak MiB |\n"
+    "|---|---|--:|--:|--:|--:|--:|"
+)
 QUICK_SECONDS = 1
 TURN_SECONDS = 0.25
 MOST_RUNS_IN_A_TURN = 20
 # The contender's own memory says nothing of these jobs.
-IN_A_CHILD = {"our_inspect"}
+IN_A_CHILD = {"our_inspect", "direct_read"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,21 @@ class Runner:
     process: "subprocess.Popen[str]"
     seconds: list[float] = field(default_factory=list)
     failed: bool = False
+
+    @classmethod
+    def start(cls, contender: Contender, source: Path, output: Path) -> "Runner":
+        """Returns once the contender has made its imports, or has failed."""
+        command = [*contender.program, contender.job, str(source), str(output), contender.argument]
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+        assert process.stdout
+        process.stdout.readline()
+        return cls(process)
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
 
     def run_once(self, scratch: Path) -> float:
         assert self.process.stdin and self.process.stdout
@@ -70,20 +91,7 @@ class Runner:
 
 
 def run(race: Race, source: Path, scratch: Path, rounds: int) -> None:
-    runners = []
-    for contender in race.contenders:
-        command = [
-            *contender.program,
-            contender.job,
-            str(source),
-            str(scratch / race.output),
-            contender.argument,
-        ]
-        runners.append(
-            Runner(
-                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-            )
-        )
+    runners = [Runner.start(each, source, scratch / race.output) for each in race.contenders]
     # They take turns, so that a busy moment meets them all. The first round warms the page cache.
     for runner in runners:
         runner.take_turn(scratch)
@@ -100,6 +108,32 @@ def run(race: Race, source: Path, scratch: Path, rounds: int) -> None:
             cells = f"{1e3 * median:.1f} | {(high - low) / median:.0%} | {ratio:.2f}"
             cells += " | " if contender.job in IN_A_CHILD else f" | {runner.peak_mib():.0f}"
             print(f"| {title} | {contender.label} | {cells} |", flush=True)
-        runner.process.kill()
-        runner.process.wait()
+        runner.stop()
+        title = ""
+
+
+def run_first(
+    race: Race, source: Path, scratch: Path, rounds: int, prepare: Callable[[Path], None]
+) -> None:
+    """Times only the first run of each process. `prepare` is called just before it."""
+    seconds: list[list[float]] = [[] for _ in race.contenders]
+    peaks = [0.0] * len(seconds)
+    for _ in range(rounds):
+        for index, contender in enumerate(race.contenders):
+            runner = Runner.start(contender, source, scratch / race.output)
+            prepare(source)
+            with contextlib.suppress(OSError, ValueError):
+                seconds[index].append(runner.run_once(scratch))
+                peaks[index] = max(peaks[index], runner.peak_mib())
+            runner.stop()
+    title = race.title.format(f"`{race.input}`")
+    for contender, times, peak in zip(race.contenders, seconds, peaks, strict=True):
+        cells = "failed | | | |"
+        if len(times) == len(seconds[0]) == rounds:
+            median = statistics.median(times)
+            worst = min(first / own for first, own in zip(seconds[0], times, strict=True))
+            cells = f"{1e3 * median:.1f} | {1e3 * min(times):.0f} to {1e3 * max(times):.0f}"
+            cells += f" | {statistics.median(seconds[0]) / median:.2f} | {worst:.2f} |"
+            cells += "" if contender.job in IN_A_CHILD else f" {peak:.0f}"
+        print(f"| {title} | {contender.label} | {cells} |", flush=True)
         title = ""

@@ -121,8 +121,9 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for the work, such as 'Open.*gguf'")
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
-    targets = ["//cli:tensorgate", "//bench:contender", "//bench:dequantize_bench"]
+    targets = ["//cli:tensorgate", "//bench:contender", "//bench:dequantize_bench", "//python:site"]
     subprocess.run([ROOT / "tools/bazel", "build", "-c", "opt", *targets], cwd=ROOT, check=True)
+    os.environ["PYTHONPATH"] = str(ROOT / "bazel-bin/python/site")
     folder = options.folder.resolve()
     print(HEADING)
     for race in RACES:

@@ -1,4 +1,4 @@
-"""The benchmark's inputs: random weights in the shapes of real models, 2.3 GB in all."""
+"""The benchmark's inputs: random weights in the shapes of real models."""
 
 import itertools
 import random
@@ -31,6 +31,16 @@ def gpt2() -> dict[str, torch.Tensor]:
     for name, shape in modules.items():
         tensors |= {f"{name}.weight": torch.randn(shape), f"{name}.bias": torch.randn(shape[-1])}
     return tensors
+
+
+def llm() -> dict[str, torch.Tensor]:
+    """253 BF16 matrices, 8.0 GB, in the shapes of Qwen3 4B. Only the GPU's races use it."""
+    width, hidden = 2560, 9728
+    shapes = {"embed_tokens": (151_936, width)}
+    layer = {"q": (4096, width), "k": (1024, width), "v": (1024, width), "o": (width, 4096)}
+    layer |= {"gate": (hidden, width), "up": (hidden, width), "down": (width, hidden)}
+    shapes |= {f"layers.{at}.{name}": shape for at in range(36) for name, shape in layer.items()}
+    return {name: torch.randn(shape, dtype=torch.bfloat16) for name, shape in shapes.items()}
 
 
 def experts() -> dict[str, torch.Tensor]:
@@ -99,6 +109,8 @@ WRITERS: dict[str, Callable[[Path], None]] = {
     "gpt2.safetensors": lambda path: save_file(gpt2(), path, {"format": "pt"}),
     "gpt2.pt": lambda path: torch.save(gpt2(), path),
     "gpt2.tar.gz": write_tar,
+    "llm.safetensors": lambda path: save_file(llm(), path, {"format": "pt"}),
+    "llm.pt": lambda path: torch.save(llm(), path),
     "experts.safetensors": lambda path: save_file(experts(), path, {"format": "pt"}),
     "experts.pt": lambda path: torch.save(experts(), path),
     "quantized.gguf": write_gguf,
