@@ -158,9 +158,7 @@ absl::StatusOr<ViewBytes> OpenView(const TensorRecord& record,
     return HoldExtent(record, *source);
   if (IsVerifiedByReading(record))
     RETURN_IF_ERROR(VerifyPinned(storage, *source));
-  return ViewBytes{std::move(source),
-                   storage.offset + record.layout.byte_offset,
-                   storage.file->threads()};
+  return ViewBytes{std::move(source), StartOf(record), storage.file->threads()};
 }
 
 // Each band of a transposed matrix passes over all of it, so they are few.

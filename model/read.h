@@ -29,7 +29,7 @@ absl::Status ReadRecord(const TensorRecord& record, DType dtype,
 // Whether the tensor is one run of stored bytes, so that threads can share it.
 bool IsPlainRun(const TensorRecord& record);
 
-// Where a plain run starts in its source.
+// Where the first element lies in the source, for a storage without a decoder.
 inline uint64_t StartOf(const TensorRecord& record) {
   return record.storage->offset + record.layout.byte_offset;
 }

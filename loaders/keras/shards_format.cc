@@ -22,13 +22,11 @@ namespace {
 
 // Keras finds the key however it is spelled, and wherever it stands.
 bool MayHaveWeightMap(const Source& source) {
-  const Limits limits;
-  // Loading a file that cannot be searched reports why.
-  if (source.size() > limits.max_header_bytes) return true;
-  Budget budget(limits);
+  Budget budget{Limits()};
   Arena arena;
   const absl::StatusOr<ByteSpan> text =
-      source.Fetch(0, source.size(), arena, budget, "the shard map");
+      source.FetchText(arena, budget, "the shard map");
+  // Loading a file that cannot be searched reports why.
   if (!text.ok()) return true;
   if (!absl::StripLeadingAsciiWhitespace(AsText(*text)).starts_with('{'))
     return false;
@@ -71,13 +69,9 @@ absl::Status LoadShardMap(LoadContext& context, const Input& input) {
   // What the map of shards and the check of each keep for an entry.
   constexpr uint64_t kBytesPerEntry = 192;
   Budget& budget = context.budget();
-  const uint64_t size = input.source->size();
-  RETURN_IF_ERROR(budget.Check(&Limits::max_header_bytes, size,
-                               "the size of the shard map"));
   Arena arena;
-  ASSIGN_OR_RETURN(
-      const ByteSpan text,
-      input.source->Fetch(0, size, arena, budget, "the shard map"));
+  ASSIGN_OR_RETURN(const ByteSpan text,
+                   input.source->FetchText(arena, budget, "the shard map"));
   ASSIGN_OR_RETURN(const std::vector<keras::Placement> placements,
                    keras::ParseShardMap(Cursor(text), arena, budget));
   RETURN_IF_ERROR(budget.Charge(CheckedU64(placements.size()) * kBytesPerEntry,

@@ -152,11 +152,10 @@ bool IsPlain(const TorchTensor& saved, const TorchGraph& graph,
          elements == graph.storages[view.storage].num_elements();
 }
 
-// For each node, whether nothing refers to it but as a value of the root dict.
+// For each node, whether only the root, which is a dict, has it as a value.
 std::vector<bool> FindRootValues(const TorchGraph& graph) {
   std::vector<bool> found(graph.nodes.size());
   const TorchNode& root = graph.root();
-  if (root.kind != TorchNode::Kind::kDict) return found;
   for (const auto& [key, value] : root.entries) found[value] = true;
   for (const TorchNode& node : graph.nodes) {
     for (const size_t index : node.arguments) found[index] = false;

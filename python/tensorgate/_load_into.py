@@ -1,7 +1,7 @@
 """Fills a module's parameters and buffers where they lie.
 
-What can be is read straight into its place. load_state_dict() then gets the module's own tensors
-for those names, which it need not copy, so its hooks run and its reports are torch's own.
+Most tensors are read straight into their place. load_state_dict() then gets the module's own
+tensors for those names and copies nothing, but its hooks run and its reports are torch's own.
 """
 
 from __future__ import annotations
@@ -132,8 +132,9 @@ def _direct_targets(
         is_simple = len({_view_of(own[name]) for name in group}) == 1 and all(
             name in direct or not (name in state or _is_beneath(name, rewriting)) for name in group
         )
-        for name in () if is_simple else group:
-            direct.pop(name, None)
+        if not is_simple:
+            for name in group:
+                direct.pop(name, None)
     return direct
 
 
