@@ -21,6 +21,12 @@ void RunIn(const Ambient& ambient, absl::FunctionRef<void()> work) {
   work();
 }
 
+void KeepingBytes(bool keeps_bytes, absl::FunctionRef<void()> work) {
+  Ambient ambient = current;
+  ambient.keeps_bytes = keeps_bytes;
+  RunIn(ambient, work);
+}
+
 void WithLock(std::mutex& mutex, absl::FunctionRef<void()> work) {
   const std::scoped_lock lock(mutex);
   work();

@@ -16,6 +16,7 @@ namespace tensorgate {
 
 class MemoryLease;
 class PathCache;
+class RemoteCall;
 class WorkMeter;
 
 // The flags of the RunCancellable() calls that are running, innermost first.
@@ -30,6 +31,11 @@ struct Ambient {
   WorkMeter* meter = nullptr;
   MemoryLease* lease = nullptr;
   PathCache* paths = nullptr;
+  // While it is set, every path leads into that remote place, or nowhere.
+  RemoteCall* remote = nullptr;
+  // Whether a remote source keeps what is read, because it may be read again.
+  // That is so while a file is judged, and not for its payloads.
+  bool keeps_bytes = false;
 
   bool cancelled() const {
     for (const CancelFlags* at = cancel; at != nullptr; at = at->outer) {
@@ -42,6 +48,9 @@ struct Ambient {
 const Ambient& CurrentAmbient();
 
 void RunIn(const Ambient& ambient, absl::FunctionRef<void()> work);
+
+// Runs `work` with that value of Ambient::keeps_bytes.
+void KeepingBytes(bool keeps_bytes, absl::FunctionRef<void()> work);
 
 // For work that allocates under a lock which other threads wait for.
 void WithLock(std::mutex& mutex, absl::FunctionRef<void()> work);

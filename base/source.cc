@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
@@ -69,6 +70,16 @@ std::optional<Buffer> SliceSource::Map(uint64_t offset, uint64_t length) const {
   constexpr uint64_t kWidestElement = 16;
   if (offset_ % kWidestElement != 0) return std::nullopt;
   return whole_->Map(offset_ + offset, length);
+}
+
+void SliceSource::Prefetch(std::span<const ByteRange> ranges) const {
+  std::vector<ByteRange> moved;
+  for (const auto [offset, length] : ranges) {
+    if (offset >= size_) break;
+    moved.push_back({(CheckedU64(offset_) + offset).Saturated(),
+                     std::min(length, size_ - offset)});
+  }
+  whole_->Prefetch(moved);
 }
 
 absl::Status SliceSource::ReadRange(uint64_t offset,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -33,6 +34,11 @@ struct FileStamp {
   friend Hash AbslHashValue(Hash hash, const FileStamp& stamp) {
     return Hash::combine(std::move(hash), stamp.identity());
   }
+};
+
+struct ByteRange {
+  uint64_t offset;
+  uint64_t length;
 };
 
 // Bytes that can be read at any offset, from many threads at once.
@@ -66,6 +72,11 @@ class Source {
 
   // As it is now. Empty unless the source is all of a file on disk.
   virtual std::optional<FileStamp> Stamp() const { return std::nullopt; }
+
+  // Whether a read may wait for a network, so that Prefetch() is worth it.
+  virtual bool is_remote() const { return false; }
+  // A hint that these ranges, at rising offsets, are about to be read.
+  virtual void Prefetch(std::span<const ByteRange> /*ranges*/) const {}
 
  private:
   // The range is within size() and not empty. A source that does more than
@@ -103,6 +114,10 @@ class WrappedSource : public Source {
     return inner_->Map(offset, length);
   }
   std::optional<FileStamp> Stamp() const final { return inner_->Stamp(); }
+  bool is_remote() const final { return inner_->is_remote(); }
+  void Prefetch(std::span<const ByteRange> ranges) const final {
+    inner_->Prefetch(ranges);
+  }
 
  protected:
   const Source& inner() const { return *inner_; }
@@ -121,6 +136,8 @@ class SliceSource final : public Source {
 
   uint64_t size() const override { return size_; }
   std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override;
+  bool is_remote() const override { return whole_->is_remote(); }
+  void Prefetch(std::span<const ByteRange> ranges) const override;
 
  private:
   absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override;

@@ -18,8 +18,9 @@
 //                so that one model's shards are spread over the threads.
 //   5. Report    Warn of missing shards, and collect the entries' reports.
 //
-// For a lock or a signature, pass 4 hashes every file (inventory.cc), and goes
-// on from where the earlier passes' reads have got (running_digests.cc).
+// For a lock or a signature (inventory.cc), and in the full check of a remote
+// place, pass 4 hashes every file, and goes on from where the earlier passes'
+// reads have got (running_digests.cc).
 //
 // Passes 1 to 3 move an entry between these states:
 //
@@ -44,6 +45,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
+#include "base/ambient.h"
 #include "base/memory_lease.h"
 #include "base/parallel.h"
 #include "base/resources.h"
@@ -61,6 +63,7 @@
 #include "check/unrelated_files.h"
 #include "containers/folder.h"
 #include "io/real_path.h"
+#include "io/remote/remote_call.h"
 #include "loaders/format_table.h"
 
 namespace tensorgate {
@@ -105,6 +108,11 @@ CheckOptions ReadingInOrder(CheckOptions options) {
   return options;
 }
 
+bool StreamsEveryFile(const CheckOptions& options) {
+  const RemoteCall* remote = CurrentAmbient().remote;
+  return remote != nullptr && !remote->listing().is_local && !options.quick;
+}
+
 // One call of CheckAll() or, with a `request`, of TakeInventory(). Finish()
 // runs the passes that follow the listing.
 class Run {
@@ -122,21 +130,20 @@ class Run {
   Inventory Finish() && {
     AddListedFilesOfExcludedFolders();
     const StoreFindings stores = ReadStores(listing_, options_, history_);
-    request_ != nullptr ? PlanInventory() : PlanProgress();
+    hashes_all_ ? PlanHashingAll() : PlanProgress();
     CheckModelsWithParts();
     CheckTheRest();
     ExcuseUnrelatedFiles(listing_);
     MarkExcludedFilesForHashing();
     if (request_ != nullptr) ChooseInventory(listing_, owner_of_, *request_);
-    const Hash hash = request_ != nullptr ? request_->hash : Hash::kSha256;
     HashedFiles hashed(hash_shares_);
-    VerifyDigests(listing_.entries, expected_, options_, hash,
+    VerifyDigests(listing_.entries, expected_, options_, hash_, streams_,
                   FilesAtOnce(options_.open.threads), hashed);
     stores.AddTo(listing_.entries);
     WarnOfIncompleteSets(listing_.entries);
     Inventory inventory;
     if (request_ != nullptr)
-      FillInventory(listing_, owner_of_, hashed, hash, inventory);
+      FillInventory(listing_, owner_of_, hashed, hash_, inventory);
     inventory.admission.report = Assemble();
     hashed.AddTo(inventory.admission.report, listing_.entries);
     return inventory;
@@ -196,12 +203,13 @@ class Run {
     }
   }
 
-  void PlanInventory() {
+  void PlanHashingAll() {
+    if (streams_) running_.AnticipateOthers(hash_);
     for (const Entry& entry : listing_.entries) {
       const FoundFile& file = entry.file;
       if (!file.fault.ok() || !file.selected) continue;
       std::set<Hash> kinds = KindsFor(expected_.Of(file));
-      kinds.insert(request_->hash);
+      kinds.insert(hash_);
       running_.Anticipate(file, kinds);
       hash_shares_.Of(file.real_path, file.size);
     }
@@ -330,6 +338,9 @@ class Run {
 
   const CheckOptions& options_;
   const InventoryRequest* request_;
+  const bool streams_ = StreamsEveryFile(options_);
+  const bool hashes_all_ = streams_ || request_ != nullptr;
+  const Hash hash_ = request_ != nullptr ? request_->hash : Hash::kSha256;
   const unsigned threads_;
   ProgressCounter& progress_;
   FileHistory history_;
@@ -340,10 +351,10 @@ class Run {
   Listing listing_;
   const ExpectedDigests expected_;
   const CheckOptions load_options_ =
-      request_ != nullptr ? ReadingInOrder(options_) : options_;
-  // For an inventory, loading a file is part of hashing it.
+      hashes_all_ ? ReadingInOrder(options_) : options_;
+  // If all files are hashed, loading one is part of hashing it.
   EntryChecker checker_{load_options_,
-                        request_ != nullptr ? hash_shares_ : load_shares_};
+                        hashes_all_ ? hash_shares_ : load_shares_};
   Owners owner_of_;
   absl::flat_hash_set<std::string_view> checked_;
 };

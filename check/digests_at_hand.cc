@@ -6,11 +6,13 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/opened_file.h"
 #include "base/slice.h"
 #include "io/file_source.h"
 #include "io/hub_cache.h"
 #include "io/real_path.h"
+#include "io/remote/remote_call.h"
 #include "parsers/store/download_record.h"
 #include "parsers/store/manifest.h"
 
@@ -68,6 +70,13 @@ std::optional<ExpectedDigest> ReadRecord(const std::string& path,
 
 }  // namespace
 
+std::set<Hash> KindsFor(std::span<const ExpectedDigest> expected) {
+  std::set<Hash> kinds;
+  for (const ExpectedDigest& digest : expected) kinds.insert(digest.kind);
+  if (kinds.contains(Hash::kGit)) kinds.insert(Hash::kSha1);
+  return kinds;
+}
+
 std::optional<ExpectedDigest> DigestInStorePath(std::string_view path) {
   std::string name(BaseName(path));
   std::string_view folder = ParentFolder(path);
@@ -98,6 +107,20 @@ std::vector<ExpectedDigest> DigestsInNames(const FoundFile& file) {
   }
   // The folder of blobs may be a link to one with another name.
   add(DigestInStorePath(file.path));
+  return digests;
+}
+
+std::vector<ExpectedDigest> DigestsInListing(std::string_view real_path) {
+  std::vector<ExpectedDigest> digests;
+  const RemoteCall* remote = CurrentAmbient().remote;
+  const RemoteFile* file =
+      remote != nullptr ? remote->Listed(real_path) : nullptr;
+  if (file == nullptr) return digests;
+  for (const auto& [hex, kind] : {std::pair(file->sha256, Hash::kSha256),
+                                  std::pair(file->git_hash, Hash::kGit)}) {
+    if (!hex.empty())
+      digests.push_back({absl::AsciiStrToLower(hex), "the listing", kind});
+  }
   return digests;
 }
 

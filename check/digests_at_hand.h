@@ -5,6 +5,8 @@
 #define TENSORGATE_CHECK_DIGESTS_AT_HAND_H_
 
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,12 +27,18 @@ struct ExpectedDigest {
   bool outdated = false;
 };
 
+// What must be computed to compare a file with `expected`.
+std::set<Hash> KindsFor(std::span<const ExpectedDigest> expected);
+
 // The digest in a path like Ollama's blobs/sha256-HEX or OCI's
 // blobs/sha256/HEX.
 std::optional<ExpectedDigest> DigestInStorePath(std::string_view path);
 
 // The digests that name the file, or a blob that it links to.
 std::vector<ExpectedDigest> DigestsInNames(const FoundFile& file);
+
+// Those that the listing of a remote place gives. Empty for a file on disk.
+std::vector<ExpectedDigest> DigestsInListing(std::string_view real_path);
 
 // Finds the records of `hf download --local-dir`. For one thread at a time.
 class DownloadRecords {

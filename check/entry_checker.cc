@@ -8,6 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
@@ -27,6 +28,10 @@ namespace {
 bool MayHaveParts(const OpenedFile& file) {
   const Format* format = DetectFormatOf(file);
   return format != nullptr && format->parts != Parts::kNone;
+}
+
+bool MaySkipHeaders(const CheckOptions& options, const OpenedFile& file) {
+  return options.quick && !options.values && file.source->is_remote();
 }
 
 bool HasFinding(const Entry& entry, const Rule& rule) {
@@ -96,6 +101,7 @@ void EntryChecker::CheckModel(Entry& entry, const OpenedFile& file) {
                                  entry.stored);
   const LoadMode mode{.verify_payloads = !options_.quick,
                       .close_siblings = !options_.values,
+                      .skip_storage_headers = MaySkipHeaders(options_, file),
                       .repeats = &repeats_};
   const LoadContext::Result loaded = Load(file, resolver, options_.open, mode);
   take(loaded);
@@ -129,8 +135,10 @@ void EntryChecker::AddValues(Entry& entry, const Model& model) {
   Findings findings;
   if (const absl::Status allowed = repeats_.CheckAllowed(largest);
       allowed.ok()) {
-    repeats_.NoteLook(largest,
-                      CheckValues(model, options_.open.threads, findings));
+    KeepingBytes(false, [&] {
+      repeats_.NoteLook(largest,
+                        CheckValues(model, options_.open.threads, findings));
+    });
   } else {
     findings.Add(allowed);
   }
@@ -209,7 +217,9 @@ void EntryChecker::CheckPart(Entry& entry, const Entry& owner) {
     const absl::StatusOr<OpenedFile> file = Open(entry);
     if (!file.ok()) return OpenAndCheck(entry);
     entry.report =
-        Load(*file, MemoryResolver(), options_.open, {.repeats = &repeats_})
+        Load(*file, MemoryResolver(), options_.open,
+             {.skip_storage_headers = MaySkipHeaders(options_, *file),
+              .repeats = &repeats_})
             .report;
     entry.report.path = entry.file.path;
     std::erase_if(entry.report.findings, [](const Finding& finding) {

@@ -155,6 +155,8 @@ std::vector<ExpectedDigest> ExpectedDigests::Of(const FoundFile& file) const {
   if (options_.quick) return digests;
   for (ExpectedDigest& digest : DigestsInNames(file))
     digests.push_back(std::move(digest));
+  for (ExpectedDigest& digest : DigestsInListing(file.real_path))
+    digests.push_back(std::move(digest));
   for (ExpectedDigest& digest : records_.Of(file))
     digests.push_back(std::move(digest));
   return digests;

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/ambient.h"
 #include "base/parallel.h"
 #include "base/status_macros.h"
 #include "base/work.h"
@@ -35,7 +36,9 @@ absl::StatusOr<Digests> ComputeOne(HashedFile& hashed, const Limits& limits,
   Digester digester = shares.running().Take(opened, hashed.kinds);
   absl::Status read;
   RETURN_IF_ERROR(MeteredFor(opened, limits, [&] {
-    read = digester.ReadTo(hashed.size, *Tracked(opened, shares).source);
+    KeepingBytes(false, [&] {
+      read = digester.ReadTo(hashed.size, *Tracked(opened, shares).source);
+    });
   }));
   RETURN_IF_ERROR(read);
   return digester.Finish();

@@ -112,15 +112,17 @@ void NoteWhatWasVerified(const Entry& entry,
   if (!options.quick || entry.report.format == "unknown" ||
       std::ranges::none_of(checks, unread))
     return;
-  const bool in_cache =
-      std::ranges::any_of(checks, [&](const DigestCheck& check) {
-        return unread(check) && BlobSha256(check.file->location);
-      });
+  std::string_view digest;
+  for (const DigestCheck& check : checks) {
+    if (!unread(check)) continue;
+    if (BlobSha256(check.file->location)) digest = "the cache's SHA-256 or ";
+    if (!DigestsInListing(check.file->real_path).empty())
+      digest = "the listing's digest or ";
+  }
   findings.Add(
       rules::kNotVerified,
       absl::StrCat("--quick: tensor payloads were not verified against ",
-                   in_cache ? "the cache's SHA-256 or " : "",
-                   "any checksum in the file"));
+                   digest, "any checksum in the file"));
 }
 
 // Whether the checksums must have a line for the file, and have none.
@@ -174,16 +176,10 @@ void ReportIntegrity(Entry& entry, std::span<const DigestCheck> checks,
 
 }  // namespace
 
-std::set<Hash> KindsFor(std::span<const ExpectedDigest> expected) {
-  std::set<Hash> kinds;
-  for (const ExpectedDigest& digest : expected) kinds.insert(digest.kind);
-  if (kinds.contains(Hash::kGit)) kinds.insert(Hash::kSha1);
-  return kinds;
-}
-
 void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
-                   const CheckOptions& options, Hash inventory_hash,
-                   unsigned threads, HashedFiles& hashed) {
+                   const CheckOptions& options, Hash own_hash,
+                   bool hashes_selected, unsigned threads,
+                   HashedFiles& hashed) {
   std::vector<std::vector<DigestCheck>> checks(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
     const Entry& entry = entries[i];
@@ -192,10 +188,12 @@ void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
           checks[i].emplace_back(DigestCheck{file, expected.Of(*file)});
       if (!check.expected.empty())
         check.hashing = &hashed.Request(*file, KindsFor(check.expected));
+      if (hashes_selected && file->fault.ok())
+        check.hashing = &hashed.Request(*file, {own_hash});
     }
     if (!entry.inventoried) continue;
     if (checks[i].empty()) checks[i].push_back({&entry.file});
-    checks[i].front().hashing = &hashed.Request(entry.file, {inventory_hash});
+    checks[i].front().hashing = &hashed.Request(entry.file, {own_hash});
   }
   hashed.Compute(options.open.limits, threads);
   const bool lists_small_files =

@@ -1,7 +1,6 @@
 #ifndef TENSORGATE_CHECK_INTEGRITY_H_
 #define TENSORGATE_CHECK_INTEGRITY_H_
 
-#include <set>
 #include <span>
 
 #include "check/entry.h"
@@ -11,16 +10,14 @@
 
 namespace tensorgate {
 
-// What must be computed to compare a file with `expected`.
-std::set<Hash> KindsFor(std::span<const ExpectedDigest> expected);
-
-// Hashes each file that has an expected digest, and each entry of an inventory
-// with `inventory_hash`, on `threads` threads. Adds to the entries what that
+// Hashes each file that has an expected digest. With `own_hash`, also hashes
+// each entry of an inventory, and if `hashes_selected`, each that the globs let
+// through. Adds to the entries what that
 // showed, what was left unverified, and which files have changed since the
 // check first opened them.
 void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
-                   const CheckOptions& options, Hash inventory_hash,
-                   unsigned threads, HashedFiles& hashed);
+                   const CheckOptions& options, Hash own_hash,
+                   bool hashes_selected, unsigned threads, HashedFiles& hashed);
 
 }  // namespace tensorgate
 

@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "check/differences.h"
 #include "check/inventory.h"
+#include "check/remote_state.h"
 #include "check/waivers.h"
 #include "check/whole_file.h"
 #include "io/folder_walk.h"
@@ -73,13 +74,11 @@ absl::Status CheckWishes(const std::vector<Waiver>& waivers,
 }
 
 // A slip in the command must not cost a file.
-absl::Status CheckDestination(const std::string& folder,
-                              const std::string& lock_path) {
+absl::Status CheckDestination(const std::string& lock_path, bool is_inside) {
   const auto refuse = [&lock_path](std::string_view problem) {
     return absl::InvalidArgumentError(
         absl::StrCat(Escape(lock_path), ": ", problem));
   };
-  const bool is_inside = !PathWithin(folder, lock_path).empty();
   if (is_inside &&
       (HasModelExtension(lock_path) || !CompanionFormat(lock_path).empty()))
     return refuse("a loader would read a file of this name in the folder");
@@ -94,29 +93,38 @@ absl::Status CheckDestination(const std::string& folder,
   return refuse("exists and is not a lock, so it is not replaced");
 }
 
-// A lock cannot list itself.
+// A lock cannot list itself. `own_path` is empty if it lies elsewhere.
 Inventory InventoryBesideLock(const std::string& folder,
-                              const std::string& lock_path,
+                              const std::string& own_path,
                               const AdmitOptions& options) {
-  const std::string own_path = PathWithin(folder, lock_path);
   return TakeInventory(folder, options,
                        {.is_optional = [&own_path](std::string_view path) {
                          return path == own_path || IsDownloadersPath(path);
                        }});
 }
 
-}  // namespace
+// Empty but for its report if the folder cannot be listed.
+absl::StatusOr<Inventory> RemoteInventory(const Remote& folder,
+                                          AdmitOptions options) {
+  const Policy policy = options.policy;
+  options.policy.open = ForRemote(policy.open);
+  Inventory inventory;
+  absl::Status is_folder;
+  folder.state().Check(inventory.admission.report,
+                       [&](const std::string& path) {
+                         is_folder = CheckIsFolder(path);
+                         if (is_folder.ok())
+                           inventory = InventoryBesideLock(path, "", options);
+                       });
+  RETURN_IF_ERROR(is_folder);
+  inventory.admission.policy = policy;
+  return inventory;
+}
 
-absl::StatusOr<Admission> LockFolder(const std::string& folder,
-                                     const std::string& lock_path,
-                                     const std::vector<Waiver>& waivers,
-                                     const AdmitOptions& options) {
-  RETURN_IF_ERROR(CheckIsFolder(folder));
-  RETURN_IF_ERROR(CheckWishes(waivers, options.policy));
-  RETURN_IF_ERROR(
-      CheckPlace(folder, lock_path, options.policy, !waivers.empty()));
-  RETURN_IF_ERROR(CheckDestination(folder, lock_path));
-  Inventory inventory = InventoryBesideLock(folder, lock_path, options);
+absl::StatusOr<Admission> WriteLock(Inventory inventory,
+                                    const std::string& lock_path,
+                                    const std::vector<Waiver>& waivers,
+                                    const AdmitOptions& options) {
   LockFile lock{.version = kVersion, .policy = options.policy};
   ASSIGN_OR_RETURN(lock.waivers, BindWaivers(waivers, inventory));
   ApplyWaivers(lock.waivers, inventory);
@@ -136,28 +144,78 @@ absl::StatusOr<Admission> LockFolder(const std::string& folder,
   return std::move(inventory.admission);
 }
 
+absl::StatusOr<LockFile> ReadLock(const std::string& lock_path) {
+  absl::StatusOr<LockFile> lock = ParseWholeFile(lock_path, ParseLockFile);
+  if (!lock.ok()) return Located(lock_path, lock.status());
+  return lock;
+}
+
+AdmitOptions UnderPolicyOf(const LockFile& lock, const AdmitOptions& options) {
+  AdmitOptions locked = options;
+  locked.policy = lock.policy;
+  locked.policy.strict |= options.policy.strict;
+  locked.policy.open.roots = options.policy.open.roots;
+  locked.policy.open.threads = options.policy.open.threads;
+  return locked;
+}
+
+Admission Compare(const LockFile& lock, Inventory inventory) {
+  // The differences come afterwards, so that no waiver can accept one.
+  ApplyWaivers(lock.waivers, inventory);
+  Record record{.name = "the lock"};
+  for (const LockedFile& file : lock.files)
+    record.files[file.path] = {file.sha256, file.size, file.same_as};
+  ReportDifferences(record, inventory);
+  return std::move(inventory.admission);
+}
+
+}  // namespace
+
+absl::StatusOr<Admission> LockFolder(const std::string& folder,
+                                     const std::string& lock_path,
+                                     const std::vector<Waiver>& waivers,
+                                     const AdmitOptions& options) {
+  RETURN_IF_ERROR(CheckIsFolder(folder));
+  RETURN_IF_ERROR(CheckWishes(waivers, options.policy));
+  RETURN_IF_ERROR(
+      CheckPlace(folder, lock_path, options.policy, !waivers.empty()));
+  const std::string own_path = PathWithin(folder, lock_path);
+  RETURN_IF_ERROR(CheckDestination(lock_path, !own_path.empty()));
+  return WriteLock(InventoryBesideLock(folder, own_path, options), lock_path,
+                   waivers, options);
+}
+
+absl::StatusOr<Admission> LockFolder(const Remote& folder,
+                                     const std::string& lock_path,
+                                     const std::vector<Waiver>& waivers,
+                                     const AdmitOptions& options) {
+  RETURN_IF_ERROR(CheckWishes(waivers, options.policy));
+  RETURN_IF_ERROR(CheckDestination(lock_path, /*is_inside=*/false));
+  ASSIGN_OR_RETURN(Inventory inventory, RemoteInventory(folder, options));
+  if (inventory.prefix.empty()) return std::move(inventory.admission);
+  return WriteLock(std::move(inventory), lock_path, waivers, options);
+}
+
 absl::StatusOr<Admission> VerifyLock(const std::string& folder,
                                      const std::string& lock_path,
                                      const AdmitOptions& options) {
   RETURN_IF_ERROR(CheckIsFolder(folder));
-  const absl::StatusOr<LockFile> lock =
-      ParseWholeFile(lock_path, ParseLockFile);
-  if (!lock.ok()) return Located(lock_path, lock.status());
+  ASSIGN_OR_RETURN(const LockFile lock, ReadLock(lock_path));
   RETURN_IF_ERROR(
-      CheckPlace(folder, lock_path, lock->policy, !lock->waivers.empty()));
-  AdmitOptions locked = options;
-  locked.policy = lock->policy;
-  locked.policy.strict |= options.policy.strict;
-  locked.policy.open.roots = options.policy.open.roots;
-  locked.policy.open.threads = options.policy.open.threads;
-  Inventory inventory = InventoryBesideLock(folder, lock_path, locked);
-  // The differences come afterwards, so that no waiver can accept one.
-  ApplyWaivers(lock->waivers, inventory);
-  Record record{.name = "the lock"};
-  for (const LockedFile& file : lock->files)
-    record.files[file.path] = {file.sha256, file.size, file.same_as};
-  ReportDifferences(record, inventory);
-  return std::move(inventory.admission);
+      CheckPlace(folder, lock_path, lock.policy, !lock.waivers.empty()));
+  return Compare(lock,
+                 InventoryBesideLock(folder, PathWithin(folder, lock_path),
+                                     UnderPolicyOf(lock, options)));
+}
+
+absl::StatusOr<Admission> VerifyLock(const Remote& folder,
+                                     const std::string& lock_path,
+                                     const AdmitOptions& options) {
+  ASSIGN_OR_RETURN(const LockFile lock, ReadLock(lock_path));
+  ASSIGN_OR_RETURN(Inventory inventory,
+                   RemoteInventory(folder, UnderPolicyOf(lock, options)));
+  if (inventory.prefix.empty()) return std::move(inventory.admission);
+  return Compare(lock, std::move(inventory));
 }
 
 }  // namespace tensorgate

@@ -6,6 +6,7 @@
 #include "base/ambient.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
+#include "check/digests_at_hand.h"
 
 namespace tensorgate {
 
@@ -21,12 +22,16 @@ class RunningDigests::FeedingSource final : public WrappedSource {
   }
 
   // A short gap holds headers and padding, which we read now. After a long one
-  // the loader is looking ahead, and will come back for what it skipped.
+  // the loader is looking ahead, and will come back for what it skipped. But a
+  // remote payload is not kept, so it must be hashed now.
   absl::Status Feed(uint64_t offset, ByteSpan bytes) const {
     constexpr uint64_t kShortGap = 4 << 10;
     std::optional<Digester>& digester = running_.digester;
-    if (!digester || offset > digester->position() +
-                                  std::max<uint64_t>(bytes.size(), kShortGap))
+    if (!digester) return absl::OkStatus();
+    const bool is_fleeting = is_remote() && !CurrentAmbient().keeps_bytes;
+    if (!is_fleeting &&
+        offset >
+            digester->position() + std::max<uint64_t>(bytes.size(), kShortGap))
       return absl::OkStatus();
     RETURN_IF_ERROR(digester->ReadTo(offset, inner()));
     digester->Update(DropPrefix(bytes, digester->position() - offset));
@@ -45,11 +50,19 @@ void RunningDigests::Anticipate(const FoundFile& file,
 }
 
 RunningDigests::Running* RunningDigests::Find(const OpenedFile& file) {
-  const auto found = by_real_path_.find(file.real_path);
-  return found != by_real_path_.end() &&
-                 found->second.size == file.source->size()
-             ? &found->second
-             : nullptr;
+  return ResultWithLock(mutex_, [&]() -> Running* {
+    if (for_others_ && !by_real_path_.contains(file.real_path)) {
+      std::set<Hash> kinds = KindsFor(DigestsInListing(file.real_path));
+      kinds.insert(*for_others_);
+      Anticipate({.real_path = file.real_path, .size = file.source->size()},
+                 kinds);
+    }
+    const auto found = by_real_path_.find(file.real_path);
+    return found != by_real_path_.end() &&
+                   found->second.size == file.source->size()
+               ? &found->second
+               : nullptr;
+  });
 }
 
 std::shared_ptr<const Source> RunningDigests::Feeding(const OpenedFile& file) {

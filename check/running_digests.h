@@ -24,6 +24,10 @@ class RunningDigests {
   // Call it for all files before any is read. The rest is for any thread.
   void Anticipate(const FoundFile& file, const std::set<Hash>& kinds);
 
+  // From now on a file that was not anticipated, which is a part that lies
+  // outside the walk, gets the digests of its listing and this one.
+  void AnticipateOthers(Hash kind) { for_others_ = kind; }
+
   // The file's source, which also feeds its digests if they were anticipated.
   // This object must outlive it.
   std::shared_ptr<const Source> Feeding(const OpenedFile& file);
@@ -45,6 +49,8 @@ class RunningDigests {
   Running* Find(const OpenedFile& file);
 
   const Sharding sharding_;
+  std::optional<Hash> for_others_;
+  std::mutex mutex_;
   std::map<std::string, Running> by_real_path_;
 };
 

@@ -135,7 +135,9 @@ absl::StatusOr<OpenedFile> PoolingResolver::OpenChecked(
       location,
       FoundFile{file.path, location, file.real_path, file.source->size()});
   AddToPool(file);
-  file.source = std::make_shared<PooledSource>(*this, file);
+  // A remote file takes no descriptor.
+  if (!file.source->is_remote())
+    file.source = std::make_shared<PooledSource>(*this, file);
   file = Tracked(std::move(file), shares_);
   // Loaders go by the name that the model gave.
   if (name != relative_path)

@@ -13,15 +13,17 @@
 #include "base/opened_file.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
+#include "base/rules/remote.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
 namespace {
 
 // These describe one run and not a file's bytes, so no hash can pin them.
-constexpr const Rule* kOfTheRun[] = {&rules::kCancelled, &rules::kFileChanged,
-                                     &rules::kIoError, &rules::kInternalError,
-                                     &rules::kOutOfMemory};
+constexpr const Rule* kOfTheRun[] = {
+    &rules::kCancelled,     &rules::kFileChanged, &rules::kIoError,
+    &rules::kInternalError, &rules::kOutOfMemory, &rules::kFetchFailed,
+    &rules::kBadListing};
 
 std::string Normal(std::string_view path) {
   return std::filesystem::path(path).lexically_normal().string();

@@ -207,7 +207,7 @@ CLI::Option* AddValues(CLI::App& app, bool& values) {
 void Define(CLI::App& app, CheckArguments& check) {
   CheckOptions& options = check.options;
   app.add_option("PATH", check.paths,
-                 "Model files, folders or a Hugging Face cache")
+                 "Model files, folders, caches or URLs; - for stdin")
       ->required()
       ->type_name("");
   AddReportOptions(app, check.report, check.strict);
@@ -262,7 +262,8 @@ void AddReasons(const std::vector<std::string>& reasons,
 }
 
 void Define(CLI::App& app, LockArguments& lock) {
-  app.add_option("FOLDER", lock.folder, "A repository, or a cache's snapshot")
+  app.add_option("FOLDER", lock.folder,
+                 "A repository, a cache's snapshot or a URL")
       ->required()
       ->type_name("");
   app.add_option("-o,--output", lock.output, "The lock to write")
@@ -297,7 +298,8 @@ void Define(CLI::App& app, LockArguments& lock) {
 }
 
 void Define(CLI::App& app, VerifyArguments& verify) {
-  app.add_option("FOLDER", verify.folder, "A repository, or a cache's snapshot")
+  app.add_option("FOLDER", verify.folder,
+                 "A repository, a cache's snapshot or a URL")
       ->required()
       ->type_name("");
   CLI::Option* lock =
@@ -353,7 +355,9 @@ void Define(CLI::App& app, DiffArguments& diff) {
 }
 
 void Define(CLI::App& app, InspectArguments& inspect) {
-  app.add_option("PATH", inspect.path, "The model")->required()->type_name("");
+  app.add_option("PATH", inspect.path, "The model: a path, a URL or -")
+      ->required()
+      ->type_name("");
   app.add_flag("--json", inspect.json, "Print JSON");
   app.add_flag("--full", inspect.full, "Do not shorten long lists and strings");
   AddKey(app, inspect.open);
@@ -361,7 +365,9 @@ void Define(CLI::App& app, InspectArguments& inspect) {
 }
 
 void Define(CLI::App& app, ExtractArguments& extract) {
-  app.add_option("PATH", extract.path, "The model")->required()->type_name("");
+  app.add_option("PATH", extract.path, "The model: a path, a URL or -")
+      ->required()
+      ->type_name("");
   app.add_option("TENSOR", extract.tensor, "The tensor's name")
       ->required()
       ->type_name("");
@@ -375,7 +381,7 @@ void Define(CLI::App& app, ExtractArguments& extract) {
 
 void Define(CLI::App& app, ConvertArguments& convert) {
   ConvertOptions& options = convert.options;
-  app.add_option("SOURCE", convert.source, "The model")
+  app.add_option("SOURCE", convert.source, "The model: a path, a URL or -")
       ->required()
       ->type_name("");
   app.add_option("DESTINATION", convert.destination, "The file to write")

@@ -61,7 +61,7 @@ Value::Map ScopeJson(const CheckOptions& options) {
 
 }  // namespace
 
-int Run(const CheckArguments& arguments) {
+int Run(const CheckArguments& arguments, const Inputs& inputs) {
   CheckOptions options = arguments.options;
   for (const std::string& path : arguments.checksum_files) {
     absl::StatusOr<std::vector<Checksum>> checksums = ReadChecksums(path);
@@ -71,7 +71,13 @@ int Run(const CheckArguments& arguments) {
   options.keep_templates = !arguments.report.html.empty();
   ProgressBar bar;
   if (!arguments.report.quiet) options.progress = bar.AsCallback();
-  const Report report = CheckAll(arguments.paths, options);
+  std::vector<std::string> paths;
+  std::vector<Remote> remotes;
+  for (const std::string& path : arguments.paths) {
+    const Remote* remote = inputs.Find(path);
+    remote != nullptr ? remotes.push_back(*remote) : paths.push_back(path);
+  }
+  const Report report = CheckAll(paths, remotes, options);
   bar.Clear();
   const Review review{
       .report = report,

@@ -3,18 +3,21 @@
 #define TENSORGATE_CLI_COMMANDS_H_
 
 #include "cli/arguments.h"
+#include "cli/inputs.h"
 
 namespace tensorgate::cli {
 
-inline int Run(const Finished& finished) { return finished.exit_code; }
-int Run(const CheckArguments& arguments);
-int Run(const LockArguments& arguments);
-int Run(const VerifyArguments& arguments);
-int Run(const InspectArguments& arguments);
-int Run(const ExtractArguments& arguments);
-int Run(const ConvertArguments& arguments);
-int Run(const DiffArguments& arguments);
-int Run(const ExplainArguments& arguments);
+inline int Run(const Finished& finished, const Inputs& /*inputs*/) {
+  return finished.exit_code;
+}
+int Run(const CheckArguments& arguments, const Inputs& inputs);
+int Run(const LockArguments& arguments, const Inputs& inputs);
+int Run(const VerifyArguments& arguments, const Inputs& inputs);
+int Run(const InspectArguments& arguments, const Inputs& inputs);
+int Run(const ExtractArguments& arguments, const Inputs& inputs);
+int Run(const ConvertArguments& arguments, const Inputs& inputs);
+int Run(const DiffArguments& arguments, const Inputs& inputs);
+int Run(const ExplainArguments& arguments, const Inputs& inputs);
 
 }  // namespace tensorgate::cli
 

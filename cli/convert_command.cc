@@ -7,9 +7,9 @@
 
 namespace tensorgate::cli {
 
-int Run(const ConvertArguments& arguments) {
+int Run(const ConvertArguments& arguments, const Inputs& inputs) {
   const absl::StatusOr<Model> model =
-      OpenAndReport(arguments.source, arguments.open);
+      inputs.OpenAndReport(arguments.source, arguments.open);
   if (!model.ok()) return Fail(model.status());
   const Terminal& err = Terminal::Err();
   ProgressBar bar;

@@ -148,12 +148,12 @@ OpenOptions WithKey(OpenOptions options,
 
 }  // namespace
 
-int Run(const DiffArguments& arguments) {
-  const absl::StatusOr<Model> a =
-      OpenAndReport(arguments.a, WithKey(arguments.open, arguments.key_a));
+int Run(const DiffArguments& arguments, const Inputs& inputs) {
+  const absl::StatusOr<Model> a = inputs.OpenAndReport(
+      arguments.a, WithKey(arguments.open, arguments.key_a));
   if (!a.ok()) return Trouble(a.status());
-  const absl::StatusOr<Model> b =
-      OpenAndReport(arguments.b, WithKey(arguments.open, arguments.key_b));
+  const absl::StatusOr<Model> b = inputs.OpenAndReport(
+      arguments.b, WithKey(arguments.open, arguments.key_b));
   if (!b.ok()) return Trouble(b.status());
   ProgressBar bar;
   const absl::StatusOr<DiffReport> report =

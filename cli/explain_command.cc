@@ -14,7 +14,7 @@ std::string Outcome(const Rule& rule) {
 
 }  // namespace
 
-int Run(const ExplainArguments& arguments) {
+int Run(const ExplainArguments& arguments, const Inputs& /*inputs*/) {
   const Terminal& out = Terminal::Out();
   if (arguments.rule.empty()) {
     for (const Rule* rule : AllRules())

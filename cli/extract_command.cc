@@ -23,14 +23,14 @@ class StandardOutput final : public Sink {
   }
 };
 
-absl::Status Extract(const ExtractArguments& arguments) {
+absl::Status Extract(const ExtractArguments& arguments, const Inputs& inputs) {
   const bool to_file = !arguments.output.empty() && arguments.output != "-";
   if (!to_file && isatty(STDOUT_FILENO) != 0) {
     return absl::InvalidArgumentError(
         "raw bytes would garble the terminal; use -o FILE or a pipe");
   }
   const absl::StatusOr<Model> model =
-      OpenAndReport(arguments.path, arguments.open);
+      inputs.OpenAndReport(arguments.path, arguments.open);
   if (!model.ok()) return model.status();
   const absl::StatusOr<Tensor> tensor = model->Find(arguments.tensor);
   if (!tensor.ok()) return tensor.status();
@@ -63,8 +63,8 @@ absl::Status Extract(const ExtractArguments& arguments) {
 
 }  // namespace
 
-int Run(const ExtractArguments& arguments) {
-  const absl::Status extracted = Extract(arguments);
+int Run(const ExtractArguments& arguments, const Inputs& inputs) {
+  const absl::Status extracted = Extract(arguments, inputs);
   return extracted.ok() ? kSuccess : Fail(extracted);
 }
 

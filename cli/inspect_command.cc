@@ -223,10 +223,10 @@ void PrintModelJson(const Model& model, Value::Map metadata) {
 
 }  // namespace
 
-int Run(const InspectArguments& arguments) {
+int Run(const InspectArguments& arguments, const Inputs& inputs) {
   // Never freed: taking a large model apart would only delay the exit.
   static const auto& model =
-      *new auto(OpenAndReport(arguments.path, arguments.open));
+      *new auto(inputs.OpenAndReport(arguments.path, arguments.open));
   if (!model.ok()) return Fail(model.status());
   Value::Map metadata =
       model->metadata(arguments.full ? Model::kWholeLists : kShortList);

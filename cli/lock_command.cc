@@ -37,13 +37,17 @@ void SuggestWaivers(const Admission& admission) {
 
 }  // namespace
 
-int Run(const LockArguments& arguments) {
+int Run(const LockArguments& arguments, const Inputs& inputs) {
   const ReportArguments& shown = arguments.report;
   ProgressBar bar;
   AdmitOptions options{.policy = arguments.policy, .cancel = CatchInterrupts()};
   if (!shown.quiet) options.progress = bar.AsCallback();
-  const absl::StatusOr<Admission> admission = LockFolder(
-      arguments.folder, arguments.output, arguments.waivers, options);
+  const auto lock = [&](const auto& folder) {
+    return LockFolder(folder, arguments.output, arguments.waivers, options);
+  };
+  const Remote* remote = inputs.Find(arguments.folder);
+  const absl::StatusOr<Admission> admission =
+      remote != nullptr ? lock(*remote) : lock(arguments.folder);
   bar.Clear();
   EndIfInterrupted();
   if (!admission.ok()) return Fail(admission.status());

@@ -1,12 +1,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <new>
 
+#include "absl/functional/overload.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "cli/commands.h"
@@ -63,8 +65,42 @@ std::optional<std::string> WritableFolder(const Command& command) {
   return absl::StrCat(file.substr(0, file.rfind('/') + 1), ".");
 }
 
+using Paths = std::vector<std::string>;
+
+Paths ModelsOf(const Command& command) {
+  return std::visit(
+      absl::Overload{
+          [](const CheckArguments& check) { return check.paths; },
+          [](const LockArguments& lock) { return Paths{lock.folder}; },
+          [](const VerifyArguments& verify) { return Paths{verify.folder}; },
+          [](const InspectArguments& inspect) { return Paths{inspect.path}; },
+          [](const ExtractArguments& extract) { return Paths{extract.path}; },
+          [](const ConvertArguments& convert) { return Paths{convert.source}; },
+          [](const DiffArguments& diff) { return Paths{diff.a, diff.b}; },
+          [](const auto& /*other*/) { return Paths(); }},
+      command);
+}
+
+// The offsets that we fetch could carry a secret to the server, so a command
+// that reads only URLs gets no other files. Models on disk may link anywhere.
+std::optional<Paths> ReadablePaths(const Command& command) {
+  const Paths models = ModelsOf(command);
+  if (models.empty() || !std::ranges::all_of(models, IsUrl))
+    return std::nullopt;
+  Paths paths = {"/proc/self", "/sys/fs/cgroup"};
+  if (const auto* check = std::get_if<CheckArguments>(&command))
+    paths.insert(paths.end(), check->checksum_files.begin(),
+                 check->checksum_files.end());
+  if (const auto* verify = std::get_if<VerifyArguments>(&command))
+    paths.push_back(verify->lock.value_or(""));
+  if (const std::optional<std::string> folder = WritableFolder(command))
+    paths.push_back(*folder);
+  return paths;
+}
+
 void Confine(const Arguments& arguments) {
-  const SandboxState state = EnterSandbox(WritableFolder(arguments.command));
+  const SandboxState state = EnterSandbox(WritableFolder(arguments.command),
+                                          ReadablePaths(arguments.command));
   if (arguments.verbose)
     Terminal::Err().PrintLine(absl::StrCat("sandbox: Landlock ", state.landlock,
                                            ", seccomp ", state.seccomp));
@@ -77,9 +113,13 @@ int Main(int argc, char** argv) {
   ReturnToUsersFolder();
   RaiseDescriptorLimit();
   const Arguments arguments = ParseArguments(argc, argv);
+  const absl::StatusOr<Inputs> inputs =
+      Inputs::Prepare(ModelsOf(arguments.command));
+  if (!inputs.ok()) return Fail(inputs.status());
   Confine(arguments);
-  const int exit_code = std::visit(
-      [](const auto& command) { return Run(command); }, arguments.command);
+  const int exit_code =
+      std::visit([&](const auto& command) { return Run(command, *inputs); },
+                 arguments.command);
   EndIfInterrupted();
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return exit_code;
   return Fail(absl::UnavailableError("cannot write to standard output"));

@@ -71,14 +71,4 @@ Value::List FindingsJson(const FileReport& report) {
   return list;
 }
 
-absl::StatusOr<Model> OpenAndReport(const std::string& path,
-                                    const OpenOptions& options) {
-  absl::StatusOr<Model> model = Open(path, options);
-  if (!model.ok()) return model;
-  for (const Finding& finding : model->report().findings)
-    PrintFinding(Terminal::Err(), Escape(path) + ": ", finding,
-                 ErrorLabel::kVerdict);
-  return model;
-}
-
 }  // namespace tensorgate::cli

@@ -5,10 +5,9 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "cli/terminal.h"
-#include "tensorgate/model.h"
 #include "tensorgate/report.h"
+#include "tensorgate/value.h"
 
 namespace tensorgate::cli {
 
@@ -27,10 +26,6 @@ void PrintFinding(const Terminal& terminal, std::string_view prefix,
 
 Value::List GlobalsJson(const Finding& finding);
 Value::List FindingsJson(const FileReport& report);
-
-// Opens a model, and prints what that found on standard error.
-absl::StatusOr<Model> OpenAndReport(const std::string& path,
-                                    const OpenOptions& options);
 
 }  // namespace tensorgate::cli
 

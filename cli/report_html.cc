@@ -108,6 +108,8 @@ class Page {
          Tag(review_.exit_code() == kSuccess ? "passed" : "failed"), "</h1>"});
     for (const std::string& path : review_.paths)
       Add({"<p>", Html::Name(path), "</p>"});
+    for (const RemoteReport& remote : review_.report.remotes)
+      Add({"<p>", Html::Text(Summary(remote)), "</p>"});
     Add({"<p>", Html::Text(Summary(review_.report, name)), "<br>",
          Html::Text(review_.conclusion), "</p>\n<h2>Verdicts</h2><table>",
          "<tr><th>Verdict<th>File<th>Format<th class=number>Tensors",

@@ -36,6 +36,22 @@ void PrintOtherFiles(const Report& report, JsonPrinter& json) {
   json.Close();
 }
 
+void PrintRemotes(const Report& report, JsonPrinter& json) {
+  if (report.remotes.empty()) return;
+  json.OpenList("remotes");
+  for (const RemoteReport& remote : report.remotes) {
+    Value::Map item;
+    AddPath("path", remote.path, item);
+    if (!remote.revision.empty())
+      item.emplace_back("revision", remote.revision);
+    item.emplace_back("bytes_listed", remote.bytes_listed);
+    item.emplace_back("bytes_fetched", remote.bytes_fetched);
+    item.emplace_back("requests", remote.requests);
+    json.Append(std::move(item));
+  }
+  json.Close();
+}
+
 void PrintReportJson(const Review& review, bool list_skipped) {
   const Report& report = review.report;
   JsonPrinter json;
@@ -56,6 +72,7 @@ void PrintReportJson(const Review& review, bool list_skipped) {
   }
   json.Close();
   PrintOtherFiles(report, json);
+  PrintRemotes(report, json);
   json.Put("skipped_count", uint64_t{report.skipped.size()});
   if (list_skipped) PrintPaths("skipped", report.skipped, json);
   json.Close();

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "cli/inputs.h"
 #include "cli/json_printer.h"
 #include "cli/output.h"
 #include "cli/review.h"
@@ -36,6 +37,11 @@ Value Object(std::string_view key, Value value) {
 // repository.
 Value Uri(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
+  if (IsUrl(path)) {
+    // The scheme and the host stay as they are.
+    uri = path.substr(0, path.find('/', path.find("//") + 2));
+    path.remove_prefix(uri.size());
+  }
   for (const char c : absl::StripPrefix(path, "./")) {
     if (absl::ascii_isalnum(c) || absl::StrContains("/-._~", c)) {
       uri += c;
@@ -169,6 +175,7 @@ void PrintSarif(const Review& review) {
   json.OpenObject("properties");
   json.Put("policy", review.PolicyInForce());
   PrintOtherFiles(report, json);
+  PrintRemotes(report, json);
   json.Close();
   json.OpenList("artifacts");
   for (const FileReport& file : report.files) json.Append(Artifact(file));

@@ -77,6 +77,8 @@ void PrintText(const Review& review, const ReportArguments& arguments) {
           PadRight("skipped", kVerdictColumns) + ShownPath(path, review)));
   }
   if (arguments.quiet && !report.files.empty()) return;
+  for (const RemoteReport& remote : report.remotes)
+    out.PrintWrapped(Summary(remote), 2);
   const std::string summary = Summary(
       report, [&out](Verdict verdict) { return StyledVerdict(out, verdict); });
   const bool hint = !report.skipped.empty() && !arguments.list_skipped;

@@ -113,4 +113,13 @@ std::string Summary(const Report& report,
   return summary;
 }
 
+std::string Summary(const RemoteReport& remote) {
+  return absl::StrCat(
+      Escape(remote.path),
+      remote.revision.empty() ? "" : " at commit " + Escape(remote.revision),
+      ": fetched ", HumanBytes(remote.bytes_fetched), " of ",
+      HumanBytes(remote.bytes_listed), " in ",
+      Count(remote.requests, "request"));
+}
+
 }  // namespace tensorgate::cli

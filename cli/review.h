@@ -44,10 +44,15 @@ int Conclude(const Review& review, const ReportArguments& arguments);
 std::string Summary(const Report& report,
                     absl::FunctionRef<std::string(Verdict)> show);
 
+// "hf://owner/name at commit 607a: fetched 2.8 MiB of 526 MiB in 9 requests".
+std::string Summary(const RemoteReport& remote);
+
 // Each form is in the file report_FORM.cc.
 void PrintText(const Review& review, const ReportArguments& arguments);
 void PrintReportJson(const Review& review, bool list_skipped);
 void PrintOtherFiles(const Report& report, JsonPrinter& json);
+// Prints nothing if there are none.
+void PrintRemotes(const Report& report, JsonPrinter& json);
 void PrintSarif(const Review& review);
 absl::Status WriteHtml(const Review& review, Sink& sink);
 

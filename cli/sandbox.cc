@@ -50,38 +50,47 @@ std::string Off(int error) {
   return absl::StrCat("off (", std::strerror(error), ")");
 }
 
-// A folder that cannot be opened gets no rule: writing there fails in any case.
-bool AllowWrites(int ruleset, const std::string& path) {
-  const int folder = open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
-  if (folder < 0) return true;
-  const absl::Cleanup close_folder = [folder] { close(folder); };
-  // Exchanging the new file with a link counts as making a link.
-  const PathBeneath rule = {kWriteFile | kRemoveFile | kMakeFile | kMakeLink,
-                            folder};
+// A path that cannot be opened gets no rule: using it fails in any case.
+bool Allow(int ruleset, const std::string& path, uint64_t rights, int flags) {
+  const int place = open(path.c_str(), O_PATH | O_CLOEXEC | flags);
+  if (place < 0) return true;
+  const absl::Cleanup close_place = [place] { close(place); };
+  const PathBeneath rule = {rights, place};
   return syscall(kAddRule, ruleset, kPathBeneathRule, &rule, 0) == 0;
 }
 
-std::string ApplyLandlock(const std::optional<std::string>& writable_folder) {
+std::string ApplyLandlock(
+    const std::optional<std::string>& writable_folder,
+    const std::optional<std::vector<std::string>>& readable) {
   const int64_t version = syscall(kCreateRuleset, nullptr, 0, kAskVersion);
   if (version < 1) return Off(errno);
-  const uint64_t restricted = KnownRights(version) & ~(kReadFile | kReadFolder);
+  const uint64_t restricted =
+      KnownRights(version) & ~kReadFolder & ~(readable ? 0 : kReadFile);
   const auto ruleset = static_cast<int>(
       syscall(kCreateRuleset, &restricted, sizeof restricted, 0));
   if (ruleset < 0) return Off(errno);
   const absl::Cleanup close_ruleset = [ruleset] { close(ruleset); };
-  if (writable_folder && !AllowWrites(ruleset, *writable_folder))
+  // Exchanging the new file with a link counts as making a link.
+  if (writable_folder &&
+      !Allow(ruleset, *writable_folder,
+             kWriteFile | kRemoveFile | kMakeFile | kMakeLink, O_DIRECTORY))
     return Off(errno);
+  // A pipe takes no rule, and is not restricted either.
+  for (const std::string& path : readable.value_or(std::vector<std::string>()))
+    Allow(ruleset, path, kReadFile, 0);
   return syscall(kRestrictSelf, ruleset, 0) == 0 ? "active" : Off(errno);
 }
 
 }  // namespace
 
-SandboxState EnterSandbox(const std::optional<std::string>& writable_folder) {
+SandboxState EnterSandbox(
+    const std::optional<std::string>& writable_folder,
+    const std::optional<std::vector<std::string>>& readable) {
   // The sanitizers start a symbolizer and trace the process.
   if (kSanitized) return {"off (sanitizer build)", "off (sanitizer build)"};
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
     return {Off(errno), Off(errno)};
-  SandboxState state = {.landlock = ApplyLandlock(writable_folder)};
+  SandboxState state = {.landlock = ApplyLandlock(writable_folder, readable)};
   state.seccomp =
       FilterSystemCalls(writable_folder.has_value()) ? "active" : Off(errno);
   return state;

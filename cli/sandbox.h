@@ -1,10 +1,11 @@
 // Gives up what the command line does not need, so that a bug in a parser
-// cannot run a program, reach the network or change a file. Reads stay open.
+// cannot run a program, reach the network or change a file.
 #ifndef TENSORGATE_CLI_SANDBOX_H_
 #define TENSORGATE_CLI_SANDBOX_H_
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tensorgate::cli {
 
@@ -15,8 +16,11 @@ struct SandboxState {
 };
 
 // Confines this thread and those that it starts later, for good. Files may be
-// written only beneath `writable_folder`. What the kernel lacks is left out.
-SandboxState EnterSandbox(const std::optional<std::string>& writable_folder);
+// written only beneath `writable_folder`, and if `readable` is given, read only
+// at or beneath those paths. What the kernel lacks is left out.
+SandboxState EnterSandbox(
+    const std::optional<std::string>& writable_folder,
+    const std::optional<std::vector<std::string>>& readable = std::nullopt);
 
 }  // namespace tensorgate::cli
 

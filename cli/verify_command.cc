@@ -42,9 +42,25 @@ bool LiesIn(const std::string& folder, const std::string& path) {
   return !steps.empty() && *steps.begin() != "..";
 }
 
+absl::StatusOr<Admission> Verify(const VerifyArguments& arguments,
+                                 const Remote* remote,
+                                 const AdmitOptions& options) {
+  if (arguments.lock) {
+    return remote != nullptr
+               ? VerifyLock(*remote, *arguments.lock, options)
+               : VerifyLock(arguments.folder, *arguments.lock, options);
+  }
+  if (remote != nullptr) {
+    return absl::InvalidArgumentError(
+        Escape(arguments.folder) + ": a signature is verified on a download");
+  }
+  return VerifySignature(arguments.folder, arguments.signature,
+                         arguments.public_key, options);
+}
+
 }  // namespace
 
-int Run(const VerifyArguments& arguments) {
+int Run(const VerifyArguments& arguments, const Inputs& inputs) {
   const std::string& page = arguments.report.html;
   if (!page.empty() && LiesIn(arguments.folder, page)) {
     return Fail(absl::InvalidArgumentError(
@@ -55,9 +71,7 @@ int Run(const VerifyArguments& arguments) {
                        .keep_templates = !page.empty()};
   if (!arguments.report.quiet) options.progress = bar.AsCallback();
   const absl::StatusOr<Admission> admission =
-      arguments.lock ? VerifyLock(arguments.folder, *arguments.lock, options)
-                     : VerifySignature(arguments.folder, arguments.signature,
-                                       arguments.public_key, options);
+      Verify(arguments, inputs.Find(arguments.folder), options);
   bar.Clear();
   if (!admission.ok()) return Fail(admission.status());
   const Review review{.report = admission->report,

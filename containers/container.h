@@ -65,7 +65,12 @@ class Container {
   virtual absl::Status VerifyMember(size_t /*index*/, unsigned /*threads*/) {
     return absl::OkStatus();
   }
-  // The same for all the rest, with faults as findings.
+  // Leaves that to the next read of a member that has been opened, if it is a
+  // large one. Returns whether it did.
+  virtual bool VerifyAtFirstRead(size_t /*index*/, unsigned /*threads*/) {
+    return false;
+  }
+  // Verifies all the rest, with faults as findings.
   virtual void VerifyRest(unsigned /*threads*/) {}
 
   // For the formats that are defined on one kind of archive. Null for another.

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "base/ambient.h"
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/archive.h"
@@ -80,15 +81,29 @@ ZipArchive::ZipArchive(const Source& source, LargeVector<ZipMember> members,
       verified_(members_.size()) {}
 
 absl::StatusOr<ZipArchive> ZipArchive::Open(const Source& source, Arena& arena,
-                                            Budget& budget,
-                                            Findings& findings) {
-  ASSIGN_OR_RETURN(LargeVector<ZipMember> members,
-                   CheckZipDirectory(source, arena, budget, findings));
+                                            Budget& budget, Findings& findings,
+                                            bool may_skip) {
+  ASSIGN_OR_RETURN(
+      LargeVector<ZipMember> members,
+      CheckZipDirectory(source, arena, budget, findings, may_skip));
   return ZipArchive(source, std::move(members), arena, budget, findings);
+}
+
+size_t ZipArchive::CountSkipped() const {
+  return std::ranges::count(members_, true, &ZipMember::is_skipped);
+}
+
+absl::Status ZipArchive::ReadSkippedHeaders() {
+  if (!source_->is_remote() || CountSkipped() == 0) return absl::OkStatus();
+  return CheckSkippedZipHeaders(*source_, members_, *findings_);
 }
 
 absl::Status ZipArchive::CheckNames(ZipNames names) {
   names_ = names;
+  // Settling backslashes changes the names that the headers are compared with.
+  if (names != ZipNames::kIgnoreCase || members_.empty() ||
+      !absl::StrContains(members_.front().name, '/'))
+    RETURN_IF_ERROR(ReadSkippedHeaders());
   RETURN_IF_ERROR(IndexNames());
   return ChargeInflatedSize(members_, *budget_);
 }
@@ -258,10 +273,18 @@ std::string ZipArchive::PathOf(size_t index) const {
 absl::StatusOr<Member> ZipArchive::OpenData(
     const std::shared_ptr<const Source>& whole, size_t index) {
   const ZipMember& member = members_[index];
+  if (member.is_skipped) RETURN_IF_ERROR(ReadSkippedHeaders());
   RETURN_IF_ERROR(CheckZipReadable(member));
   if (!member.deflated()) {
-    return Member{.file = {.source = std::make_shared<SliceSource>(
-                               whole, member.data_offset, member.size)},
+    std::shared_ptr<const Source> source =
+        std::make_shared<SliceSource>(whole, member.data_offset, member.size);
+    if (member.size >= kLateVerifiedBytes) {
+      std::shared_ptr<LateVerifiedMember>& late = late_[index];
+      if (late == nullptr)
+        late = std::make_shared<LateVerifiedMember>(std::move(source));
+      source = late;
+    }
+    return Member{.file = {.source = std::move(source)},
                   .name = PathOf(index),
                   .offset = member.data_offset};
   }
@@ -294,6 +317,14 @@ absl::Status ZipArchive::VerifyMember(size_t index, unsigned threads) {
   return status;
 }
 
+bool ZipArchive::VerifyAtFirstRead(size_t index, unsigned threads) {
+  const auto late = late_.find(index);
+  if (late == late_.end() || !NeedsVerifying(members_[index])) return false;
+  late->second->Arm(members_[index], threads);
+  verified_[index] = true;
+  return true;
+}
+
 void ZipArchive::VerifyRest(unsigned threads) {
   Verify(threads, [](const ZipMember&) { return std::nullopt; });
 }
@@ -304,10 +335,13 @@ void ZipArchive::Verify(unsigned threads, TensorOf tensor_of) {
     if (NeedsVerifying(member)) pending.push_back(&member);
   }
   verified_.assign(members_.size(), true);
-  VerifyZipMembers(*source_, pending, threads,
-                   [&](const ZipMember& member, const absl::Status& status) {
-                     findings_->Add(At(status, {.tensor = tensor_of(member)}));
-                   });
+  KeepingBytes(false, [&] {
+    VerifyZipMembers(
+        *source_, pending, threads,
+        [&](const ZipMember& member, const absl::Status& status) {
+          findings_->Add(At(status, {.tensor = tensor_of(member)}));
+        });
+  });
 }
 
 }  // namespace tensorgate

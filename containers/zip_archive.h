@@ -24,6 +24,7 @@
 #include "base/region.h"
 #include "base/source.h"
 #include "containers/container.h"
+#include "containers/zip_late_crc.h"
 #include "parsers/zip/directory.h"
 
 namespace tensorgate {
@@ -38,9 +39,10 @@ class ZipArchive final : public Container {
  public:
   // Fails if the members cannot be listed. Other faults go to `findings` and
   // leave the archive usable, so that a damaged file's pickles are still
-  // scanned. Names point into `arena`.
+  // scanned. Names point into `arena`. For `may_skip`, see CheckZipDirectory().
   static absl::StatusOr<ZipArchive> Open(const Source& source, Arena& arena,
-                                         Budget& budget, Findings& findings);
+                                         Budget& budget, Findings& findings,
+                                         bool may_skip = false);
 
   std::string_view kind() const override { return "zip"; }
   // Also fails if the members would inflate past the expansion limit.
@@ -51,6 +53,7 @@ class ZipArchive final : public Container {
     return Find(name) != nullptr;
   }
   absl::Status VerifyMember(size_t index, unsigned threads) override;
+  bool VerifyAtFirstRead(size_t index, unsigned threads) override;
   void VerifyRest(unsigned threads) override;
   ZipArchive* zip() override { return this; }
 
@@ -59,6 +62,11 @@ class ZipArchive final : public Container {
   size_t IndexOf(const ZipMember& member) const {
     return static_cast<size_t>(&member - members_.data());
   }
+
+  // A skipped member can only become a storage. Opening one, or CheckNames()
+  // for any format but PyTorch's, reads the headers of all.
+  size_t CountSkipped() const;
+  absl::Status ReadSkippedHeaders();
 
   // Whether backslashes, which some Windows tools write, became slashes.
   bool has_windows_names() const { return has_windows_names_; }
@@ -112,6 +120,8 @@ class ZipArchive final : public Container {
   bool has_windows_names_ = false;
   LargeVector<ZipMember> members_;
   std::vector<bool> verified_;
+  // For the large, stored members that have been opened.
+  absl::flat_hash_map<size_t, std::shared_ptr<LateVerifiedMember>> late_;
   using Name = std::string_view;
   absl::flat_hash_map<Name, size_t, absl::Hash<Name>, std::equal_to<>,
                       LargeAllocator<std::pair<const Name, size_t>>>

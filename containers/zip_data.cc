@@ -1,7 +1,9 @@
 #include "containers/zip_data.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/fault.h"
@@ -95,6 +97,19 @@ void ComputeCrcs(const Source& source, std::span<Piece> batch) {
   }
 }
 
+std::vector<Piece> ComputePieces(const Source& source,
+                                 std::span<const ZipMember* const> members,
+                                 unsigned threads) {
+  std::vector<Piece> pieces = CutIntoPieces(members);
+  const std::vector<std::span<Piece>> batches = GroupIntoBatches(pieces);
+  // No task fails: each piece keeps its own error.
+  ParallelFor(batches.size(), threads, [&](size_t i) {
+    ComputeCrcs(source, batches[i]);
+    return absl::OkStatus();
+  }).IgnoreError();
+  return pieces;
+}
+
 // `pieces` are all those of one member.
 absl::Status CheckJoinedCrc(std::span<const Piece> pieces) {
   const ZipMember& member = *pieces.front().member;
@@ -117,6 +132,16 @@ absl::StatusOr<std::unique_ptr<ByteStream>> OpenZipMember(
   return std::make_unique<RangeStream>(source, member.data_offset);
 }
 
+absl::Status VerifyStoredData(const Source& data, const ZipMember& member,
+                              unsigned threads) {
+  ZipMember at_start = member;
+  at_start.data_offset = 0;
+  std::vector<Piece> pieces =
+      ComputePieces(data, std::array{&std::as_const(at_start)}, threads);
+  for (Piece& piece : pieces) piece.member = &member;
+  return CheckJoinedCrc(pieces);
+}
+
 void VerifyZipMembers(
     const Source& source, std::span<const ZipMember* const> members,
     unsigned threads,
@@ -124,13 +149,7 @@ void VerifyZipMembers(
   // Reading ahead pays only in the file's order.
   std::vector<const ZipMember*> order(members.begin(), members.end());
   std::ranges::sort(order, {}, &ZipMember::data_offset);
-  std::vector<Piece> pieces = CutIntoPieces(order);
-  const std::vector<std::span<Piece>> batches = GroupIntoBatches(pieces);
-  // No task fails: each piece keeps its own error.
-  ParallelFor(batches.size(), threads, [&](size_t i) {
-    ComputeCrcs(source, batches[i]);
-    return absl::OkStatus();
-  }).IgnoreError();
+  const std::vector<Piece> pieces = ComputePieces(source, order, threads);
   for (auto first = pieces.begin(); first != pieces.end();) {
     const auto last = std::find_if(
         first, pieces.end(),

@@ -24,6 +24,10 @@ void VerifyZipMembers(
     unsigned threads,
     absl::FunctionRef<void(const ZipMember&, const absl::Status&)> report);
 
+// The same for one stored member, whose bytes are all of `data`.
+absl::Status VerifyStoredData(const Source& data, const ZipMember& member,
+                              unsigned threads);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_CONTAINERS_ZIP_DATA_H_

@@ -48,6 +48,15 @@ Unpacker UnpackerOf(const ZipMember& member, uint64_t skipped) {
   };
 }
 
+// Few loaders look into a storage, so only those pay for finding it.
+Decoder Finder(const ZipMember& member, uint64_t skipped) {
+  return [header_offset = member.header_offset, skipped](const Source& source)
+             -> absl::StatusOr<std::unique_ptr<ByteStream>> {
+    ASSIGN_OR_RETURN(const uint64_t offset, FindZipData(source, header_offset));
+    return std::make_unique<RangeStream>(source, offset + skipped);
+  };
+}
+
 // The CRC of the bytes after `header`. A CRC is linear, so XOR removes the
 // header's contribution without reading the rest.
 uint32_t CrcOfRest(const ZipMember& member, ByteSpan header) {
@@ -61,12 +70,18 @@ absl::StatusOr<Storage*> AddZipStorage(ModelBuilder& model, const Input& input,
                                        const ZipMember& member,
                                        ByteSpan header) {
   const uint64_t offset =
-      member.data_offset + (member.deflated() ? 0 : header.size());
+      member.is_skipped
+          ? member.header_offset
+          : member.data_offset + (member.deflated() ? 0 : header.size());
   ASSIGN_OR_RETURN(
       Storage* const storage,
       model.AddStorage(input, offset, member.size - header.size()));
   storage->name = member.name;
-  storage->fault = CheckZipReadable(member);
+  if (member.is_skipped) {
+    storage->decoder = Finder(member, header.size());
+  } else {
+    storage->fault = CheckZipReadable(member);
+  }
   if (member.has_crc) storage->crc32 = CrcOfRest(member, header);
   if (!member.deflated()) return storage;
   storage->decoder = Inflater(member, header.size());

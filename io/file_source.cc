@@ -11,12 +11,14 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "base/work.h"
 #include "io/descriptor.h"
 #include "io/real_path.h"
+#include "io/remote/remote_call.h"
 #include "io/system_calls.h"
 
 namespace tensorgate {
@@ -63,23 +65,7 @@ class FileSource final : public Source {
 
  private:
   absl::Status ReadRange(uint64_t offset, MutableByteSpan out) const override {
-    // Between reads of this size, a cancellation is noticed.
-    constexpr size_t kLargestRead = 32 << 20;
-    while (!out.empty()) {
-      const size_t length = std::min(out.size(), kLargestRead);
-      RETURN_IF_ERROR(ChargeWork(length + kWorkPerRead));
-      const ssize_t got = Retrying([&] {
-        return System().pread(file_.get(), out.data(), length,
-                              static_cast<off_t>(offset));
-      });
-      if (got < 0) return At(SystemFault(errno, "cannot read"), {offset});
-      if (got == 0)
-        return Fault(rules::kTruncated,
-                     "the file was truncated after it was opened", {offset});
-      offset += got;
-      out = out.subspan(got);
-    }
-    return absl::OkStatus();
+    return ReadFully(file_.get(), offset, out);
   }
 
   Descriptor file_;
@@ -140,7 +126,28 @@ absl::StatusOr<OpenedFile> OpenRegular(int folder, const std::string& name,
 
 }  // namespace
 
+absl::Status ReadFully(int file, uint64_t offset, MutableByteSpan out) {
+  // Between reads of this size, a cancellation is noticed.
+  constexpr size_t kLargestRead = 32 << 20;
+  while (!out.empty()) {
+    const size_t length = std::min(out.size(), kLargestRead);
+    RETURN_IF_ERROR(ChargeWork(length + kWorkPerRead));
+    const ssize_t got = Retrying([&] {
+      return System().pread(file, out.data(), length,
+                            static_cast<off_t>(offset));
+    });
+    if (got < 0) return At(SystemFault(errno, "cannot read"), {offset});
+    if (got == 0)
+      return Fault(rules::kTruncated,
+                   "the file was truncated after it was opened", {offset});
+    offset += got;
+    out = out.subspan(got);
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<OpenedFile> OpenFile(const std::string& path) {
+  if (RemoteCall* remote = CurrentAmbient().remote) return remote->Open(path);
   if (absl::StrContains(path, '\0')) return SystemFault(EINVAL, "cannot open");
   ASSIGN_OR_RETURN(OpenedFile file,
                    OpenRegular(AT_FDCWD, path, /*follow_links=*/true));
@@ -156,12 +163,18 @@ bool IsSameFile(const Source& a, const Source& b) {
 }
 
 std::optional<FileStamp> StampAt(const std::string& path) {
+  if (RemoteCall* remote = CurrentAmbient().remote) {
+    const absl::StatusOr<OpenedFile> file = remote->Open(path);
+    return file.ok() ? file->stamp : std::nullopt;
+  }
   struct stat facts;
   if (stat(QuickSpelling(path).c_str(), &facts) != 0) return std::nullopt;
   return ToStamp(facts);
 }
 
 absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path) {
+  if (RemoteCall* remote = CurrentAmbient().remote)
+    return remote->Open(real_path);
   const Descriptor folder = OpenRealFolder(FolderPrefix(real_path));
   if (!folder.valid()) return SystemFault(errno, "cannot open");
   ASSIGN_OR_RETURN(OpenedFile file,

@@ -19,6 +19,9 @@ absl::StatusOr<OpenedFile> OpenFile(const std::string& path);
 // link since, so that the file opened is the file that was judged.
 absl::StatusOr<OpenedFile> OpenRealPath(const std::string& real_path);
 
+// Fills `out` from a descriptor or fails, and charges the work.
+absl::Status ReadFully(int file, uint64_t offset, MutableByteSpan out);
+
 // Whether both read the same file on disk, whatever became of its names.
 bool IsSameFile(const Source& a, const Source& b);
 

@@ -15,6 +15,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "base/ambient.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
 #include "base/rules/common.h"
@@ -22,6 +23,7 @@
 #include "io/descriptor.h"
 #include "io/hub_cache.h"
 #include "io/real_path.h"
+#include "io/remote/remote_call.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -50,6 +52,8 @@ bool MatchesAny(std::span<const std::string> globs, std::string_view path) {
 
 absl::StatusOr<std::vector<std::string>> ListNames(
     const std::string& real_folder) {
+  if (const RemoteCall* remote = CurrentAmbient().remote)
+    return remote->NamesIn(real_folder);
   Descriptor descriptor(Retrying([&] {
     return open(real_folder.c_str(),
                 O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -151,7 +155,7 @@ class Walk {
   }
 
   absl::Status Examine(FoundFile& file, struct stat& facts) const {
-    if (lstat(file.location.c_str(), &facts) != 0)
+    if (!Stat(file.location, Links::kKeep, facts))
       return SystemFault(errno, "cannot open");
     if (!S_ISLNK(facts.st_mode)) return absl::OkStatus();
     const absl::StatusOr<std::string> target = RealPath(file.location);
@@ -162,7 +166,7 @@ class Walk {
     if (!IsCacheLink(file.location, *target))
       RETURN_IF_ERROR(check_link_(*target));
     file.real_path = *target;
-    if (lstat(target->c_str(), &facts) == 0) return absl::OkStatus();
+    if (Stat(*target, Links::kKeep, facts)) return absl::OkStatus();
     if (errno != ENOENT && errno != ENOTDIR)
       return SystemFault(errno, "cannot open");
     return Fault(rules::kMissingFile,
@@ -192,18 +196,18 @@ bool Globs::Selects(std::string_view relative_path) const {
 
 bool IsFolder(const std::string& path) {
   struct stat facts;
-  return !absl::StrContains(path, '\0') && stat(path.c_str(), &facts) == 0 &&
+  return !absl::StrContains(path, '\0') && Stat(path, Links::kFollow, facts) &&
          S_ISDIR(facts.st_mode);
 }
 
 bool Exists(const std::string& path) {
   struct stat facts;
-  return lstat(path.c_str(), &facts) == 0;
+  return Stat(path, Links::kKeep, facts);
 }
 
 FoundFile FindFile(const std::string& path) {
   struct stat facts = {};
-  stat(path.c_str(), &facts);  // Opening it will say what is wrong.
+  Stat(path, Links::kFollow, facts);  // Opening it will say what is wrong.
   return {.path = path,
           .location = LocationOf(path),
           .real_path = RealPath(path).value_or(path),

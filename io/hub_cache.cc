@@ -1,7 +1,6 @@
 #include "io/hub_cache.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -35,8 +34,9 @@ bool IsSha256Blob(std::string_view path) {
       BaseName(ParentFolder(path)) != "blobs")
     return false;
   const std::string_view repository = ParentFolder(ParentFolder(path));
+  struct stat facts;
   return IsNamedLikeRepository(repository) ||
-         access(absl::StrCat(repository, "/snapshots").c_str(), F_OK) == 0;
+         Stat(absl::StrCat(repository, "/snapshots"), Links::kFollow, facts);
 }
 
 // huggingface_hub marks the store that it made, and adopts no other folder.
@@ -44,7 +44,7 @@ bool IsInSharedStore(std::string_view path, std::string_view cache) {
   const std::string store = absl::StrCat(cache, "/blobs");
   struct stat marker;
   return IsCacheBlob(path) && ParentFolder(ParentFolder(path)) == store &&
-         lstat((store + "/.huggingface-shared-blobs").c_str(), &marker) == 0 &&
+         Stat(store + "/.huggingface-shared-blobs", Links::kKeep, marker) &&
          S_ISREG(marker.st_mode);
 }
 

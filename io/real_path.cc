@@ -16,6 +16,7 @@
 #include "base/opened_file.h"
 #include "base/status_macros.h"
 #include "io/path_cache.h"
+#include "io/remote/remote_call.h"
 
 namespace tensorgate {
 namespace {
@@ -24,6 +25,10 @@ constexpr int kFolderFlags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
 
 absl::StatusOr<PathCache::Resolved> Resolve(std::string_view path) {
   if (path.size() >= PATH_MAX) return SystemFault(ENAMETOOLONG, "cannot open");
+  if (const RemoteCall* remote = CurrentAmbient().remote) {
+    ASSIGN_OR_RETURN(std::string real_path, remote->RealPath(path));
+    return PathCache::Resolved{std::move(real_path)};
+  }
   char folder[PATH_MAX] = "";
   if (!path.starts_with('/') && getcwd(folder, sizeof folder) == nullptr)
     return SystemFault(errno, "cannot find the working folder");
@@ -35,6 +40,7 @@ absl::StatusOr<PathCache::Resolved> Resolve(std::string_view path) {
 
 // Where the link at `location` points, without following it further.
 std::optional<std::string> NextLocation(const std::string& location) {
+  if (CurrentAmbient().remote != nullptr) return std::nullopt;
   PathCache* const cache = CurrentAmbient().paths;
   if (cache != nullptr) {
     if (std::optional<std::string> known = cache->NextLocation(location))
@@ -76,6 +82,13 @@ void WithPathCache(absl::FunctionRef<void()> work) {
 absl::StatusOr<std::string> RealPath(std::string_view path) {
   ASSIGN_OR_RETURN(PathCache::Resolved resolved, Resolve(path));
   return std::move(resolved.real_path);
+}
+
+bool Stat(const std::string& path, Links links, struct stat& facts) {
+  if (RemoteCall* remote = CurrentAmbient().remote)
+    return remote->Stat(path, facts);
+  return (links == Links::kFollow ? stat(path.c_str(), &facts)
+                                  : lstat(path.c_str(), &facts)) == 0;
 }
 
 std::string QuickSpelling(const std::string& path) {

@@ -1,6 +1,8 @@
 #ifndef TENSORGATE_IO_REAL_PATH_H_
 #define TENSORGATE_IO_REAL_PATH_H_
 
+#include <sys/stat.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +20,11 @@ void WithPathCache(absl::FunctionRef<void()> work);
 // The absolute path, free of links, that `path` leads to. Unlike realpath(3) it
 // also says where a dangling link points. An empty path is the working folder.
 absl::StatusOr<std::string> RealPath(std::string_view path);
+
+// stat(2) or lstat(2), but for remote files too. These have only a type and a
+// size. A failure leaves its cause in errno.
+enum class Links : bool { kKeep, kFollow };
+bool Stat(const std::string& path, Links links, struct stat& facts);
 
 // `path`, or its real path if the kernel would take long over its links.
 std::string QuickSpelling(const std::string& path);

@@ -19,6 +19,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/rules/pickle.h"
@@ -170,10 +171,10 @@ class ArchiveLoader {
       return claimed != nullptr && claimed->parts != Parts::kNone;
     });
     for (const size_t index : order) LoadMember(index);
-    Verify();
     std::erase_if(candidates_, [this](const Candidate& candidate) {
       return IsCoveredByItsOwner(candidate);
     });
+    Verify();
     std::ranges::sort(candidates_, {}, &Candidate::index);
     if (!candidates_.empty()) return Assemble();
     RETURN_IF_ERROR(damage_);
@@ -265,12 +266,19 @@ class ArchiveLoader {
     return no_model.has_value();
   }
 
-  // A read of a tensor cannot verify the member around it, so that is done now.
+  // A tensor is only a part of its member, so all of that is verified now, or
+  // else before the first tensor is read. No tensor of a nested scan ever is.
   void Verify() {
     const unsigned threads = input_.file->threads();
+    const bool may_wait =
+        !context_.mode().verify_payloads && context_.scan().depth == 0;
     for (const auto& [index, member] : files_.kept()) {
       context_.Fail(member.damage);
-      context_.Fail(members_.VerifyMember(index, threads));
+      if (may_wait && members_.VerifyAtFirstRead(index, threads)) continue;
+      // Only the outer member's checksum could want these bytes again.
+      KeepingBytes(
+          context_.scan().depth > 0 && CurrentAmbient().keeps_bytes,
+          [&] { context_.Fail(members_.VerifyMember(index, threads)); });
     }
     if (context_.mode().verify_payloads) members_.VerifyRest(threads);
   }

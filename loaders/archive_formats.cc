@@ -27,7 +27,8 @@ Opened OpenZip(LoadContext& context, const Input& input,
                const Probe& /*probe*/) {
   ASSIGN_OR_RETURN(ZipArchive archive,
                    ZipArchive::Open(*input.source, context.model().arena(),
-                                    context.budget(), context.findings()));
+                                    context.budget(), context.findings(),
+                                    context.mode().skip_storage_headers));
   return std::make_unique<ZipArchive>(std::move(archive));
 }
 

@@ -14,6 +14,7 @@
 #include "base/work.h"
 #include "containers/folder.h"
 #include "io/file_source.h"
+#include "io/folder_walk.h"
 #include "io/real_path.h"
 #include "loaders/format_table.h"
 #include "loaders/members.h"
@@ -107,9 +108,10 @@ absl::Status LoadByContent(LoadContext& context, const Input& input,
 // Other programs use some of these names too, so a file that has the format's
 // content is preferred.
 std::string OwnFileOf(const std::string& path) {
+  if (!IsFolder(path)) return path;
   std::optional<std::string> first;
   for (const Format* format : AllFormats()) {
-    if (path.empty() || format->name_in_folder.empty()) continue;
+    if (format->name_in_folder.empty()) continue;
     std::string own = JoinPath(path, format->name_in_folder);
     if (!StampAt(own)) continue;
     const absl::StatusOr<OpenedFile> file = OpenFile(own);
@@ -138,6 +140,7 @@ absl::Status LoadFile(LoadContext& context, const Input& input, FileRole role) {
   std::array<uint8_t, Probe::kHeadBytes> buffer;
   ASSIGN_OR_RETURN(const ByteSpan head, input.source->ReadUpTo(0, buffer));
   const Probe probe{head, *input.source, input.path};
+  if (context.mode().verify_payloads) KeepBytesForReadings(probe);
   const Format* content = nullptr;
   absl::Status loaded = LoadByContent(context, input, probe, role, content);
   FollowOtherReadings(context.scan(), input, probe, content,

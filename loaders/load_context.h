@@ -43,6 +43,9 @@ struct LoadMode {
   // For a member that no loader asks for: a pickle is judged, and the storages
   // that it names are not looked for.
   bool scan_only = false;
+  // Leave a checkpoint's ZIP headers unread where they would take many
+  // requests.
+  bool skip_storage_headers = false;
   // Set if other models may name the same files.
   Repeats* repeats = nullptr;
 };

@@ -322,6 +322,11 @@ void Consider(const Reading& reading, const Subject& subject) {
 
 }  // namespace
 
+void KeepBytesForReadings(const Probe& probe) {
+  if (probe.source.is_remote() && StartsLikeZip(probe.head))
+    kHdf5Format.match(probe);
+}
+
 void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
                          const Probe& probe, const Format* content,
                          bool holds_no_model) {

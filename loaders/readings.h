@@ -16,6 +16,10 @@ void FollowOtherReadings(const ScanContext& scan, const OpenedFile& file,
                          const Probe& probe, const Format* content,
                          bool holds_no_model = false);
 
+// The readings come after a check has streamed a remote archive's payloads,
+// which are not kept. This first reads what they will look for among those.
+void KeepBytesForReadings(const Probe& probe);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_LOADERS_READINGS_H_

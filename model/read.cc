@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/prefault.h"
 #include "base/rules/common.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/work.h"
 #include "kernels/convert.h"
@@ -229,11 +230,14 @@ absl::StatusOr<uint32_t> FillPart(const TensorRecord& record,
       [&](MutableByteSpan chunk) { return stored.Read(chunk); }, out);
 }
 
+uint64_t PartElements(const TensorRecord& record, DType dtype) {
+  return ChunkElements(record.layout.dtype, dtype) * (kPartBytes / kChunkBytes);
+}
+
 // Threads share a plain run, each taking the CRC of its parts.
 absl::Status ReadInParts(const TensorRecord& record, const Source& source,
                          DType dtype, MutableByteSpan out, Memory memory) {
-  const uint64_t part_elements =
-      ChunkElements(record.layout.dtype, dtype) * (kPartBytes / kChunkBytes);
+  const uint64_t part_elements = PartElements(record, dtype);
   const Stores stores =
       out.size() > kLargerThanCache ? Stores::kStreaming : Stores::kCached;
   const auto part_of = [&](size_t index) -> Part {
@@ -341,7 +345,14 @@ absl::Status ReadRecord(const TensorRecord& record, DType dtype,
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto stream, StreamRecord(record, dtype));
-  RETURN_IF_ERROR(stream->Read(out));
+  const uint64_t part_bytes = *ByteLength(dtype, PartElements(record, dtype));
+  FreshBuffer fresh(out);
+  for (MutableByteSpan rest = out; !rest.empty();) {
+    const MutableByteSpan part = Prefix(rest, part_bytes);
+    if (memory == Memory::kFresh) fresh.Prepare(part);
+    RETURN_IF_ERROR(stream->Read(part));
+    rest = DropPrefix(rest, part.size());
+  }
   return stream->Finish();
 }
 

@@ -10,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "check/differences.h"
+#include "fuzz/remote/memory_transport.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "io/system_calls.h"
@@ -18,6 +19,7 @@
 #include "tensorgate/tensorgate.h"
 #include "tests/onnx/proto_builder.h"
 #include "tests/support/support.h"
+#include "tests/torch/checkpoints.h"
 
 namespace tensorgate::test {
 namespace {
@@ -186,6 +188,25 @@ class RulesTest : public testing::Test {
     Note(Check(path));
   }
 
+  void CheckRemotes() {
+    std::vector<ZipEntry> storages;
+    std::vector<std::string> tensors;
+    for (int key = 1; key < 12; ++key) {
+      const std::string name = absl::StrCat(key);
+      storages.push_back({"data/" + name, std::string(20'000, 'x')});
+      tensors.push_back(
+          opcodes::View(opcodes::Storage(name, 5000), 0, {1}, {1}));
+    }
+    tensors.push_back(opcodes::Element(0));
+    const auto server = std::make_shared<fuzz::MemoryTransport>(
+        std::map<std::string, std::string>{
+            {"m.pt", opcodes::Zip(opcodes::List(tensors), storages)},
+            {"../x", ""}});
+    Note(Check(Remote("", server), {.quick = true}));
+    server->before = [](const auto&) { return absl::UnavailableError(""); };
+    Note(Check(Remote("", server)));
+  }
+
   void MeetTrouble() {
     Note(Buffer::Allocate(uint64_t{1} << 60).status());
     Note(Load({"model", std::make_shared<BuggySource>()}, MemoryResolver(), {})
@@ -216,6 +237,7 @@ TEST_F(RulesTest, EveryRuleHasAnInputThatTriggersIt) {
   AdmitFolders();
   UseOptions();
   UseOnnxFiles();
+  CheckRemotes();
   MeetTrouble();
   std::vector<std::string_view> silent;
   for (const Rule* rule : AllRules()) {

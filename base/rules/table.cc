@@ -16,6 +16,7 @@
 #include "base/rules/onnx.h"
 #include "base/rules/openvino.h"
 #include "base/rules/pickle.h"
+#include "base/rules/remote.h"
 #include "base/rules/safetensors.h"
 #include "base/rules/tensorflow.h"
 #include "base/rules/tflite.h"
@@ -42,6 +43,7 @@ constexpr std::span<const Rule* const> kSections[] = {
     rules::kOnnxRules,
     rules::kOpenVinoRules,
     rules::kPickleRules,
+    rules::kRemoteRules,
     rules::kSafetensorsRules,
     rules::kTensorFlowRules,
     rules::kTfLiteRules,

@@ -5,6 +5,9 @@
 #ifndef TENSORGATE_ADMIT_H_
 #define TENSORGATE_ADMIT_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <atomic>
 #include <cstdint>
 #include <string>
@@ -76,4 +79,5 @@ absl::StatusOr<Admission> VerifySignature(const std::string& path,
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_ADMIT_H_

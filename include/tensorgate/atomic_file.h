@@ -8,6 +8,9 @@
 #ifndef TENSORGATE_ATOMIC_FILE_H_
 #define TENSORGATE_ATOMIC_FILE_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <atomic>
 #include <memory>
 #include <string>
@@ -58,4 +61,5 @@ class FileSet {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_ATOMIC_FILE_H_

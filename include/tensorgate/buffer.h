@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_BUFFER_H_
 #define TENSORGATE_BUFFER_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -90,4 +93,5 @@ class TypedBuffer {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_BUFFER_H_

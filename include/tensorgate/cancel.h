@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_CANCEL_H_
 #define TENSORGATE_CANCEL_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <atomic>
 
 #include "absl/functional/function_ref.h"
@@ -15,4 +18,5 @@ void RunCancellable(const std::atomic<bool>* cancel,
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_CANCEL_H_

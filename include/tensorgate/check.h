@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_CHECK_H_
 #define TENSORGATE_CHECK_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -72,4 +75,5 @@ Report CheckAll(std::span<const std::string> paths,
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_CHECK_H_

@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_CONVERT_H_
 #define TENSORGATE_CONVERT_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -64,4 +67,5 @@ absl::Status WriteNpy(const Tensor& tensor, DType dtype, Sink& sink);
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_CONVERT_H_

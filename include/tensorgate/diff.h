@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_DIFF_H_
 #define TENSORGATE_DIFF_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <atomic>
 #include <cstdint>
 #include <optional>
@@ -61,4 +64,5 @@ absl::StatusOr<DiffReport> Diff(const Model& a, const Model& b,
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_DIFF_H_

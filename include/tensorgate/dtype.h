@@ -2,6 +2,9 @@
 #ifndef TENSORGATE_DTYPE_H_
 #define TENSORGATE_DTYPE_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -114,4 +117,5 @@ void AbslStringify(Sink& sink, DType dtype) {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_DTYPE_H_

@@ -3,6 +3,9 @@
 #ifndef TENSORGATE_FRAMING_H_
 #define TENSORGATE_FRAMING_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -70,4 +73,5 @@ class FrameReader {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_FRAMING_H_

@@ -9,6 +9,9 @@
 #ifndef TENSORGATE_GGUF_H_
 #define TENSORGATE_GGUF_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -168,4 +171,5 @@ class Gguf {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_GGUF_H_

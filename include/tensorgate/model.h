@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_MODEL_H_
 #define TENSORGATE_MODEL_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstddef>
 #include <limits>
 #include <memory>
@@ -71,4 +74,5 @@ absl::StatusOr<Model> OpenBytes(ByteSpan bytes, const OpenOptions& options = {},
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_MODEL_H_

@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_ONNX_H_
 #define TENSORGATE_ONNX_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -57,4 +60,5 @@ absl::Status SaveSafetensors(const Model& model, const std::string& path,
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_ONNX_H_

@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_OPTIONS_H_
 #define TENSORGATE_OPTIONS_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -65,4 +68,5 @@ struct OpenOptions {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_OPTIONS_H_

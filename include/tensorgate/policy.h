@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_POLICY_H_
 #define TENSORGATE_POLICY_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include "tensorgate/options.h"
 #include "tensorgate/report.h"
 #include "tensorgate/value.h"
@@ -27,4 +30,5 @@ Value::Map PolicyJson(const Policy& policy);
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_POLICY_H_

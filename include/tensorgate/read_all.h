@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_READ_ALL_H_
 #define TENSORGATE_READ_ALL_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -83,4 +86,5 @@ absl::Status StreamAll(std::span<const Tensor> tensors,
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_READ_ALL_H_

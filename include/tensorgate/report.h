@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_REPORT_H_
 #define TENSORGATE_REPORT_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -66,12 +69,26 @@ struct OtherFile {
   FileDigests digests;
 };
 
+// What has been fetched from one remote place.
+struct RemoteReport {
+  std::string path;
+  // The commit that all files came from. Empty if the place has none.
+  std::string revision;
+  // Of the files that were listed or asked for.
+  uint64_t bytes_listed = 0;
+  uint64_t bytes_fetched = 0;
+  // The ranged reads, without the listing or a transport's retries.
+  uint64_t requests = 0;
+};
+
 struct Report {
   std::vector<FileReport> files;
   // Files in a folder that are not models.
   std::vector<std::string> skipped;
   // The parts of the models, and whatever else was hashed. Sorted by path.
   std::vector<OtherFile> other_files;
+  // One for each Remote that was checked, unless it is local.
+  std::vector<RemoteReport> remotes;
 
   // The highest verdict of any file; kUnchecked if there is none.
   Verdict verdict() const;
@@ -80,4 +97,5 @@ struct Report {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_REPORT_H_

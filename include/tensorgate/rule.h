@@ -2,6 +2,9 @@
 #ifndef TENSORGATE_RULE_H_
 #define TENSORGATE_RULE_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -43,4 +46,5 @@ const Rule* RuleOf(const absl::Status& status);
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_RULE_H_

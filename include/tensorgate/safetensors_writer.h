@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_SAFETENSORS_WRITER_H_
 #define TENSORGATE_SAFETENSORS_WRITER_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -69,4 +72,5 @@ absl::Status WriteSafetensors(std::span<const Tensor> tensors, Sink& sink,
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_SAFETENSORS_WRITER_H_

@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_SINK_H_
 #define TENSORGATE_SINK_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <string>
 
@@ -35,4 +38,5 @@ class StringSink final : public Sink {
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_SINK_H_

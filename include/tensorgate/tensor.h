@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_TENSOR_H_
 #define TENSORGATE_TENSOR_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -133,4 +136,5 @@ MapCounts GetMapCounts();
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_TENSOR_H_

@@ -2,6 +2,9 @@
 #ifndef TENSORGATE_TENSORGATE_H_
 #define TENSORGATE_TENSORGATE_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 // IWYU pragma: begin_exports
 #include "tensorgate/admit.h"
 #include "tensorgate/atomic_file.h"
@@ -18,6 +21,7 @@
 #include "tensorgate/options.h"
 #include "tensorgate/policy.h"
 #include "tensorgate/read_all.h"
+#include "tensorgate/remote.h"
 #include "tensorgate/report.h"
 #include "tensorgate/rule.h"
 #include "tensorgate/safetensors_writer.h"
@@ -34,4 +38,5 @@ inline constexpr char kVersion[] = "0.1.0";
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_TENSORGATE_H_

@@ -3,6 +3,9 @@
 #ifndef TENSORGATE_TEXT_H_
 #define TENSORGATE_TEXT_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -43,4 +46,5 @@ absl::Status ForEachLine(
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_TEXT_H_

@@ -6,6 +6,9 @@
 #ifndef TENSORGATE_TORCH_H_
 #define TENSORGATE_TORCH_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -145,4 +148,5 @@ std::optional<uint64_t> EndOfFirstSave(const Model& model);
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_TORCH_H_

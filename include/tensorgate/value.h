@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_VALUE_H_
 #define TENSORGATE_VALUE_H_
 
+#include "tensorgate/language.h"
+#ifdef TENSORGATE_HAS_CXX20
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -64,4 +67,5 @@ std::string ToText(const Value& value);
 
 }  // namespace tensorgate
 
+#endif  // TENSORGATE_HAS_CXX20
 #endif  // TENSORGATE_VALUE_H_

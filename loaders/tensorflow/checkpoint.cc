@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "base/ambient.h"
 #include "base/rules/common.h"
 #include "base/rules/tensorflow.h"
 #include "base/status_macros.h"
@@ -118,7 +119,7 @@ class CheckpointLoader {
           return StreamEntry(source, offset, crc);
         };
         DataOf(*entry).storage = storage;
-        if (verify) verified = Verify(*storage);
+        if (verify) KeepingBytes(false, [&] { verified = Verify(*storage); });
       }
       context_.findings().Add(At(verified, {.tensor = entry->key}));
     }

@@ -28,6 +28,7 @@
 #include "base/opened_file.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
+#include "base/rules/remote.h"
 #include "base/rules/torch.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
@@ -93,6 +94,14 @@ class ZipLoader {
     absl::Status status = kind_.refusal.ok() ? ReadCheckpoint() : kind_.refusal;
     AccountForMembers(/*note_extras=*/status.ok());
     if (status.ok()) status = Publish(context_.model(), input_, checkpoint_);
+    if (const size_t skipped = context_.mode().skip_storage_headers
+                                   ? archive_.CountSkipped()
+                                   : 0) {
+      context_.findings().Add(
+          rules::kHeadersNotRead,
+          absl::StrCat("--quick: the ZIP headers of ",
+                       Count(skipped, "storage"), " were not fetched"));
+    }
     if (context_.mode().verify_payloads) {
       archive_.Verify(input_.file->threads(), [&](const ZipMember& member) {
         const uint32_t use = use_of_[archive_.IndexOf(member)];
@@ -255,6 +264,8 @@ class ZipLoader {
       next = archive_.IndexOf(*member) + 1;
       if (uint32_t& use = use_of_[archive_.IndexOf(*member)]; use == kUnused)
         use = static_cast<uint32_t>(index);
+      if (member->size != record.bytes && member->is_skipped)
+        RETURN_IF_ERROR(archive_.ReadSkippedHeaders());
       ASSIGN_OR_RETURN(Storage* const storage,
                        AddZipStorage(context_.model(), input_, *member));
       record.storage = storage;
@@ -338,6 +349,9 @@ absl::Status LoadZip(LoadContext& context, const Input& input,
   ZipArchive& archive = *members.zip();
   const ZipKind kind = IdentifyZip(archive, context.findings());
   context.set_format(kind.format);
+  // Only a plain checkpoint is known to take its storages for mere numbers.
+  if (kind.is_export || kind.is_script)
+    RETURN_IF_ERROR(archive.ReadSkippedHeaders());
   if (kind.is_export) return LoadExport(context, input, archive, kind.root);
   std::vector<ScriptClass> declared;
   // Without a root folder, libtorch would take some subfolder for the archive.

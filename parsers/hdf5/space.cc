@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "base/checked.h"
@@ -41,8 +42,13 @@ absl::StatusOr<SymbolEntry> ParseSymbolEntry(Fields in) {
 
 std::optional<uint64_t> FindSuperblock(const Source& source) {
   std::array<uint8_t, kSignature.size()> bytes;
+  std::vector<ByteRange> places;
   for (uint64_t offset = 0; offset < source.size();
-       offset = std::max<uint64_t>(512, 2 * offset)) {
+       offset = std::max<uint64_t>(512, 2 * offset))
+    places.push_back({offset, bytes.size()});
+  for (const auto [offset, length] : places) {
+    // Nearly every HDF5 file has it at the start.
+    if (offset == 512) source.Prefetch(places);
     if (AsText(source.ReadUpTo(offset, bytes).value_or(ByteSpan())) ==
         kSignature)
       return offset;

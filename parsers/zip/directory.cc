@@ -87,6 +87,18 @@ absl::StatusOr<uint64_t> ReadZipCentralHeaders(
   return in.offset();
 }
 
+absl::StatusOr<uint64_t> FindZipData(const Source& source,
+                                     uint64_t header_offset) {
+  std::array<uint8_t, kZipLocalHeaderBytes> header;
+  RETURN_IF_ERROR(source.ReadAt(header_offset, header));
+  // The lengths of the name and of the extra fields come last.
+  Cursor lengths(DropPrefix(ByteSpan(header), header.size() - 4));
+  uint64_t offset = header_offset + header.size();
+  for (int field = 0; field < 2; ++field)
+    offset += lengths.Read<uint16_t>("a length").value_or(0);
+  return offset;
+}
+
 ZipLocalReader::ZipLocalReader(const Source& source,
                                LargeVector<ZipMember>& members,
                                uint64_t directory_offset)
@@ -104,6 +116,21 @@ uint64_t ZipLocalReader::StartOf(size_t index) const {
              : directory_offset_;
 }
 
+void ZipLocalReader::Prefetch(const Source& source) const {
+  if (!source.is_remote()) return;
+  std::vector<ByteRange> ranges;
+  for (size_t index = 0; index < size(); ++index) {
+    if (member(index).is_skipped) continue;
+    const uint64_t start = StartOf(index);
+    const uint64_t next = StartOf(index + 1);
+    const uint64_t descriptor = std::min(next - start, kZipLongestDescriptor);
+    ranges.push_back({start, kUsualHeaderBytes});
+    if ((member(index).flags & kZipDescriptorFlag) != 0)
+      ranges.push_back({next - descriptor, descriptor});
+  }
+  source.Prefetch(ranges);
+}
+
 // A cursor at `offset`, before the directory. A read takes in the header of
 // member `next` and of those that follow it closely.
 absl::StatusOr<Cursor> ZipLocalReader::CursorAt(uint64_t offset,
@@ -111,7 +138,8 @@ absl::StatusOr<Cursor> ZipLocalReader::CursorAt(uint64_t offset,
   uint64_t wanted_end = 0;
   if (!reader_.Has(offset, length)) {
     uint64_t last = offset;
-    for (; next < order_.size() && StartOf(next) - last <= kLongestSkip &&
+    for (; next < order_.size() && !member(next).is_skipped &&
+           StartOf(next) - last <= kLongestSkip &&
            last - offset < ReadAhead::kCapacity;
          ++next) {
       last = StartOf(next);

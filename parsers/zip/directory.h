@@ -29,6 +29,8 @@ struct ZipMember : ZipCentralHeader {
   uint64_t data_offset = 0;
   // False if the archive was saved without checksums.
   bool has_crc = true;
+  // Whether its local header was left unread, so that `data_offset` is zero.
+  bool is_skipped = false;
 
   bool is_folder() const { return size == 0 && name.ends_with('/'); }
   bool deflated() const { return method == kZipDeflated; }
@@ -54,6 +56,10 @@ absl::StatusOr<uint64_t> ReadZipCentralHeaders(
     const Source& source, const ZipDirectoryClaim& directory, Arena& arena,
     Budget& budget, LargeVector<ZipMember>& members);
 
+// Where the data starts behind the local header at `header_offset`.
+absl::StatusOr<uint64_t> FindZipData(const Source& source,
+                                     uint64_t header_offset);
+
 // Reads the records around the members' data, in the file's order, so that
 // neighbouring headers share a read. Members are numbered in that order.
 class ZipLocalReader {
@@ -66,6 +72,9 @@ class ZipLocalReader {
   uint64_t directory_offset() const { return directory_offset_; }
   // No further than the directory, which is also where member size() starts.
   uint64_t StartOf(size_t index) const;
+
+  // Tells a remote source which records will be read.
+  void Prefetch(const Source& source) const;
 
   // Empty if the header would reach into the directory. The name lasts until
   // the next read.

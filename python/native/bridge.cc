@@ -2,6 +2,7 @@
 
 #include "nanobind/ndarray.h"
 #include "python/native/job.h"
+#include "python/native/remotes.h"
 #include "tensorgate/rule.h"
 #include "tensorgate/tensorgate.h"
 #include "tensorgate/text.h"
@@ -155,6 +156,7 @@ NB_MODULE(_native, module) {
   tensorgate::python::DefineConstants(module);
   tensorgate::python::DefineTensors(module);
   tensorgate::python::DefineReads(module);
+  tensorgate::python::DefineRemotes(module);
   tensorgate::python::DefineModels(module);
   tensorgate::python::DefineOperations(module);
   tensorgate::python::DefineTorchGraph(module);

@@ -37,16 +37,19 @@ std::atomic<bool> exiting = false;
 std::atomic<int> running = 0;
 // A forked child inherits the count, but not the threads.
 std::atomic<pid_t> running_in = 0;
+// By then, a thread that is in Python will never return.
+std::atomic<int> in_python = 0;
 
 void EndJobs() {
   exiting = true;
-  while (running > 0 && running_in == getpid())
+  while (running > 0 && in_python == 0 && running_in == getpid())
     std::this_thread::sleep_for(kSignalPeriod);
 }
 
 void CountJob() {
   if (running_in.exchange(getpid()) != getpid()) {
     running = 0;
+    in_python = 0;
     // An uncaught KeyboardInterrupt ends the process without running this.
     std::atexit(EndJobs);
   }
@@ -103,6 +106,13 @@ void WithGil(absl::FunctionRef<void()> work) {
     PyGILState_Release(state);
   };
   work();
+}
+
+void FromAnyThread(absl::FunctionRef<void()> work) {
+  if (Py_IsInitialized() == 0) return;
+  ++in_python;
+  WithGil(work);
+  --in_python;
 }
 
 nanobind::object CallPython(nanobind::handle function,

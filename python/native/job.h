@@ -21,6 +21,10 @@ void WithoutGil(absl::FunctionRef<void()> work);
 // For a thread that does not hold the GIL, or may not.
 void WithGil(absl::FunctionRef<void()> work);
 
+// The same for work that may wait for long, as on a network. The exit does not
+// wait for it, and once the exit has begun it is not run.
+void FromAnyThread(absl::FunctionRef<void()> work);
+
 // The only safe way into Python code, which may let go of the GIL and be ended
 // by the interpreter's exit.
 nanobind::object CallPython(nanobind::handle function,

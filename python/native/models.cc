@@ -4,6 +4,7 @@
 #include "absl/functional/overload.h"
 #include "python/native/bridge.h"
 #include "python/native/job.h"
+#include "python/native/remotes.h"
 #include "tensorgate/model.h"
 #include "tensorgate/torch.h"
 #include "tensorgate/value.h"
@@ -46,11 +47,11 @@ nb::object Find(const Model& model, nb::handle name) {
   return nb::cast(ValueOrRaise(std::move(tensor)));
 }
 
-Model OpenPath(nb::handle path, const nb::dict& options) {
-  return ValueOrRaise(Job::Run(
-      kLeave, [path = ToString(path), open = ToOpenOptions(options)](Job&) {
-        return Open(path, open);
-      }));
+Model OpenPlace(nb::handle place, const nb::dict& options) {
+  return ValueOrRaise(Job::Run(kLeave, [place = ToPlace(place),
+                                        open = ToOpenOptions(options)](Job&) {
+    return std::visit([&](const auto& at) { return Open(at, open); }, place);
+  }));
 }
 
 Model OpenData(nb::handle data, const nb::dict& options) {
@@ -79,8 +80,9 @@ void DefineModels(nb::module_& module) {
       .def("report", [](const Model& m) { return ToTuple(m.report()); })
       .def("end_of_first_save",
            [](const Model& m) { return OrNone(EndOfFirstSave(m)); })
-      .def("close", &Model::Close);
-  module.def("open", OpenPath);
+      // A read may hold a lock while it waits for a transport in Python.
+      .def("close", [](Model& m) { WithoutGil([&] { m.Close(); }); });
+  module.def("open", OpenPlace);
   module.def("open_bytes", OpenData);
 }
 

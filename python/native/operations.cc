@@ -1,8 +1,10 @@
 // check, lock, verify, diff, convert and save_safetensors.
+#include <variant>
 #include <vector>
 
 #include "python/native/bridge.h"
 #include "python/native/job.h"
+#include "python/native/remotes.h"
 #include "tensorgate/admit.h"
 #include "tensorgate/check.h"
 #include "tensorgate/convert.h"
@@ -62,11 +64,13 @@ nb::object ReportTuple(const Report& report) {
       ToStr(Name(report.verdict())),
       ToList(report.files,
              [](const FileReport& file) { return ToTuple(file); }),
-      ToList(report.skipped, ToPath));
+      ToList(report.skipped, ToPath),
+      ToList(report.remotes,
+             [](const RemoteReport& remote) { return ToTuple(remote); }));
 }
 
-nb::object CheckPaths(const nb::list& paths, const nb::dict& open,
-                      const nb::dict& arguments) {
+nb::object CheckPlaces(const nb::list& places, const nb::dict& open,
+                       const nb::dict& arguments) {
   CheckOptions options{.open = ToOpenOptions(open),
                        .quick = nb::cast<bool>(arguments["quick"]),
                        .values = nb::cast<bool>(arguments["values"]),
@@ -77,13 +81,19 @@ nb::object CheckPaths(const nb::list& paths, const nb::dict& open,
     for (Checksum& checksum : ValueOrRaise(ReadChecksums(file)))
       options.checksums.push_back(std::move(checksum));
   }
+  std::vector<std::string> paths;
+  std::vector<Remote> remotes;
+  for (const nb::handle place : places) {
+    nb::isinstance<Remote>(place) ? remotes.push_back(nb::cast<Remote>(place))
+                                  : paths.push_back(ToString(place));
+  }
   const Report report =
       Job::Run(Job::OnInterrupt::kLeave,
-               [paths = ToStrings(paths), options = std::move(options),
+               [paths, remotes, options = std::move(options),
                 callback = Callback(arguments, "progress")](Job& job) {
                  CheckOptions linked = options;
                  linked.progress = ReportBytes(job, callback);
-                 return CheckAll(paths, linked);
+                 return CheckAll(paths, remotes, linked);
                });
   return ReportTuple(report);
 }
@@ -112,22 +122,35 @@ nb::object Lock(nb::handle folder, nb::handle path, const nb::list& wishes,
     waivers.push_back({fields.at(0), fields.at(1), fields.at(2)});
   }
   return RunAdmission(Job::OnInterrupt::kWait, open, arguments,
-                      [folder = ToString(folder), path = ToString(path),
+                      [folder = ToPlace(folder), path = ToString(path),
                        waivers](const AdmitOptions& options) {
-                        return LockFolder(folder, path, waivers, options);
+                        return std::visit(
+                            [&](const auto& at) {
+                              return LockFolder(at, path, waivers, options);
+                            },
+                            folder);
                       });
 }
 
-// `paths` are the folder and the lock, or the folder, the signature and the
-// key.
-nb::object Verify(const nb::list& paths, const nb::dict& open,
-                  const nb::dict& arguments) {
+nb::object HoldToLock(nb::handle folder, nb::handle lock, const nb::dict& open,
+                      const nb::dict& arguments) {
+  return RunAdmission(
+      Job::OnInterrupt::kLeave, open, arguments,
+      [folder = ToPlace(folder),
+       lock = ToString(lock)](const AdmitOptions& options) {
+        return std::visit(
+            [&](const auto& at) { return VerifyLock(at, lock, options); },
+            folder);
+      });
+}
+
+// `paths` are the folder, the signature and the key.
+nb::object HoldToSignature(const nb::list& paths, const nb::dict& open,
+                           const nb::dict& arguments) {
   return RunAdmission(Job::OnInterrupt::kLeave, open, arguments,
                       [paths = ToStrings(paths)](const AdmitOptions& options) {
-                        return paths.size() == 2
-                                   ? VerifyLock(paths[0], paths[1], options)
-                                   : VerifySignature(paths.at(0), paths.at(1),
-                                                     paths.at(2), options);
+                        return VerifySignature(paths.at(0), paths.at(1),
+                                               paths.at(2), options);
                       });
 }
 
@@ -210,9 +233,10 @@ void Save(const nb::list& listed, nb::handle path, const nb::dict& arguments) {
 }  // namespace
 
 void DefineOperations(nb::module_& module) {
-  module.def("check", CheckPaths);
+  module.def("check", CheckPlaces);
   module.def("lock", Lock);
-  module.def("verify", Verify);
+  module.def("verify_lock", HoldToLock);
+  module.def("verify_signature", HoldToSignature);
   module.def("diff", DiffModels);
   module.def("convert", ConvertModel);
   module.def("save", Save);

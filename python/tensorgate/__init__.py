@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from tensorgate._admit import Admission, Waiver, lock, verify
-from tensorgate._check import FileReport, Finding, Report, check, explain
+from tensorgate._check import FileReport, Finding, RemoteReport, Report, check, explain
 from tensorgate._diff import DiffReport, TensorDiff, TensorType, diff
 from tensorgate._errors import (
     Error,
@@ -20,6 +20,7 @@ from tensorgate._model import Model, open, open_bytes
 from tensorgate._native import VERSION, Buffer
 from tensorgate._options import OpenOptions, Progress
 from tensorgate._safe_open import safe_open
+from tensorgate._sweep import sweep
 from tensorgate._tensor import Tensor
 from tensorgate._write import convert, save_safetensors
 
@@ -38,6 +39,7 @@ __all__ = [
     "ModelWarning",
     "OpenOptions",
     "Progress",
+    "RemoteReport",
     "Report",
     "Tensor",
     "TensorDiff",
@@ -55,6 +57,7 @@ __all__ = [
     "open_bytes",
     "safe_open",
     "save_safetensors",
+    "sweep",
     "verify",
 ]
 

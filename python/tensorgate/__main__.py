@@ -1,4 +1,4 @@
-"""The `tensorgate` command: becomes the program that the wheel carries."""
+"""The `tensorgate` command: becomes the program that the wheel carries, or fetches for it."""
 
 import os
 import signal
@@ -7,10 +7,16 @@ from typing import NoReturn
 
 
 def main() -> NoReturn:
+    program = os.path.join(os.path.dirname(__file__), "bin", "tensorgate")
+    arguments = sys.argv[1:]
+    if any("://" in argument for argument in arguments):
+        from tensorgate._remote import command
+
+        if command.url_positions(arguments):
+            command.run(program, arguments)
     # Python ignores this signal, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    program = os.path.join(os.path.dirname(__file__), "bin", "tensorgate")
-    os.execv(program, ["tensorgate", *sys.argv[1:]])
+    os.execv(program, ["tensorgate", *arguments])
 
 
 if __name__ == "__main__":

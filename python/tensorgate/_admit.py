@@ -17,6 +17,7 @@ from tensorgate._options import (
     forward_progress,
     native_options,
 )
+from tensorgate._remote.places import is_url, place_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -80,7 +81,7 @@ def lock(
     arguments = _arguments(strict, values, progress)
     admission = _admission(
         _native.lock(
-            encode_path(folder), encode_path(path), wishes, native_options(options), arguments
+            place_of(folder), encode_path(path), wishes, native_options(options), arguments
         )
     )
     admission.raise_for_failure()
@@ -99,14 +100,14 @@ def verify(
     **options: Unpack[OpenOptions],
 ) -> Admission:
     """Holds the folder to a lock, or to a signature and its key. A difference is a finding."""
+    arguments = native_options(options), _arguments(strict, values, progress)
     if lock is not None and signature is None and public_key is None:
-        records = [lock]
         if values or options.keys() - {"roots", "threads"}:
             raise UsageError("the lock gives the policy; only strict, roots and threads apply")
-    elif lock is None and signature is not None and public_key is not None:
-        records = [signature, public_key]
-    else:
+        return _admission(_native.verify_lock(place_of(folder), encode_path(lock), *arguments))
+    if lock is not None or signature is None or public_key is None:
         raise UsageError("give either lock, or signature and public_key")
-    paths = [encode_path(each) for each in (folder, *records)]
-    arguments = _arguments(strict, values, progress)
-    return _admission(_native.verify(paths, native_options(options), arguments))
+    if is_url(folder):
+        raise UsageError("a signature is verified on a download")
+    paths = [encode_path(each) for each in (folder, signature, public_key)]
+    return _admission(_native.verify_signature(paths, *arguments))

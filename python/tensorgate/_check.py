@@ -12,11 +12,13 @@ from tensorgate._options import (
     OpenOptions,
     Path,
     ProgressCallback,
+    Source,
     encode_path,
     forward_progress,
     native_options,
     one_or_many,
 )
+from tensorgate._remote.places import place_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -74,6 +76,17 @@ class FileReport:
 
 
 @dataclass(frozen=True, slots=True)
+class RemoteReport:
+    """What has been fetched from a URL or a file object, and the commit that it is pinned to."""
+
+    path: str
+    revision: str | None
+    bytes_listed: int
+    bytes_fetched: int
+    requests: int
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     """`verdict` is the worst of `files`, or "unchecked" without any. True only when "ok"."""
 
@@ -81,6 +94,7 @@ class Report:
     files: tuple[FileReport, ...]
     # Files in a folder that are not models.
     skipped: tuple[str, ...]
+    remotes: tuple[RemoteReport, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -112,8 +126,9 @@ def file_report(fields: tuple[Any, ...]) -> FileReport:
 
 
 def report_of(fields: tuple[Any, ...]) -> Report:
-    verdict, files, skipped = fields
-    return Report(verdict, tuple(map(file_report, files)), tuple(skipped))
+    verdict, files, skipped, remotes = fields
+    remotes = tuple(RemoteReport(*remote) for remote in remotes)
+    return Report(verdict, tuple(map(file_report, files)), tuple(skipped), remotes)
 
 
 def error_for(report: FileReport, finding: Finding) -> Error:
@@ -129,7 +144,7 @@ def first_error(report: FileReport, verdict: Verdict) -> Error | None:
 
 
 def check(
-    path: Path | Iterable[Path],
+    path: Source | Iterable[Source],
     *,
     quick: bool = False,
     values: bool = False,
@@ -157,8 +172,8 @@ def check(
         "exclude": one_or_many(exclude),
         "progress": forward_progress(progress),
     }
-    paths = [encode_path(each) for each in one_or_many(path)]
-    return report_of(_native.check(paths, native_options(options), arguments))
+    places = [place_of(each) for each in one_or_many(path)]
+    return report_of(_native.check(places, native_options(options), arguments))
 
 
 def explain(rule: str) -> str:

@@ -11,8 +11,8 @@ from tensorgate._errors import Error
 from tensorgate._model import Model, opened
 from tensorgate._options import (
     OpenOptions,
-    Path,
     ProgressCallback,
+    Source,
     forward_progress,
     native_options,
 )
@@ -52,7 +52,7 @@ class DiffReport:
 
 
 def _open_both(
-    stack: ExitStack, sources: tuple[Path | Model, Path | Model], options: OpenOptions
+    stack: ExitStack, sources: tuple[Source | Model, Source | Model], options: OpenOptions
 ) -> list[Model]:
     """A checkpoint's subtree is often compared with its conversion, which has no keys."""
     models = []
@@ -71,8 +71,8 @@ def _open_both(
 
 
 def diff(
-    a: Path | Model,
-    b: Path | Model,
+    a: Source | Model,
+    b: Source | Model,
     *,
     atol: float | None = None,
     progress: ProgressCallback | None = None,

@@ -8,9 +8,10 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from tensorgate import _arrays, _native, _torch_tensors
-from tensorgate._check import FileReport, error_for, file_report, first_error
+from tensorgate._check import FileReport, RemoteReport, error_for, file_report, first_error
 from tensorgate._errors import Error, UsageError, warn
-from tensorgate._options import OpenOptions, Path, encode_path, native_options
+from tensorgate._options import OpenOptions, Source, native_options
+from tensorgate._remote.places import place_of
 from tensorgate._tensor import Tensor
 
 if TYPE_CHECKING:
@@ -37,8 +38,14 @@ class _Items(ItemsView[str, Tensor]):
 class Model(Mapping[str, Tensor]):
     """Names to lazy tensors, in the file's order. Any number of threads may share one."""
 
-    def __init__(self, native: _native.Model) -> None:
+    def __init__(self, native: _native.Model, remote: _native.Remote | None = None) -> None:
         self._native = native
+        self._remote = remote
+
+    @property
+    def remote(self) -> RemoteReport | None:
+        """What has been fetched so far, unless the model is on disk or in memory."""
+        return None if self._remote is None else RemoteReport(*self._remote.report())
 
     @functools.cached_property
     def report(self) -> FileReport:
@@ -144,9 +151,11 @@ class Model(Mapping[str, Tensor]):
         return f"<tensorgate.Model {self.path!r}, {self.format}, {len(self)} tensors>"
 
 
-def open(path: Path, **options: Unpack[OpenOptions]) -> Model:
+def open(path: Source, **options: Unpack[OpenOptions]) -> Model:
     """Identifies a file by its content and validates it, without reading its tensors."""
-    return Model(_native.open(encode_path(path), native_options(options)))
+    place = place_of(path)
+    native = _native.open(place, native_options(options))
+    return Model(native, None if isinstance(place, bytes) else place)
 
 
 def open_bytes(data: Buffer, **options: Unpack[OpenOptions]) -> Model:
@@ -154,7 +163,7 @@ def open_bytes(data: Buffer, **options: Unpack[OpenOptions]) -> Model:
     return Model(_native.open_bytes(memoryview(data).cast("B"), native_options(options)))
 
 
-def opened(source: Path | Model, options: OpenOptions) -> AbstractContextManager[Model]:
+def opened(source: Source | Model, options: OpenOptions) -> AbstractContextManager[Model]:
     """Closes the model afterwards only if it was opened here."""
     if not isinstance(source, Model):
         return open(source, **options)

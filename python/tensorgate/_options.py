@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypedDict
+from typing import IO, Any, TypeAlias, TypedDict
 
 from tensorgate._errors import UsageError
 
 Path: TypeAlias = str | os.PathLike[str]
+# A path, a URL, or a binary file that can seek.
+Source: TypeAlias = Path | IO[bytes]
 # Bytes, or text such as "5GB" and "500MiB".
 Size: TypeAlias = int | str
 
@@ -66,7 +68,9 @@ def encode_path(path: Path) -> bytes:
 
 
 def one_or_many(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str | bytes | os.PathLike) else list(value)
+    # A file would give its lines.
+    is_one = isinstance(value, str | bytes | os.PathLike) or hasattr(value, "read")
+    return [value] if is_one else list(value)
 
 
 def parse_size(keyword: str, size: Size, *, below: int = 2**64) -> int:

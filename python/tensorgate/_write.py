@@ -14,6 +14,7 @@ from tensorgate._options import (
     Path,
     ProgressCallback,
     Size,
+    Source,
     encode_path,
     forward_progress,
     optional_size,
@@ -120,7 +121,7 @@ def save_safetensors(
 
 
 def convert(
-    source: Path | Model,
+    source: Source | Model,
     destination: Path,
     *,
     to: str | None = None,

@@ -442,5 +442,24 @@ TEST(WrappedTest, AnOnnxModelIsSavedFromAnArchive) {
   }
 }
 
+TEST(LargeMemberTest, IsVerifiedBeforeAnyOfItsTensorsIsRead) {
+  const std::string header =
+      R"({"a":{"dtype":"U8","shape":[64],"data_offsets":[0,64]},)"
+      R"("b":{"dtype":"U8","shape":[2000000],"data_offsets":[64,2000064]}})";
+  BuiltZip zip =
+      BuildZip({{{"w.safetensors",
+                  SafetensorsFile(header, std::string(2'000'064, 'x'))}}});
+  EXPECT_EQ(ReadBytes(Must(Must(OpenString(zip.bytes)).Find("a"))),
+            std::string(64, 'x'));
+  zip.bytes[1'000'000] ^= 1;
+  const TempFolder folder;
+  const std::string path = folder.Write("m.zip", zip.bytes);
+  const Tensor intact = Must(Must(Open(path)).Find("a"));
+  EXPECT_EQ(RuleId(intact.Map().status()), "bad-crc");
+  EXPECT_EQ(RuleId(intact.Read().status()), "bad-crc");
+  EXPECT_EQ(Summary(Check(path).files[0]), "invalid: bad-crc");
+  EXPECT_EQ(Summary(Check(path, {.quick = true}).files[0]), "ok: not-verified");
+}
+
 }  // namespace
 }  // namespace tensorgate::test

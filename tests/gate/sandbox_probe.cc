@@ -43,7 +43,9 @@ int main(int /*argc*/, char** argv) {
     Say("program", true);
     return 0;
   }
-  if (mode != "free") {
+  if (mode == "remote") {
+    tensorgate::cli::EnterSandbox(std::nullopt, {{"out"}});
+  } else if (mode != "free") {
     tensorgate::cli::EnterSandbox(
         mode == "writer" ? std::optional<std::string>("out") : std::nullopt);
   }

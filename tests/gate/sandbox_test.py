@@ -45,6 +45,11 @@ def test_a_writer_is_refused_outside_its_folder(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.skipif(not HAS_LANDLOCK, reason="the kernel has no Landlock")
+def test_a_reader_of_urls_cannot_read_files(tmp_path):
+    assert probe(tmp_path, "remote")[0] == {"thread"}
+
+
 def test_verbose_says_what_is_active():
     assert "seccomp active" in STATE
     assert ("Landlock active" in STATE) == HAS_LANDLOCK

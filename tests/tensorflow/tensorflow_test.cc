@@ -112,7 +112,10 @@ RC_GTEST_PROP(MaskedCrcTest, EqualsAbseilsInAnyPieces,
               (const std::vector<std::string>& pieces)) {
   tensorflow::MaskedCrc crc;
   std::string whole;
-  for (const std::string& piece : pieces) {
+  for (std::string piece : pieces) {
+    // Only a long piece is cut into lanes.
+    for (int twice = *rc::gen::inRange(0, 7); twice > 0; --twice)
+      piece += std::string(piece.rbegin(), piece.rend()) + "x";
     crc.Add(AsBytes(piece));
     whole += piece;
   }

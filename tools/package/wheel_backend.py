@@ -45,9 +45,9 @@ def _stage(folder: Path) -> None:
     if sys.platform != "linux" or sys.implementation.name != "cpython":
         raise SystemExit("tensorgate: the package is for CPython on Linux")
     package = folder / "tensorgate"
-    for source in (ROOT / "python/tensorgate").iterdir():
+    for source in (ROOT / "python/tensorgate").rglob("*"):
         if source.suffix in (".py", ".pyi", ".typed"):
-            install(source, package / source.name)
+            install(source, folder / source.relative_to(ROOT / "python"))
     headers = "" if _STABLE_ABI else _header_folders()
     suffix = ".abi3.so" if _STABLE_ABI else sysconfig.get_config_var("EXT_SUFFIX")
     bundle = Bundle(package / "lib")

@@ -15,6 +15,7 @@
 #include "tensorgate/text.h"
 #include "validators/checksum.h"
 #include "validators/zip/checks.h"
+#include "validators/zip/skipped_headers.h"
 
 namespace tensorgate {
 namespace {
@@ -68,6 +69,10 @@ class LocalChecks {
       return Fault(rules::kOverlap, "it overlaps the member before it",
                    {member.header_offset});
     }
+    if (member.is_skipped) {
+      coverage_.End(reader_.StartOf(index + 1));
+      return absl::OkStatus();
+    }
     ASSIGN_OR_RETURN(const std::optional<ZipHeader> local,
                      reader_.ReadHeader(index));
     if (!local) return IntoDirectory(member);
@@ -101,12 +106,36 @@ class LocalChecks {
   ZipCoverage coverage_;
 };
 
+absl::Status CheckLocalHeaders(const Source& source,
+                               LargeVector<ZipMember>& members,
+                               uint64_t directory_offset, Findings& findings) {
+  for (ZipMember& member : members) {
+    member.is_skipped = false;
+    member.data_offset = 0;
+  }
+  ZipLocalReader reader(source, members, directory_offset);
+  reader.Prefetch(source);
+  return LocalChecks(reader, findings).Run();
+}
+
+// Whether some headers could be skipped, and the rest gave no finding.
+bool PassesWithSkipping(const Source& source, LargeVector<ZipMember>& members,
+                        uint64_t directory_offset) {
+  ZipLocalReader reader(source, members, directory_offset);
+  if (!SkipStorageHeaders(reader)) return false;
+  reader.Prefetch(source);
+  Findings findings;
+  return LocalChecks(reader, findings).Run().ok() && findings.total() == 0;
+}
+
 }  // namespace
 
 absl::StatusOr<LargeVector<ZipMember>> CheckZipDirectory(const Source& source,
                                                          Arena& arena,
                                                          Budget& budget,
-                                                         Findings& findings) {
+                                                         Findings& findings,
+                                                         bool may_skip) {
+  const uint64_t findings_before = findings.total();
   ASSIGN_OR_RETURN(const ZipEnd end, ReadZipEnd(source));
   RETURN_IF_ERROR(CheckZipEnd(end, source.size(), findings));
   const ZipDirectoryClaim& directory = end.directory();
@@ -116,9 +145,19 @@ absl::StatusOr<LargeVector<ZipMember>> CheckZipDirectory(const Source& source,
   for (const ZipMember& member : members) CheckZipMember(member, findings);
   RETURN_IF_ERROR(read_to.status());
   CheckDirectoryIsFull(directory, *read_to, findings);
-  ZipLocalReader reader(source, members, directory.offset);
-  RETURN_IF_ERROR(LocalChecks(reader, findings).Run());
+  if (!may_skip || findings.total() != findings_before ||
+      !PassesWithSkipping(source, members, directory.offset)) {
+    RETURN_IF_ERROR(
+        CheckLocalHeaders(source, members, directory.offset, findings));
+  }
   return members;
+}
+
+absl::Status CheckSkippedZipHeaders(const Source& source,
+                                    LargeVector<ZipMember>& members,
+                                    Findings& findings) {
+  ASSIGN_OR_RETURN(const ZipEnd end, ReadZipEnd(source));
+  return CheckLocalHeaders(source, members, end.directory().offset, findings);
 }
 
 absl::Status CheckZipReadable(const ZipMember& member) {

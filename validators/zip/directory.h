@@ -15,11 +15,18 @@ namespace tensorgate {
 
 // Reads and checks the end records and both headers of every member, and finds
 // each member's data. Fails only if there is no list of members to give. Names
-// point into `arena`.
+// point into `arena`. If `may_skip`, and the rest of the archive is flawless,
+// it leaves out the headers of skipped_headers.h.
 absl::StatusOr<LargeVector<ZipMember>> CheckZipDirectory(const Source& source,
                                                          Arena& arena,
                                                          Budget& budget,
-                                                         Findings& findings);
+                                                         Findings& findings,
+                                                         bool may_skip = false);
+
+// Makes up for what that left out.
+absl::Status CheckSkippedZipHeaders(const Source& source,
+                                    LargeVector<ZipMember>& members,
+                                    Findings& findings);
 
 // Why a member's bytes cannot be read. CheckZipDirectory() reported the cause.
 absl::Status CheckZipReadable(const ZipMember& member);

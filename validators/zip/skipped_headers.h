@@ -1,0 +1,19 @@
+#ifndef TENSORGATE_VALIDATORS_ZIP_SKIPPED_HEADERS_H_
+#define TENSORGATE_VALIDATORS_ZIP_SKIPPED_HEADERS_H_
+
+#include "parsers/zip/directory.h"
+
+namespace tensorgate {
+
+// Sets `is_skipped` in the members that a PyTorch checkpoint would have as its
+// storages, if fetching their local headers would be costly. Returns whether it
+// set any.
+//
+// PyTorch and zipfile take the names and sizes from the directory. A local
+// header only moves the start of the data, and a storage's bytes are numbers
+// wherever they start. So such a header can do no more than a damaged payload.
+bool SkipStorageHeaders(const ZipLocalReader& reader);
+
+}  // namespace tensorgate
+
+#endif  // TENSORGATE_VALIDATORS_ZIP_SKIPPED_HEADERS_H_
