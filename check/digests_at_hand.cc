@@ -62,9 +62,11 @@ std::optional<ExpectedDigest> ReadRecord(const std::string& path,
   // huggingface_hub allows a second more, but a script may well patch a file
   // within a second of downloading it.
   const auto [seconds, nanoseconds] = stamp->modified;
+  // A remote file has no time, and a download of it would be newer.
   digest->outdated =
+      CurrentAmbient().remote != nullptr ||
       static_cast<double>(seconds) + static_cast<double>(nanoseconds) / 1e9 >
-      record->seconds;
+          record->seconds;
   return digest;
 }
 

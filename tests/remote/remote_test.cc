@@ -306,6 +306,14 @@ TEST(ListingTest, MustBeWholeAndOfBoundedSize) {
   EXPECT_EQ(Summary(Check(At(server))), "unchecked: bad-listing");
 }
 
+TEST(RemoteTest, TheRecordOfSomeoneElsesDownloadIsOnlyANote) {
+  const Server server = Serve(
+      {{"m.safetensors", Weights(1)},
+       {".cache/huggingface/download/m.safetensors.metadata",
+        absl::StrCat(std::string(40, '0'), "\n", Sha256(""), "\n1.5\n")}});
+  EXPECT_EQ(Summary(Check(At(server))), "ok: changed-since-download");
+}
+
 TEST(RemoteTest, AModelCannotNameALocalFile) {
   const std::string shard = "corpus/safetensors/ok.small.safetensors";
   ASSERT_TRUE(Open(shard).ok());
