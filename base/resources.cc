@@ -20,6 +20,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/made_once.h"
 
 namespace tensorgate {
 namespace {
@@ -71,8 +72,7 @@ void ApplyGroup(const std::string& folder, std::string_view controller,
 
 // Read once, because every large read asks for a number of threads.
 const ControlGroupLimits& OwnLimits() {
-  static const ControlGroupLimits limits = ReadControlGroupLimits();
-  return limits;
+  return MadeOnce([] { return ReadControlGroupLimits(); });
 }
 
 }  // namespace

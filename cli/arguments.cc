@@ -442,6 +442,8 @@ Arguments ParseArguments(int argc, char** argv) {
   app.add_flag("-v,--verbose", chosen.verbose,
                "Say which parts of the sandbox are active");
   app.footer(
+      "The Python package adds URLs, and `run`, which guards a program's "
+      "loads.\n"
       "Exit status: 0 ok, 1 unsafe or invalid, 2 unchecked or wrong usage.");
   // CLI11 repeats arguments as they are, and a glob takes them from a
   // stranger's file names. Our own messages are escaped already.

@@ -47,8 +47,8 @@ void ExitOutOfMemory() {
   _exit(kTrouble);
 }
 
-// The folder of the file that the command writes, if it writes one.
-std::optional<std::string> WritableFolder(const Command& command) {
+// The file that the command writes. Empty if it writes none.
+std::string_view OutputOf(const Command& command) {
   std::string_view file;
   if (const auto* convert = std::get_if<ConvertArguments>(&command))
     file = convert->destination;
@@ -61,6 +61,11 @@ std::optional<std::string> WritableFolder(const Command& command) {
     file = check->report.html;
   if (const auto* verify = std::get_if<VerifyArguments>(&command))
     file = verify->report.html;
+  return file;
+}
+
+std::optional<std::string> WritableFolder(const Command& command) {
+  const std::string_view file = OutputOf(command);
   if (file.empty()) return std::nullopt;
   return absl::StrCat(file.substr(0, file.rfind('/') + 1), ".");
 }
@@ -93,8 +98,17 @@ std::optional<Paths> ReadablePaths(const Command& command) {
                  check->checksum_files.end());
   if (const auto* verify = std::get_if<VerifyArguments>(&command))
     paths.push_back(verify->lock.value_or(""));
-  if (const std::optional<std::string> folder = WritableFolder(command))
-    paths.push_back(*folder);
+  // Writers look at what they would replace, and at its data file.
+  if (const std::optional<std::string> folder = WritableFolder(command)) {
+    const std::string stem = std::filesystem::path(OutputOf(command)).stem();
+    std::error_code ignored;
+    for (std::filesystem::directory_iterator entry(*folder, ignored);
+         entry != end(entry); entry.increment(ignored)) {
+      if (entry->is_regular_file(ignored) &&
+          entry->path().filename().native().starts_with(stem))
+        paths.push_back(entry->path());
+    }
+  }
   return paths;
 }
 

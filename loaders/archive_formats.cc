@@ -9,6 +9,7 @@
 #include "containers/tar_archive.h"
 #include "containers/zip_archive.h"
 #include "loaders/archive.h"
+#include "loaders/format_table.h"
 #include "objects/trial.h"
 #include "parsers/codecs/codecs.h"
 #include "parsers/tar/header.h"
@@ -25,10 +26,14 @@ Match MatchZip(const Probe& probe) {
 
 Opened OpenZip(LoadContext& context, const Input& input,
                const Probe& /*probe*/) {
-  ASSIGN_OR_RETURN(ZipArchive archive,
-                   ZipArchive::Open(*input.source, context.model().arena(),
-                                    context.budget(), context.findings(),
-                                    context.mode().skip_storage_headers));
+  // Some unpackers take a member's name from its local header, so only a file
+  // that is named for torch.load may keep any unread.
+  const bool may_skip = context.mode().skip_storage_headers &&
+                        HasExtension(input.path, ".pt .pth .ckpt .bin");
+  ASSIGN_OR_RETURN(
+      ZipArchive archive,
+      ZipArchive::Open(*input.source, context.model().arena(), context.budget(),
+                       context.findings(), may_skip));
   return std::make_unique<ZipArchive>(std::move(archive));
 }
 

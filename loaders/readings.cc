@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
@@ -305,10 +306,18 @@ constexpr Reading kReadings[] = {
 };
 // clang-format on
 
+// Standard input, a buffer or a download's URL may be saved as a checkpoint.
+bool IsNameless(const Subject& subject) {
+  return subject.scan.depth == 0 &&
+         !absl::StrContains(BaseName(subject.file.path), '.');
+}
+
 void Consider(const Reading& reading, const Subject& subject) {
-  const bool is_handed = reading.extensions.empty() ||
-                         (subject.content != nullptr &&
-                          HasExtension(subject.file.path, reading.extensions));
+  const bool is_handed =
+      reading.extensions.empty() ||
+      (subject.content != nullptr &&
+       (HasExtension(subject.file.path, reading.extensions) ||
+        (reading.may_take == EndsInZipOfOne && IsNameless(subject))));
   const Format* content = subject.content;
   const bool is_done =
       content != nullptr &&

@@ -5,6 +5,7 @@
 
 #include "base/ambient.h"
 #include "base/checked.h"
+#include "base/made_once.h"
 #include "base/memory_lease.h"
 #include "base/status_macros.h"
 #include "base/work.h"
@@ -22,12 +23,11 @@ constexpr uint64_t kStartBytes = 4 << 10;
 }  // namespace
 
 const std::shared_ptr<ModelReads>& ModelReads::Default() {
-  static const auto& reads = *new auto([] {
+  return MadeOnce([] {
     auto made = std::make_shared<ModelReads>(Limits());
     made->set_allowance(Limits().max_work_bytes);
     return made;
-  }());
-  return reads;
+  });
 }
 
 void ModelReads::Admit() const {

@@ -116,6 +116,8 @@ struct Checkpoint {
   // The offset just after the first save in a run of pickles. It is zero if
   // the checkpoint is a container.
   uint64_t end_of_first_save = 0;
+  // Whether any storage was saved from a device other than the CPU.
+  bool has_other_devices = false;
   // TorchScript's tuple of constants.
   Ref constants;
   LargeVector<Referent> referents;  // One for each persistent id.

@@ -199,6 +199,7 @@ absl::Status CheckpointReader::BindStorage(Ref self, Ref id,
 
   const std::optional<pickle::PickledBytes> device =
       pickle::FindBytes(checkpoint_.meanings(), items[3]);
+  checkpoint_.has_other_devices |= !device || device->blob.held != "cpu";
   if (device ? device->blob.held == "meta" : items[3].is(Kind::kCall)) {
     scan_.findings.Add(
         rules::kTorchFeature,

@@ -332,7 +332,10 @@ absl::StatusOr<TorchGraph> BuildGraph(const Model& model) {
 
 absl::StatusOr<TorchGraph> ReadTorchGraph(const Model& model) {
   absl::StatusOr<TorchGraph> graph = objects::BuildGraph(model);
-  return graph.ok() ? std::move(graph) : Located(model.path(), graph.status());
+  if (!graph.ok()) return Located(model.path(), graph.status());
+  if (const auto* details = model.state().Find<objects::CheckpointDetails>())
+    graph->has_other_devices = details->checkpoint().has_other_devices;
+  return graph;
 }
 
 std::optional<uint64_t> EndOfFirstSave(const Model& model) {

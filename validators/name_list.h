@@ -5,10 +5,10 @@
 
 #include <string_view>
 
-#include "absl/base/no_destructor.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_split.h"
 #include "base/fault.h"
+#include "base/made_once.h"
 #include "base/scan_context.h"
 #include "tensorgate/rule.h"
 
@@ -18,11 +18,11 @@ namespace tensorgate {
 template <const std::string_view& Names>
 bool IsListed(std::string_view name) {
   using Set = absl::flat_hash_set<std::string_view>;
-  static const absl::NoDestructor<Set> kSet([] {
+  const Set& listed = MadeOnce([] {
     const auto names = absl::StrSplit(Names, ' ', absl::SkipEmpty());
     return Set(names.begin(), names.end());
-  }());
-  return kSet->contains(name);
+  });
+  return listed.contains(name);
 }
 
 // An operator or a class that a model's program uses, and no allow-list has.

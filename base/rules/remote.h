@@ -19,8 +19,10 @@ inline constexpr Rule kHeadersNotRead = Note(
     "headers-not-read",
     "In a checkpoint, a ZIP header lies before each storage. Fetching each "
     "would take a request, so --quick left them out along with the payloads. "
-    "Damage there gives wrong tensors or a failed load. The directory, the "
-    "pickles and all other members were checked in full.");
+    "To torch.load, damage there means wrong tensors or a failed load. But an "
+    "unpacker such as bsdtar may take other names from them, so run a full "
+    "check before unpacking the file. The directory, the pickles and all other "
+    "members were checked.");
 
 inline constexpr const Rule* kRemoteRules[] = {&kFetchFailed, &kBadListing,
                                                &kHeadersNotRead};

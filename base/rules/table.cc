@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/made_once.h"
 #include "base/rules/admission.h"
 #include "base/rules/archive.h"
 #include "base/rules/common.h"
@@ -56,15 +57,13 @@ constexpr std::span<const Rule* const> kSections[] = {
 }  // namespace
 
 std::span<const Rule* const> AllRules() {
-  static const auto* const table = [] {
-    auto* all = new std::vector<const Rule*>;
-    for (const auto section : kSections) {
-      all->insert(all->end(), section.begin(), section.end());
-    }
-    std::ranges::sort(*all, {}, &Rule::id);
+  return MadeOnce([] {
+    std::vector<const Rule*> all;
+    for (const auto section : kSections)
+      all.insert(all.end(), section.begin(), section.end());
+    std::ranges::sort(all, {}, &Rule::id);
     return all;
-  }();
-  return *table;
+  });
 }
 
 const Rule* FindRule(std::string_view id) {

@@ -136,6 +136,9 @@ struct TorchGraph {
   std::vector<TorchTensor> tensors;
   // Each is a whole storage, as a vector of its tensors' element type.
   std::vector<Tensor> storages;
+  // Whether a ZIP or legacy checkpoint has storages from any device but the
+  // CPU.
+  bool has_other_devices = false;
 };
 
 // The object that was saved, or the subtree that OpenOptions::key selected.

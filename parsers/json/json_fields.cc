@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
+#include "base/made_once.h"
 #include "base/rules/safetensors.h"
 #include "tensorgate/text.h"
 
@@ -38,10 +39,9 @@ bool JsonFields::Has(std::string_view key) {
 }
 
 const JsonNode& JsonFields::Member(std::string_view key, Kind kind) {
-  static const auto* const absent = new JsonNode;
   if (Has(key) && object_.At(key).kind == kind) return object_.At(key);
   Refuse(key, "is of the wrong type");
-  return *absent;
+  return MadeOnce([] { return JsonNode(); });
 }
 
 std::string_view JsonFields::String(std::string_view key) {

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "absl/cleanup/cleanup.h"
+#include "c/thread_variables.h"
 #include "python/native/bridge.h"
 #include "tensorgate/cancel.h"
 
@@ -54,17 +55,6 @@ void CountJob() {
     std::atexit(EndJobs);
   }
   ++running;
-}
-
-// In a shared library, a thread's variables are allocated at their first use,
-// and glibc ends the process if that fails. Throwing is such a use.
-bool SetUpThreadVariables() {
-  void* volatile probe = std::malloc(16 << 10);
-  if (probe == nullptr) return false;
-  std::free(probe);
-  [[maybe_unused]] const volatile int used = std::uncaught_exceptions();
-  RunCancellable(nullptr, [] {});
-  return true;
 }
 
 std::exception_ptr Catching(absl::FunctionRef<void()> function) {

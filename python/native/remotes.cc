@@ -20,7 +20,8 @@ RemoteFile ToFile(nb::handle fields) {
 // arguments, and returns a status code with the result or a message.
 class PythonTransport final : public Transport {
  public:
-  explicit PythonTransport(nb::handle answer) : answer_(answer.inc_ref()) {}
+  PythonTransport(nb::handle answer, bool is_local)
+      : answer_(answer.inc_ref()), is_local_(is_local) {}
   PythonTransport(const PythonTransport&) = delete;
   PythonTransport& operator=(const PythonTransport&) = delete;
   ~PythonTransport() override {
@@ -35,7 +36,8 @@ class PythonTransport final : public Transport {
               listing = {.root = ToString(fields[0]),
                          .start = ToString(fields[1]),
                          .revision = ToString(fields[2]),
-                         .is_complete = nb::cast<bool>(fields[3])};
+                         .is_complete = nb::cast<bool>(fields[3]),
+                         .is_local = is_local_};
               for (const nb::handle file : nb::object(fields[4]))
                 listing.files.push_back(ToFile(file));
             });
@@ -91,6 +93,7 @@ class PythonTransport final : public Transport {
   }
 
   const nb::handle answer_;
+  const bool is_local_;
 };
 
 }  // namespace
@@ -114,8 +117,11 @@ void DefineRemotes(nb::module_& module) {
     WithoutGil([&] { report = remote.report(); });
     return ToTuple(report);
   });
-  module.def("remote", [](nb::handle name, nb::handle answer) {
-    return Remote(ToString(name), std::make_shared<PythonTransport>(answer));
+  module.def("remote", [](nb::handle name, nb::handle answer, bool is_local) {
+    RemoteOptions options;
+    if (is_local) options.max_scratch_bytes = 0;
+    return Remote(ToString(name),
+                  std::make_shared<PythonTransport>(answer, is_local), options);
   });
 }
 

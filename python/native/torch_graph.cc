@@ -240,11 +240,50 @@ nb::object Graph(const Model& model, uint64_t max_bytes, bool for_module) {
       bytes, bytes <= max_bytes ? GraphTuple(*graph, for_module) : nb::none());
 }
 
+bool IsOrdinary(const TorchNode& node, const TorchGraph& graph) {
+  using enum TorchNode::Kind;
+  constexpr TorchNode::Kind kKinds[] = {kNone,  kBool, kInt,  kFloat, kString,
+                                        kTuple, kList, kDict, kTensor};
+  if (node.kind == kDict && node.text == "collections.OrderedDict") {
+    return std::ranges::all_of(node.attributes, [&](const auto& attribute) {
+      return graph.nodes[attribute.first].text == "_metadata";
+    });
+  }
+  return std::ranges::count(kKinds, node.kind) > 0 && node.attributes.empty() &&
+         (node.kind == kString || node.text.empty());
+}
+
+bool IsOrdinary(const TorchTensor& saved) {
+  using enum TorchTensor::Origin;
+  constexpr DType kTypes[] = {
+      DType::kBool, DType::kU8,   DType::kI8,  DType::kI16, DType::kI32,
+      DType::kI64,  DType::kBF16, DType::kF16, DType::kF32, DType::kF64};
+  return (saved.origin == kTensor || saved.origin == kParameter) &&
+         saved.view && saved.tensor.num_elements() > 0 &&
+         std::ranges::count(kTypes, saved.tensor.dtype()) > 0;
+}
+
+// Whether rebuilding the checkpoint gives just what torch.load gives.
+bool RebuildsExactly(const Model& model, bool is_mapped_to_cpu) {
+  return Job::Run(Job::OnInterrupt::kLeave, [model, is_mapped_to_cpu](Job&) {
+    const absl::StatusOr<TorchGraph> graph = ReadTorchGraph(model);
+    return graph.ok() && (is_mapped_to_cpu || !graph->has_other_devices) &&
+           std::ranges::all_of(graph->nodes,
+                               [&](const TorchNode& node) {
+                                 return IsOrdinary(node, *graph);
+                               }) &&
+           std::ranges::all_of(graph->tensors, [](const TorchTensor& saved) {
+             return IsOrdinary(saved);
+           });
+  });
+}
+
 }  // namespace
 
 void DefineTorchGraph(nb::module_& module) {
   module.attr("DEFAULT_MAX_MEMORY_BYTES") = Limits().max_memory_bytes;
   module.def("torch_graph", Graph);
+  module.def("rebuilds_exactly", RebuildsExactly);
 }
 
 }  // namespace tensorgate::python

@@ -16,6 +16,7 @@ from tensorgate._errors import (
     UnsafeError,
     UsageError,
 )
+from tensorgate._guard.guard import Guard, guard
 from tensorgate._model import Model, open, open_bytes
 from tensorgate._native import VERSION, Buffer
 from tensorgate._options import OpenOptions, Progress
@@ -34,6 +35,7 @@ __all__ = [
     "FileError",
     "FileReport",
     "Finding",
+    "Guard",
     "InvalidError",
     "Model",
     "ModelWarning",
@@ -52,6 +54,7 @@ __all__ = [
     "convert",
     "diff",
     "explain",
+    "guard",
     "lock",
     "open",
     "open_bytes",

@@ -9,6 +9,11 @@ from typing import NoReturn
 def main() -> NoReturn:
     program = os.path.join(os.path.dirname(__file__), "bin", "tensorgate")
     arguments = sys.argv[1:]
+    if arguments[:1] == ["run"]:
+        from tensorgate._guard.run import run
+
+        run(arguments[1:])
+        sys.exit(0)
     if any("://" in argument for argument in arguments):
         from tensorgate._remote import command
 

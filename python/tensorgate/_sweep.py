@@ -10,6 +10,7 @@ import collections
 import contextlib
 import dataclasses
 import fcntl
+import hashlib
 import itertools
 import json
 import os
@@ -18,9 +19,9 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any, cast
 
 from tensorgate._check import Finding, check
-from tensorgate._errors import Error, UsageError
+from tensorgate._errors import UsageError
 from tensorgate._options import Path, native_options, one_or_many
-from tensorgate._remote.places import NEEDS_EXTRA, place_of
+from tensorgate._remote.places import NEEDS_EXTRA, is_url, place_of, public_name
 from tensorgate._remote.transport import Patience
 
 Line = dict[str, Any]
@@ -38,8 +39,21 @@ def _finding(finding: Finding) -> Line:
     return {name: value for name, value in values.items() if value not in (None, ())}
 
 
+def _identity(source: str) -> Line:
+    """A URL's password or query stays out of the output, and a digest stands in for it."""
+    name = public_name(source) if is_url(source) else source
+    if name == source:
+        return {"source": source}
+    return {"source": name, "key": hashlib.sha256(ascii(source).encode()).hexdigest()}
+
+
+def _key(line: Line) -> str:
+    key: str = line.get("key", line["source"])
+    return key
+
+
 def _unchecked(source: str, error: str) -> Line:
-    return {"source": source, "verdict": "unchecked", "error": error, "files": []}
+    return _identity(source) | {"verdict": "unchecked", "error": error, "files": []}
 
 
 def check_source(source: str, timeout: float | None, options: dict[str, Any]) -> Line:
@@ -48,9 +62,10 @@ def check_source(source: str, timeout: float | None, options: dict[str, Any]) ->
     try:
         place = place_of(source, Patience(longest_pause=_LONGEST_PAUSE, deadline=deadline))
         report = check([cast(Any, place)], **options)
-    except (Error, MemoryError) as error:
-        return _unchecked(source, str(error) or type(error).__name__)
-    line: Line = {"source": source, "verdict": report.verdict}
+    # One odd source must not end the sweep, and then every later one.
+    except Exception as error:
+        return _unchecked(source, f"{type(error).__name__}: {error}")
+    line = _identity(source) | {"verdict": report.verdict}
     for remote in report.remotes:
         line |= {
             name: value for name, value in dataclasses.asdict(remote).items() if name != "path"
@@ -67,22 +82,25 @@ def check_source(source: str, timeout: float | None, options: dict[str, Any]) ->
     return line
 
 
-def _read_lines(output: IO[bytes], name: str) -> dict[str, str]:
+def _read_lines(output: IO[bytes], name: str, options: Line) -> dict[str, str]:
     """The verdict of each source that is done. Removes what a kill has left of a last line."""
     verdicts = {}
     output.seek(0)
-    text = b"\n"
+    text, theirs = b"\n", options
     for number, text in enumerate(output, start=1):
         try:
             if text.strip():
                 line = json.loads(text)
-                verdicts[line["source"]] = line["verdict"]
-        except (ValueError, TypeError, KeyError) as error:
+                verdicts[_key(line)] = line["verdict"]
+                theirs = line.get("options", {})
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
             is_ours = _LINE_START.startswith(text[: len(_LINE_START)])
             if text.endswith(b"\n") or not is_ours:
                 raise UsageError(f"{name}: line {number} was not written by a sweep") from error
             output.truncate(output.tell() - len(text))
             return verdicts
+        if theirs != options:
+            raise UsageError(f"{name}: line {number} was checked with other options: {theirs}")
     if not text.endswith(b"\n"):
         output.write(b"\n")
     return verdicts
@@ -164,7 +182,10 @@ def sweep(
             fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError) as error:
             raise UsageError(f"{name}: another sweep is writing to it") from error
-        verdicts = _read_lines(file, name)
+        # A quick line must not pass for a full one.
+        recorded = {key: value for key, value in settled.items() if key != "threads"}
+        recorded = json.loads(json.dumps(recorded, default=os.fsdecode))
+        verdicts = _read_lines(file, name, recorded)
         counts = collections.Counter(verdicts.values())
         seen = set(verdicts)
 
@@ -172,14 +193,16 @@ def sweep(
             for source in map(
                 os.fsdecode, [sources] if isinstance(sources, str | os.PathLike) else sources
             ):
-                if source not in seen:
-                    seen.add(source)
+                if (key := _key(_identity(source))) not in seen:
+                    seen.add(key)
                     yield source
 
         if client is None:
             client = stack.enter_context(_local_client())
         for line in _results(client, pending(), timeout, settled):
-            file.write(json.dumps(line).encode() + b"\n")
+            file.write(
+                json.dumps(line | ({"options": recorded} if recorded else {})).encode() + b"\n"
+            )
             file.flush()
             counts[line["verdict"]] += 1
     return dict(counts)

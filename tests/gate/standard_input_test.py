@@ -1,5 +1,7 @@
+import io
 import json
 import subprocess
+import zipfile
 
 import numpy as np
 import pytest
@@ -22,6 +24,14 @@ def test_a_pipe_gets_the_verdict_of_its_bytes(data, verdict):
     report = json.loads(run("check", "--json", "-", input=data).stdout)
     assert (report["verdict"], report["files"][0]["path"]) == (verdict, "-")
     assert "remotes" not in report
+
+
+def test_it_may_be_saved_under_a_name_that_torch_hub_unzips():
+    tail = io.BytesIO()
+    with zipfile.ZipFile(tail, "w") as archive:
+        archive.writestr("model.pkl", b"cos\ngetcwd\n)R.")
+    hidden = safetensors(w=np.frombuffer(tail.getvalue(), "u1"))
+    assert run("check", "-", input=hidden).returncode != 0
 
 
 def test_a_redirected_file_is_read_from_its_position(tmp_path):

@@ -397,6 +397,15 @@ TEST(SkippedHeadersTest, AnyOtherUseOfAMemberGetsTheFindingsOfTheDisk) {
   }
 }
 
+TEST(SkippedHeadersTest, NoneIsSkippedInAFileThatMayBeUnpacked) {
+  BuiltZip zip = Checkpoint();
+  zip.bytes.replace(zip.local[12] + 30, 9, "m/evil.pt");
+  for (const char* name : {"m.zip", "m.pth.tar", "download"}) {
+    EXPECT_EQ(Summary(Check(At(Serve({{name, zip.bytes}})), {.quick = true})),
+              "invalid: not-verified zip-header-mismatch");
+  }
+}
+
 TEST(SkippedHeadersTest, OpeningFindsEveryStorage) {
   const std::string bytes = Checkpoint().bytes;
   const Server server = Serve({{"m.pt", bytes}});

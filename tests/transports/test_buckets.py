@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import tensorgate
 from conftest import WEIGHTS, rules
+from tensorgate._remote import buckets
 
 INDEX = "model.safetensors.index.json"
 
@@ -100,6 +101,20 @@ def test_what_is_missing(url, s3):
     for each in (url + "/absent", "s3://absent/key", "s3://"):
         report = tensorgate.check(each)
         assert (report.verdict, rules(report)) == ("unchecked", {"fetch-failed"})
+
+
+def test_an_object_cannot_hide_the_prefix_of_its_name(url, hub, monkeypatch):
+    # SeaweedFS keeps folders, so it cannot hold both.
+    shard = "model-00001-of-00002.safetensors"
+    monkeypatch.setitem(buckets._PAGES, "s3", lambda *_: ([("x/a.pkl", {"size": 1})], None))
+    assert "add a slash" in str(tensorgate.check(f"{url}/{shard}"))
+
+
+def test_a_listing_of_several_pages(s3):
+    s3.pipe({f"models/pages/{number}.txt": b"" for number in range(1000)})
+    s3.pipe_file("models/pages/z.pkl", b"cos\ngetcwd\n)R.")
+    report = tensorgate.check("s3://models/pages")
+    assert (report.verdict, len(report.skipped)) == ("unsafe", 1000)
 
 
 def test_an_object_that_is_replaced_is_not_mixed_with_its_successor(url, s3):

@@ -75,6 +75,18 @@ def test_a_line_says_what_was_found(hub, client, tmp_path):
     assert lines["hf://many/r0"]["files"][0]["findings"][0]["globals"] == ["os.getcwd"]
 
 
+def test_secrets_stay_out_and_other_options_do_not_resume(hub, client, tmp_path):
+    sources = [f"{hub.web}?key=secret1", f"{hub.web}?key=secret2", "http://\ud800/"]
+    for _ in range(2):
+        assert tensorgate.sweep(sources, tmp_path / "out", client, quick=True) == {
+            "ok": 2,
+            "unchecked": 1,
+        }
+    assert "secret" not in (tmp_path / "out").read_text()
+    with pytest.raises(tensorgate.UsageError, match="other options"):
+        tensorgate.sweep(sources, tmp_path / "out", client)
+
+
 def test_a_source_that_takes_too_long(hub, client, tmp_path):
     hub.interfere = lambda handler: time.sleep(0.3)
     assert tensorgate.sweep("hf://owner/name", tmp_path / "out", client, timeout=0.2) == {

@@ -50,6 +50,29 @@ def test_nothing_is_fetched_from_outside_the_folder(hub, name):
         assert not {"..", "?", "#", "%2e"} & {*path.split("/"), *path}
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<a href="sub/a.pkl">',
+        '<link href=" sub/a.pkl">',
+        '<img src="{web}sub/a.pkl">',
+        '<base href="sub/">',
+        '<a href="sub/">',
+    ],
+)
+def test_no_form_of_link_hides_a_file(hub, link):
+    (hub.folder / "sub").mkdir()
+    (hub.folder / "sub/a.pkl").write_bytes(b"cos\ngetcwd\n)R.")
+    page = f'<a href="{SHARD}">{link.format(web=hub.web)}'.encode()
+    pages = {
+        "name/": lambda h: h.reply(200, page),
+        "sub/": lambda h: h.reply(302, Location="../config.json"),
+    }
+    hub.interfere = lambda h: any(h.route.endswith(end) and send(h) for end, send in pages.items())
+    report = tensorgate.check(hub.web.replace("://", "://user:password@"))
+    assert report.verdict == ("unsafe" if "a.pkl" in link else "unchecked")
+
+
 def test_a_link_that_hides_a_parent_step(hub):
     page = f'<a href="%2e%2e%2fother">x</a><a href="{SHARD}">x</a>'.encode()
     hub.interfere = lambda handler: handler.route.endswith("/") and handler.reply(200, page)
@@ -89,6 +112,12 @@ def trickle(handler):
         time.sleep(0.1)
 
 
+def procrastinate(handler):
+    for _ in range(600):
+        handler.wfile.write(b"HTTP/1.1 102 Processing\r\n\r\n")
+        time.sleep(0.1)
+
+
 MISDEEDS = {
     "in 5 attempts": lambda handler: handler.reply(503),
     "connection failed": lambda handler: cut(handler)(b"short", Content_Length=10**6),
@@ -102,6 +131,7 @@ MISDEEDS = {
     "redirects too often": lambda handler: handler.reply(302, Location=handler.path),
     "was silent": lambda handler: time.sleep(2),
     "has stalled": trickle,
+    "reply has stalled": procrastinate,
     "404": lambda handler: handler.reply(404),
 }
 
@@ -109,7 +139,7 @@ MISDEEDS = {
 @pytest.mark.parametrize("words", MISDEEDS)
 def test_a_server_that_misbehaves_gives_unchecked(hub, words, monkeypatch):
     monkeypatch.setenv(
-        "TENSORGATE_TIMEOUT", "0.5" if words in ("was silent", "has stalled") else "5"
+        "TENSORGATE_TIMEOUT", "0.5" if words.endswith(("silent", "stalled")) else "5"
     )
     hub.interfere = lambda handler: is_payload(handler) and (MISDEEDS[words](handler) or True)
     report = tensorgate.check(hub.web + SHARD)

@@ -13,10 +13,14 @@ import licenses
 from bundle import Bundle
 from checkout import ROOT, TIMESTAMP, environment, install, optimized_build, version
 
+# Each file's place, and the template that it is made from.
 _TEMPLATES = {
-    "tensorgate.pc": "lib/pkgconfig",
-    "tensorgateConfig.cmake": "lib/cmake/tensorgate",
-    "tensorgateConfigVersion.cmake": "lib/cmake/tensorgate",
+    "lib/pkgconfig/tensorgate.pc": "tensorgate.pc",
+    "lib/pkgconfig/tensorgate-c.pc": "tensorgate-c.pc",
+    "lib/cmake/tensorgate/tensorgateConfig.cmake": "tensorgateConfig.cmake",
+    "lib/cmake/tensorgate/tensorgateConfigVersion.cmake": "tensorgateConfigVersion.cmake",
+    "lib/cmake/tensorgate-c/tensorgate-cConfig.cmake": "tensorgate-cConfig.cmake",
+    "lib/cmake/tensorgate-c/tensorgate-cConfigVersion.cmake": "tensorgateConfigVersion.cmake",
 }
 # Abseil's helpers for tests, which need GoogleTest.
 _FOR_TESTS = re.compile("mock|matchers|test")
@@ -38,17 +42,28 @@ def _add_abseil(folder: Path, bundle: Bundle) -> None:
     (folder / "lib/libtensorgate_abseil.so").write_text(script)
 
 
+def _add_c_interface(folder: Path, library: Path) -> None:
+    """In folders of its own, so that a user's search paths never lead to our Abseil."""
+    soname = f"libtensorgate-c.so.{_abi_version()}"
+    bundle = Bundle(folder / "lib-c/private")
+    bundle.add_binary(library, folder / "lib-c" / soname)
+    bundle.rename_symbols(folder / "lib-c" / soname)
+    (folder / "lib-c/libtensorgate-c.so").symlink_to(soname)
+    install(ROOT / "include/tensorgate/c_api.h", folder / "include-c/tensorgate/c_api.h")
+
+
 def _stage(folder: Path) -> None:
     bundle = Bundle(folder / "lib", is_public=lambda name: name.startswith("libabsl_"))
     soname = f"libtensorgate.so.{_abi_version()}"
-    with optimized_build("//cli:tensorgate", "//tools/package:tensorgate") as built:
+    with optimized_build("//cli:tensorgate", "//tools/package:all") as built:
+        _add_c_interface(folder, built / "tools/package/libtensorgate-c.so")
         bundle.add_binary(built / "cli/tensorgate", folder / "bin/tensorgate")
         bundle.add_binary(built / "tools/package/libtensorgate.so", folder / "lib" / soname)
     (folder / "lib/libtensorgate.so").symlink_to(soname)
     shutil.copytree(ROOT / "include/tensorgate", folder / "include/tensorgate")
     _add_abseil(folder, bundle)
-    for name, place in _TEMPLATES.items():
-        file = install(ROOT / "tools/package" / f"{name}.in", folder / place / name)
+    for place, name in _TEMPLATES.items():
+        file = install(ROOT / "tools/package" / f"{name}.in", folder / place)
         text = file.read_text().replace("@VERSION@", version())
         file.write_text(text.replace("@ABI_VERSION@", _abi_version()))
     shutil.copytree(ROOT / "docs", folder / "share/doc/tensorgate")

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -58,6 +59,27 @@ class Bundle:
             self.names[name] = name if self._is_public(name) else private
             self._relink(install(source, self._folder / self.names[name], 0o755), self.names[name])
         return self.names[name]
+
+    def rename_symbols(self, user: Path) -> None:
+        """Gives the libraries' symbols names of their own, in them and in the binary `user`.
+
+        A symbol is looked up in the whole process, whichever file it is in. So a program's own
+        Abseil or OpenSSL could otherwise serve our calls, or ours serve its.
+        """
+        libraries = [self._folder / name for name in self.names.values()]
+        listing = _tool(
+            "llvm-nm", "--dynamic", "--defined-only", "--format=just-symbols", *libraries
+        )
+        symbols = {
+            line.partition("@")[0] for line in listing.splitlines() if not line.endswith(":")
+        }
+        with tempfile.NamedTemporaryFile("w") as names:
+            # What instantiates the standard library belongs to the C++ runtime.
+            for symbol in sorted(symbols - {""}):
+                if "absl" in symbol or not symbol.startswith("_"):
+                    print(symbol, f"tg_private_{symbol}", file=names, flush=True)
+            for binary in [user, *libraries]:
+                _tool("patchelf", "--rename-dynamic-symbols", names.name, binary)
 
     def _relink(self, binary: Path, soname: str | None) -> None:
         _require_old_host(binary)

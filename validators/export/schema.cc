@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/base/no_destructor.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "base/made_once.h"
 #include "base/rules/torch.h"
 #include "base/slice.h"
 #include "tensorgate/text.h"
@@ -121,7 +121,7 @@ struct Record {
 // Null if the type is a scalar.
 const Record* FindRecord(std::string_view type) {
   using Records = absl::flat_hash_map<std::string_view, Record>;
-  static const absl::NoDestructor<Records> kByName([] {
+  const Records& by_name = MadeOnce([] {
     Records records;
     for (auto [name, fields] : kRecords) {
       Record& record = records[name];
@@ -132,9 +132,9 @@ const Record* FindRecord(std::string_view type) {
       }
     }
     return records;
-  }());
-  const auto found = kByName->find(type);
-  return found == kByName->end() ? nullptr : &found->second;
+  });
+  const auto found = by_name.find(type);
+  return found == by_name.end() ? nullptr : &found->second;
 }
 
 bool IsScalar(const JsonNode& value, std::string_view type) {

@@ -3,12 +3,12 @@
 #include <string>
 #include <utility>
 
-#include "absl/base/no_destructor.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "base/made_once.h"
 
 namespace tensorgate::keras {
 namespace {
@@ -22,7 +22,7 @@ template <const char* Words>
 bool IsIn(std::string_view module, std::string_view name) {
   using Pair = std::pair<std::string_view, std::string_view>;
   using Set = absl::flat_hash_set<Pair>;
-  static const absl::NoDestructor<Set> kSet([] {
+  const Set& listed = MadeOnce([] {
     Set set;
     std::string_view current;
     for (std::string_view word :
@@ -34,8 +34,8 @@ bool IsIn(std::string_view module, std::string_view name) {
       }
     }
     return set;
-  }());
-  return kSet->contains(Pair(module, name));
+  });
+  return listed.contains(Pair(module, name));
 }
 
 // One module is keras.engine.functional in Keras 2.12,

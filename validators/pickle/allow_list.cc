@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/made_once.h"
 #include "validators/pickle/profiles/profiles.h"
 
 namespace tensorgate::pickle {
@@ -138,36 +139,36 @@ void Add(const Row& row, Table& table) {
   }
 }
 
-const Table* MakeTable() {
-  auto* table = new Table;
-  for (const Row& row : kRows) Add(row, *table);
+Table MakeTable() {
+  Table table;
+  for (const Row& row : kRows) Add(row, table);
   for (const Profile* profile : AllProfiles()) {
     for (Row row : profile->rows) {
       row.symbol.profile = profile;
-      Add(row, *table);
+      Add(row, table);
     }
   }
   Add({"torch torch.storage",
        "UntypedStorage _UntypedStorage",
        {.role = Role::kStorageClass, .element = &kUntyped}},
-      *table);
+      table);
   for (const auto& [type, aliases, stem] : kElementTypes) {
     Add({"torch",
          absl::StrCat(type.name, " ", aliases),
          {.role = Role::kDType, .element = &type}},
-        *table);
+        table);
     if (stem.empty()) continue;
     Add({"torch torch.cuda",
          absl::StrCat(stem, "Storage"),
          {.role = Role::kStorageClass, .element = &type}},
-        *table);
+        table);
     if (type.quantized_values != 0 ||
         Info(type.dtype).kind == DTypeKind::kComplex)
       continue;
     Add({"torch torch.cuda",
          absl::StrCat(stem, "Tensor"),
          {Role::kLegacyTensorClass, "", "", &type}},
-        *table);
+        table);
   }
   return table;
 }
@@ -189,12 +190,12 @@ std::string_view ModernModule(std::string_view module) {
 }
 
 const Symbol& FindSymbol(std::string_view module, std::string_view name) {
-  static const Table* const table = MakeTable();
+  const Table& table = MadeOnce([] { return MakeTable(); });
   constexpr size_t kLongestPair = 160;
   if (module.size() + name.size() > kLongestPair) return kUnlistedSymbol;
-  const auto found = table->find(
+  const auto found = table.find(
       Table::key_type(ModernModule(module), ModernMember(module, name)));
-  return found == table->end() ? kUnlistedSymbol : found->second;
+  return found == table.end() ? kUnlistedSymbol : found->second;
 }
 
 std::string SpelledName(const Global& global) {

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_split.h"
+#include "base/made_once.h"
 #include "base/slice.h"
 
 namespace tensorgate::pickle {
@@ -109,8 +110,10 @@ constexpr size_t kLongestMember = 64;
 
 using Names = absl::flat_hash_set<std::string_view>;
 
-const Names* Split(std::string_view names) {
-  return new Names(absl::StrSplit(names, ' '));
+template <const auto& Words>
+bool IsAmong(std::string_view name) {
+  return MadeOnce([] { return Names(absl::StrSplit(Words, ' ')); })
+      .contains(name);
 }
 
 }  // namespace
@@ -120,21 +123,19 @@ bool IsDunder(std::string_view name) {
 }
 
 bool IsMemberOfParameterDict(std::string_view name) {
-  static const Names* const members = Split(kParameterDictMembers);
-  return name.size() <= kLongestMember && members->contains(name);
+  return name.size() <= kLongestMember && IsAmong<kParameterDictMembers>(name);
 }
 
 bool IsReservedAttribute(Role owner, std::string_view name) {
   if (IsDunder(name)) return true;
   if (name.size() > kLongestMember) return false;
   if (MakesTensor(owner)) {
-    static const Names* const tensor = Split(kTensorMembers);
-    return tensor->contains(name) ||
-           (name.ends_with('_') && tensor->contains(DropSuffix(name, 1)));
+    return IsAmong<kTensorMembers>(name) ||
+           (name.ends_with('_') &&
+            IsAmong<kTensorMembers>(DropSuffix(name, 1)));
   }
-  static const Names* const dict = Split(kDictMembers);
-  static const Names* const name_space = Split(kNamespaceMembers);
-  return (MakesDict(owner) ? dict : name_space)->contains(name);
+  return MakesDict(owner) ? IsAmong<kDictMembers>(name)
+                          : IsAmong<kNamespaceMembers>(name);
 }
 
 }  // namespace tensorgate::pickle

@@ -9,9 +9,10 @@ namespace tensorgate {
 // storages, if fetching their local headers would be costly. Returns whether it
 // set any.
 //
-// PyTorch and zipfile take the names and sizes from the directory. A local
-// header only moves the start of the data, and a storage's bytes are numbers
-// wherever they start. So such a header can do no more than a damaged payload.
+// PyTorch and zipfile take the names and sizes from the directory. To them a
+// local header only moves the start of the data, and a storage's bytes are
+// numbers wherever they start. That does not hold for libarchive, which unpacks
+// a member under its local name.
 bool SkipStorageHeaders(const ZipLocalReader& reader);
 
 }  // namespace tensorgate

@@ -68,7 +68,10 @@ class Hub(Transport):
         if constants.is_offline_mode():
             raise FetchError("HF_HUB_OFFLINE forbids requests")
         # A final slash is natural for a folder, and the parser takes none.
-        uri = parse_hf_uri("hf://" + self._url[len("hf://") :].rstrip("/"))
+        try:
+            uri = parse_hf_uri("hf://" + self._url[len("hf://") :].rstrip("/"))
+        except ValueError as error:
+            raise FetchError("expected hf://OWNER/NAME[@REVISION][/PATH]") from error
         if uri.type not in ("model", "dataset", "space"):
             raise FetchError(f"a {uri.type} cannot be pinned to a commit")
         token = build_hf_headers().get("authorization")

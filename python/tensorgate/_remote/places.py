@@ -55,7 +55,7 @@ def place_of(source: Any, patience: Patience | None = None) -> bytes | _native.R
         return source
     if is_url(source):
         transport = transport_for(source, patience or Patience())
-        return _native.remote(public_name(source), transport.answer)
+        return _native.remote(public_name(source), transport.answer, False)
     if hasattr(source, "read"):
-        return _native.remote(name_of(source), FileObject(source).answer)
+        return _native.remote(name_of(source), FileObject(source).answer, False)
     return encode_path(source)

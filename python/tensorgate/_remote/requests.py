@@ -10,6 +10,7 @@ import contextlib
 import functools
 import os
 import re
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -60,6 +61,28 @@ def _pause(headers: Mapping[str, str]) -> float | None:
     return float(found[1]) if found else None
 
 
+def _send(request: Any, patience: Patience) -> Any:
+    """Waits for the headers. The client's own time limit starts anew with each byte of them."""
+    client = _client(os.getpid())
+
+    def give_up() -> None:
+        # The other requests on it are then tried again.
+        _client.cache_clear()
+        client.close()
+
+    watchdog = threading.Timer(3 * patience.timeout, give_up)
+    watchdog.daemon = True
+    watchdog.start()
+    try:
+        return client.send(request, stream=True)
+    except Exception as error:
+        if client.is_closed:
+            raise TransientError("the reply has stalled") from error
+        raise
+    finally:
+        watchdog.cancel()
+
+
 @contextlib.contextmanager
 def get(url: str, headers: Mapping[str, str], patience: Patience) -> Iterator[Any]:
     """One attempt, with its body unread. The client drops the token when it leaves the origin."""
@@ -68,7 +91,7 @@ def get(url: str, headers: Mapping[str, str], patience: Patience) -> Iterator[An
     try:
         # The client would read each redirect's body, however long.
         for _ in range(_MOST_REDIRECTS + 1):
-            with contextlib.closing(client.send(request, stream=True)) as reply:
+            with contextlib.closing(_send(request, patience)) as reply:
                 if reply.status_code in _RETRIED:
                     raise TransientError(str(StatusError(reply)), _pause(reply.headers))
                 if reply.next_request is None:

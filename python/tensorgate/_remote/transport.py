@@ -129,7 +129,8 @@ class Transport(ABC):
         """Zero and the result, or a status code and a message."""
         try:
             if request == "list":
-                return 0, self.listing()
+                listing = self.listing()
+                return 0, listing._replace(files=list(map(_clipped, listing.files)))
             if request == "find":
                 return 0, self.find(require_plain(*arguments))
             path, offset, length = arguments
@@ -142,6 +143,11 @@ class Transport(ABC):
         # The libraries and the caller's file objects may raise anything.
         except Exception as error:
             return FetchError.code, _printable(f"{type(error).__name__}: {error}")
+
+
+def _clipped(file: File) -> File:
+    """Each field is then still too long for the library to accept."""
+    return File(file.path[:4096], file.size, file.sha256[:128], file.git_hash[:128])
 
 
 def _printable(message: str) -> str:

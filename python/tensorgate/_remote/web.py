@@ -8,7 +8,7 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from typing import Any
-from urllib.parse import unquote, urljoin, urlsplit, urlunsplit
+from urllib.parse import SplitResult, unquote, urljoin, urlsplit, urlunsplit
 
 from tensorgate._remote import requests
 from tensorgate._remote.places import public_name
@@ -27,6 +27,7 @@ from tensorgate._remote.transport import (
 # Each takes a request.
 _MOST_FOLDERS = 1000
 _MOST_FILES = 20_000
+_LINKS = ("href", "src", "data")
 
 
 class _Links(HTMLParser):
@@ -37,7 +38,13 @@ class _Links(HTMLParser):
         self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.targets += [value for name, value in attrs if (tag, name) == ("a", "href") and value]
+        if tag == "base":
+            raise FetchError("an index page has a <base>, so its links are not followed")
+        self.targets += [value.strip() for name, value in attrs if name in _LINKS and value]
+
+
+def _origin(url: SplitResult) -> tuple[str, str | None, int]:
+    return url.scheme, url.hostname, url.port or (443 if url.scheme == "https" else 80)
 
 
 def _version(reply: Any) -> str | None:
@@ -113,14 +120,16 @@ class Web(Transport):
         return self._patience.retrying(attempt)
 
     def _walk(self) -> list[File]:
-        folders, paths = [""], []
+        """Every link beneath the root counts, from any page, as it does for `wget -r`."""
+        folders, paths = [""], set()
         for folder in folders:
-            for name in self._names_in(folder):
-                path = folder + name
-                is_folder = path.endswith("/") and is_plain(path[:-1])
-                (folders if is_folder else paths).append(path)
-            if len(folders) > _MOST_FOLDERS or len(paths) > _MOST_FILES:
-                raise FetchError("the index pages list too many files or folders")
+            for path in self._links_in(folder):
+                if not path.endswith("/") or not is_plain(path[:-1]):
+                    paths.add(path)
+                elif path not in folders:
+                    folders.append(path)
+                if len(folders) > _MOST_FOLDERS or len(paths) > _MOST_FILES:
+                    raise FetchError("the index pages list too many files or folders")
 
         def find(path: str) -> File:
             try:
@@ -130,10 +139,10 @@ class Web(Transport):
                 raise FetchError(f"{path!r}: {error}") from error
 
         with ThreadPoolExecutor(8) as pool:
-            return list(pool.map(find, paths))
+            return list(pool.map(find, sorted(paths)))
 
-    def _names_in(self, folder: str) -> list[str]:
-        """`folder` is empty or ends in a slash, and so do the names of folders."""
+    def _links_in(self, folder: str) -> list[str]:
+        """From the root down. `folder` is empty or ends in a slash, as those to folders do."""
         url = self._url_of(folder[:-1], "/" if folder else "")
 
         def attempt() -> tuple[str, Data]:
@@ -141,26 +150,28 @@ class Web(Transport):
                 return str(reply.url), requests.page_of(reply, self._patience)
 
         final_url, page = self._patience.retrying(attempt)
-        self._refuse_own_index(folder, len(page))
         base = urlsplit(final_url)
-        names = set()
-        for target in _Links(page).targets:
-            link = urlsplit(urljoin(final_url, target))
-            name = link.path[len(base.path) :]
-            if link[:2] == base[:2] and link.path.startswith(base.path) and name:
-                names.add(_unquoted(name))
-        return sorted(
-            name for name in names if "/" not in name[:-1] or not is_plain(name.rstrip("/"))
-        )
+        if not _unquoted(base.path).endswith("/" + folder):
+            raise FetchError(f"the folder {folder or '/'!r} leads to a page that is no index")
+        self._refuse_own_index(folder, len(page))
+        root = _unquoted(base.path).removesuffix(folder)
+        links = [urlsplit(urljoin(final_url, target)) for target in _Links(page).targets]
+        paths = [_unquoted(link.path) for link in links if _origin(link) == _origin(base)]
+        return [path[len(root) :] for path in paths if path.startswith(root) and path != root]
 
     def _refuse_own_index(self, folder: str, page_bytes: int) -> None:
         """Whoever can upload an index.html would decide which files we see."""
-        for name in ("index.html", "index.htm"):
+        for path in (folder + "index.html", folder + "index.htm"):
             try:
-                if self.find(folder + name).size == page_bytes:
-                    raise FetchError(f"the server shows {folder + name!r} instead of a listing")
+                size = self.find(path).size
             except AbsentError:
                 continue
+            except FetchError as error:
+                if isinstance(error, requests.StatusError) and error.status == 403:
+                    continue
+                raise FetchError(f"{path!r}: {error}") from error
+            if size == page_bytes:
+                raise FetchError(f"the server may be showing {path!r} instead of a listing")
 
 
 class _IsFolderError(AbsentError):

@@ -1,0 +1,122 @@
+"""A copy of a loader's input that nothing can change between the check and the load."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import io
+import os
+import pickletools
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tensorgate._remote.transport import AbsentError, Data, File, Listing, Transport
+
+_PIECE = 1 << 20
+
+
+class Snapshot(io.BufferedReader):
+    """A temporary file without a name. np.load keeps it for as long as its result lives."""
+
+    def __init__(self, source: Any, copy: Callable[[Any, Any], object]) -> None:
+        with tempfile.TemporaryFile() as sink:
+            super().__init__(io.FileIO(os.dup(sink.fileno())))
+            copy(source, sink)
+        self.size = self.seek(0, os.SEEK_END)
+        self.seek(0)
+
+    @property
+    def name(self) -> str:
+        return "<checked copy>"
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        for offset in range(0, self.size, _PIECE):
+            digest.update(os.pread(self.fileno(), _PIECE, offset))
+        return digest.hexdigest()
+
+    def __del__(self) -> None:
+        # It has no file if none could be made.
+        with contextlib.suppress(ValueError):
+            self.close()
+
+
+class SnapshotTransport(Transport):
+    """Shows the library a snapshot under `name`, and the files of `folder` beside it."""
+
+    def __init__(self, snapshot: Snapshot, name: str, folder: str | None) -> None:
+        self._snapshot = snapshot
+        self._name = name
+        self._folder = folder
+
+    def listing(self) -> Listing:
+        return Listing("", self._name, "", False, [File(self._name, self._snapshot.size)])
+
+    def find(self, path: str) -> File:
+        if self._folder is None or not os.path.isfile(os.path.join(self._folder, path)):
+            raise AbsentError("it is missing")
+        return File(path, os.path.getsize(os.path.join(self._folder, path)))
+
+    def read(self, path: str, offset: int, length: int) -> Data:
+        if path == self._name or self._folder is None:
+            return os.pread(self._snapshot.fileno(), length, offset)
+        with open(os.path.join(self._folder, path), "rb") as file:
+            return os.pread(file.fileno(), length, offset)
+
+
+def position_of(stream: Any) -> int | None:
+    """None if it cannot seek."""
+    try:
+        return int(stream.tell()) if getattr(stream, "seekable", lambda: True)() else None
+    except (AttributeError, OSError):
+        return None
+
+
+def copy_rest(source: Any, sink: Any) -> None:
+    shutil.copyfileobj(source, sink, _PIECE)
+
+
+class _Copying:
+    def __init__(self, source: Any, sink: Any) -> None:
+        self._source = source
+        self._sink = sink
+
+    def read(self, count: int) -> bytes:
+        # The count is the pickle's own claim.
+        data = bytearray()
+        while len(data) < count and (more := self._source.read(min(count - len(data), _PIECE))):
+            data += more
+        self._sink.write(data)
+        return bytes(data)
+
+    def readline(self) -> bytes:
+        line: bytes = self._source.readline()
+        self._sink.write(line)
+        return line
+
+
+def copy_one_pickle(source: Any, sink: Any) -> None:
+    """Where it ends need not be right: the loader gets only the bytes that were checked."""
+    try:
+        for _ in pickletools.genops(_Copying(source, sink)):  # type: ignore[arg-type]
+            pass
+    except ValueError:
+        if position_of(source) is not None:
+            copy_rest(source, sink)
+
+
+@contextlib.contextmanager
+def snapshot_of(source: Any, copy: Callable[[Any, Any], object] = copy_rest) -> Iterator[Snapshot]:
+    """Of a path or a stream. A stream ends up where the loader has left the snapshot."""
+    if not hasattr(source, "read"):
+        with open(os.fspath(source), "rb") as file:
+            snapshot = Snapshot(file, copy)
+        yield snapshot
+        return
+    start = position_of(source)
+    snapshot = Snapshot(source, copy)
+    yield snapshot
+    if start is not None and not snapshot.closed and snapshot.tell() != snapshot.size:
+        source.seek(start + snapshot.tell())
