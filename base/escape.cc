@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "base/utf8.h"
 #include "tensorgate/text.h"
 
@@ -80,9 +79,11 @@ void AppendEscaped(std::string_view text, bool quoted, std::string& out) {
     } else if (length > 0 && !IsUnprintable(c)) {
       out += text.substr(0, length);
     } else if (length <= 1) {
-      absl::StrAppendFormat(&out, "\\x%02x", static_cast<uint8_t>(text[0]));
+      absl::StrAppend(
+          &out, "\\x",
+          absl::Hex(static_cast<uint8_t>(text[0]), absl::kZeroPad2));
     } else {
-      absl::StrAppendFormat(&out, "\\u{%x}", uint32_t{c});
+      absl::StrAppend(&out, "\\u{", absl::Hex(uint32_t{c}), "}");
     }
     text.remove_prefix(std::max<size_t>(length, 1));
   }

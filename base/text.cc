@@ -14,7 +14,9 @@ std::string HumanBytes(uint64_t bytes) {
     amount /= 1024;
     units.remove_prefix(1);
   }
-  return absl::StrFormat("%.1f %ciB", amount, units.front());
+  char text[16];
+  absl::SNPrintF(text, sizeof text, "%.1f %ciB", amount, units.front());
+  return text;
 }
 
 std::string Count(uint64_t count, std::string_view noun) {

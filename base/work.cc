@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <mutex>
+#include <unordered_set>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
 #include "base/ambient.h"
 #include "base/budget.h"
 #include "base/checked.h"
@@ -58,7 +58,7 @@ class WorkMeter {
   std::atomic<bool> overdrawn_ = false;
   std::atomic<uint64_t> max_work_bytes_ = 0;
   std::atomic<const void*> first_model_ = nullptr;
-  absl::flat_hash_set<const void*> later_models_;
+  std::unordered_set<const void*> later_models_;
 };
 
 absl::Status Metered(absl::FunctionRef<absl::Status()> work) {

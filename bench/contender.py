@@ -210,6 +210,23 @@ def our_torch_load(path: str, _output: str, threads: int) -> Work:
     return lambda: tensorgate.torch.load(path, threads=threads)
 
 
+def guarded_load(path: str, output: str, threads: int) -> Work:
+    import tensorgate
+
+    work = torch_load(path, output, threads)
+    tensorgate.guard()
+    return work
+
+
+def copied_load(path: str, _output: str, _threads: int) -> Work:
+    """With such a `map_location`, the guard hands a checked copy to torch's own loader."""
+    import tensorgate
+    import torch
+
+    tensorgate.guard()
+    return lambda: torch.load(path, weights_only=True, map_location={"cpu": "cpu"})
+
+
 def our_lazy_open(path: str, _output: str, _threads: int) -> Work:
     import tensorgate
 

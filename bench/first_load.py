@@ -66,6 +66,7 @@ def host_races(build: Path) -> list[tuple[Race, Prepare]]:
         return Race(title, name, python("contender.py", "0", **labels))
 
     load = {"torch_load": "torch.load", "our_torch_load": "tensorgate"}
+    guarded = {"guarded_load": "torch.load, guarded", "copied_load": "the same, from a copy"}
     touch = {
         "safetensors_touch": "safetensors, which maps",
         "our_mapped_touch": "tensorgate, mmap=True",
@@ -80,8 +81,8 @@ def host_races(build: Path) -> list[tuple[Race, Prepare]]:
         0, Contender("ggml", [str(build / "bench/contender")], "ggml-open", GGML)
     )
     return [
-        (race("Load {} after a pause", "gpt2.pt", **load), idle),
-        (race("Load {} into backed memory", "gpt2.pt", **load), backed),
+        (race("Load {} after a pause", "gpt2.pt", **load, **guarded), idle),
+        (race("Load {} into backed memory", "gpt2.pt", **load, **guarded), backed),
         (race("Load {} into a module", "gpt2.pt", **into), cached),
         (race("Load {}, every page touched", "gpt2.safetensors", **touch), backed),
         (race("Load {} from a cold cache", "gpt2.safetensors", **from_disk), cold),

@@ -1,10 +1,13 @@
 #include "c/boundary.h"
 
+#include <pthread.h>
+
 #include <exception>
 #include <new>
 #include <span>
 #include <string>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "c/thread_variables.h"
 #include "tensorgate/tensorgate.h"
@@ -37,6 +40,12 @@ size_t SizeOf(const void* tagged) {
 
 tensorgate_error* Guarded(absl::FunctionRef<absl::Status()> work) noexcept {
   if (!SetUpThreadVariables()) return AsError(out_of_memory);
+  // Cancelling a thread unwinds it, which nothing may catch.
+  int state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  const absl::Cleanup restore = [state] {
+    pthread_setcancelstate(state, nullptr);
+  };
   try {
     const absl::Status status = work();
     if (status.ok()) return nullptr;

@@ -4,10 +4,11 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/hash/hash.h"
 #include "c/boundary.h"
 #include "c/options.h"
 #include "c/report.h"
@@ -34,7 +35,9 @@ struct tensorgate_model {
   const tensorgate::Model model;
   const tensorgate_report report;
   std::vector<std::string> names;
-  absl::flat_hash_map<std::string_view, size_t> index_of;
+  // Abseil's tables cannot be destroyed after a failed allocation.
+  std::unordered_map<std::string_view, size_t, absl::Hash<std::string_view>>
+      index_of;
   mutable std::mutex mutex;
   mutable std::optional<std::string> metadata;
 };

@@ -6,8 +6,8 @@
 #include <string>
 #include <tuple>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/opened_file.h"
+#include "base/shared_map.h"
 #include "check/entry.h"
 #include "loaders/load_context.h"
 
@@ -28,7 +28,7 @@ class KnownOutcomes {
   static Key KeyOf(const OpenedFile& file);
 
   std::mutex mutex_;
-  absl::flat_hash_map<Key, Outcome> outcomes_;
+  SharedMap<Key, Outcome> outcomes_;
 };
 
 }  // namespace tensorgate

@@ -126,7 +126,11 @@ std::vector<FoundFile> PoolingResolver::opened() const {
 
 absl::StatusOr<OpenedFile> PoolingResolver::OpenChecked(
     std::string_view relative_path) const {
-  const std::scoped_lock lock(mutex_);
+  return ResultWithLock(mutex_, [&] { return OpenLocked(relative_path); });
+}
+
+absl::StatusOr<OpenedFile> PoolingResolver::OpenLocked(
+    std::string_view relative_path) const {
   was_asked_ = true;
   const std::string_view name = NameOnDisk(relative_path);
   ASSIGN_OR_RETURN(OpenedFile file, folder_.Open(name));

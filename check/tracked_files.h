@@ -21,9 +21,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "base/opened_file.h"
+#include "base/shared_map.h"
 #include "check/entry.h"
 #include "check/progress.h"
 #include "check/running_digests.h"
@@ -54,7 +54,7 @@ class FileHistory {
   std::mutex mutex_;
   // Under both the path as given and the real path, since a link can change as
   // well as its target.
-  absl::flat_hash_map<std::string, Record> records_;
+  SharedMap<std::string, Record> records_;
 };
 
 // The share of the progress that each file stands for, by its real path.
@@ -108,6 +108,7 @@ class PoolingResolver final : public Resolver {
 
   absl::StatusOr<OpenedFile> OpenChecked(
       std::string_view relative_path) const override;
+  absl::StatusOr<OpenedFile> OpenLocked(std::string_view relative_path) const;
   absl::StatusOr<std::shared_ptr<const Source>> Pin(
       const std::string& real_path) const;
   void AddToPool(OpenedFile file) const;

@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/ambient.h"
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
+#include "base/shared_map.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/work.h"
@@ -230,7 +230,7 @@ class UnpackedSource final : public Source {
 
   mutable std::mutex mutex_;
   mutable std::deque<Reader> readers_;
-  mutable absl::flat_hash_map<uint64_t, Block> cache_;
+  mutable SharedMap<uint64_t, Block> cache_;
   mutable std::deque<uint64_t> cache_order_;
   mutable uint64_t decompressed_ = 0;
   mutable uint64_t asked_ = 0;

@@ -118,14 +118,15 @@ void PathCache::SetNextLocation(const std::string& link,
 
 std::optional<FileStamp::Identity> PathCache::Folder(
     std::string_view real_path) {
+  const std::string key(real_path);
   const std::scoped_lock lock(mutex_);
-  const auto found = folders_.find(real_path);
+  const auto found = folders_.find(key);
   return found != folders_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void PathCache::SetFolder(std::string_view real_path,
                           FileStamp::Identity identity) {
-  WithLock(mutex_, [&] { folders_[real_path] = identity; });
+  WithLock(mutex_, [&] { folders_[std::string(real_path)] = identity; });
 }
 
 }  // namespace tensorgate

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "base/shared_map.h"
 #include "base/source.h"
 
 namespace tensorgate {
@@ -71,10 +71,9 @@ class PathCache {
   std::mutex mutex_;
   Node root_;
   std::deque<Node> nodes_;
-  absl::flat_hash_map<std::pair<const Node*, std::string_view>, Node*>
-      children_;
-  absl::flat_hash_map<std::string, std::string> next_locations_;
-  absl::flat_hash_map<std::string, FileStamp::Identity> folders_;
+  SharedMap<std::pair<const Node*, std::string_view>, Node*> children_;
+  SharedMap<std::string, std::string> next_locations_;
+  SharedMap<std::string, FileStamp::Identity> folders_;
 };
 
 }  // namespace tensorgate

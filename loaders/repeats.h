@@ -8,8 +8,8 @@
 #include <mutex>
 #include <optional>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "base/shared_map.h"
 #include "base/source.h"
 #include "base/work.h"
 #include "tensorgate/options.h"
@@ -46,7 +46,7 @@ class Repeats {
 
   const Limits limits_;
   std::mutex mutex_;
-  absl::flat_hash_map<FileStamp, Record> records_;
+  SharedMap<FileStamp, Record> records_;
 };
 
 }  // namespace tensorgate

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/cursor.h"
 #include "base/fault.h"
@@ -21,6 +20,10 @@
 
 namespace tensorgate::objects {
 namespace {
+
+absl::Dec TwoDigits(int64_t number) {
+  return absl::Dec(number, absl::kZeroPad2);
+}
 
 // How many items of a tuple or a call are written out, and how much of each.
 constexpr size_t kMaxParts = 32;
@@ -87,7 +90,8 @@ absl::StatusOr<std::string> ReadDate(Cursor& in) {
   ASSIGN_OR_RETURN(const int year, in.Read<uint16_t>(kWhat, std::endian::big));
   ASSIGN_OR_RETURN(const int month, in.Read<uint8_t>(kWhat));
   ASSIGN_OR_RETURN(const int day, in.Read<uint8_t>(kWhat));
-  return absl::StrFormat("%04d-%02d-%02d", year, month & kWithoutFold, day);
+  return absl::StrCat(absl::Dec(year, absl::kZeroPad4), "-",
+                      TwoDigits(month & kWithoutFold), "-", TwoDigits(day));
 }
 
 absl::StatusOr<std::string> ReadTime(Cursor& in) {
@@ -97,10 +101,10 @@ absl::StatusOr<std::string> ReadTime(Cursor& in) {
   ASSIGN_OR_RETURN(const int second, in.Read<uint8_t>(kWhat));
   ASSIGN_OR_RETURN(const int high, in.Read<uint8_t>(kWhat));
   ASSIGN_OR_RETURN(const int low, in.Read<uint16_t>(kWhat, std::endian::big));
-  std::string text =
-      absl::StrFormat("%02d:%02d:%02d", hour & kWithoutFold, minute, second);
+  std::string text = absl::StrCat(TwoDigits(hour & kWithoutFold), ":",
+                                  TwoDigits(minute), ":", TwoDigits(second));
   if (const int micros = high << 16 | low; micros != 0)
-    absl::StrAppendFormat(&text, ".%06d", micros);
+    absl::StrAppend(&text, ".", absl::Dec(micros, absl::kZeroPad6));
   return text;
 }
 
@@ -133,8 +137,9 @@ std::string ZoneText(const pickle::Meanings& meanings, Ref zone) {
   constexpr int64_t kDay = 86'400;
   const int64_t seconds = (meanings.graph.Int(delta[0]) == -1 ? -kDay : 0) +
                           meanings.graph.Int(delta[1]).value_or(0) % kDay;
-  return absl::StrFormat("%c%02d:%02d", seconds < 0 ? '-' : '+',
-                         std::abs(seconds) / 3600, std::abs(seconds) / 60 % 60);
+  return absl::StrCat(seconds < 0 ? "-" : "+",
+                      TwoDigits(std::abs(seconds) / 3600), ":",
+                      TwoDigits(std::abs(seconds) / 60 % 60));
 }
 
 std::string PathText(const pickle::Graph& graph, std::span<const Ref> parts) {

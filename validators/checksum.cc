@@ -8,7 +8,6 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
 #include "base/slice.h"
@@ -103,12 +102,11 @@ class ShardHasher {
 absl::Status CheckCrc(std::string_view what, uint32_t expected, uint32_t actual,
                       uint64_t offset) {
   if (actual == expected) return absl::OkStatus();
-  return Fault(
-      rules::kBadCrc,
-      absl::StrFormat(
-          "%s is corrupt: expected the CRC-32 checksum %08x, found %08x", what,
-          expected, actual),
-      {offset});
+  return Fault(rules::kBadCrc,
+               absl::StrCat(what, " is corrupt: expected the CRC-32 checksum ",
+                            absl::Hex(expected, absl::kZeroPad8), ", found ",
+                            absl::Hex(actual, absl::kZeroPad8)),
+               {offset});
 }
 
 std::string_view Name(Hash kind) {

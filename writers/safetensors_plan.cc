@@ -7,7 +7,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/checked.h"
 #include "base/escape.h"
@@ -162,8 +161,9 @@ absl::Status LayOut(Shard& shard) {
 std::string ShardFileName(std::string_view file_name, size_t index,
                           size_t count) {
   const size_t dot = std::min(file_name.rfind('.'), file_name.size());
-  return absl::StrFormat("%s-%05d-of-%05d%s", file_name.substr(0, dot),
-                         index + 1, count, file_name.substr(dot));
+  return absl::StrCat(file_name.substr(0, dot), "-",
+                      absl::Dec(index + 1, absl::kZeroPad5), "-of-",
+                      absl::Dec(count, absl::kZeroPad5), file_name.substr(dot));
 }
 
 }  // namespace

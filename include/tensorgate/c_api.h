@@ -55,7 +55,8 @@ void tensorgate_error_free(tensorgate_error* error);
 
 /* ---- Options. The fields mean what the flags of their names do. ---- */
 
-/* Called from any thread, but by one at a time. Return nonzero to cancel. */
+/* Called from any thread, but by one at a time. It must return, and cancels by
+ * returning nonzero. What a cancelled check has left is unchecked. */
 typedef int (*tensorgate_progress)(void* context, uint64_t bytes_done,
                                    uint64_t bytes_total);
 
@@ -126,6 +127,7 @@ typedef struct tensorgate_file {
   size_t finding_count;
   uint64_t tensor_count;
   int32_t verdict;
+  int32_t reserved;
 } tensorgate_file;
 
 typedef struct tensorgate_finding {
@@ -138,6 +140,7 @@ typedef struct tensorgate_finding {
   /* The names that it is about, for `allow_globals`. It ends with NULL. */
   const char* const* globals;
   int32_t severity;
+  int32_t reserved;
 } tensorgate_finding;
 
 /* The worst of any file. TENSORGATE_UNCHECKED if there is none, or no report.
@@ -182,6 +185,7 @@ typedef struct tensorgate_tensor {
   uint64_t byte_length;
   /* Zero if it is only listed, and every read would fail. */
   int32_t is_readable;
+  int32_t reserved;
 } tensorgate_tensor;
 
 /* Tensors are numbered in the file's order. */

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
@@ -32,7 +32,7 @@ std::string FromUtf32(std::string_view bytes, bool big_endian) {
     for (size_t i = 0; i < 4; ++i)
       code = code << 8 | static_cast<uint8_t>(bytes[big_endian ? i : 3 - i]);
     if (code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) {
-      absl::StrAppendFormat(&text, "\\U%08x", code);
+      absl::StrAppend(&text, "\\U", absl::Hex(code, absl::kZeroPad8));
     } else {
       AppendUtf8(code, text);
     }

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "base/ambient.h"
 #include "base/rules/common.h"
 #include "base/rules/tensorflow.h"
@@ -86,7 +86,8 @@ class CheckpointLoader {
     }
     for (uint64_t shard = 0; shard < index_.shards; ++shard) {
       const std::string name =
-          absl::StrFormat("%s.data-%05d-of-%05d", prefix, shard, index_.shards);
+          absl::StrCat(prefix, ".data-", absl::Dec(shard, absl::kZeroPad5),
+                       "-of-", absl::Dec(index_.shards, absl::kZeroPad5));
       // TensorFlow opens a shard only to read a tensor from it.
       if (by_shard[shard].empty()) {
         CountWork(kWorkPerRead);

@@ -7,7 +7,6 @@
 #include "parsers/pickle/instruction.h"
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "base/fault.h"
 #include "base/rules/pickle.h"
 #include "base/slice.h"
@@ -88,8 +87,10 @@ absl::Status ReadTail(Cursor& in, bool skim, Instruction& out) {
 
 absl::Status UnknownOpcode(const Instruction& instruction) {
   return Fault(rules::kPickleSyntax,
-               absl::StrFormat("0x%02x is not a pickle opcode",
-                               static_cast<uint8_t>(instruction.opcode)),
+               absl::StrCat("0x",
+                            absl::Hex(static_cast<uint8_t>(instruction.opcode),
+                                      absl::kZeroPad2),
+                            " is not a pickle opcode"),
                {instruction.offset});
 }
 

@@ -11,7 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/cursor.h"
 #include "base/slice.h"
@@ -119,10 +119,9 @@ std::optional<std::string> BinaryToDecimal(std::string_view bytes) {
     }
     if (carry != 0) chunks.push_back(carry);
   }
-  std::string text =
-      absl::StrFormat("%s%d", IsNegative(bytes) ? "-" : "", chunks.back());
+  std::string text = absl::StrCat(IsNegative(bytes) ? "-" : "", chunks.back());
   for (size_t i = chunks.size() - 1; i-- > 0;)
-    absl::StrAppendFormat(&text, "%015d", chunks[i]);
+    absl::StrAppend(&text, absl::Dec(chunks[i], absl::kZeroPad15));
   return text;
 }
 

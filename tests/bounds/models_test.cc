@@ -41,7 +41,7 @@ std::string Npy(std::string_view descr, uint64_t count, std::string_view data) {
 
 TEST(NumpyBoundsTest, AnArrayFillsItsMember) {
   const auto rules = [](std::string_view data) {
-    return Rules(Zip({{"a.npy", Npy("|u1", 3, data)}}));
+    return Rules(Zip({{"a.npy", Npy("|u1", 3, data)}}), {}, "a.npz");
   };
   EXPECT_EQ(rules("abc"), "");
   EXPECT_EQ(rules("ab"), "npz-short-array");

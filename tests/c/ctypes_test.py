@@ -57,6 +57,13 @@ def test_no_static_variable_allocates_under_a_lock():
     assert [line for line in guards if not line.endswith(("::kAbsent", "::kValues"))] == []
 
 
+def test_it_does_not_format_into_strings():
+    """absl::StrFormat appends in a destructor, where a failed allocation ends the process."""
+    used = "\n".join(symbols("--demangle", "--undefined-only"))
+    assert "StrCat" in used
+    assert not re.search("FormatPack|AppendPack", used)
+
+
 def test_it_exports_just_what_the_header_declares():
     declared = re.findall(r"\b(tensorgate_\w+)\(", Path(os.environ["HEADER"]).read_text())
     assert {line.split()[-1] for line in symbols("-D", "--defined-only")} == set(declared)

@@ -61,7 +61,7 @@ TEST_F(ModelTest, DescribesItsTensors) {
 
 TEST_F(ModelTest, OpeningReadsNoPayload) {
   const std::string big = folder.Write(
-      "big",
+      "big.safetensors",
       SafetensorsFile(
           R"({"a":{"dtype":"U8","shape":[1000000],"data_offsets":[0,1000000]}})",
           std::string(1000000, 'x')));

@@ -22,6 +22,8 @@ def dense(keras, *more):
 def test_a_model_comes_back_the_same(keras, name, tmp_path):
     model = dense(keras)
     model.save(tmp_path / name, zipped=name != "folder")
+    if name == "folder":
+        (tmp_path / "folder/self").symlink_to(".")
     with tensorgate.guard():
         assert np.array_equal(keras.models.load_model(tmp_path / name)(INPUTS), model(INPUTS))
 

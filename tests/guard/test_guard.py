@@ -4,6 +4,7 @@ import copy
 import gzip
 import inspect
 import io
+import mmap
 import multiprocessing
 import os
 import pickle
@@ -17,7 +18,7 @@ import pytest
 import tensorgate
 import torch
 import torch.distributed.checkpoint as distributed
-from tensorgate._guard import loaders
+from tensorgate._guard import admission, loaders
 
 CALLS_MARKER = b"\x80\x02cmarker\nmark\n)R."
 
@@ -90,7 +91,7 @@ def test_the_loader_gets_the_bytes_that_were_checked(name, marker, tmp_path, mon
     load, pack = LOADERS[name]
     path = tmp_path / "model"
     path.write_bytes(pack(b"\x80\x02cmarker\nConfig\n)\x81."))
-    check = loaders.check
+    check = admission.check
 
     def check_and_rewrite(*arguments, **keywords):
         report = check(*arguments, **keywords)
@@ -98,7 +99,7 @@ def test_the_loader_gets_the_bytes_that_were_checked(name, marker, tmp_path, mon
             path.write_bytes(pack(CALLS_MARKER))
         return report
 
-    monkeypatch.setattr(loaders, "check", check_and_rewrite)
+    monkeypatch.setattr(admission, "check", check_and_rewrite)
     with tensorgate.guard(allow_globals="marker.Config"):
         attempt(load, path)
     assert path.read_bytes() == pack(CALLS_MARKER)
@@ -261,6 +262,50 @@ def test_a_distributed_checkpoint(tmp_path):
     with tensorgate.guard():
         distributed.load(state, checkpoint_id=tmp_path)
     assert (state["w"].tolist(), state["step"]) == (BASE.tolist(), 4)
+    tensorgate.lock(tmp_path, tmp_path.with_suffix(".lock"))
+    with tensorgate.guard(lock=tmp_path.with_suffix(".lock")):
+        distributed.load(state, checkpoint_id=tmp_path)
+    (data,) = tmp_path.glob("*.distcp")
+    data.symlink_to(data.rename(tmp_path.with_suffix(".outside")))
+    with tensorgate.guard(), pytest.raises(tensorgate.UnsafeError, match="link-escapes"):
+        distributed.FileSystemReader(tmp_path).read_metadata()
+
+
+def test_a_lock_covers_what_is_loaded_in_pieces(tmp_path):
+    objects = np.array(["a", None])
+    np.save(tmp_path / "a.npy", objects)
+    np.savez(tmp_path / "a.npz", objects)
+    (tmp_path / "two.pkl").write_bytes(pickle.dumps(1) + pickle.dumps(2))
+    tensorgate.lock(tmp_path, tmp_path / "lock")
+    with tensorgate.guard(lock=tmp_path / "lock"), (tmp_path / "two.pkl").open("rb") as file:
+        assert np.load(tmp_path / "a.npy", allow_pickle=True).tolist() == objects.tolist()
+        assert np.load(tmp_path / "a.npz", allow_pickle=True)["arr_0"].tolist() == objects.tolist()
+        assert [pickle.load(file), pickle.load(file)] == [1, 2]
+        with pytest.raises(EOFError):
+            pickle.load(file)
+
+
+def test_a_torn_log_gives_its_whole_records_and_then_pickles_own_error():
+    log = io.BytesIO(pickle.dumps("first") + pickle.dumps("second")[:-3])
+    with tensorgate.guard():
+        assert pickle.load(log) == "first"
+        with pytest.raises(pickle.UnpicklingError):
+            pickle.load(log)
+
+
+def test_mappings_and_modes(tmp_path):
+    torch.save(BASE, tmp_path / "m.pt")
+    joblib.dump(np.ones(3), tmp_path / "m.joblib")
+    with tensorgate.guard():
+        with (
+            torch.serialization.set_default_mmap_options(mmap.MAP_SHARED),
+            pytest.raises(tensorgate.UsageError, match="would be lost"),
+        ):
+            torch.load(tmp_path / "m.pt", mmap=True)
+        with torch._subclasses.FakeTensorMode():
+            assert isinstance(torch.load(tmp_path / "m.pt"), torch._subclasses.FakeTensor)
+    with tensorgate.guard(log_only=True):
+        assert isinstance(joblib.load(tmp_path / "m.joblib", "r"), np.memmap)
 
 
 def test_a_lock_admits_its_files_and_no_others(marker, tmp_path):

@@ -36,6 +36,15 @@ def test_the_program_gets_its_own_arguments(run, program, arguments):
     assert (done.returncode, done.stdout) == (0, f"__main__ {arguments} beside\nConfig\n")
 
 
+@pytest.mark.parametrize("program", [["late.py"], ["-m", "late"]])
+def test_its_classes_can_be_pickled_until_the_end(run, tmp_path, program):
+    (tmp_path / "late.py").write_text(
+        "import atexit, pickle\nclass A: pass\natexit.register(pickle.dumps, A())\nraise SystemExit(7)"
+    )
+    done = run(*program)
+    assert (done.returncode, done.stderr) == (7, "")
+
+
 def test_logging_only(run):
     done = run("--log-only", "app.py")
     assert (done.returncode, "would refuse: model.pkl" in done.stderr) == (0, True)

@@ -44,7 +44,7 @@ def test_any_seekable_file_is_read_whole_and_left_where_it_was(path, make):
         file.read(3)
         assert tensorgate.check(file).ok
         with tensorgate.open(file) as model:
-            assert model.remote.bytes_fetched < 100_000
+            assert model.remote.bytes_fetched < model.remote.bytes_listed / 20
             assert np.array_equal(model.numpy()["w3"], WEIGHTS["w3"])
         assert tensorgate.diff(file, path).equal
         assert file.tell() == 3

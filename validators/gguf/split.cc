@@ -14,7 +14,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "base/rules/common.h"
 #include "base/rules/gguf.h"
 #include "base/slice.h"
@@ -139,7 +138,8 @@ std::optional<std::string_view> CheckGgufPartName(std::string_view file_name,
 
 std::string GgufPartName(std::string_view prefix, uint64_t index,
                          uint64_t count) {
-  return absl::StrFormat("%s-%05d-of-%05d.gguf", prefix, index + 1, count);
+  return absl::StrCat(prefix, "-", absl::Dec(index + 1, absl::kZeroPad5),
+                      "-of-", absl::Dec(count, absl::kZeroPad5), ".gguf");
 }
 
 void CheckGgufSibling(const GgufSplit& expected, const GgufSplit& found,

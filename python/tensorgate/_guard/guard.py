@@ -27,6 +27,13 @@ _OWN_PICKLING = {
 }
 _OWN_SAVES = {"torch.storage"}
 _OWN_CACHES = {"joblib._store_backends"}
+# These hand a loader one piece of a file at a time.
+_OF_PIECES = {
+    ("numpy.lib._format_impl", "_pickle"),
+    ("numpy.lib.format", "_pickle"),
+    ("torch.distributed.checkpoint.default_planner", "torch.serialization"),
+    ("torch.distributed.checkpoint.filesystem", "torch.serialization"),
+}
 
 _lock = threading.Lock()
 _policies: list[Policy] = []
@@ -41,18 +48,23 @@ def _interceptor(stand_in: Function, unguarded_callers: Collection[str] = ()) ->
     ) -> Any:
         for policy in _policies[-1:]:
             if caller not in unguarded_callers:
-                return stand_in(policy, real, signature_of(real).bind(*arguments, **keywords))
+                is_piece = (caller, real.__module__) in _OF_PIECES
+                return stand_in(
+                    policy.without_lock() if is_piece else policy,
+                    real,
+                    signature_of(real).bind(*arguments, **keywords),
+                )
         return real(*arguments, **keywords)
 
     return intercept
 
 
 def _patch() -> Patches:
-    from tensorgate._guard import loaders
+    from tensorgate._guard import keras_loader, loaders
     from tensorgate._guard.patching import Patches
 
     numpy = {"load": _interceptor(loaders.numpy_load)}
-    keras = {name: _interceptor(loaders.keras_load) for name in ("load_model", "load_weights")}
+    keras = {name: _interceptor(keras_loader.load) for name in ("load_model", "load_weights")}
     return Patches(
         {
             "pickle": {

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import logging
-from collections.abc import Callable, Collection
+import pickle
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from tensorgate import _native
@@ -13,6 +15,10 @@ from tensorgate._errors import Error, InvalidError, UncheckedError, UsageError, 
 from tensorgate._options import Path, native_options
 
 log = logging.getLogger("tensorgate.guard")
+
+
+class DamagedInputError(InvalidError, pickle.UnpicklingError, EOFError):
+    """Is also what the loaders raise, for programs that then make a cache anew."""
 
 
 def _advice(findings: list[Finding]) -> str:
@@ -62,6 +68,12 @@ class Policy:
         except (ValueError, TypeError, LookupError) as error:
             raise InvalidError(f"{file.name}: is not a lock that can be read: {error!r}") from error
 
+    def without_lock(self) -> Policy:
+        """For a piece of a file, which no lock lists."""
+        policy = copy.copy(self)
+        policy.locked = None
+        return policy
+
     def refuse(self, error: Error) -> None:
         """Returns only if the guard merely logs."""
         if not self.log_only:
@@ -79,14 +91,14 @@ class Policy:
             self.refuse(from_status("", message, "file-added", "invalid"))
         return waived or set()
 
-    def judge(self, loader: str, name: str, report: Report, waived: Collection[str]) -> bool:
-        """Refuses unless the report passes. `name` is the input as the program gave it."""
+    def judge(self, loader: str, name: str, report: Report, waived: Mapping[str, set[str]]) -> bool:
+        """Refuses unless the report passes. `waived` has rules by the report's paths."""
         failing = ("error", "warning") if self.strict else ("error",)
         failures = [
             (file, finding)
             for file in report.files
             for finding in file.findings
-            if finding.severity in failing and finding.rule not in waived
+            if finding.severity in failing and finding.rule not in waived.get(file.path, ())
         ]
         if failures:
             self.refuse(_refusal(loader, name, failures, len(report.files) > 1))
@@ -101,7 +113,9 @@ def _refusal(
     order = ["ok", "unchecked", "invalid", "unsafe"]
     file, worst = max(failures, key=lambda each: order.index(each[1]._verdict))
     place = f"{_native.escape(file.path.rpartition('/')[2])}: " if is_folder else ""
-    error = from_status("", "", worst.rule, worst._verdict)
+    is_damaged = worst._verdict == "invalid"
+    error = DamagedInputError() if is_damaged else from_status("", "", worst.rule, worst._verdict)
+    error.rule = worst.rule
     advice = _advice([finding for _, finding in failures])
     error.args = (
         f"{_native.escape(name)}: not passed to {loader}: {place}{worst._line}. {advice}",

@@ -4,6 +4,7 @@ import argparse
 import os
 import runpy
 import sys
+import types
 
 from tensorgate._errors import Error
 from tensorgate._guard.guard import guard
@@ -30,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
 def run(arguments: list[str]) -> None:
     parser = _parser()
     options = parser.parse_args(arguments)
-    if not options.is_module and not os.path.exists(options.program):
+    if not options.is_module and not os.path.isfile(options.program):
         parser.error(f"there is no file {options.program!r}")
     try:
         guard(
@@ -45,9 +46,15 @@ def run(arguments: list[str]) -> None:
     # argparse would drop a "--" that is meant for the program.
     start = len(arguments) - len(options.arguments)
     sys.argv = [options.program, *arguments[start - (arguments[start - 1] == "--") :]]
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
     if options.is_module:
         sys.path[0] = os.getcwd()
-        runpy.run_module(options.program, run_name="__main__", alter_sys=True)
-    else:
-        sys.path[0] = os.path.dirname(os.path.realpath(options.program))
-        runpy.run_path(options.program, run_name="__main__")
+        # What `python -m` itself calls. runpy's public functions take __main__ away again, which
+        # the program's threads and exit handlers still need in order to pickle its classes.
+        runpy._run_module_as_main(options.program)  # type: ignore[attr-defined]
+        return
+    sys.path[0] = os.path.dirname(os.path.realpath(options.program))
+    main.__file__ = os.path.abspath(options.program)
+    with open(options.program, "rb") as file:
+        code = compile(file.read(), main.__file__, "exec", dont_inherit=True)
+    exec(code, vars(main))

@@ -5,10 +5,12 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import io
+import math
 import os
 import pickletools
 import shutil
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -44,15 +46,18 @@ class Snapshot(io.BufferedReader):
 
 
 class SnapshotTransport(Transport):
-    """Shows the library a snapshot under `name`, and the files of `folder` beside it."""
+    """Shows what is left of a snapshot as the file `name`, with those of `folder` beside it."""
 
     def __init__(self, snapshot: Snapshot, name: str, folder: str | None) -> None:
         self._snapshot = snapshot
+        self._start = snapshot.tell()
         self._name = name
         self._folder = folder
 
     def listing(self) -> Listing:
-        return Listing("", self._name, "", False, [File(self._name, self._snapshot.size)])
+        return Listing(
+            "", self._name, "", False, [File(self._name, self._snapshot.size - self._start)]
+        )
 
     def find(self, path: str) -> File:
         if self._folder is None or not os.path.isfile(os.path.join(self._folder, path)):
@@ -61,7 +66,7 @@ class SnapshotTransport(Transport):
 
     def read(self, path: str, offset: int, length: int) -> Data:
         if path == self._name or self._folder is None:
-            return os.pread(self._snapshot.fileno(), length, offset)
+            return os.pread(self._snapshot.fileno(), length, self._start + offset)
         with open(os.path.join(self._folder, path), "rb") as file:
             return os.pread(file.fileno(), length, offset)
 
@@ -107,6 +112,28 @@ def copy_one_pickle(source: Any, sink: Any) -> None:
             copy_rest(source, sink)
 
 
+def copy_one_array(source: Any, sink: Any) -> None:
+    """All that is left, unless that starts with an array of numbers."""
+    from numpy.lib import format as npy
+
+    copying = _Copying(source, sink)
+    with contextlib.suppress(ValueError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        is_first = npy.read_magic(copying) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(
+            copying
+        )
+        if not dtype.hasobject:
+            copying.read(math.prod(shape) * dtype.itemsize)
+            return
+    copy_rest(source, sink)
+
+
+def copy_from_start(source: Any, sink: Any) -> None:
+    source.seek(0)
+    copy_rest(source, sink)
+
+
 @contextlib.contextmanager
 def snapshot_of(source: Any, copy: Callable[[Any, Any], object] = copy_rest) -> Iterator[Snapshot]:
     """Of a path or a stream. A stream ends up where the loader has left the snapshot."""
@@ -117,6 +144,9 @@ def snapshot_of(source: Any, copy: Callable[[Any, Any], object] = copy_rest) -> 
         return
     start = position_of(source)
     snapshot = Snapshot(source, copy)
+    if copy is copy_from_start:
+        snapshot.seek(start or 0)
+        start = 0
     yield snapshot
     if start is not None and not snapshot.closed and snapshot.tell() != snapshot.size:
         source.seek(start + snapshot.tell())
