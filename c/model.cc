@@ -55,8 +55,9 @@ tensorgate_error* OpenWith(const tensorgate_open_options* options,
     tensorgate::OpenOptions own;
     TENSORGATE_TRY(Translate(options, own));
     absl::StatusOr<tensorgate::Model> opened = open(own);
-    if (opened.ok()) *model = new tensorgate_model(*std::move(opened));
-    return opened.status();
+    TENSORGATE_TRY(opened.status());
+    *model = new tensorgate_model(*std::move(opened));
+    return absl::OkStatus();
   });
 }
 
@@ -117,18 +118,17 @@ tensorgate_error* tensorgate_model_tensor(const tensorgate_model* model,
     TENSORGATE_TRY(
         CheckIndex(index, tensorgate_model_tensor_count(model), "tensor"));
     const tensorgate::Tensor& own = model->model.tensors()[index];
-    return CopyOut(
-        {.name = model->names[index].c_str(),
-         .name_length = model->names[index].size(),
-         // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage):
-         // a literal.
-         .dtype = Name(own.dtype()).data(),
-         .rank = own.shape().size(),
-         .shape = own.shape().data(),
-         .element_count = own.num_elements(),
-         .byte_length = own.byte_length(),
-         .is_readable = own.readable().ok() ? 1 : 0},
-        tensor);
+    return CopyOut({.name = model->names[index].c_str(),
+                    .name_length = model->names[index].size(),
+                    // It views a literal, and so ends with a NUL.
+                    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
+                    .dtype = Name(own.dtype()).data(),
+                    .rank = own.shape().size(),
+                    .shape = own.shape().data(),
+                    .element_count = own.num_elements(),
+                    .byte_length = own.byte_length(),
+                    .is_readable = own.readable().ok() ? 1 : 0},
+                   tensor);
   });
 }
 

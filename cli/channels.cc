@@ -157,23 +157,22 @@ class ChannelTransport final : public Transport {
 
   absl::StatusOr<RemoteListing> List() override {
     RemoteListing listing;
-    const absl::Status status =
-        channels_->Ask({"list", url_}, [&](Channel& in) {
-          listing = {.root = in.ReceiveText(),
-                     .start = in.ReceiveText(),
-                     .revision = in.ReceiveText(),
-                     .is_complete = in.ReceiveNumber() != 0};
-          for (uint64_t left = in.ReceiveNumber(); left > 0 && !in.is_broken();
-               --left)
-            listing.files.push_back(in.ReceiveFile());
-        });
+    absl::Status status = channels_->Ask({"list", url_}, [&](Channel& in) {
+      listing = {.root = in.ReceiveText(),
+                 .start = in.ReceiveText(),
+                 .revision = in.ReceiveText(),
+                 .is_complete = in.ReceiveNumber() != 0};
+      for (uint64_t left = in.ReceiveNumber(); left > 0 && !in.is_broken();
+           --left)
+        listing.files.push_back(in.ReceiveFile());
+    });
     if (!status.ok()) return status;
     return listing;
   }
 
   absl::StatusOr<RemoteFile> Find(const std::string& path) override {
     RemoteFile file;
-    const absl::Status status = channels_->Ask(
+    absl::Status status = channels_->Ask(
         {"find", url_, path}, [&](Channel& in) { file = in.ReceiveFile(); });
     if (!status.ok()) return status;
     return file;

@@ -41,9 +41,14 @@ void ChunkStore::HoldForNow(std::shared_ptr<FetchedChunk> chunk) {
     for (std::shared_ptr<FetchedChunk>& each : recent_) {
       const uint64_t size = each->bytes.size();
       const bool is_used_up = each->served >= size;
-      if ((is_used_up && (used_up += size) > kMostUsedUpBytes) ||
-          (total += size) > kMostRecentBytes || ++count > kMostRecentChunks)
+      if (is_used_up) used_up += size;
+      if (is_used_up && used_up > kMostUsedUpBytes) {
         each.reset();
+        continue;
+      }
+      total += size;
+      ++count;
+      if (total > kMostRecentBytes || count > kMostRecentChunks) each.reset();
     }
     std::erase(recent_, nullptr);
   });

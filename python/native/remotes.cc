@@ -30,7 +30,7 @@ class PythonTransport final : public Transport {
 
   absl::StatusOr<RemoteListing> List() override {
     RemoteListing listing;
-    const absl::Status status =
+    absl::Status status =
         Ask([] { return nb::make_tuple(ToStr("list")); },
             [&](nb::handle fields) {
               listing = {.root = ToString(fields[0]),
@@ -47,7 +47,7 @@ class PythonTransport final : public Transport {
 
   absl::StatusOr<RemoteFile> Find(const std::string& path) override {
     RemoteFile file;
-    const absl::Status status =
+    absl::Status status =
         Ask([&] { return nb::make_tuple(ToStr("find"), ToStr(path)); },
             [&](nb::handle fields) { file = ToFile(fields); });
     if (!status.ok()) return status;

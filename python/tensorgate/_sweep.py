@@ -48,7 +48,7 @@ def _identity(source: str) -> Line:
 
 
 def _key(line: Line) -> str:
-    key: str = line.get("key", line["source"])
+    key: str = line.get("key") or line["source"]
     return key
 
 
@@ -111,7 +111,7 @@ def _results(client: Any, sources: Iterator[str], *arguments: Any) -> Iterator[L
     from distributed import KilledWorker, as_completed
 
     running = as_completed(loop=client.loop)
-    source_of = {}
+    source_of: dict[str, str] = {}
     suspects = []
 
     def submit(source: str) -> Any:

@@ -217,7 +217,7 @@ VALUES = [{"a": 1}, None, 7, "text", [1.5] * 3, b"\xff" * 999, np.arange(3).toli
 @pytest.mark.parametrize("protocol", range(6))
 def test_pickles_one_after_another(protocol):
     data = b"".join(pickle.dumps(each, protocol) for each in VALUES)
-    for stream in (io.BytesIO(data), gzip.open(io.BytesIO(gzip.compress(data)))):
+    for stream in (io.BytesIO(data), gzip.GzipFile(fileobj=io.BytesIO(gzip.compress(data)))):
         with tensorgate.guard():
             assert [pickle.load(stream) for _ in VALUES] == VALUES
             with pytest.raises(EOFError):

@@ -39,7 +39,8 @@ def test_the_program_gets_its_own_arguments(run, program, arguments):
 @pytest.mark.parametrize("program", [["late.py"], ["-m", "late"]])
 def test_its_classes_can_be_pickled_until_the_end(run, tmp_path, program):
     (tmp_path / "late.py").write_text(
-        "import atexit, pickle\nclass A: pass\natexit.register(pickle.dumps, A())\nraise SystemExit(7)"
+        "import atexit, pickle\nclass A: pass\natexit.register(pickle.dumps, A())\n"
+        "raise SystemExit(7)"
     )
     done = run(*program)
     assert (done.returncode, done.stderr) == (7, "")

@@ -35,7 +35,7 @@ def in_zip(path):
         lambda path: path.open("rb"),
         lambda path: path.open("rb", buffering=0),
         lambda path: Trickle(path.read_bytes()),
-        lambda path: gzip.open(io.BytesIO(gzip.compress(path.read_bytes(), 1))),
+        lambda path: gzip.GzipFile(fileobj=io.BytesIO(gzip.compress(path.read_bytes(), 1))),
         in_zip,
     ],
 )

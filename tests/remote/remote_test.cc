@@ -191,6 +191,7 @@ TEST(RemoteTest, AFullCheckStreamsEachFileOnceAgainstItsDigest) {
 
 TEST(RemoteTest, ThePartsOfOneFileAreStreamedOnceToo) {
   std::vector<std::string> map;
+  map.reserve(20);
   for (int i = 0; i < 20; ++i)
     map.push_back(absl::StrFormat(R"("t%d":"s.bin")", i));
   const Server server =

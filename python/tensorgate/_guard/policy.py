@@ -30,7 +30,7 @@ def _advice(findings: list[Finding]) -> str:
             f"If you trust these names, admit them: guard(allow_globals=[{shown}]), "
             "or --allow-global for `tensorgate run`."
         )
-    return "If you have reviewed the file, waive the finding with `tensorgate lock`, and pass that lock."
+    return "If you trust the file, waive the finding with `tensorgate lock`, and pass that lock."
 
 
 class Policy:

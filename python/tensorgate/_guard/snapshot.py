@@ -88,7 +88,7 @@ class _Copying:
         self._source = source
         self._sink = sink
 
-    def read(self, count: int) -> bytes:
+    def read(self, count: int = 0) -> bytes:
         # The count is the pickle's own claim.
         data = bytearray()
         while len(data) < count and (more := self._source.read(min(count - len(data), _PIECE))):

@@ -75,7 +75,7 @@ def _serve(requests: IO[bytes], replies: IO[bytes], transports: dict[str, Transp
 def _name_transports(arguments: list[str]) -> dict[str, Transport]:
     """Replaces each URL among the arguments with the name of its transport."""
     names: dict[str, str] = {}
-    transports = {}
+    transports: dict[str, Transport] = {}
     for at in url_positions(arguments):
         url = arguments[at]
         if url not in names:
