@@ -23,6 +23,21 @@ BYTES = {
 # A rotation, which offset to shift and by how much, then a type, a shape and a filler each.
 TILING = {"raw.three": bytes([1, 6, 4, *bytes(7), 17, 2, 2, 3, 9, 1, 0, 7, 14, 1, 0, 5])}
 
+# The kind, and for a checkpoint the form of each storage. Then damage: the kind of record, the
+# member, an offset and the bits.
+CHECKPOINT = bytes(13)
+LARGE_ZIP = {
+    "raw.checkpoint": CHECKPOINT,
+    "raw.mixed_storages": bytes([0, 1, 2, 4]),
+    "raw.unused_storage": bytes([0, 8]),
+    "raw.local_name": CHECKPOINT + bytes([0, 7, 32, 1]),
+    "raw.local_signature": CHECKPOINT + bytes([0, 7, 0, 1]),
+    "raw.storage_bytes": CHECKPOINT + bytes([1, 7, 9, 1]),
+    "raw.central_size": CHECKPOINT + bytes([2, 7, 26, 1]),
+    "raw.member": bytes([1]),
+    "raw.member_bytes": bytes([1, 1, 0, 200, 1]),
+}
+
 TEMPLATES = {
     "raw.ordinary": b"{%- for m in messages -%}{{ m['role'] ~ '\\n' | trim }}{# c #}{% endfor %}",
     "raw.escapes": rb"{{ x['\137\x5f\u0063\N{LATIN SMALL LETTER L}ass__'] }}",
@@ -34,4 +49,5 @@ if __name__ == "__main__":
     write_seeds("gather", GATHER)
     write_seeds("bytes", BYTES)
     write_seeds("tiling", TILING)
+    write_seeds("large_zip", LARGE_ZIP)
     write_seeds("template", TEMPLATES)
