@@ -10,11 +10,10 @@
 
 namespace tensorgate {
 
-// Hashes each file that has an expected digest. With `own_hash`, also hashes
-// each entry of an inventory, and if `hashes_selected`, each that the globs let
-// through. Adds to the entries what that
-// showed, what was left unverified, and which files have changed since the
-// check first opened them.
+// Hashes each file that has an expected digest. It also computes `own_hash` for
+// each entry of an inventory and, if `hashes_selected`, for each file that the
+// globs let through. Adds to the entries what that showed, what was left
+// unverified, and which files have changed since the check first opened them.
 void VerifyDigests(std::span<Entry> entries, const ExpectedDigests& expected,
                    const CheckOptions& options, Hash own_hash,
                    bool hashes_selected, unsigned threads, HashedFiles& hashed);

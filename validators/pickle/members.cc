@@ -5,10 +5,8 @@
 // when the unpickler or the loader later uses the object.
 #include "validators/pickle/members.h"
 
-#include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_split.h"
-#include "base/made_once.h"
 #include "base/slice.h"
+#include "validators/name_list.h"
 
 namespace tensorgate::pickle {
 namespace {
@@ -108,14 +106,6 @@ constexpr std::string_view kParameterDictMembers =
 
 constexpr size_t kLongestMember = 64;
 
-using Names = absl::flat_hash_set<std::string_view>;
-
-template <const auto& Words>
-bool IsAmong(std::string_view name) {
-  return MadeOnce([] { return Names(absl::StrSplit(Words, ' ')); })
-      .contains(name);
-}
-
 }  // namespace
 
 bool IsDunder(std::string_view name) {
@@ -123,19 +113,19 @@ bool IsDunder(std::string_view name) {
 }
 
 bool IsMemberOfParameterDict(std::string_view name) {
-  return name.size() <= kLongestMember && IsAmong<kParameterDictMembers>(name);
+  return name.size() <= kLongestMember && IsListed<kParameterDictMembers>(name);
 }
 
 bool IsReservedAttribute(Role owner, std::string_view name) {
   if (IsDunder(name)) return true;
   if (name.size() > kLongestMember) return false;
   if (MakesTensor(owner)) {
-    return IsAmong<kTensorMembers>(name) ||
+    return IsListed<kTensorMembers>(name) ||
            (name.ends_with('_') &&
-            IsAmong<kTensorMembers>(DropSuffix(name, 1)));
+            IsListed<kTensorMembers>(DropSuffix(name, 1)));
   }
-  return MakesDict(owner) ? IsAmong<kDictMembers>(name)
-                          : IsAmong<kNamespaceMembers>(name);
+  return MakesDict(owner) ? IsListed<kDictMembers>(name)
+                          : IsListed<kNamespaceMembers>(name);
 }
 
 }  // namespace tensorgate::pickle

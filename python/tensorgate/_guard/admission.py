@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import inspect
 import os
 from collections.abc import Collection
@@ -43,14 +42,6 @@ def require_format(
     if not any(file.format in formats for file in report.files):
         message = f"not passed to {loader}: its format is {report.files[0].format}"
         policy.refuse(UncheckedError(f"{_native.escape(name)}: {message}"))
-
-
-def sha256_of(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while piece := file.read(1 << 20):
-            digest.update(piece)
-    return digest.hexdigest()
 
 
 def judge_links(policy: Policy, loader: str, path: Path) -> Report:

@@ -20,11 +20,11 @@ from tensorgate._guard.admission import (
     judge_links,
     require_existing,
     require_format,
-    sha256_of,
     shown,
 )
 from tensorgate._guard.patching import Function
 from tensorgate._guard.policy import Policy
+from tensorgate._guard.snapshot import sha256_of
 
 _FORMATS = ("keras", "keras-shards", "hdf5", "tensorflow")
 

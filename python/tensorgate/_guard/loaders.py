@@ -12,7 +12,7 @@ from typing import Any
 from tensorgate import _model, _native
 from tensorgate._check import check
 from tensorgate._errors import Error, InvalidError, UncheckedError, UsageError
-from tensorgate._guard.admission import Call, admit, hand_over, require_existing, sha256_of, shown
+from tensorgate._guard.admission import Call, admit, hand_over, require_existing, shown
 from tensorgate._guard.patching import Function
 from tensorgate._guard.policy import Policy
 from tensorgate._guard.snapshot import (
@@ -22,6 +22,7 @@ from tensorgate._guard.snapshot import (
     copy_one_pickle,
     copy_rest,
     position_of,
+    sha256_of,
     snapshot_of,
 )
 

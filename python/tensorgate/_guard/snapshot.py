@@ -12,11 +12,26 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from tensorgate._remote.transport import AbsentError, Data, File, Listing, Transport
 
 _PIECE = 1 << 20
+
+
+def _sha256(descriptor: int) -> str:
+    """Of the whole file, and without moving its position."""
+    digest, offset = hashlib.sha256(), 0
+    while piece := os.pread(descriptor, _PIECE, offset):
+        digest.update(piece)
+        offset += len(piece)
+    return digest.hexdigest()
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return _sha256(file.fileno())
 
 
 class Snapshot(io.BufferedReader):
@@ -34,10 +49,7 @@ class Snapshot(io.BufferedReader):
         return "<checked copy>"
 
     def sha256(self) -> str:
-        digest = hashlib.sha256()
-        for offset in range(0, self.size, _PIECE):
-            digest.update(os.pread(self.fileno(), _PIECE, offset))
-        return digest.hexdigest()
+        return _sha256(self.fileno())
 
     def __del__(self) -> None:
         # It has no file if none could be made.
