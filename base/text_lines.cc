@@ -49,6 +49,18 @@ bool IsZeroTerminated(std::string_view text) {
 
 }  // namespace
 
+absl::StatusOr<std::string> DecodeText(std::string_view contents) {
+  std::string text(contents);
+  if (HasUtf16ByteOrderMark(contents)) {
+    ASSIGN_OR_RETURN(text, DecodeUtf16(contents));
+  }
+  if (const size_t valid = ValidUtf8Prefix(text); valid < text.size()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("byte ", valid, ": the text is not UTF-8"));
+  }
+  return std::string(WithoutByteOrderMark(text));
+}
+
 absl::Status ForEachLine(
     std::string_view contents,
     absl::FunctionRef<absl::Status(uint64_t, std::string_view)> visit) {

@@ -1,43 +1,21 @@
 #include "cli/arguments.h"
 
 #include <algorithm>
-#include <cmath>
-#include <fstream>
 #include <iostream>
 #include <map>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "cli/flag_values.h"
+#include "cli/suggestion.h"
+#include "cli/terminal.h"
 #include "tensorgate/tensorgate.h"
 
 namespace tensorgate::cli {
 namespace {
-
-// "5GB", "1.5 GiB" or a plain number. KB is 1000 bytes and KiB is 1024.
-std::optional<uint64_t> ParseSize(std::string_view text) {
-  const size_t digits =
-      std::min(text.find_first_not_of("0123456789."), text.size());
-  const std::string unit =
-      absl::AsciiStrToLower(absl::StripAsciiWhitespace(text.substr(digits)));
-  if (uint64_t plain = 0; unit.empty() || unit == "b") {
-    return absl::SimpleAtoi(text.substr(0, digits), &plain)
-               ? std::optional(plain)
-               : std::nullopt;
-  }
-  const size_t power = std::string_view("kmgt").find(unit[0]) + 1;
-  const std::string_view rest = std::string_view(unit).substr(1);
-  double amount = 0;
-  if (power == 0 || (!rest.empty() && rest != "b" && rest != "ib") ||
-      !absl::SimpleAtod(text.substr(0, digits), &amount))
-    return std::nullopt;
-  amount = std::round(amount * std::pow(rest == "ib" ? 1024 : 1000, power));
-  return amount < 0x1p64 ? std::optional(static_cast<uint64_t>(amount))
-                         : std::nullopt;
-}
 
 template <typename Target>
 CLI::Option* AddSize(CLI::App& app, const std::string& flag, Target& target,
@@ -77,53 +55,6 @@ CLI::Option* AddList(CLI::App& app, const std::string& flag,
   return app.add_option(flag, target, help)->allow_extra_args(false);
 }
 
-// Why `name` could never match a global. Empty if it could.
-std::string ProblemWithGlobal(std::string_view name) {
-  if (name.find_first_of("*?[") != std::string_view::npos) {
-    return absl::StrCat(Quote(name),
-                        " has a wildcard; only exact names can be admitted");
-  }
-  if (name.find('.') == std::string_view::npos || name.ends_with('.'))
-    return absl::StrCat("expected MODULE.NAME, found ", Quote(name));
-  return "";
-}
-
-// One name on each line; `#` starts a comment.
-absl::Status AddGlobal(uint64_t number, std::string_view line,
-                       std::vector<std::string>& globals) {
-  const std::string_view name =
-      absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
-  if (name.empty()) return absl::OkStatus();
-  const auto is_foreign = [](char c) {
-    return c == ' ' || absl::ascii_iscntrl(c);
-  };
-  const std::string problem =
-      std::ranges::any_of(name, is_foreign)
-          ? absl::StrCat("expected MODULE.NAME, found ", Quote(name))
-          : ProblemWithGlobal(name);
-  if (!problem.empty())
-    return absl::InvalidArgumentError(
-        absl::StrCat("line ", number, ": ", problem));
-  globals.emplace_back(name);
-  return absl::OkStatus();
-}
-
-// `path` may be a pipe.
-void ReadGlobals(const std::string& path, std::vector<std::string>& globals) {
-  std::ifstream file(path, std::ios::binary);
-  std::string contents;
-  for (char c = 0; file.get(c);) contents += c;
-  if (!file.eof())
-    throw CLI::ValidationError(Escape(path),
-                               "cannot read this list of globals");
-  const absl::Status read =
-      ForEachLine(contents, [&](uint64_t number, std::string_view line) {
-        return AddGlobal(number, line, globals);
-      });
-  if (!read.ok())
-    throw CLI::ValidationError(Escape(path), std::string(read.message()));
-}
-
 void AddOpenOptions(CLI::App& app, OpenOptions& open) {
   const std::string group = "Trust";
   AddList(app, "--allow-global", open.allow_globals, "Admit this pickle global")
@@ -135,8 +66,12 @@ void AddOpenOptions(CLI::App& app, OpenOptions& open) {
   app.add_option_function<std::vector<std::string>>(
          "--allow-globals-from",
          [&open](const std::vector<std::string>& paths) {
-           for (const std::string& path : paths)
-             ReadGlobals(path, open.allow_globals);
+           for (const std::string& path : paths) {
+             const absl::Status read = ReadGlobals(path, open.allow_globals);
+             if (!read.ok())
+               throw CLI::ValidationError(Escape(path),
+                                          std::string(read.message()));
+           }
          },
          "Admit those in this file, one on each line")
       ->allow_extra_args(false)
@@ -344,6 +279,7 @@ void Define(CLI::App& app, DiffArguments& diff) {
   app.add_option("--atol", diff.atol,
                  "Accept values this far apart, in any dtype")
       ->type_name("X");
+  app.add_flag("--metadata", diff.metadata, "Compare the metadata too");
   app.add_option("--key-a", diff.key_a,
                  "Take only this subtree of the checkpoint A")
       ->type_name("KEY");
@@ -355,11 +291,19 @@ void Define(CLI::App& app, DiffArguments& diff) {
 }
 
 void Define(CLI::App& app, InspectArguments& inspect) {
-  app.add_option("PATH", inspect.path, "The model: a path, a URL or -")
+  app.add_option("PATH", inspect.path, "A model, a folder of them, a URL or -")
       ->required()
       ->type_name("");
   app.add_flag("--json", inspect.json, "Print JSON");
   app.add_flag("--full", inspect.full, "Do not shorten long lists and strings");
+  app.add_flag("--flat", inspect.flat, "List every tensor, as in a pipe");
+  app.add_option("--match", inspect.match,
+                 "Show only the tensors and keys that match")
+      ->type_name("GLOB");
+  app.add_option("--get", inspect.get, "Print only this metadata value")
+      ->type_name("KEY")
+      ->excludes("--match", "--flat")
+      ->option_text("KEY");
   AddKey(app, inspect.open);
   AddOpenOptions(app, inspect.open);
 }
@@ -379,20 +323,64 @@ void Define(CLI::App& app, ExtractArguments& extract) {
   AddOpenOptions(app, extract.open);
 }
 
+// The edits are made in the order of the command line.
+void AddEdit(CLI::App& app, const std::string& flag, const std::string& form,
+             absl::StatusOr<MetadataEdit> (*parse)(std::string_view),
+             std::vector<MetadataEdit>& edits, const std::string& help) {
+  const auto store = [flag, parse, &edits](const std::string& text) {
+    absl::StatusOr<MetadataEdit> edit = parse(text);
+    if (!edit.ok())
+      throw CLI::ValidationError(flag, std::string(edit.status().message()));
+    edits.push_back(*std::move(edit));
+  };
+  app.add_option_function<std::string>(flag, store, help)
+      ->trigger_on_parse()
+      ->type_name(form)
+      ->group("GGUF");
+}
+
+void AddEdits(CLI::App& app, std::vector<MetadataEdit>& edits) {
+  AddEdit(app, "--set", "KEY=VALUE", ParseSetting, edits,
+          "Set a key; KEY:TYPE=VALUE gives its type");
+  AddEdit(app, "--set-file", "KEY=PATH", ReadSetting, edits,
+          "Set a key to the text of a file");
+  const auto removal = [](std::string_view key) {
+    return absl::StatusOr<MetadataEdit>(MetadataEdit{std::string(key)});
+  };
+  AddEdit(app, "--remove", "KEY", removal, edits,
+          "Remove a key; KEY* removes all that start so");
+}
+
+void AddTied(CLI::App& app, std::optional<Tied>& tied) {
+  const auto store = [&tied](const std::string& text) {
+    if (text != "once" && text != "all")
+      throw CLI::ValidationError("--tied",
+                                 "expected once or all, found " + Quote(text));
+    tied = text == "once" ? Tied::kOnce : Tied::kAll;
+  };
+  app.add_option_function<std::string>(
+         "--tied", store, "Write tied tensors under one name, or all")
+      ->type_name("once|all");
+}
+
 void Define(CLI::App& app, ConvertArguments& convert) {
   ConvertOptions& options = convert.options;
-  app.add_option("SOURCE", convert.source, "The model: a path, a URL or -")
+  app.add_option("SOURCE", convert.source,
+                 "A model, a repository's folder, a URL or -")
       ->required()
       ->type_name("");
-  app.add_option("DESTINATION", convert.destination, "The file to write")
+  app.add_option("DESTINATION", convert.destination,
+                 "The file or the folder to write")
       ->required()
       ->type_name("");
-  app.add_option("--to", options.to,
-                 "safetensors or torchlean; for ONNX also protobuf, textproto "
-                 "or json (default: by extension)")
+  app.add_option("--to", options.to, "The format (default: by extension)")
       ->type_name("FORMAT");
   AddDType(app, options.dtype, "Convert floating-point tensors to this type");
   AddKey(app, convert.open);
+  AddList(app, "--strip-prefix", options.strip_prefixes,
+          "Take this off the tensors' names")
+      ->type_name("TEXT");
+  AddTied(app, options.tied);
   AddSize(app, "--max-shard-size", options.max_shard_size_bytes,
           "Write shards of at most 5GB, 500MiB, ...");
   app.add_flag("--skip-unreadable", options.skip_unreadable,
@@ -400,18 +388,142 @@ void Define(CLI::App& app, ConvertArguments& convert) {
   app.add_flag_callback(
       "--no-sync", [&options] { options.write.sync = false; },
       "Do not wait for the disk");
+  AddEdits(app, options.edits);
   AddSize(app, "--size-threshold", options.size_threshold_bytes,
-          "ONNX: smaller tensors stay in the model (256)");
+          "Smaller tensors stay in the model (256)")
+      ->group("ONNX");
   app.add_flag("--convert-attributes", options.convert_attributes,
-               "ONNX: move attribute tensors out too");
+               "Move attribute tensors out too")
+      ->group("ONNX");
   app.add_flag("--force", convert.force,
-               "ONNX: replace an unrelated file that has the data file's name");
+               "Replace an unrelated file of the data's name")
+      ->group("ONNX");
   AddOpenOptions(app, convert.open);
+  app.parse_complete_callback([&convert] {
+    convert.writes_folder =
+        convert.source != "-" &&
+        IsFolderConversion(convert.source, convert.destination,
+                           convert.options);
+  });
+  app.footer(
+      "Formats: safetensors, torchlean; from GGUF, gguf; from ONNX, protobuf,\n"
+      "textproto, json. A folder becomes a repository without pickles or "
+      "code.");
 }
 
 void Define(CLI::App& app, ExplainArguments& explain) {
   app.add_option("RULE", explain.rule, "A rule id; without one, all are listed")
       ->type_name("");
+}
+
+std::vector<std::string> ChoicesFor(std::string_view value) {
+  if (value == "TYPE") return {"F32", "F16", "BF16", "F64"};
+  if (value == "once|all") return {"once", "all"};
+  if (value == "SHELL") return {"bash", "zsh", "fish"};
+  if (value == "FORMAT")
+    return {"safetensors", "torchlean", "gguf",
+            "protobuf",    "textproto", "json"};
+  std::vector<std::string> rules;
+  if (value == "RULE") {
+    for (const Rule* rule : AllRules()) rules.emplace_back(rule->id);
+  }
+  return rules;
+}
+
+Parameter Describe(const CLI::Option& option) {
+  Parameter parameter{.help = option.get_description(),
+                      .group = option.get_group(),
+                      .is_required = option.get_required(),
+                      .repeats = option.get_items_expected_max() > 1 ||
+                                 option.get_trigger_on_parse()};
+  for (const std::string& letter : option.get_snames())
+    parameter.spellings.push_back("-" + letter);
+  for (const std::string& word : option.get_lnames())
+    parameter.spellings.push_back("--" + word);
+  if (option.get_positional()) {
+    parameter.value = option.get_name();
+  } else if (option.get_items_expected_max() > 0) {
+    parameter.value = option.get_option_text().empty()
+                          ? option.get_type_name()
+                          : option.get_option_text();
+  }
+  parameter.choices = ChoicesFor(parameter.value);
+  return parameter;
+}
+
+Usage Describe(const CLI::App& app) {
+  Usage usage{app.get_name(), app.get_description(), app.get_footer()};
+  for (const CLI::Option* option : app.get_options()) {
+    (option->get_positional() ? usage.operands : usage.flags)
+        .push_back(Describe(*option));
+  }
+  for (const CLI::App* command : app.get_subcommands({}))
+    usage.commands.push_back(Describe(*command));
+  return usage;
+}
+
+void Define(CLI::App& app, CompletionArguments& completion) {
+  app.add_option("SHELL", completion.shell, "bash, zsh or fish")
+      ->required()
+      ->type_name("");
+  app.parse_complete_callback(
+      [&] { completion.usage = Describe(*app.get_parent()); });
+}
+
+void Define(CLI::App& app, ManArguments& man) {
+  app.parse_complete_callback([&] { man.usage = Describe(*app.get_parent()); });
+}
+
+// The Python package's launcher takes this command before we start.
+void AddRun(CLI::App& app) {
+  CLI::App& run =
+      *app.add_subcommand("run",
+                          "Run a Python program, and check what it loads")
+           ->group("Commands");
+  run.add_flag("-m", "PROGRAM is a module");
+  run.add_option("PROGRAM", "A script, and then its arguments")
+      ->required()
+      ->type_name("");
+  run.preparse_callback([](size_t /*arguments*/) {
+    throw CLI::ValidationError(
+        "run", "needs the `tensorgate` command that pip installs");
+  });
+}
+
+// What to say of the first argument that no command or flag took.
+std::string DescribeUnknown(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  const CLI::App& scope = chosen.empty() ? app : *chosen.front();
+  const std::vector<std::string> left = scope.remaining();
+  if (left.empty()) return "";
+  const Usage usage = Describe(scope);
+  const std::string typed = left.front().substr(0, left.front().find('='));
+  std::vector<std::string> known;
+  if (typed.starts_with("--") && typed != "--") {
+    for (const Parameter& flag : usage.flags)
+      known.push_back(flag.spellings.back());
+    return absl::StrCat("There is no flag ", Quote(typed),
+                        Suggestion(typed, known));
+  }
+  if (!chosen.empty() || typed.starts_with('-')) return "";
+  for (const Usage& command : usage.commands) known.push_back(command.name);
+  return absl::StrCat("There is no command ", Quote(typed),
+                      Suggestion(typed, known));
+}
+
+// CLI11 repeats arguments as they are, and a glob takes them from a stranger's
+// file names. Our own messages are escaped already.
+std::string FailureMessage(const CLI::App* app, const CLI::Error& error) {
+  std::string text = error.what();
+  if (Escape(text) != absl::StrReplaceAll(text, {{"\\", "\\\\"}}))
+    text = Escape(text);
+  if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr) {
+    if (std::string unknown = DescribeUnknown(*app); !unknown.empty())
+      text = std::move(unknown);
+  }
+  const Terminal& err = Terminal::Err();
+  return absl::StrCat(err.interactive() ? Wrap(text, err.width(), 2) : text,
+                      "\nRun with --help for more information.\n");
 }
 
 template <typename Subcommand>
@@ -427,12 +539,6 @@ void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
 
 }  // namespace
 
-bool IsListableGlobal(std::string_view name) {
-  return Escape(name) == name &&
-         name.find_first_of(" #") == std::string_view::npos &&
-         ProblemWithGlobal(name).empty();
-}
-
 Arguments ParseArguments(int argc, char** argv) {
   Arguments chosen = {Finished{kTrouble}};
   CLI::App app(
@@ -442,18 +548,9 @@ Arguments ParseArguments(int argc, char** argv) {
   app.add_flag("-v,--verbose", chosen.verbose,
                "Say which parts of the sandbox are active");
   app.footer(
-      "The Python package adds URLs, and `run`, which guards a program's "
-      "loads.\n"
+      "URLs and `run` need the command that pip installs.\n"
       "Exit status: 0 ok, 1 unsafe or invalid, 2 unchecked or wrong usage.");
-  // CLI11 repeats arguments as they are, and a glob takes them from a
-  // stranger's file names. Our own messages are escaped already.
-  app.failure_message([](const CLI::App*, const CLI::Error& error) {
-    const std::string_view text = error.what();
-    const bool is_escaped =
-        Escape(text) == absl::StrReplaceAll(text, {{"\\", "\\\\"}});
-    return absl::StrCat(is_escaped ? std::string(text) : Escape(text),
-                        "\nRun with --help for more information.\n");
-  });
+  app.failure_message(FailureMessage);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
   app.get_formatter()->right_column_width(47);
@@ -463,14 +560,17 @@ Arguments ParseArguments(int argc, char** argv) {
   AddCommand<VerifyArguments>(app, "verify",
                               "Hold a folder to a lock or a signature", chosen);
   AddCommand<InspectArguments>(app, "inspect",
-                               "List a model's tensors and metadata", chosen);
+                               "Show a model's structure and metadata", chosen);
   AddCommand<ExtractArguments>(app, "extract", "Write one tensor's bytes",
                                chosen);
-  AddCommand<ConvertArguments>(app, "convert",
-                               "Write a model in another format", chosen);
-  AddCommand<DiffArguments>(app, "diff", "Compare the tensors of two models",
-                            chosen);
+  AddCommand<ConvertArguments>(
+      app, "convert", "Convert or repair a model or a repository", chosen);
+  AddCommand<DiffArguments>(app, "diff", "Compare two models", chosen);
   AddCommand<ExplainArguments>(app, "explain", "Say what a rule means", chosen);
+  AddRun(app);
+  AddCommand<CompletionArguments>(app, "completion",
+                                  "Print a shell's completion script", chosen);
+  AddCommand<ManArguments>(app, "man", "Print the manual page", chosen);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) std::cerr << app.help();

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "cli/usage.h"
 #include "tensorgate/admit.h"
 #include "tensorgate/check.h"
 #include "tensorgate/convert.h"
@@ -59,6 +60,9 @@ struct InspectArguments {
   OpenOptions open;
   bool json = false;
   bool full = false;
+  bool flat = false;
+  std::optional<std::string> match;
+  std::optional<std::string> get;
 };
 
 struct ExtractArguments {
@@ -75,6 +79,8 @@ struct ConvertArguments {
   OpenOptions open;
   ConvertOptions options;
   bool force = false;
+  // Settled before the sandbox, which it shapes.
+  bool writes_folder = false;
 };
 
 struct DiffArguments {
@@ -84,12 +90,22 @@ struct DiffArguments {
   std::optional<std::string> key_b;
   OpenOptions open;
   std::optional<double> atol;
+  bool metadata = false;
   bool json = false;
   bool quiet = false;
 };
 
 struct ExplainArguments {
   std::string rule;
+};
+
+struct CompletionArguments {
+  std::string shell;
+  Usage usage;
+};
+
+struct ManArguments {
+  Usage usage;
 };
 
 // Help, the version or a usage error has been printed.
@@ -100,7 +116,8 @@ struct Finished {
 using Command =
     std::variant<Finished, CheckArguments, LockArguments, VerifyArguments,
                  InspectArguments, ExtractArguments, ConvertArguments,
-                 DiffArguments, ExplainArguments>;
+                 DiffArguments, ExplainArguments, CompletionArguments,
+                 ManArguments>;
 
 struct Arguments {
   Command command;
@@ -108,10 +125,6 @@ struct Arguments {
 };
 
 Arguments ParseArguments(int argc, char** argv);
-
-// Whether --allow-globals-from reads this line as exactly this name, and a
-// terminal shows it as it is.
-bool IsListableGlobal(std::string_view name);
 
 }  // namespace tensorgate::cli
 

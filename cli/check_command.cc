@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/commands.h"
+#include "cli/flag_values.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
 #include "cli/review.h"

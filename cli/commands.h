@@ -18,6 +18,8 @@ int Run(const ExtractArguments& arguments, const Inputs& inputs);
 int Run(const ConvertArguments& arguments, const Inputs& inputs);
 int Run(const DiffArguments& arguments, const Inputs& inputs);
 int Run(const ExplainArguments& arguments, const Inputs& inputs);
+int Run(const CompletionArguments& arguments, const Inputs& inputs);
+int Run(const ManArguments& arguments, const Inputs& inputs);
 
 }  // namespace tensorgate::cli
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/commands.h"
 #include "cli/json_printer.h"
+#include "cli/metadata_diff.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
 #include "tensorgate/diff.h"
@@ -57,7 +58,19 @@ std::optional<double> LargestDifference(const DiffReport& report) {
   return largest;
 }
 
-void PrintText(const DiffReport& report, int exit_code) {
+std::string MetadataSummary(const MetadataDiff& metadata, bool is_shown) {
+  if (metadata.size() > 0) {
+    return absl::StrCat("; metadata differs in ", Count(metadata.size(), "key"),
+                        is_shown ? "" : " (--metadata)");
+  }
+  if (!is_shown) return "";
+  return metadata.is_complete() ? "; metadata equal"
+                                : "; metadata too large to compare whole";
+}
+
+void PrintText(const DiffReport& report,
+               const std::optional<MetadataDiff>& metadata, bool shows_metadata,
+               int exit_code) {
   constexpr std::string_view kConclusions[] = {"Equal", "Different",
                                                "Not fully compared"};
   const Terminal& out = Terminal::Out();
@@ -70,6 +83,7 @@ void PrintText(const DiffReport& report, int exit_code) {
             Escape(diff.name), ": ", Details(diff)),
         11);
   }
+  if (metadata && shows_metadata) metadata->PrintText();
   std::string summary = absl::StrCat(
       kConclusions[exit_code], ": ", Count(report.identical_count, ""), " of ",
       Count(report.identical_count + report.tensors.size(), "tensor"),
@@ -80,6 +94,7 @@ void PrintText(const DiffReport& report, int exit_code) {
     absl::StrAppend(&summary, ", ", Count(close, ""), " within --atol");
   if (const std::optional<double> largest = LargestDifference(report))
     absl::StrAppend(&summary, "; largest absolute difference ", *largest);
+  if (metadata) summary += MetadataSummary(*metadata, shows_metadata);
   out.PrintWrapped(summary, 2);
 }
 
@@ -105,7 +120,9 @@ Value TensorJson(const TensorDiff& diff) {
   return json;
 }
 
-void PrintReportJson(const DiffReport& report, int exit_code) {
+void PrintReportJson(const DiffReport& report,
+                     const std::optional<MetadataDiff>& metadata,
+                     bool shows_metadata, int exit_code) {
   JsonPrinter json;
   json.OpenObject();
   json.Put({{"schema", int64_t{1}},
@@ -114,6 +131,11 @@ void PrintReportJson(const DiffReport& report, int exit_code) {
   json.OpenList("tensors");
   for (const TensorDiff& diff : report.tensors) json.Append(TensorJson(diff));
   json.Close();
+  if (metadata) {
+    json.Put("metadata_equal",
+             metadata->size() == 0 && metadata->is_complete());
+    if (shows_metadata) metadata->PrintJson(json);
+  }
   json.Close();
 }
 
@@ -163,11 +185,20 @@ int Run(const DiffArguments& arguments, const Inputs& inputs) {
             .progress = arguments.quiet ? nullptr : bar.AsCallback()});
   bar.Clear();
   if (!report.ok()) return Trouble(report.status());
-  const int exit_code = ExitCodeOf(*report, *a, *b);
+  int exit_code = ExitCodeOf(*report, *a, *b);
+  // "Equal" alone would hide a swapped chat template.
+  std::optional<MetadataDiff> metadata;
+  if (arguments.metadata ||
+      (exit_code == kSuccess && (arguments.json || !arguments.quiet)))
+    metadata.emplace(*a, *b);
+  if (arguments.metadata && metadata && exit_code == kSuccess) {
+    if (!metadata->is_complete()) exit_code = kTrouble;
+    if (metadata->size() > 0) exit_code = kDifferent;
+  }
   if (arguments.json) {
-    PrintReportJson(*report, exit_code);
+    PrintReportJson(*report, metadata, arguments.metadata, exit_code);
   } else if (!arguments.quiet || exit_code == kTrouble) {
-    PrintText(*report, exit_code);
+    PrintText(*report, metadata, arguments.metadata, exit_code);
   }
   return exit_code;
 }

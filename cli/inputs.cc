@@ -55,20 +55,24 @@ const Remote* Inputs::Find(const std::string& path) const {
   return found == remotes_.end() ? nullptr : &found->second;
 }
 
+absl::StatusOr<Model> Inputs::Open(const std::string& path,
+                                   const OpenOptions& options) const {
+  const Remote* remote = Find(path);
+  if (remote == nullptr) return tensorgate::Open(path, options);
+  absl::StatusOr<Model> model = tensorgate::Open(*remote, options);
+  if (model.ok() && !remote->report().revision.empty()) {
+    Terminal::Err().PrintWrapped(
+        absl::StrCat(Escape(path), ": at commit ",
+                     Escape(remote->report().revision)),
+        4);
+  }
+  return model;
+}
+
 absl::StatusOr<Model> Inputs::OpenAndReport(const std::string& path,
                                             const OpenOptions& options) const {
-  const Terminal& err = Terminal::Err();
-  const Remote* remote = Find(path);
-  absl::StatusOr<Model> model =
-      remote != nullptr ? Open(*remote, options) : Open(path, options);
-  if (!model.ok()) return model;
-  if (remote != nullptr && !remote->report().revision.empty()) {
-    err.PrintWrapped(absl::StrCat(Escape(path), ": at commit ",
-                                  Escape(remote->report().revision)),
-                     4);
-  }
-  for (const Finding& finding : model->report().findings)
-    PrintFinding(err, Escape(path) + ": ", finding, ErrorLabel::kVerdict);
+  absl::StatusOr<Model> model = Open(path, options);
+  if (model.ok()) PrintFindings(Escape(path) + ": ", model->report());
   return model;
 }
 

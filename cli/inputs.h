@@ -23,6 +23,9 @@ class Inputs {
   // Null for a path on disk.
   const Remote* Find(const std::string& path) const;
 
+  absl::StatusOr<Model> Open(const std::string& path,
+                             const OpenOptions& options) const;
+
   // Opens a model, and prints what that found on standard error.
   absl::StatusOr<Model> OpenAndReport(const std::string& path,
                                       const OpenOptions& options) const;

@@ -1,132 +1,25 @@
-#include <algorithm>
-#include <array>
-#include <deque>
-#include <map>
-#include <utility>
+#include <fnmatch.h>
 
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "cli/cache_names.h"
 #include "cli/commands.h"
+#include "cli/inspection.h"
 #include "cli/json_printer.h"
 #include "cli/output.h"
+#include "cli/value_text.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::cli {
 namespace {
 
 constexpr size_t kShortList = 16;
-constexpr size_t kShortText = 100;
-// A longer name pushes only its own row out of line.
-constexpr size_t kWidestColumn = 72;
-
-// The first columns are text and the rest, from kTextColumns on, numbers.
-template <size_t kColumns, size_t kTextColumns>
-class Table {
- public:
-  using Row = std::array<std::string_view, kColumns>;
-  explicit Table(const Row& heading) { Add(heading); }
-
-  void Add(const Row& row) {
-    for (size_t i = 0; i < kColumns; ++i) {
-      const size_t columns = Columns(row[i]);
-      widths_[i] = std::max(widths_[i], std::min(columns, kWidestColumn));
-      cells_.push_back({row[i].size(), columns});
-      text_ += row[i];
-    }
-  }
-
-  void Print() const {
-    if (cells_.size() == kColumns) return;
-    const Terminal& out = Terminal::Out();
-    out.PrintLine();
-    std::string line;
-    std::string_view text = text_;
-    for (auto cell = cells_.begin(); cell != cells_.end(); line.clear()) {
-      const bool is_heading = cell == cells_.begin();
-      for (size_t i = 0; i < kColumns; ++i, ++cell) {
-        const size_t padding = widths_[i] - std::min(widths_[i], cell->columns);
-        line.append((i > 0 ? 2 : 0) + (i >= kTextColumns ? padding : 0), ' ');
-        line += text.substr(0, cell->bytes);
-        text.remove_prefix(cell->bytes);
-        if (i < kTextColumns && i + 1 < kColumns) line.append(padding, ' ');
-      }
-      if (is_heading) line = out.Styled(Style::kBold, line);
-      out.Print(line += '\n');
-    }
-  }
-
- private:
-  struct Cell {
-    size_t bytes;
-    size_t columns;
-  };
-  // The cells lie end to end: a string for each would double the time.
-  std::string text_;
-  std::deque<Cell> cells_;
-  std::array<size_t, kColumns> widths_ = {};
-};
-
-struct Total {
-  uint64_t tensors = 0;
-  uint64_t elements = 0;
-  uint64_t bytes = 0;
-
-  void Add(const Tensor& tensor) {
-    ++tensors;
-    elements += std::min(tensor.num_elements(), UINT64_MAX - elements);
-    bytes += std::min(tensor.byte_length(), UINT64_MAX - bytes);
-  }
-  void AddRow(std::string_view label, Table<4, 1>& table) const {
-    table.Add(
-        {label, Count(tensors, ""), Count(elements, ""), HumanBytes(bytes)});
-  }
-};
-
-// Stops the writer once it has more than it wants.
-class PrefixSink final : public Sink {
- public:
-  PrefixSink(size_t max_bytes, std::string& out)
-      : max_bytes_(max_bytes), out_(out) {}
-
-  absl::Status Write(ByteSpan bytes) override {
-    out_ += AsText(bytes);
-    return out_.size() <= max_bytes_ ? absl::OkStatus()
-                                     : absl::CancelledError();
-  }
-
- private:
-  size_t max_bytes_;
-  std::string& out_;
-};
-
-std::string CutTo(std::string_view utf8, size_t max_bytes) {
-  if (utf8.size() <= max_bytes) return std::string(utf8);
-  while ((utf8[max_bytes] & 0xC0) == 0x80) --max_bytes;
-  return absl::StrCat(utf8.substr(0, max_bytes), "...");
-}
-
-std::string ValueText(const Value& value, size_t max_bytes) {
-  if (const auto* text = value.get<std::string>())
-    return Quote(*text, max_bytes);
-  std::string json;
-  PrefixSink sink(max_bytes, json);
-  WriteJson(value, sink).IgnoreError();
-  return CutTo(json, max_bytes);
-}
-
-std::string KeyText(std::string_view key, bool full) {
-  constexpr size_t kShortKey = 1024;
-  return full ? Escape(key)
-              : CutTo(Escape(key.substr(0, 2 * kShortKey)), kShortKey);
-}
-
-bool IsShortened(const Value& value) {
-  if (const auto* list = value.get<Value::List>())
-    return list->omitted > 0 || std::ranges::any_of(list->items, IsShortened);
-  const auto* map = value.get<Value::Map>();
-  return map != nullptr && std::ranges::any_of(*map, IsShortened,
-                                               &Value::Map::value_type::second);
-}
 
 void WarnOfShortenedLists(const Model& model, const Value::Map& metadata) {
   const auto cut = std::ranges::find_if(metadata, IsShortened,
@@ -140,85 +33,156 @@ void WarnOfShortenedLists(const Model& model, const Value::Map& metadata) {
                                " has a list that is too large to show whole")});
 }
 
-// On a terminal, what is left of a line after the keys, quotes and dots.
-size_t RoomForValues(const Value::Map& metadata) {
-  if (!Terminal::Out().interactive()) return kShortText;
-  constexpr size_t kPunctuation = 7;
-  constexpr size_t kLeast = 24;
-  size_t taken = 0;
-  for (const auto& [key, value] : metadata)
-    taken = std::max(taken, key.size() + kPunctuation);
-  return std::max(Terminal::Out().width(), taken + kLeast) - taken;
+// A plain word that is no tensor's whole name matches anywhere in a name.
+auto MatcherFor(const std::string& glob, const Model& model) {
+  const bool is_word =
+      glob.find_first_of("*?[") == std::string::npos && !model.Find(glob).ok();
+  return [&glob, is_word](std::string_view name) {
+    return is_word ? absl::StrContains(name, glob)
+                   : name == glob || fnmatch(glob.c_str(),
+                                             std::string(name).c_str(), 0) == 0;
+  };
 }
 
-void PrintText(const Model& model, const Value::Map& metadata, bool full) {
-  const Terminal& out = Terminal::Out();
-  const size_t room = full ? SIZE_MAX : RoomForValues(metadata);
-  Table<2, 2> values({"metadata", "value"});
-  for (const auto& [key, value] : metadata)
-    values.Add({KeyText(key, full), ValueText(value, room)});
-  Table<4, 3> tensors({"tensor", "dtype", "shape", "size"});
-  std::map<DType, Total> by_dtype;
-  Total all;
-  // In a model with many tensors, most are like the one before them.
-  const Tensor* previous = nullptr;
-  std::string shape;
-  std::string size;
-  for (const Tensor& tensor : model.tensors()) {
-    if (previous == nullptr || previous->dtype() != tensor.dtype() ||
-        !std::ranges::equal(previous->shape(), tensor.shape())) {
-      shape = ShapeText(tensor.shape());
-      size = HumanBytes(tensor.byte_length());
+bool ShowsOverview(const InspectArguments& arguments) {
+  return Terminal::Out().interactive() && !arguments.flat && !arguments.json;
+}
+
+// `path` is as the user, or the walk of a folder, names the model.
+void Show(const Model& model, const std::string& path,
+          const InspectArguments& arguments) {
+  Inspection inspection{
+      model, model.tensors(),
+      model.metadata(arguments.full ? Model::kWholeLists : kShortList),
+      arguments.full};
+  std::vector<Tensor> matching;
+  if (arguments.match) {
+    const auto matches = MatcherFor(*arguments.match, model);
+    std::ranges::copy_if(model.tensors(), std::back_inserter(matching), matches,
+                         &Tensor::name);
+    inspection.tensors = matching;
+    std::erase_if(inspection.metadata,
+                  [&](const auto& entry) { return !matches(entry.first); });
+  }
+  if (!ShowsOverview(arguments))
+    PrintFindings(Escape(path) + ": ", model.report());
+  if (arguments.full) WarnOfShortenedLists(model, inspection.metadata);
+  if (ShowsOverview(arguments)) {
+    PrintOverview(inspection, ShortPath(path, {&arguments.path, 1}),
+                  path != arguments.path);
+  } else if (arguments.json) {
+    PrintModelJson(std::move(inspection));
+  } else {
+    PrintListing(inspection);
+  }
+}
+
+// A failure to open has one cause. A check has all the findings.
+FileReport ReportOfFailure(const InspectArguments& arguments,
+                           const Inputs& inputs, const absl::Status& failure) {
+  const CheckOptions options{.open = arguments.open, .quick = true};
+  const Remote* remote = inputs.Find(arguments.path);
+  const Report report = remote != nullptr ? Check(*remote, options)
+                                          : Check(arguments.path, options);
+  const Rule* rule = RuleOf(failure);
+  for (const FileReport& file : report.files) {
+    if (std::ranges::count(file.findings, rule, &Finding::rule) > 0 &&
+        failure.message().starts_with(Escape(file.path)))
+      return file;
+  }
+  FileReport alone{.path = arguments.path, .verdict = Verdict::kUnchecked};
+  if (rule != nullptr) {
+    alone.verdict = std::max(alone.verdict, rule->verdict);
+    alone.findings.push_back(
+        {.rule = rule, .message = std::string(failure.message())});
+  }
+  return alone;
+}
+
+// A check also reports configurations and code.
+bool IsModel(const FileReport& file) {
+  constexpr std::string_view kOthers[] = {"config", "tokenizer", "template",
+                                          "python", "native",    "script"};
+  return std::ranges::count(kOthers, file.format) == 0 &&
+         (file.format != "unknown" || file.verdict != Verdict::kOk);
+}
+
+// Open() follows any link that it is given, so the check's refusal comes first.
+absl::StatusOr<Model> OpenChecked(const FileReport& file,
+                                  const OpenOptions& options, int& exit_code) {
+  for (const Finding& finding : file.findings) {
+    if (finding.severity != Severity::kError ||
+        (!finding.rule->refuses_model && file.format != "unknown"))
+      continue;
+    exit_code = ExitCode(file.verdict);
+    return absl::FailedPreconditionError(
+        absl::StrCat(Escape(file.path), ": ", Describe(finding)));
+  }
+  absl::StatusOr<Model> model = Open(file.path, options);
+  exit_code = model.ok() ? kSuccess : ExitCode(model.status());
+  return model;
+}
+
+// What has no entry among the models.
+FileReport OtherFindings(const Report& report) {
+  FileReport others;
+  for (const FileReport& file : report.files) {
+    if (IsModel(file)) continue;
+    for (Finding finding : file.findings) {
+      finding.file = file.path;
+      others.findings.push_back(std::move(finding));
     }
-    previous = &tensor;
-    tensors.Add(
-        {Escape(tensor.name()), Name(tensor.dtype()), shape,
-         tensor.readable().ok() ? std::string_view(size) : "unreadable"});
-    by_dtype[tensor.dtype()].Add(tensor);
-    all.Add(tensor);
   }
-  Table<4, 1> totals({"dtype", "tensors", "parameters", "size"});
-  for (const auto& [dtype, total] : by_dtype) total.AddRow(Name(dtype), totals);
-  if (by_dtype.size() > 1) all.AddRow("total", totals);
-  out.PrintLine(absl::StrCat(
-      out.Styled(Style::kBold, Escape(model.path())), ": ", model.format(),
-      ", ", Count(all.tensors, "tensor"), ", ", HumanBytes(all.bytes)));
-  values.Print();
-  tensors.Print();
-  totals.Print();
+  return others;
 }
 
-Value TensorJson(const Model& model, const Tensor& tensor) {
-  Value::Map json;
-  json.reserve(6);
-  json.emplace_back("name", tensor.name());
-  json.emplace_back("dtype", Name(tensor.dtype()));
-  json.emplace_back(
-      "shape", Value::List{{tensor.shape().begin(), tensor.shape().end()}});
-  json.emplace_back("bytes", tensor.byte_length());
-  if (tensor.path() != model.path()) AddPath("file", tensor.path(), json);
-  if (const std::optional<uint64_t> offset = tensor.file_offset())
-    json.emplace_back("offset", *offset);
-  if (!tensor.readable().ok()) json.emplace_back("readable", false);
-  return json;
-}
-
-// A line for each tensor, so that memory does not grow with their number.
-void PrintModelJson(const Model& model, Value::Map metadata) {
+int InspectFolder(const InspectArguments& arguments) {
   const Terminal& out = Terminal::Out();
-  Value::Map head = {{"schema", int64_t{1}}};
-  AddPath("path", model.path(), head);
-  head.emplace_back("format", model.format());
-  out.Print(
-      absl::StrCat(absl::StripSuffix(ToJson(head), "}"), ",\n\"metadata\":"));
-  PrintJson(std::move(metadata));
-  out.Print(",\n\"tensors\":[");
-  std::string_view separator = "\n";
-  for (const Tensor& tensor : model.tensors()) {
-    out.Print(std::exchange(separator, ",\n"));
-    out.Print(ToJson(TensorJson(model, tensor)));
+  const Report report =
+      Check(arguments.path, {.open = arguments.open, .quick = true});
+  const FileReport others = OtherFindings(report);
+  if (arguments.json) {
+    Value::Map head = {{"schema", int64_t{1}}};
+    AddPath("path", arguments.path, head);
+    head.emplace_back("verdict", Name(report.verdict()));
+    head.emplace_back("findings", FindingsJson(others));
+    out.Print(absl::StrCat(absl::StripSuffix(ToJson(head), "}"),
+                           ",\n\"models\":[\n"));
   }
-  out.PrintLine("\n]}");
+  int worst = kSuccess;
+  std::string_view separator;
+  for (const FileReport& file : report.files) {
+    if (!IsModel(file)) continue;
+    out.Print(std::exchange(separator, arguments.json ? ",\n" : "\n"));
+    int exit_code = kSuccess;
+    const absl::StatusOr<Model> model =
+        OpenChecked(file, arguments.open, exit_code);
+    if (worst != kBadFile && exit_code != kSuccess) worst = exit_code;
+    if (model.ok()) {
+      Show(*model, file.path, arguments);
+      continue;
+    }
+    Fail(model.status());
+    if (arguments.json) PrintFailureJson(file, model.status());
+  }
+  if (arguments.json) out.PrintLine("\n]}");
+  for (const Finding& finding : others.findings) {
+    if (finding.severity != Severity::kNote)
+      PrintFinding(Terminal::Err(), Escape(finding.file) + ": ", finding,
+                   ErrorLabel::kVerdict);
+  }
+  if (!separator.empty()) return worst;
+  return Fail(absl::NotFoundError(Escape(arguments.path) +
+                                  ": no model was found in this folder"));
+}
+
+// A SavedModel's folder, or the like, opens as that one model.
+bool IsFolderOfModels(const InspectArguments& arguments, const Inputs& inputs,
+                      const absl::Status& failure) {
+  std::error_code ignored;
+  return RuleOf(failure) == FindRule("not-regular-file") &&
+         inputs.Find(arguments.path) == nullptr &&
+         std::filesystem::is_directory(arguments.path, ignored);
 }
 
 }  // namespace
@@ -226,17 +190,24 @@ void PrintModelJson(const Model& model, Value::Map metadata) {
 int Run(const InspectArguments& arguments, const Inputs& inputs) {
   // Never freed: taking a large model apart would only delay the exit.
   static const auto& model =
-      *new auto(inputs.OpenAndReport(arguments.path, arguments.open));
-  if (!model.ok()) return Fail(model.status());
-  Value::Map metadata =
-      model->metadata(arguments.full ? Model::kWholeLists : kShortList);
-  if (arguments.full) WarnOfShortenedLists(*model, metadata);
-  if (arguments.json) {
-    PrintModelJson(*model, std::move(metadata));
-  } else {
-    PrintText(*model, metadata, arguments.full);
+      *new auto(inputs.Open(arguments.path, arguments.open));
+  if (arguments.get) {
+    if (!model.ok()) return Fail(model.status());
+    PrintFindings(Escape(arguments.path) + ": ", model->report());
+    const absl::Status printed =
+        PrintValue(*model, *arguments.get, arguments.json);
+    return printed.ok() ? kSuccess : Fail(printed);
   }
-  return kSuccess;
+  if (IsFolderOfModels(arguments, inputs, model.status()))
+    return InspectFolder(arguments);
+  if (model.ok()) {
+    Show(*model, arguments.path, arguments);
+  } else if (arguments.json) {
+    PrintFailureJson(ReportOfFailure(arguments, inputs, model.status()),
+                     model.status());
+  }
+  if (arguments.json) Terminal::Out().PrintLine();
+  return model.ok() ? kSuccess : Fail(model.status());
 }
 
 }  // namespace tensorgate::cli

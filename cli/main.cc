@@ -64,9 +64,16 @@ std::string_view OutputOf(const Command& command) {
   return file;
 }
 
+bool WritesFolder(const Command& command) {
+  const auto* convert = std::get_if<ConvertArguments>(&command);
+  return convert != nullptr && convert->writes_folder;
+}
+
 std::optional<std::string> WritableFolder(const Command& command) {
-  const std::string_view file = OutputOf(command);
+  std::string_view file = OutputOf(command);
   if (file.empty()) return std::nullopt;
+  if (WritesFolder(command))
+    file = file.substr(0, file.find_last_not_of('/') + 1);
   return absl::StrCat(file.substr(0, file.rfind('/') + 1), ".");
 }
 
@@ -114,7 +121,8 @@ std::optional<Paths> ReadablePaths(const Command& command) {
 
 void Confine(const Arguments& arguments) {
   const SandboxState state = EnterSandbox(WritableFolder(arguments.command),
-                                          ReadablePaths(arguments.command));
+                                          ReadablePaths(arguments.command),
+                                          WritesFolder(arguments.command));
   if (arguments.verbose)
     Terminal::Err().PrintLine(absl::StrCat("sandbox: Landlock ", state.landlock,
                                            ", seccomp ", state.seccomp));

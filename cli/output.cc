@@ -14,14 +14,18 @@ int ExitCode(Verdict verdict) {
   return verdict == Verdict::kUnchecked ? kTrouble : kBadFile;
 }
 
+int ExitCode(const absl::Status& failure) {
+  const Rule* rule = RuleOf(failure);
+  return rule != nullptr && ExitCode(rule->verdict) == kBadFile ? kBadFile
+                                                                : kTrouble;
+}
+
 int Fail(const absl::Status& status) {
   const Terminal& err = Terminal::Err();
   err.PrintWrapped(
       absl::StrCat(err.Styled(Style::kRed, "error:"), " ", status.message()),
       2);
-  const Rule* rule = RuleOf(status);
-  return rule != nullptr && ExitCode(rule->verdict) == kBadFile ? kBadFile
-                                                                : kTrouble;
+  return ExitCode(status);
 }
 
 std::string StyledVerdict(const Terminal& terminal, Verdict verdict) {
@@ -29,8 +33,8 @@ std::string StyledVerdict(const Terminal& terminal, Verdict verdict) {
   return terminal.Styled(kByExitCode[ExitCode(verdict)], Name(verdict));
 }
 
-void PrintFinding(const Terminal& terminal, std::string_view prefix,
-                  const Finding& finding, ErrorLabel errors) {
+size_t PrintFinding(const Terminal& terminal, std::string_view prefix,
+                    const Finding& finding, ErrorLabel errors) {
   constexpr Style kBySeverity[] = {Style::kDim, Style::kYellow, Style::kRed};
   if (!finding.waiver.empty()) {
     return terminal.PrintWrapped(
@@ -45,7 +49,13 @@ void PrintFinding(const Terminal& terminal, std::string_view prefix,
                       absl::StrCat(by_verdict ? Name(finding.rule->verdict)
                                               : Name(finding.severity),
                                    ":"));
-  terminal.PrintWrapped(absl::StrCat(prefix, label, " ", Describe(finding)), 4);
+  return terminal.PrintWrapped(
+      absl::StrCat(prefix, label, " ", Describe(finding)), 4);
+}
+
+void PrintFindings(std::string_view prefix, const FileReport& report) {
+  for (const Finding& finding : report.findings)
+    PrintFinding(Terminal::Err(), prefix, finding, ErrorLabel::kVerdict);
 }
 
 Value::List GlobalsJson(const Finding& finding) {

@@ -13,6 +13,9 @@ namespace tensorgate::cli {
 
 int ExitCode(Verdict verdict);
 
+// For a command that failed with this status.
+int ExitCode(const absl::Status& failure);
+
 // Prints the error, and returns the exit code for its rule.
 int Fail(const absl::Status& status);
 
@@ -20,9 +23,13 @@ std::string StyledVerdict(const Terminal& terminal, Verdict verdict);
 
 // A command that goes on after a finding must not seem to have failed.
 enum class ErrorLabel { kError, kVerdict };
-void PrintFinding(const Terminal& terminal, std::string_view prefix,
-                  const Finding& finding,
-                  ErrorLabel errors = ErrorLabel::kError);
+// Returns the number of lines.
+size_t PrintFinding(const Terminal& terminal, std::string_view prefix,
+                    const Finding& finding,
+                    ErrorLabel errors = ErrorLabel::kError);
+
+// On standard error, for a command that goes on.
+void PrintFindings(std::string_view prefix, const FileReport& report);
 
 Value::List GlobalsJson(const Finding& finding);
 Value::List FindingsJson(const FileReport& report);

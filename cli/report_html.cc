@@ -220,10 +220,10 @@ class Page {
           Html::Name(std::string_view(group.name).substr(0, kLongestName));
       if (group.name.size() > kLongestName) name += "&hellip;";
       rows +=
-          Row({Cell(name), ShortCell(Html::Text(Name(group.first->dtype()))),
+          Row({Cell(name), ShortCell(Html::Text(group.DTypes())),
                Cell(Html::Text(ShapeText(group.first->shape()))),
                NumberCell(Count(group.count, "")),
-               NumberCell(HumanBytes(group.bytes))});
+               NumberCell(group.is_tied ? "tied" : HumanBytes(group.bytes()))});
     }
     if (groups.size() <= kMostGroups) return Table(rows);
     return Html::Join(

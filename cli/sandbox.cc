@@ -37,7 +37,9 @@ struct [[gnu::packed]] PathBeneath {
 constexpr uint64_t kWriteFile = 1 << 1;
 constexpr uint64_t kReadFile = 1 << 2;
 constexpr uint64_t kReadFolder = 1 << 3;
+constexpr uint64_t kRemoveFolder = 1 << 4;
 constexpr uint64_t kRemoveFile = 1 << 5;
+constexpr uint64_t kMakeFolder = 1 << 7;
 constexpr uint64_t kMakeFile = 1 << 8;
 constexpr uint64_t kMakeLink = 1 << 12;
 
@@ -61,7 +63,8 @@ bool Allow(int ruleset, const std::string& path, uint64_t rights, int flags) {
 
 std::string ApplyLandlock(
     const std::optional<std::string>& writable_folder,
-    const std::optional<std::vector<std::string>>& readable) {
+    const std::optional<std::vector<std::string>>& readable,
+    bool makes_folders) {
   const int64_t version = syscall(kCreateRuleset, nullptr, 0, kAskVersion);
   if (version < 1) return Off(errno);
   const uint64_t restricted =
@@ -73,7 +76,9 @@ std::string ApplyLandlock(
   // Exchanging the new file with a link counts as making a link.
   if (writable_folder &&
       !Allow(ruleset, *writable_folder,
-             kWriteFile | kRemoveFile | kMakeFile | kMakeLink, O_DIRECTORY))
+             kWriteFile | kRemoveFile | kMakeFile | kMakeLink |
+                 (makes_folders ? kMakeFolder | kRemoveFolder : 0),
+             O_DIRECTORY))
     return Off(errno);
   // A pipe takes no rule, and is not restricted either.
   for (const std::string& path : readable.value_or(std::vector<std::string>()))
@@ -85,14 +90,17 @@ std::string ApplyLandlock(
 
 SandboxState EnterSandbox(
     const std::optional<std::string>& writable_folder,
-    const std::optional<std::vector<std::string>>& readable) {
+    const std::optional<std::vector<std::string>>& readable,
+    bool makes_folders) {
   // The sanitizers start a symbolizer and trace the process.
   if (kSanitized) return {"off (sanitizer build)", "off (sanitizer build)"};
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
     return {Off(errno), Off(errno)};
-  SandboxState state = {.landlock = ApplyLandlock(writable_folder, readable)};
-  state.seccomp =
-      FilterSystemCalls(writable_folder.has_value()) ? "active" : Off(errno);
+  SandboxState state = {
+      .landlock = ApplyLandlock(writable_folder, readable, makes_folders)};
+  state.seccomp = FilterSystemCalls(writable_folder.has_value(), makes_folders)
+                      ? "active"
+                      : Off(errno);
   return state;
 }
 

@@ -17,10 +17,12 @@ struct SandboxState {
 
 // Confines this thread and those that it starts later, for good. Files may be
 // written only beneath `writable_folder`, and if `readable` is given, read only
-// at or beneath those paths. What the kernel lacks is left out.
+// at or beneath those paths. With `makes_folders`, folders may be made and
+// removed where files may be written. What the kernel lacks is left out.
 SandboxState EnterSandbox(
     const std::optional<std::string>& writable_folder,
-    const std::optional<std::vector<std::string>>& readable = std::nullopt);
+    const std::optional<std::vector<std::string>>& readable = std::nullopt,
+    bool makes_folders = false);
 
 }  // namespace tensorgate::cli
 

@@ -124,11 +124,12 @@ void AllowWriting(Filter& filter) {
 
 }  // namespace
 
-bool FilterSystemCalls(bool writes_files) {
+bool FilterSystemCalls(bool writes_files, bool makes_folders) {
   Filter filter;
   AllowReading(filter);
   AllowRunning(filter);
   if (writes_files) AllowWriting(filter);
+  if (makes_folders) filter.Allow({SYS_mkdirat});
   return std::move(filter).Install();
 }
 

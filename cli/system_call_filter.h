@@ -7,7 +7,7 @@ namespace tensorgate::cli {
 // threads, reading and, if `writes_files`, atomic writes fails with ENOSYS.
 // That error makes a newer C library fall back to an older call. Sets errno on
 // failure.
-bool FilterSystemCalls(bool writes_files);
+bool FilterSystemCalls(bool writes_files, bool makes_folders);
 
 }  // namespace tensorgate::cli
 

@@ -41,16 +41,47 @@ std::string Padding(std::string_view text, size_t columns) {
   return std::string(columns - std::min(columns, Columns(text)), ' ');
 }
 
+bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
+
+std::string_view FirstColumns(std::string_view text, size_t columns) {
+  size_t end = 0;
+  while (end < text.size()) {
+    size_t next = end + 1;
+    while (next < text.size() && !StartsCharacter(text[next])) ++next;
+    const size_t taken = Columns(text.substr(end, next - end));
+    if (taken > columns) break;
+    columns -= taken;
+    end = next;
+  }
+  return text.substr(0, end);
+}
+
+std::string_view LastColumns(std::string_view text, size_t columns) {
+  size_t start = text.size();
+  while (start > 0) {
+    size_t next = start - 1;
+    while (next > 0 && !StartsCharacter(text[next])) --next;
+    const size_t taken = Columns(text.substr(next, start - next));
+    if (taken > columns) break;
+    columns -= taken;
+    start = next;
+  }
+  return text.substr(start);
+}
+
 }  // namespace
 
 Terminal::Terminal(std::FILE* stream)
     : stream_(stream),
-      interactive_(isatty(fileno(stream)) != 0 && Variable("TERM") != "dumb"),
+      is_terminal_(isatty(fileno(stream)) != 0),
+      interactive_(is_terminal_ && Variable("TERM") != "dumb"),
       colour_(interactive_ && Variable("NO_COLOR").empty()) {
   if (winsize size; interactive_ &&
                     ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 &&
-                    size.ws_col >= 20)
+                    size.ws_col >= 20) {
     width_ = size.ws_col;
+    if (size.ws_row > 0) height_ = size.ws_row;
+  }
 }
 
 const Terminal& Terminal::Out() {
@@ -78,8 +109,11 @@ void Terminal::PrintLine(std::string_view line) const {
   Print(absl::StrCat(line, "\n"));
 }
 
-void Terminal::PrintWrapped(std::string_view line, size_t indent) const {
-  PrintLine(interactive_ ? Wrap(line, width_, indent) : line);
+size_t Terminal::PrintWrapped(std::string_view line, size_t indent) const {
+  const std::string text =
+      interactive_ ? Wrap(line, width_, indent) : std::string(line);
+  PrintLine(text);
+  return 1 + std::ranges::count(text, '\n');
 }
 
 size_t Columns(std::string_view text) {
@@ -98,6 +132,19 @@ std::string PadRight(std::string_view text, size_t columns) {
 
 std::string PadLeft(std::string_view text, size_t columns) {
   return absl::StrCat(Padding(text, columns), text);
+}
+
+std::string CutEnd(std::string_view text, size_t columns) {
+  if (Columns(text) <= columns) return std::string(text);
+  if (columns == 0) return "";
+  return absl::StrCat(FirstColumns(text, columns - 1), "…");
+}
+
+std::string CutMiddle(std::string_view text, size_t columns) {
+  if (columns == 0 || Columns(text) <= columns) return CutEnd(text, columns);
+  const size_t first = (columns - 1) / 2;
+  return absl::StrCat(FirstColumns(text, first), "…",
+                      LastColumns(text, columns - 1 - first));
 }
 
 std::string Wrap(std::string_view text, size_t width, size_t indent) {

@@ -15,6 +15,7 @@
 #include "kernels/crc32.h"
 #include "model/model_state.h"
 #include "model/tensor_record.h"
+#include "tensorgate/structure.h"
 #include "tensorgate/tensorgate.h"
 #include "writers/safetensors_plan.h"
 #include "writers/text_metadata.h"
@@ -130,7 +131,9 @@ std::optional<Model> OpenAndUse(ByteSpan bytes, std::string_view name) {
   }
   FUZZ_CHECK(IsUtf8(ToJson(model->metadata())));
   FUZZ_CHECK(IsUtf8(ToJson(model->metadata(/*max_list_items=*/1))));
-  for (const auto& [key, text] : TextMetadata(*model, nullptr))
+  for (const auto& [name, uses] : CountOperators(*model))
+    FUZZ_CHECK(uses > 0, Quote(name));
+  for (const auto& [key, text] : TextMetadata(*model, {}, nullptr))
     FUZZ_CHECK(IsUtf8(key) && IsUtf8(text), Quote(key));
   for (const auto& details : model->state().details) {
     const absl::Status verified = details->VerifyChecksums();

@@ -1,6 +1,7 @@
 #include "model/builder.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 #include <utility>
 
@@ -33,6 +34,12 @@ class MemberDetails final : public FormatDetails {
     return std::ranges::any_of(
         model_.state().details,
         [&](const auto& details) { return details->IsPlaceholder(text); });
+  }
+  Value::Map Operators() const override {
+    Value::Map all;
+    for (const auto& details : model_.state().details)
+      std::ranges::move(details->Operators(), std::back_inserter(all));
+    return all;
   }
   absl::Status VerifyChecksums() const override {
     for (const auto& details : model_.state().details)

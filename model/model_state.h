@@ -33,6 +33,9 @@ class FormatDetails {
   // give.
   virtual bool IsPlaceholder(std::string_view /*text*/) const { return false; }
 
+  // Operators, each with the number of its uses. A name may be repeated.
+  virtual Value::Map Operators() const { return {}; }
+
   // Verifies the checksums that reading the tensors would not.
   virtual absl::Status VerifyChecksums() const { return absl::OkStatus(); }
 };

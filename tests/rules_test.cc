@@ -162,6 +162,20 @@ class RulesTest : public testing::Test {
                    triggered.emplace(finding.rule->id);
                  }}));
     CastScaledWeights();
+    CleanRepository();
+  }
+
+  void CleanRepository() {
+    std::filesystem::create_directory(folder / "tied");
+    std::filesystem::copy_file("corpus/torch/ok.views.pt",
+                               folder / "tied/pytorch_model.bin");
+    Must(ConvertFolder(folder / "tied", folder / "clean",
+                       {.on_warning =
+                            [this](const Finding& finding) {
+                              triggered.emplace(finding.rule->id);
+                            },
+                        .tied = Tied::kOnce,
+                        .strip_prefixes = {"absent."}}));
   }
 
   void CastScaledWeights() {

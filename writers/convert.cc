@@ -10,85 +10,20 @@
 #include "absl/strings/strip.h"
 #include "base/fault.h"
 #include "base/opened_file.h"
-#include "base/rules/archive.h"
-#include "base/rules/pickle.h"
 #include "base/status_macros.h"
-#include "base/work.h"
+#include "io/folder_walk.h"
 #include "model/model_reads.h"
 #include "model/model_state.h"
 #include "tensorgate/onnx.h"
 #include "tensorgate/text.h"
+#include "writers/conversion.h"
+#include "writers/gguf/writer.h"
 #include "writers/onnx/save_plan.h"
-#include "writers/safetensors_plan.h"
 #include "writers/source_guard.h"
-#include "writers/text_metadata.h"
 #include "writers/torchlean_writer.h"
 
 namespace tensorgate {
 namespace {
-
-// Loaders look for `format` in every shard, but a tokenizer takes megabytes.
-constexpr uint64_t kRepeatedMetadataBytes = 64 << 10;
-
-// Fails for a tensor that the output format cannot hold.
-using CheckCarried = absl::FunctionRef<absl::Status(const Tensor&)>;
-
-absl::Status WithSkipHint(const absl::Status& status) {
-  return Reworded(
-      status,
-      absl::StrCat(status.message(), "; --skip-unreadable converts the rest"));
-}
-
-// A model that was not fully understood may hold tensors that are not listed.
-absl::Status CheckUnderstood(const Model& model) {
-  for (const Finding& finding : model.report().findings) {
-    if (finding.severity == Severity::kError && MayHideTensors(*finding.rule))
-      return Located(model.path(), finding);
-  }
-  return CheckListsEveryArray(model);
-}
-
-absl::StatusOr<std::vector<Tensor>> ChooseTensors(const Model& model,
-                                                  const ConvertOptions& options,
-                                                  CheckCarried check) {
-  RETURN_IF_ERROR(CheckFloatDType(options.dtype));
-  if (options.size_threshold_bytes || options.convert_attributes) {
-    return absl::InvalidArgumentError(
-        "a size threshold and converting attributes apply only to ONNX output");
-  }
-  for (const auto& details : model.state().details)
-    RETURN_IF_ERROR(Located(model.path(), details->VerifyChecksums()));
-  std::vector<Tensor> chosen;
-  for (const Tensor& tensor : model.tensors()) {
-    RETURN_IF_ERROR(CheckNotCancelled());
-    absl::Status status = check(tensor);
-    // Damage has to be known before the header is written, at a second pass's
-    // cost.
-    if (status.ok() && options.skip_unreadable) {
-      status = tensor.VerifyStorage();
-      if (!status.ok() && !absl::IsDataLoss(status) &&
-          !absl::IsOutOfRange(status))
-        return status;
-    }
-    if (status.ok()) {
-      chosen.push_back(tensor);
-    } else if (!options.skip_unreadable) {
-      return WithSkipHint(status);
-    } else if (options.on_skip) {
-      options.on_skip(tensor, status);
-    }
-  }
-  if (const absl::Status understood = CheckUnderstood(model);
-      !understood.ok() && !options.skip_unreadable) {
-    return WithSkipHint(understood);
-  }
-  if (options.dtype && options.on_warning) {
-    if (const std::optional<Finding> warning =
-            FindUnappliedScales(model, chosen, *options.dtype))
-      options.on_warning(*warning);
-  }
-  return chosen;
-}
 
 // Naming the index asks for the set that it would belong to.
 std::string_view NameOfSet(std::string_view destination,
@@ -100,21 +35,16 @@ std::string_view NameOfSet(std::string_view destination,
 
 absl::Status ToSafetensors(const Model& model, const std::string& destination,
                            const ConvertOptions& options) {
-  ASSIGN_OR_RETURN(const std::vector<Tensor> tensors,
-                   ChooseTensors(model, options, [&](const Tensor& tensor) {
-                     return PlanTensor(tensor, options.dtype).status();
-                   }));
+  PrefixStripper stripper(options.strip_prefixes);
+  ASSIGN_OR_RETURN(const SafetensorsContent content,
+                   ContentForSafetensors(model, options, stripper, nullptr));
+  stripper.WarnOfUnused(options.on_warning);
   // Shards replace nothing.
   if (!options.max_shard_size_bytes)
     RETURN_IF_ERROR(CheckNotPartOf(model, destination));
-  return WriteSafetensors(
-      tensors, std::string(NameOfSet(destination, options)),
-      {.metadata = TextMetadata(model, options.on_warning),
-       .float_dtype = options.dtype,
-       .max_shard_size_bytes = options.max_shard_size_bytes,
-       .progress = options.progress,
-       .write = options.write,
-       .max_repeated_metadata_bytes = kRepeatedMetadataBytes});
+  return WriteSafetensors(content.tensors,
+                          std::string(NameOfSet(destination, options)),
+                          content.options);
 }
 
 absl::Status ToTorchLean(const Model& model, const std::string& destination,
@@ -176,14 +106,16 @@ struct OutputFormat {
   std::string_view extensions;
   absl::Status (*write)(const Model& model, const std::string& destination,
                         const ConvertOptions& options);
+  OwnOptions own_options;
   // Set if its writer knows further names and extensions for such a source.
   bool (*is_format_of)(const Model& model) = nullptr;
 };
 
 constexpr OutputFormat kOutputFormats[] = {
-    {"safetensors", ".safetensors .sft", ToSafetensors},
-    {"torchlean", ".tlf32", ToTorchLean},
-    {"onnx", ".onnx", ToOnnx, IsOnnx},
+    {"safetensors", ".safetensors .sft", ToSafetensors, kOfSafetensors},
+    {"torchlean", ".tlf32", ToTorchLean, kNoOwnOptions},
+    {"gguf", ".gguf", gguf::Write, kOfGguf},
+    {"onnx", ".onnx", ToOnnx, kOfOnnx, IsOnnx},
 };
 
 bool IsAskedFor(const OutputFormat& format, std::string_view destination,
@@ -196,15 +128,23 @@ bool IsAskedFor(const OutputFormat& format, std::string_view destination,
   });
 }
 
-absl::Status Dispatch(const Model& model, const std::string& destination,
-                      const ConvertOptions& options) {
+const OutputFormat* FormatFor(const Model& model, std::string_view destination,
+                              const ConvertOptions& options) {
   for (const OutputFormat& format : kOutputFormats) {
-    if (IsAskedFor(format, destination, options))
-      return format.write(model, destination, options);
+    if (IsAskedFor(format, destination, options)) return &format;
   }
   for (const OutputFormat& format : kOutputFormats) {
     if (format.is_format_of != nullptr && format.is_format_of(model))
-      return format.write(model, destination, options);
+      return &format;
+  }
+  return nullptr;
+}
+
+absl::Status Dispatch(const Model& model, const std::string& destination,
+                      const ConvertOptions& options) {
+  if (const OutputFormat* format = FormatFor(model, destination, options)) {
+    RETURN_IF_ERROR(CheckOptionsApply(options, format->own_options));
+    return format->write(model, destination, options);
   }
   return absl::InvalidArgumentError(absl::StrCat(
       options.to.empty()
@@ -216,14 +156,14 @@ absl::Status Dispatch(const Model& model, const std::string& destination,
 
 }  // namespace
 
-bool MayHideTensors(const Rule& rule) {
-  // These leave open what a loader would do, and not what the file holds.
-  constexpr const Rule* kHideNothing[] = {
-      &rules::kUncheckedConfiguration, &rules::kTarFirstName,
-      &rules::kJoblibAsPickle, &rules::kUncheckedState};
-  // An `unsafe` pickle is read in full.
-  return rule.verdict != Verdict::kUnsafe &&
-         std::ranges::count(kHideNothing, &rule) == 0;
+bool IsFolderConversion(const std::string& source,
+                        const std::string& destination,
+                        const ConvertOptions& options) {
+  const auto names_file = [&](const OutputFormat& format) {
+    return IsAskedFor(format, destination, options);
+  };
+  return options.to.empty() && IsFolder(source) &&
+         std::ranges::none_of(kOutputFormats, names_file);
 }
 
 absl::Status Convert(const Model& model, const std::string& destination,

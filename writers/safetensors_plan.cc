@@ -21,6 +21,7 @@ namespace tensorgate {
 namespace {
 
 constexpr std::string_view kMetadataKey = "__metadata__";
+constexpr size_t kTorchAlignment = 64;
 
 absl::Status CheckKey(const Tensor& tensor, std::string_view key) {
   if (key == kMetadataKey)
@@ -129,7 +130,7 @@ absl::Status SortForAlignment(std::span<PlannedTensor> tensors) {
   return CheckNotCancelled();
 }
 
-absl::Status LayOut(Shard& shard) {
+absl::Status LayOut(Shard& shard, size_t alignment) {
   constexpr size_t kPrefix = sizeof(uint64_t);
   const std::string& opening = *shard.opening;
   std::string& entries = shard.entries;
@@ -144,7 +145,7 @@ absl::Status LayOut(Shard& shard) {
                     R"(],"data_offsets":[)", tensor.offset, ",", end, "]}");
   }
   entries += '}';
-  entries.append(-(opening.size() + entries.size()) % kPrefix, ' ');
+  entries.append(-(kPrefix + opening.size() + entries.size()) % alignment, ' ');
   const uint64_t length = opening.size() + entries.size();
   if (length > Limits().max_header_bytes) {
     return absl::ResourceExhaustedError(
@@ -173,6 +174,11 @@ std::string Shard::Header() const {
   return absl::StrCat(
       std::string_view(reinterpret_cast<const char*>(&length), sizeof length),
       *opening, entries);
+}
+
+uint64_t Shard::size() const {
+  return tensors.empty() ? Header().size()
+                         : tensors.back().offset + tensors.back().bytes;
 }
 
 absl::StatusOr<PlannedTensor> PlanTensor(const Tensor& tensor,
@@ -215,10 +221,32 @@ absl::StatusOr<std::vector<Shard>> PlanShards(
                               : ShardFileName(file_name, i, shards.size());
     if (!options.keep_order)
       RETURN_IF_ERROR(SortForAlignment(shards[i].tensors));
+    if (!options.keep_order && options.align_like_torch) {
+      std::ranges::stable_partition(shards[i].tensors, [](const auto& tensor) {
+        return tensor.bytes % kTorchAlignment == 0;
+      });
+    }
     shards[i].opening = i == 0 ? first : later;
-    RETURN_IF_ERROR(LayOut(shards[i]));
+    RETURN_IF_ERROR(LayOut(shards[i], options.align_like_torch
+                                          ? kTorchAlignment
+                                          : sizeof(uint64_t)));
   }
   return shards;
+}
+
+absl::StatusOr<std::vector<Shard>> PlanFiles(
+    std::span<const Tensor> tensors, std::string_view file_name,
+    const SafetensorsOptions& options) {
+  RETURN_IF_ERROR(CheckFloatDType(options.float_dtype));
+  std::vector<PlannedTensor> planned;
+  planned.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    RETURN_IF_ERROR(CheckNotCancelled());
+    ASSIGN_OR_RETURN(PlannedTensor plan,
+                     PlanTensor(tensor, options.float_dtype));
+    planned.push_back(std::move(plan));
+  }
+  return PlanShards(std::move(planned), file_name, options);
 }
 
 std::string IndexFileName(std::string_view file_name) {
@@ -253,8 +281,7 @@ TensorOutput OutputFor(std::span<const Shard> shards,
 }
 
 absl::Status WriteShard(const Shard& shard, TensorOutput& output, Sink& sink) {
-  if (!shard.tensors.empty())
-    sink.Expect(shard.tensors.back().offset + shard.tensors.back().bytes);
+  sink.Expect(shard.size());
   RETURN_IF_ERROR(sink.Write(AsBytes(shard.Header())));
   for (const PlannedTensor& tensor : shard.tensors) {
     RETURN_IF_ERROR(output.Write(tensor.source, tensor.read_as, sink,

@@ -39,6 +39,8 @@ struct Shard {
 
   // The length, the JSON and its padding.
   std::string Header() const;
+  // Of the whole file.
+  uint64_t size() const;
 };
 
 // Under its own name and shape, or why safetensors cannot carry it.
@@ -46,10 +48,15 @@ absl::StatusOr<PlannedTensor> PlanTensor(const Tensor& tensor,
                                          std::optional<DType> float_dtype);
 
 // Always at least one shard; a single one is called `file_name`. Of the options
-// it uses those for the metadata, max_shard_size_bytes and keep_order.
+// it uses those for the metadata, the shard size, the order and the alignment.
 absl::StatusOr<std::vector<Shard>> PlanShards(
     std::vector<PlannedTensor> tensors, std::string_view file_name,
     const SafetensorsOptions& options);
+
+// Both of the above.
+absl::StatusOr<std::vector<Shard>> PlanFiles(std::span<const Tensor> tensors,
+                                             std::string_view file_name,
+                                             const SafetensorsOptions& options);
 
 std::string IndexFileName(std::string_view file_name);
 std::string IndexJson(std::span<const Shard> shards);

@@ -7,7 +7,6 @@
 #include "base/opened_file.h"
 #include "base/status_macros.h"
 #include "base/utf8.h"
-#include "base/work.h"
 #include "io/staged_file.h"
 #include "model/model_reads.h"
 #include "model/tensor_record.h"
@@ -18,21 +17,6 @@
 namespace tensorgate {
 namespace {
 
-absl::StatusOr<std::vector<Shard>> Plan(std::span<const Tensor> tensors,
-                                        std::string_view file_name,
-                                        const SafetensorsOptions& options) {
-  RETURN_IF_ERROR(CheckFloatDType(options.float_dtype));
-  std::vector<PlannedTensor> planned;
-  planned.reserve(tensors.size());
-  for (const Tensor& tensor : tensors) {
-    RETURN_IF_ERROR(CheckNotCancelled());
-    ASSIGN_OR_RETURN(PlannedTensor plan,
-                     PlanTensor(tensor, options.float_dtype));
-    planned.push_back(std::move(plan));
-  }
-  return PlanShards(std::move(planned), file_name, options);
-}
-
 absl::Status WriteFiles(std::span<const Tensor> tensors,
                         const std::string& path,
                         const SafetensorsOptions& options) {
@@ -41,7 +25,7 @@ absl::Status WriteFiles(std::span<const Tensor> tensors,
   RETURN_IF_ERROR(CheckDestination(path, {}));
   if (write.overwrite) RETURN_IF_ERROR(CheckNotPartOf(tensors, path));
   ASSIGN_OR_RETURN(const std::vector<Shard> shards,
-                   Plan(tensors, BaseName(path), options));
+                   PlanFiles(tensors, BaseName(path), options));
   const auto path_of = [&](const Shard& shard) {
     return absl::StrCat(FolderPrefix(path), shard.file_name);
   };
@@ -93,7 +77,7 @@ absl::Status WriteSafetensors(std::span<const Tensor> tensors, Sink& sink,
   return RunReads(ReadsOf(tensors), options.write.cancel,
                   [&]() -> absl::Status {
                     ASSIGN_OR_RETURN(const std::vector<Shard> shards,
-                                     Plan(tensors, "<stream>", options));
+                                     PlanFiles(tensors, "<stream>", options));
                     TensorOutput output = OutputFor(shards, options.progress);
                     return WriteShard(shards[0], output, sink);
                   });

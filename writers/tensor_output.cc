@@ -32,9 +32,12 @@ absl::Status CannotCarry(const Tensor& tensor, std::string_view why) {
                  At(absl::UnimplementedError(why), {.tensor = tensor.name()}));
 }
 
-absl::Status TensorOutput::Write(const Tensor& tensor, DType dtype, Sink& sink,
-                                 std::string_view file_name, uint64_t offset) {
-  if (progress_ && !progress_({tensor, index_, total_, file_name, offset,
+absl::Status TensorOutput::WriteInPlaceOf(const Tensor& shown,
+                                          const Tensor& tensor, DType dtype,
+                                          Sink& sink,
+                                          std::string_view file_name,
+                                          uint64_t offset) {
+  if (progress_ && !progress_({shown, index_, total_, file_name, offset,
                                bytes_written_, bytes_total_})) {
     return Located(file_name, absl::CancelledError("the write was cancelled"));
   }

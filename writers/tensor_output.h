@@ -30,7 +30,13 @@ class TensorOutput {
   // Writes `tensor` as `dtype` and verifies its storage. `file_name` and
   // `offset` are for the callback.
   absl::Status Write(const Tensor& tensor, DType dtype, Sink& sink,
-                     std::string_view file_name, uint64_t offset);
+                     std::string_view file_name, uint64_t offset) {
+    return WriteInPlaceOf(tensor, tensor, dtype, sink, file_name, offset);
+  }
+  // The same, but the callback is told of `shown`.
+  absl::Status WriteInPlaceOf(const Tensor& shown, const Tensor& tensor,
+                              DType dtype, Sink& sink,
+                              std::string_view file_name, uint64_t offset);
 
  private:
   const ProgressCallback& progress_;

@@ -47,7 +47,8 @@ std::optional<std::string> DescribeLoss(const Model& model,
 }  // namespace
 
 std::vector<std::pair<std::string, std::string>> TextMetadata(
-    const Model& model, const std::function<void(const Finding&)>& on_warning) {
+    const Model& model, const Aliases& aliases,
+    const std::function<void(const Finding&)>& on_warning) {
   Findings findings;
   const auto utf8 = [](std::string text) {
     return IsUtf8(text) ? std::move(text) : Escape(text);
@@ -67,6 +68,7 @@ std::vector<std::pair<std::string, std::string>> TextMetadata(
       if (!index_of.contains(key)) add(key, ToText(value));
     }
   }
+  for (const auto& [alias, kept] : aliases) add(alias, kept);
   for (const auto& [key, value] : model.metadata()) {
     if (const std::optional<std::string> loss = DescribeLoss(model, value)) {
       findings.Add(rules::kMetadataShortened,

@@ -7,14 +7,16 @@
 #include <vector>
 
 #include "tensorgate/model.h"
+#include "writers/ties.h"
 
 namespace tensorgate {
 
 // A model's metadata as safetensors holds it: UTF-8 strings under distinct
-// keys, so other values go as JSON or escaped. `on_warning`, which may be
-// empty, is told of the values that are not whole.
+// keys, so other values go as JSON or escaped. The aliases are added to it.
+// `on_warning`, which may be empty, is told of the values that are not whole.
 std::vector<std::pair<std::string, std::string>> TextMetadata(
-    const Model& model, const std::function<void(const Finding&)>& on_warning);
+    const Model& model, const Aliases& aliases,
+    const std::function<void(const Finding&)>& on_warning);
 
 }  // namespace tensorgate
 

@@ -123,6 +123,15 @@ inline constexpr Rule kMetadataShortened = Warning(
     "A metadata value is too large or too deep to carry, or has no form as "
     "text, so the converted file holds only its start or a placeholder. The "
     "tensors are complete. Keep the source if you need that value.");
+inline constexpr Rule kPrefixAbsent =
+    Warning("prefix-absent",
+            "No tensor's name starts with a prefix that --strip-prefix gave. "
+            "`inspect` shows the names.");
+inline constexpr Rule kTieNotRestored = Warning(
+    "tie-not-restored",
+    "--tied once left a name out of a repository, and transformers is not "
+    "known to tie that name again for this configuration. It would then start "
+    "from random values. Convert without the flag.");
 
 inline constexpr Rule kNanValues = Warning(
     "nan-values",
@@ -154,7 +163,8 @@ inline constexpr const Rule* kFolderRules[] = {
     &kDigestMismatch,      &kDigestVerified,    &kChangedSinceDownload,
     &kStoredModel,         &kSizeMismatch,      &kBadDigest,
     &kUnknownDigest,       &kAbsentBlob,        &kPartsInOtherLayers,
-    &kPartialDownload,     &kOnlyWeightsListed};
+    &kPartialDownload,     &kOnlyWeightsListed, &kPrefixAbsent,
+    &kTieNotRestored};
 
 }  // namespace tensorgate::rules
 

@@ -3,25 +3,19 @@
 // first file is model.onnx. Oracles: a file that is dangerous or undecided
 // alone fails its folder, unless it is plain text that only imports; every
 // report is well-formed; the model of a folder that passes opens; and the
-// threads change nothing. A file that holds "->NAME" is made a link to NAME,
-// and one that holds "/" a folder.
+// threads change nothing.
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "base/rules/pickle.h"
-#include "fuzz/bundle.h"
+#include "fuzz/gate/bundle_on_disk.h"
 #include "fuzz/oracle.h"
 #include "fuzz/report_oracle.h"
 #include "loaders/format_table.h"
@@ -31,28 +25,6 @@ namespace tensorgate::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool IsPlainFileName(std::string_view name) {
-  return !name.empty() && name.size() < 64 && name != "." && name != ".." &&
-         std::ranges::all_of(
-             name,
-             [](char c) {
-               return absl::ascii_isalnum(c) || c == '.' || c == '_' ||
-                      c == '-';
-             });
-}
-
-std::map<std::string, std::string_view> FilesOf(std::string_view bundle) {
-  constexpr size_t kMostFiles = 6;
-  std::map<std::string, std::string_view> files;
-  for (auto [name, bytes] : FilesOfBundle(bundle)) {
-    if (files.empty()) name = "model.onnx";
-    if (IsPlainFileName(name) && files.size() < kMostFiles)
-      files.emplace(name, bytes);
-  }
-  if (!files.empty() && files["model.onnx"].empty()) files.erase("model.onnx");
-  return files;
-}
 
 bool MayBeDismissed(const Finding& finding, bool is_unnamed_text) {
   const Rule* rule = finding.rule;
@@ -75,25 +47,11 @@ std::string Summary(const Report& report) {
   return text;
 }
 
-void Create(const fs::path& path, std::string_view bytes) {
-  std::string_view target = bytes;
-  if (absl::ConsumePrefix(&target, "->") &&
-      (IsPlainFileName(target) || target == "..")) {
-    fs::create_symlink(target, path);
-  } else if (bytes == "/") {
-    fs::create_directory(path);
-  } else {
-    std::ofstream(path, std::ios::binary) << bytes;
-  }
-}
-
 void Exercise(std::string_view bundle) {
   const fs::path folder =
       fs::temp_directory_path() / absl::StrCat("folder_fuzzer.", getpid());
-  fs::remove_all(folder);
-  fs::create_directory(folder);
-  const std::map<std::string, std::string_view> files = FilesOf(bundle);
-  for (const auto& [name, bytes] : files) Create(folder / name, bytes);
+  const NamedFiles files = FilesOf(bundle, "model.onnx");
+  WriteFolder(folder, files);
 
   CheckOptions options{.open = {.limits = kLimits, .threads = 1}};
   // Naming the folder itself, or none that exists, allows nothing more.

@@ -86,6 +86,8 @@ class GgufValue {
             size_t array = 0)
       : arrays_(&arrays), bytes_(bytes), array_(array), type_(type) {}
   size_t array_index() const { return array_; }
+  const GgufArrays& arrays() const { return *arrays_; }
+  ByteSpan stored_bytes() const { return bytes_; }
 
  private:
   absl::StatusOr<uint64_t> IntegerWithin(int64_t min, uint64_t max) const;

@@ -55,6 +55,10 @@ struct SafetensorsOptions {
   // Limits the copy of the metadata in each shard after the first to its
   // smallest entries, of this many bytes in all.
   std::optional<uint64_t> max_repeated_metadata_bytes;
+  // Starts the data at a multiple of 64 bytes and, unless the order is kept,
+  // puts last the tensors that would shift others off one. A loader that maps
+  // the file then rounds as it does with torch's own memory.
+  bool align_like_torch = false;
 };
 
 // Writes tensors, from models or from Tensor::FromBytes, atomically and in

@@ -26,6 +26,7 @@
 #include "tensorgate/rule.h"
 #include "tensorgate/safetensors_writer.h"
 #include "tensorgate/sink.h"
+#include "tensorgate/structure.h"
 #include "tensorgate/tensor.h"
 #include "tensorgate/text.h"
 #include "tensorgate/torch.h"

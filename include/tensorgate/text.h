@@ -14,6 +14,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace tensorgate {
 
@@ -34,6 +35,10 @@ std::string Count(uint64_t count, std::string_view noun);
 std::string ShapeText(std::span<const uint64_t> shape);
 
 bool IsUtf8(std::string_view text);
+
+// A text file as UTF-8, without a byte order mark. It may be UTF-16 if it has
+// one. Any other encoding is InvalidArgument.
+absl::StatusOr<std::string> DecodeText(std::string_view contents);
 
 // Calls `visit` with each line of a text file, numbered from one and without
 // its end, until that fails. Takes UTF-8, and UTF-16 with a byte order mark.

@@ -124,9 +124,12 @@ class Details final : public FormatDetails {
     map.AddList("stages", pipeline.All("models"), [](const Field& stage) {
       return Message(&stage).ChoiceName();
     });
-    if (!operators_.empty())
-      map.Add("operators", Value::Map(operators_.begin(), operators_.end()));
+    if (!operators_.empty()) map.Add("operators", Operators());
     return std::move(map).Finish();
+  }
+
+  Value::Map Operators() const override {
+    return {operators_.begin(), operators_.end()};
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "loaders/onnx/details.h"
 
+#include <map>
 #include <string>
 #include <utility>
 
@@ -187,6 +188,16 @@ Value::Map Details::Metadata(size_t max_list_items) const {
   if (!strings.empty())
     metadata.emplace_back("string_tensors", std::move(strings));
   return metadata;
+}
+
+Value::Map Details::Operators() const {
+  std::map<std::string, uint64_t> counts;
+  for (const Field* node : claims->nodes) {
+    const std::string_view domain = node->Text(NodeProto::kDomain);
+    ++counts[absl::StrCat(domain, domain.empty() ? "" : ".",
+                          node->Text(NodeProto::kOpType))];
+  }
+  return {counts.begin(), counts.end()};
 }
 
 absl::Status Details::VerifyChecksums() const {

@@ -19,6 +19,7 @@ namespace tensorgate::onnx {
 class Details final : public FormatDetails {
  public:
   Value::Map Metadata(size_t max_list_items) const override;
+  Value::Map Operators() const override;
 
   // Reads each data file for which the model gives a checksum.
   absl::Status VerifyChecksums() const override;

@@ -41,6 +41,8 @@ class Details final : public FormatDetails {
     return map;
   }
 
+  Value::Map Operators() const override { return CountBy(&Layer::type); }
+
  private:
   Value::List Inputs(size_t most) const {
     Value::List inputs{};

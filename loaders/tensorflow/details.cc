@@ -118,7 +118,10 @@ absl::Status Details::AddGraph(const Graph& graph, const Field& meta_graph,
     for (const Field* node : body.nodes) ++counts[node->Text(NodeDef::kOp)];
   }
   Value::Map operators;
-  for (const auto& [op, count] : counts) describer.Put(op, count, operators);
+  for (const auto& [op, count] : counts) {
+    describer.Put(op, count, operators);
+    describer.Put(op, count, operators_);
+  }
   map.emplace_back(
       "producer",
       Child(*graph.proto, GraphDef::kVersions).Integer(VersionDef::kProducer));

@@ -19,6 +19,7 @@ namespace tensorgate::tensorflow {
 class Details final : public FormatDetails {
  public:
   Value::Map Metadata(size_t max_list_items) const override;
+  Value::Map Operators() const override { return operators_; }
 
   void Set(std::string_view key, Value value) {
     values_.emplace_back(key, std::move(value));
@@ -35,6 +36,7 @@ class Details final : public FormatDetails {
 
  private:
   Value::Map values_;
+  Value::Map operators_;
   std::vector<Value> graphs_;
   std::vector<Value> strings_;
 };

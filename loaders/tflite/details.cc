@@ -49,6 +49,12 @@ class Details final : public FormatDetails {
     return std::get<Value::Map>(Shorten(whole_, max_list_items).data);
   }
 
+  Value::Map Operators() const override {
+    const auto described = std::ranges::find(
+        *whole_.get<Value::Map>(), "operators", &Value::Map::value_type::first);
+    return *described->second.get<Value::Map>();
+  }
+
  private:
   Value whole_;
 };

@@ -13,6 +13,7 @@
 #include "loaders/torch/export_loader.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -52,6 +53,27 @@ class ExportDetails final : public FormatDetails {
   Value::Map Metadata(size_t /*max_list_items*/) const override { return {}; }
   // transformers refuses a file that does not say which framework wrote it.
   Value::Map ConversionMetadata() const override { return {{"format", "pt"}}; }
+  Value::Map Operators() const override {
+    return {operators_.begin(), operators_.end()};
+  }
+
+  // The table outlives the graph and its budget, so it has bounds of its own.
+  void CountOperators(const JsonNode& program) {
+    constexpr size_t kMostNames = 1000;
+    constexpr size_t kLongestName = 128;
+    for (const JsonNode& node :
+         program.At("graph_module").At("graph").At("nodes").items) {
+      const std::string name(
+          Prefix(absl::StripPrefix(node.At("target").text, "torch.ops."),
+                 kLongestName));
+      const bool fits =
+          operators_.size() < kMostNames || operators_.contains(name);
+      ++operators_[fits ? name : "other"];
+    }
+  }
+
+ private:
+  std::map<std::string, uint64_t> operators_;
 };
 
 class ExportLoader {
@@ -80,7 +102,7 @@ class ExportLoader {
                           "a .pt2 archive without an exported program"));
     }
     AccountForMembers(/*note_extras=*/status.ok());
-    context_.model().AddDetails(std::make_unique<ExportDetails>());
+    context_.model().AddDetails(std::move(details_));
     if (context_.mode().verify_payloads) {
       archive_.Verify(input_.file->threads(), [&](const ZipMember& member) {
         return UseOf(member).tensor;
@@ -190,6 +212,7 @@ class ExportLoader {
     Arena arena;
     status.Update(
         WithJson(member, arena, [&](const JsonNode& tree, Findings& findings) {
+          details_->CountOperators(tree);
           return torch_export::CheckProgram(tree, program.stored,
                                             context_.scan().Into(findings));
         }));
@@ -403,6 +426,7 @@ class ExportLoader {
   ZipArchive& archive_;
   std::string_view root_;
   std::vector<Use> uses_;
+  std::unique_ptr<ExportDetails> details_ = std::make_unique<ExportDetails>();
   bool big_endian_ = false;
 };
 

@@ -2,6 +2,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "python/native/bridge.h"
 #include "python/native/job.h"
 #include "python/native/remotes.h"
@@ -10,6 +11,7 @@
 #include "tensorgate/convert.h"
 #include "tensorgate/diff.h"
 #include "tensorgate/safetensors_writer.h"
+#include "tensorgate/text.h"
 
 namespace tensorgate::python {
 namespace {
@@ -177,38 +179,91 @@ nb::object DiffModels(const Model& a, const Model& b,
                         ToList(report.tensors, DiffTuple));
 }
 
-// Returns the name of each tensor that was left out, with the reason, and the
-// text of each warning.
-nb::object ConvertModel(const Model& model, nb::handle path,
-                        const nb::dict& arguments) {
-  std::vector<std::pair<std::string, absl::Status>> skipped;
+// What a conversion says while the interpreter's lock is released.
+struct Remarks {
+  // The name of each tensor or file that was left out, with the reason.
+  std::vector<std::pair<std::string, absl::Status>> left_out;
   std::vector<std::string> warnings;
+
+  nb::object ToTuple() const {
+    const auto pair = [](const auto& entry) {
+      return nb::make_tuple(ToStr(entry.first), ToException(entry.second));
+    };
+    return nb::make_tuple(ToList(left_out, pair), ToList(warnings, ToStr));
+  }
+};
+
+ConvertOptions ToConvertOptions(const nb::dict& arguments,
+                                const std::string& source, Remarks& remarks) {
+  const auto warn = [&remarks](std::string_view path, const Finding& finding) {
+    remarks.warnings.push_back(Escape(path) + ": " + Describe(finding));
+  };
   ConvertOptions options{
       .to = ToString(arguments["to"]),
       .dtype = ToOptionalDType(arguments["dtype"]),
       .max_shard_size_bytes = ToOptional<uint64_t>(arguments["max_shard_size"]),
       .skip_unreadable = nb::cast<bool>(arguments["skip_unreadable"]),
       .on_skip =
-          [&](const Tensor& tensor, const absl::Status& why) {
-            skipped.emplace_back(tensor.name(), why);
+          [&remarks](const Tensor& tensor, const absl::Status& why) {
+            remarks.left_out.emplace_back(tensor.name(), why);
           },
       .size_threshold_bytes = ToOptional<uint64_t>(arguments["size_threshold"]),
       .convert_attributes = nb::cast<bool>(arguments["convert_attributes"]),
       .write = ToWriteOptions(arguments),
       .on_warning =
-          [&](const Finding& finding) {
-            warnings.push_back(Describe(finding));
-          }};
+          [warn, source](const Finding& finding) {
+            warn(finding.file.empty() ? source : finding.file, finding);
+          },
+      .strip_prefixes = ToStrings(arguments["strip_prefixes"]),
+      .on_output_finding = warn};
+  if (const auto once = ToOptional<bool>(arguments["tied_once"]))
+    options.tied = *once ? Tied::kOnce : Tied::kAll;
+  for (const nb::handle key : arguments["remove"])
+    options.edits.push_back({ToString(key)});
+  for (const nb::handle setting : arguments["set"]) {
+    const std::vector<std::string> fields = ToStrings(setting);
+    options.edits.push_back({fields.at(0), fields.at(1), fields.at(2)});
+  }
+  return options;
+}
+
+nb::object ConvertModel(const Model& model, nb::handle path,
+                        const nb::dict& arguments) {
+  Remarks remarks;
+  ConvertOptions options = ToConvertOptions(arguments, model.path(), remarks);
   const std::string destination = ToString(path);
   const nb::handle callback = Callback(arguments, "progress");
   RaiseIfError(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
     options.progress = ReportTensors(job, callback);
     return Convert(model, destination, options);
   }));
-  const auto skip_tuple = [](const auto& entry) {
-    return nb::make_tuple(ToStr(entry.first), ToException(entry.second));
-  };
-  return nb::make_tuple(ToList(skipped, skip_tuple), ToList(warnings, ToStr));
+  return remarks.ToTuple();
+}
+
+// None unless the source is a repository, and the destination names no file.
+nb::object ConvertIfFolder(nb::handle from, nb::handle to, const nb::dict& open,
+                           const nb::dict& arguments) {
+  const std::string folder = ToString(from);
+  const std::string new_folder = ToString(to);
+  Remarks remarks;
+  ConvertOptions options = ToConvertOptions(arguments, folder, remarks);
+  if (!IsFolderConversion(folder, new_folder, options)) return nb::none();
+  const OpenOptions open_options = ToOpenOptions(open);
+  const nb::handle callback = Callback(arguments, "progress");
+  const FolderConversion done =
+      ValueOrRaise(Job::Run(Job::OnInterrupt::kWait, [&](Job& job) {
+        options.progress = ReportTensors(job, callback);
+        return ConvertFolder(folder, new_folder, options, open_options);
+      }));
+  for (const auto& [path, reason] : done.left_out)
+    remarks.left_out.emplace_back(path, reason);
+  for (const FolderConversion::Written& file : done.written) {
+    if (file.source_verdict == Verdict::kOk) continue;
+    remarks.warnings.push_back(absl::StrCat(
+        Escape(file.path), " has the weights of ", Escape(file.source),
+        ", which is ", Name(file.source_verdict)));
+  }
+  return remarks.ToTuple();
 }
 
 void Save(const nb::list& listed, nb::handle path, const nb::dict& arguments) {
@@ -239,6 +294,7 @@ void DefineOperations(nb::module_& module) {
   module.def("verify_signature", HoldToSignature);
   module.def("diff", DiffModels);
   module.def("convert", ConvertModel);
+  module.def("convert_if_folder", ConvertIfFolder);
   module.def("save", Save);
 }
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import os
 import sys
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 from tensorgate import _dtypes, _native
 from tensorgate._errors import Error, UsageError, warn
@@ -17,6 +19,7 @@ from tensorgate._options import (
     Source,
     encode_path,
     forward_progress,
+    native_options,
     optional_size,
 )
 from tensorgate._tensor import Tensor
@@ -120,6 +123,17 @@ def save_safetensors(
     _native.save(native, encode_path(path), arguments)
 
 
+def _texts(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _setting(key: str, value: Any) -> tuple[str, str, str]:
+    """The key, the value's text and its type, as `--set KEY:TYPE=VALUE` gives them."""
+    name, colon, kind = key.rpartition(":")
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return (name, text, kind) if colon else (key, text, "")
+
+
 def convert(
     source: Source | Model,
     destination: Path,
@@ -130,6 +144,10 @@ def convert(
     skip_unreadable: bool = False,
     size_threshold: Size | None = None,
     convert_attributes: bool = False,
+    tied: Literal["once", "all"] | None = None,
+    strip_prefix: str | Iterable[str] = (),
+    set_metadata: Mapping[str, Any] | None = None,
+    remove_metadata: str | Iterable[str] = (),
     overwrite: bool = True,
     sync: bool = True,
     progress: ProgressCallback | None = None,
@@ -137,9 +155,14 @@ def convert(
 ) -> dict[str, Error]:
     """Writes a model in the format `to`, or that of the extension, in bounded memory.
 
-    Returns the tensors that `skip_unreadable` left out, each with the reason. `size_threshold`
-    and `convert_attributes` are for ONNX output.
+    A repository's folder becomes a new one without pickles or code. Returns its files that were
+    left out, and the tensors that `skip_unreadable` left out, each with the reason.
+
+    `tied` and `strip_prefix` are for safetensors output, `size_threshold` and
+    `convert_attributes` for ONNX, and `remove_metadata` and then `set_metadata` for GGUF.
     """
+    if tied not in (None, "once", "all"):
+        raise UsageError(f'tied must be "once" or "all", not {tied!r}')
     arguments = {
         "to": to or "",
         "dtype": _dtypes.parse_optional(dtype),
@@ -147,15 +170,25 @@ def convert(
         "skip_unreadable": bool(skip_unreadable),
         "size_threshold": optional_size("size_threshold", size_threshold),
         "convert_attributes": bool(convert_attributes),
+        "tied_once": tied and tied == "once",
+        "strip_prefixes": _texts(strip_prefix),
+        "set": [_setting(*entry) for entry in (set_metadata or {}).items()],
+        "remove": _texts(remove_metadata),
         "overwrite": bool(overwrite),
         "sync": bool(sync),
         "progress": forward_progress(progress),
     }
+    if isinstance(source, str | bytes | os.PathLike) and os.path.isdir(source):
+        paths = encode_path(source), encode_path(destination)
+        if done := _native.convert_if_folder(*paths, native_options(options), arguments):
+            for text in done[1]:
+                warn(text)
+            return dict(done[0])
     with opened(source, options) as model:
         if model is not source:
             model._warn_if_unsafe()
         skipped, warnings = _native.convert(model._native, encode_path(destination), arguments)
         model._warn_of_strings()
         for text in warnings:
-            warn(f"{_native.escape(model.path)}: {text}")
+            warn(text)
         return model._unnamed_arrays() | dict(skipped)

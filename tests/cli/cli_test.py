@@ -134,7 +134,7 @@ def test_inspect_is_an_aligned_table():
 def test_long_metadata_fits_a_terminal_unless_asked_for_whole(tmp_path):
     header = json.dumps({"__metadata__": {"description": "x" * 300}}).encode()
     (tmp_path / "m").write_bytes(struct.pack("<Q", len(header)) + header)
-    assert len(on_terminal("inspect", tmp_path / "m").splitlines()[-1]) == 80
+    assert len(on_terminal("inspect", "--flat", tmp_path / "m").splitlines()[-1]) == 80
     assert "x" * 300 in on_terminal("inspect", "--full", tmp_path / "m")
 
 

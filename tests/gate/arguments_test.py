@@ -78,3 +78,21 @@ def test_a_second_interrupt_ends_a_process_that_is_stuck(tmp_path):
             except subprocess.TimeoutExpired:
                 continue
         assert child.poll() == -signal.SIGINT
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("chekc a", "check"),
+        ("Inspect", "inspect"),
+        ("conv", "convert"),
+        ("check a --jsn", "--json"),
+    ],
+)
+def test_a_slip_gets_a_suggestion(typed, meant):
+    done = run(*typed.split())
+    assert (done.returncode, f'did you mean "{meant}"?' in done.stderr) == (2, True), done.stderr
+
+
+def test_a_word_that_is_like_no_command_gets_none():
+    assert run("model.bin").stderr.startswith('There is no command "model.bin"\n')

@@ -1,5 +1,7 @@
 """Runs the command line, and makes the small files that the tests give it."""
 
+import contextlib
+import fcntl
 import hashlib
 import io
 import json
@@ -7,6 +9,8 @@ import os
 import resource
 import struct
 import subprocess
+import termios
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +42,22 @@ def run(*arguments, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=200, **options)
     assert done.returncode in (0, 1, 2), done.stderr
     return done
+
+
+def on_terminal(folder, *arguments, columns=80):
+    ours, theirs = os.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1"}
+    output = b""
+    with subprocess.Popen(
+        [BINARY, *arguments], stdout=theirs, stderr=theirs, cwd=folder, env=environment
+    ):
+        os.close(theirs)
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 65536):
+                output += chunk
+    os.close(ours)
+    return output.decode()
 
 
 class Checked:
@@ -114,6 +134,29 @@ def safetensors(**tensors):
     return struct.pack("<Q", len(text)) + text + payload
 
 
+def checkpoint(tensors, prelude=b""):
+    """What torch.save writes for F32 vectors. Names that have one array share a storage."""
+
+    def text(value):
+        return b"X" + struct.pack("<I", len(value)) + value.encode()
+
+    storages, items = {}, b""
+    for name, array in tensors.items():
+        key, _ = storages.setdefault(id(array), (str(len(storages)), array))
+        count = b"J" + struct.pack("<i", array.size)
+        storage = text("storage") + b"ctorch\nFloatStorage\n" + text(key) + text("cpu") + count
+        items += text(name) + b"ctorch._utils\n_rebuild_tensor_v2\n((" + storage + b"tQK\0"
+        items += count + b"\x85K\1\x85\x89ccollections\nOrderedDict\n)RtR"
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr("m/data.pkl", b"\x80\x02" + prelude + b"}(" + items + b"u.")
+        archive.writestr("m/byteorder", "little")
+        archive.writestr("m/version", "3\n")
+        for key, array in storages.values():
+            archive.writestr(f"m/data/{key}", array.tobytes())
+    return out.getvalue()
+
+
 def index(**shard_of):
     return json.dumps({"weight_map": shard_of}).encode()
 
@@ -124,22 +167,40 @@ def npz(save=np.savez, **tensors):
     return out.getvalue()
 
 
+def gguf_string(text):
+    return struct.pack("<Q", len(text.encode())) + text.encode()
+
+
+def gguf_value(value):
+    """Text, a list of texts, or a number as its type's id, its struct code and itself."""
+    if isinstance(value, str):
+        return struct.pack("<I", 8) + gguf_string(value)
+    if isinstance(value, list):
+        return struct.pack("<IIQ", 9, 8, len(value)) + b"".join(map(gguf_string, value))
+    return struct.pack("<I" + value[1], value[0], value[2])
+
+
+def gguf_file(metadata, tensors, alignment=32):
+    """`tensors` maps each name to its bytes, its ggml type and its number of elements."""
+    head = b"GGUF" + struct.pack("<IQQ", 3, len(tensors), len(metadata))
+    head += b"".join(gguf_string(key) + gguf_value(value) for key, value in metadata.items())
+    data = b""
+    for name, (payload, ggml_type, elements) in tensors.items():
+        head += gguf_string(name) + struct.pack("<IQIQ", 1, elements, ggml_type, len(data))
+        data += payload + bytes(-len(payload) % alignment)
+    return head + bytes(-len(head) % alignment) + data
+
+
 def gguf(name="w", payload=ONES_AS_BYTES, ggml_type=0, elements=4, split=None, template=None):
     """One tensor. `split` is the part's index and the number of parts."""
-
-    def string(text):
-        return struct.pack("<Q", len(text)) + text.encode()
-
-    keys = [string("general.architecture") + struct.pack("<I", 8) + string("test")]
+    metadata = {"general.architecture": "test"}
     if template:
-        keys.append(string("tokenizer.chat_template") + struct.pack("<I", 8) + string(template))
+        metadata["tokenizer.chat_template"] = template
     if split:
-        keys.append(string("split.no") + struct.pack("<IH", 2, split[0]))
-        keys.append(string("split.count") + struct.pack("<IH", 2, split[1]))
-        keys.append(string("split.tensors.count") + struct.pack("<Ii", 5, split[1]))
-    head = b"GGUF" + struct.pack("<IQQ", 3, 1, len(keys)) + b"".join(keys)
-    head += string(name) + struct.pack("<IQIQ", 1, elements, ggml_type, 0)
-    return head + bytes(-len(head) % 32) + payload + bytes(-len(payload) % 32)
+        metadata["split.no"] = (2, "H", split[0])
+        metadata["split.count"] = (2, "H", split[1])
+        metadata["split.tensors.count"] = (5, "i", split[1])
+    return gguf_file(metadata, {name: (payload, ggml_type, elements)})
 
 
 def onnx(*locations):

@@ -1,16 +1,21 @@
 """What CI and a terminal get to see."""
 
-import contextlib
-import fcntl
 import json
-import os
 import re
-import struct
-import subprocess
-import termios
 
 import pytest
-from gate import BINARY, ONES, RUNS_CODE, Checked, cached, index, run, safetensors, sha256, write
+from gate import (
+    ONES,
+    RUNS_CODE,
+    Checked,
+    cached,
+    index,
+    on_terminal,
+    run,
+    safetensors,
+    sha256,
+    write,
+)
 
 DOWNLOAD = {
     "README.md": b"# Hello\n",
@@ -90,22 +95,6 @@ def test_every_limit_has_a_flag(tmp_path):
     for flag in flags - {"--max-expansion", "--max-work"}:
         done = run("check", tmp_path, flag, 0)
         assert (done.returncode, flag in done.stdout) == (2, True), flag
-
-
-def on_terminal(folder, *arguments):
-    ours, theirs = os.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1"}
-    output = b""
-    with subprocess.Popen(
-        [BINARY, *arguments], stdout=theirs, stderr=theirs, cwd=folder, env=environment
-    ):
-        os.close(theirs)
-        with contextlib.suppress(OSError):
-            while chunk := os.read(ours, 65536):
-                output += chunk
-    os.close(ours)
-    return output.decode()
 
 
 def test_a_terminal_gets_a_bar_that_is_erased_and_lines_that_fit(tmp_path):

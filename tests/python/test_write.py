@@ -123,3 +123,27 @@ def test_diff(tmp_path, path, arrays):
     )
     assert (added.name, added.a, added.b) == ("more", None, ("U8", (1,)))
     assert pickle.loads(pickle.dumps(report)) == report
+
+
+def test_convert_edits_gguf(tmp_path, corpus):
+    source = next((corpus / "gguf").glob("unsafe-template.*.gguf"))
+    values = {"general.name": "é", "count": 3, "on": True, "sizes:int8[]": [1, -1]}
+    with pytest.warns(tensorgate.ModelWarning, match="unsafe"):
+        tensorgate.convert(
+            source, tmp_path / "b.gguf", remove_metadata="tokenizer.chat_*", set_metadata=values
+        )
+    assert tensorgate.check(tmp_path / "b.gguf").ok
+    with tensorgate.open(tmp_path / "b.gguf") as model:
+        assert list(model.metadata.values())[-4:] == list(values.values())
+
+
+def test_convert_cleans_a_folder(tmp_path, corpus):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/pytorch_model.bin").write_bytes((corpus / "torch/ok.views.pt").read_bytes())
+    (tmp_path / "old/code.py").write_text("pass")
+    with pytest.warns(tensorgate.ModelWarning, match="tie-not-restored"):
+        left_out = tensorgate.convert(tmp_path / "old", tmp_path / "new", tied="once")
+    assert {name: str(why) for name, why in left_out.items()} == {"code.py": "code"}
+    assert os.listdir(tmp_path / "new") == ["model.safetensors"]
+    with pytest.raises(tensorgate.UsageError, match="once"):
+        tensorgate.convert(tmp_path / "old", tmp_path / "other", tied="twice")

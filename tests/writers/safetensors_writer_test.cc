@@ -215,9 +215,9 @@ TEST(ConvertTest, DropsATensorOnlyWhenToldTo) {
 TEST(ConvertTest, NeverWritesUnderAnotherFormatsExtensionUnasked) {
   const TempFolder folder;
   const Model model = Must(OpenString(Seed("ok.small")));
-  EXPECT_THAT(Convert(model, folder / "m.gguf").message(), HasSubstr("--to"));
-  EXPECT_THAT(Convert(model, folder / "m", {.to = "gguf"}).message(),
-              HasSubstr("cannot write the format \"gguf\""));
+  EXPECT_THAT(Convert(model, folder / "m.h5").message(), HasSubstr("--to"));
+  EXPECT_THAT(Convert(model, folder / "m", {.to = "hdf5"}).message(),
+              HasSubstr("cannot write the format \"hdf5\""));
   Must(Convert(model, folder / "m", {.to = "safetensors"}));
   EXPECT_EQ(Contents(Must(Open(folder / "m"))), Contents(model));
 }

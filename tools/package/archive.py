@@ -5,6 +5,7 @@ import gzip
 import platform
 import re
 import shutil
+import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
@@ -21,6 +22,13 @@ _TEMPLATES = {
     "lib/cmake/tensorgate/tensorgateConfigVersion.cmake": "tensorgateConfigVersion.cmake",
     "lib/cmake/tensorgate-c/tensorgate-cConfig.cmake": "tensorgate-cConfig.cmake",
     "lib/cmake/tensorgate-c/tensorgate-cConfigVersion.cmake": "tensorgateConfigVersion.cmake",
+}
+# Each file's place, and the arguments that make the command print it.
+_PRINTED = {
+    "share/man/man1/tensorgate.1": ["man"],
+    "share/bash-completion/completions/tensorgate": ["completion", "bash"],
+    "share/zsh/site-functions/_tensorgate": ["completion", "zsh"],
+    "share/fish/vendor_completions.d/tensorgate.fish": ["completion", "fish"],
 }
 # Abseil's helpers for tests, which need GoogleTest.
 _FOR_TESTS = re.compile("mock|matchers|test")
@@ -66,6 +74,11 @@ def _stage(folder: Path) -> None:
         file = install(ROOT / "tools/package" / f"{name}.in", folder / place)
         text = file.read_text().replace("@VERSION@", version())
         file.write_text(text.replace("@ABI_VERSION@", _abi_version()))
+    for place, arguments in _PRINTED.items():
+        (folder / place).parent.mkdir(parents=True)
+        (folder / place).write_bytes(
+            subprocess.check_output([folder / "bin/tensorgate", *arguments])
+        )
     shutil.copytree(ROOT / "docs", folder / "share/doc/tensorgate")
     licenses.collect(folder / "share/licenses", bundle.names, compiled_in=["cli11"])
 

@@ -3,6 +3,7 @@
 // crash or misread the value. The tables here hold the widely used keys.
 #include "validators/gguf/known_keys.h"
 
+#include <bit>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
@@ -149,6 +150,18 @@ void CheckKnownKeyTypes(std::span<const GgufEntry> metadata,
     if (expected != nullptr && !expected->Accepts(entry.value))
       ReportKeyType(rules::kGgufKeyType, entry, expected->name, findings);
   }
+}
+
+std::optional<GgufValueType> UsualTypeOf(std::string_view key,
+                                         std::string_view architecture,
+                                         bool prefer_array) {
+  const Expected* expected = ExpectedOf(key, architecture);
+  if (expected == nullptr) return std::nullopt;
+  const bool is_array =
+      expected->scalars == 0 || (prefer_array && expected->elements != 0);
+  const uint32_t types = is_array ? expected->elements : expected->scalars;
+  return GgufValueType{static_cast<GgufType>(std::countr_zero(types)),
+                       is_array};
 }
 
 void CheckVocabulary(std::span<const GgufEntry> metadata, Findings& findings) {

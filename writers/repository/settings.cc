@@ -1,0 +1,48 @@
+#include "writers/repository/settings.h"
+
+#include <algorithm>
+
+#include "base/status_macros.h"
+#include "parsers/json/json_tree.h"
+
+namespace tensorgate::repository {
+namespace {
+
+constexpr std::string_view kTie = "tie_word_embeddings";
+
+bool IsOn(const JsonNode& value) {
+  return value.kind == JsonNode::Kind::kBool && value.integer == 1;
+}
+
+// A model of several parts has the setting in each part's configuration, and
+// versions of transformers differ in which one counts.
+bool IsOffAnywhere(const JsonNode& node) {
+  return (node.key == kTie && !IsOn(node)) ||
+         std::ranges::any_of(node.items, IsOffAnywhere);
+}
+
+absl::StatusOr<Settings> Parse(const SourceFile& config, const Limits& limits) {
+  ASSIGN_OR_RETURN(const OpenedFile file, config.Open());
+  Budget budget(limits);
+  Arena arena;
+  ASSIGN_OR_RETURN(const ByteSpan text,
+                   file.source->FetchText(arena, budget, "the configuration"));
+  ASSIGN_OR_RETURN(const JsonNode root,
+                   ParseJsonTree(Cursor(text), arena, budget));
+  Settings settings{.is_of_diffusers = root.Find("_class_name") != nullptr};
+  settings.ties.model_type = root.At("model_type").text;
+  if (IsOffAnywhere(root)) {
+    settings.ties.tie_word_embeddings = false;
+  } else if (IsOn(root.At(kTie))) {
+    settings.ties.tie_word_embeddings = true;
+  }
+  return settings;
+}
+
+}  // namespace
+
+Settings ReadSettings(const SourceFile& config, const Limits& limits) {
+  return Parse(config, limits).value_or(Settings());
+}
+
+}  // namespace tensorgate::repository

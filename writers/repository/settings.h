@@ -1,0 +1,21 @@
+#ifndef TENSORGATE_WRITERS_REPOSITORY_SETTINGS_H_
+#define TENSORGATE_WRITERS_REPOSITORY_SETTINGS_H_
+
+#include "tensorgate/options.h"
+#include "writers/repository/survey.h"
+#include "writers/ties.h"
+
+namespace tensorgate::repository {
+
+// What a config.json says of the weights beside it.
+struct Settings {
+  LoaderTies ties;
+  bool is_of_diffusers = false;
+};
+
+// Empty if the file is not strict JSON, so that nothing is assumed of it.
+Settings ReadSettings(const SourceFile& config, const Limits& limits);
+
+}  // namespace tensorgate::repository
+
+#endif  // TENSORGATE_WRITERS_REPOSITORY_SETTINGS_H_
