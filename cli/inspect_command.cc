@@ -49,10 +49,10 @@ bool ShowsOverview(const InspectArguments& arguments) {
 }
 
 // `path` is as the user, or the walk of a folder, names the model.
-void Show(const Model& model, const std::string& path,
+void Show(const Model& model, const FileReport& report, const std::string& path,
           const InspectArguments& arguments) {
   Inspection inspection{
-      model, model.tensors(),
+      model, report, model.tensors(),
       model.metadata(arguments.full ? Model::kWholeLists : kShortList),
       arguments.full};
   std::vector<Tensor> matching;
@@ -64,8 +64,7 @@ void Show(const Model& model, const std::string& path,
     std::erase_if(inspection.metadata,
                   [&](const auto& entry) { return !matches(entry.first); });
   }
-  if (!ShowsOverview(arguments))
-    PrintFindings(Escape(path) + ": ", model.report());
+  if (!ShowsOverview(arguments)) PrintFindings(Escape(path) + ": ", report);
   if (arguments.full) WarnOfShortenedLists(model, inspection.metadata);
   if (ShowsOverview(arguments)) {
     PrintOverview(inspection, ShortPath(path, {&arguments.path, 1}),
@@ -159,7 +158,7 @@ int InspectFolder(const InspectArguments& arguments) {
         OpenChecked(file, arguments.open, exit_code);
     if (worst != kBadFile && exit_code != kSuccess) worst = exit_code;
     if (model.ok()) {
-      Show(*model, file.path, arguments);
+      Show(*model, model->report(), file.path, arguments);
       continue;
     }
     Fail(model.status());
@@ -176,13 +175,26 @@ int InspectFolder(const InspectArguments& arguments) {
                                   ": no model was found in this folder"));
 }
 
-// A SavedModel's folder, or the like, opens as that one model.
-bool IsFolderOfModels(const InspectArguments& arguments, const Inputs& inputs,
-                      const absl::Status& failure) {
-  std::error_code ignored;
-  return RuleOf(failure) == FindRule("not-regular-file") &&
-         inputs.Find(arguments.path) == nullptr &&
-         std::filesystem::is_directory(arguments.path, ignored);
+// A SavedModel's folder, or the like, opens as that one model. Its verdict must
+// still speak for all that the folder holds.
+FileReport WithOtherFiles(const Model& model,
+                          const InspectArguments& arguments) {
+  FileReport whole = model.report();
+  const Report report =
+      Check(arguments.path, {.open = arguments.open, .quick = true});
+  whole.verdict = std::max(whole.verdict, report.verdict());
+  for (const FileReport& file : report.files) {
+    if (file.path == model.path()) continue;
+    for (Finding finding : file.findings) {
+      if (finding.severity == Severity::kNote) continue;
+      finding.file =
+          absl::StripPrefix(absl::StripPrefix(file.path, arguments.path), "/");
+      finding.message =
+          absl::StrCat("file ", Quote(finding.file), ": ", finding.message);
+      whole.findings.push_back(std::move(finding));
+    }
+  }
+  return whole;
 }
 
 }  // namespace
@@ -198,10 +210,15 @@ int Run(const InspectArguments& arguments, const Inputs& inputs) {
         PrintValue(*model, *arguments.get, arguments.json);
     return printed.ok() ? kSuccess : Fail(printed);
   }
-  if (IsFolderOfModels(arguments, inputs, model.status()))
+  std::error_code ignored;
+  const bool is_folder = inputs.Find(arguments.path) == nullptr &&
+                         std::filesystem::is_directory(arguments.path, ignored);
+  if (is_folder && RuleOf(model.status()) == FindRule("not-regular-file"))
     return InspectFolder(arguments);
   if (model.ok()) {
-    Show(*model, arguments.path, arguments);
+    Show(*model,
+         is_folder ? WithOtherFiles(*model, arguments) : model->report(),
+         arguments.path, arguments);
   } else if (arguments.json) {
     PrintFailureJson(ReportOfFailure(arguments, inputs, model.status()),
                      model.status());

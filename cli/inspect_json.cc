@@ -40,7 +40,7 @@ Value::Map Head(const FileReport& report) {
 void PrintModelJson(Inspection inspection) {
   const Terminal& out = Terminal::Out();
   const Model& model = inspection.model;
-  FileReport report = model.report();
+  FileReport report = inspection.report;
   if (HasUnverifiedPayloads(model)) {
     report.findings.push_back(
         {.rule = FindRule("not-verified"),

@@ -94,7 +94,7 @@ size_t RoomForValues(const Value::Map& metadata) {
 }  // namespace
 
 void PrintListing(const Inspection& inspection) {
-  const auto& [model, shown, metadata, full] = inspection;
+  const auto& [model, report, shown, metadata, full] = inspection;
   const Terminal& out = Terminal::Out();
   const size_t room = full ? SIZE_MAX : RoomForValues(metadata);
   Table<2, 2> values({"metadata", "value"});

@@ -315,7 +315,7 @@ void PrintOverview(const Inspection& inspection, std::string_view shown_path,
     out.PrintLine(line);
     ++used;
   }
-  for (const Finding& finding : inspection.model.report().findings)
+  for (const Finding& finding : inspection.report.findings)
     used += PrintBriefly(finding, inspection.full);
 
   Lines body;

@@ -13,6 +13,8 @@ namespace tensorgate::cli {
 
 struct Inspection {
   const Model& model;
+  // The model's, with the findings of the other files if a folder was named.
+  const FileReport& report;
   // Those that --match lets through.
   std::span<const Tensor> tensors;
   Value::Map metadata;

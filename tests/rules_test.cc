@@ -166,7 +166,7 @@ class RulesTest : public testing::Test {
   }
 
   void CleanRepository() {
-    std::filesystem::create_directory(folder / "tied");
+    folder.Write("tied/tokenizer.json", "");
     std::filesystem::copy_file("corpus/torch/ok.views.pt",
                                folder / "tied/pytorch_model.bin");
     Must(ConvertFolder(folder / "tied", folder / "clean",
@@ -176,6 +176,11 @@ class RulesTest : public testing::Test {
                             },
                         .tied = Tied::kOnce,
                         .strip_prefixes = {"absent."}}));
+    Must(Convert(Must(Open("corpus/gguf/ok.small.gguf")), folder / "set.gguf",
+                 {.edits = {{"new", "1"}},
+                  .on_output_finding = [this](auto, const Finding& finding) {
+                    triggered.emplace(finding.rule->id);
+                  }}));
   }
 
   void CastScaledWeights() {

@@ -52,8 +52,8 @@ inline constexpr Rule kExtensionMismatch = Warning(
 
 inline constexpr Rule kEmptyFile =
     Invalid("empty-file", Code::kDataLoss,
-            "The file has no bytes, as a download leaves it that failed at the "
-            "start. Download it again.");
+            "The file has no bytes, as when a download fails at the start. "
+            "Download it again.");
 inline constexpr Rule kLfsPointer =
     Invalid("lfs-pointer", Code::kDataLoss,
             "The file is a Git LFS pointer: the repository was cloned without "

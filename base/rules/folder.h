@@ -132,6 +132,16 @@ inline constexpr Rule kTieNotRestored = Warning(
     "--tied once left a name out of a repository, and transformers is not "
     "known to tie that name again for this configuration. It would then start "
     "from random values. Convert without the flag.");
+inline constexpr Rule kMayLoadDifferently = Warning(
+    "may-load-differently",
+    "A repository was cleaned, but from_pretrained may not give the model or "
+    "the tokenizer that its source gives. The message says why, and what to "
+    "do.");
+inline constexpr Rule kTypeGuessed = Warning(
+    "type-guessed",
+    "--set added a GGUF key that tensorgate does not know, and took its type "
+    "from its value. llama.cpp refuses a key of its own in another type. "
+    "KEY:TYPE=VALUE gives the type.");
 
 inline constexpr Rule kNanValues = Warning(
     "nan-values",
@@ -154,17 +164,17 @@ inline constexpr Rule kZeroTensor =
          "with --values.");
 
 inline constexpr const Rule* kFolderRules[] = {
-    &kNothingToCheck,      &kCancelled,         &kRemoteCode,
-    &kBaseModel,           &kIncompleteShards,  &kResemblesPickle,
-    &kSha256Mismatch,      &kSha256Unlisted,    &kSha256Verified,
-    &kChecksumsSyntax,     &kNotVerified,       &kFileChanged,
-    &kDestinationInSource, &kMetadataShortened, &kNanValues,
-    &kInfiniteValues,      &kZeroTail,          &kZeroTensor,
-    &kDigestMismatch,      &kDigestVerified,    &kChangedSinceDownload,
-    &kStoredModel,         &kSizeMismatch,      &kBadDigest,
-    &kUnknownDigest,       &kAbsentBlob,        &kPartsInOtherLayers,
-    &kPartialDownload,     &kOnlyWeightsListed, &kPrefixAbsent,
-    &kTieNotRestored};
+    &kNothingToCheck,      &kCancelled,          &kRemoteCode,
+    &kBaseModel,           &kIncompleteShards,   &kResemblesPickle,
+    &kSha256Mismatch,      &kSha256Unlisted,     &kSha256Verified,
+    &kChecksumsSyntax,     &kNotVerified,        &kFileChanged,
+    &kDestinationInSource, &kMetadataShortened,  &kNanValues,
+    &kInfiniteValues,      &kZeroTail,           &kZeroTensor,
+    &kDigestMismatch,      &kDigestVerified,     &kChangedSinceDownload,
+    &kStoredModel,         &kSizeMismatch,       &kBadDigest,
+    &kUnknownDigest,       &kAbsentBlob,         &kPartsInOtherLayers,
+    &kPartialDownload,     &kOnlyWeightsListed,  &kPrefixAbsent,
+    &kTieNotRestored,      &kMayLoadDifferently, &kTypeGuessed};
 
 }  // namespace tensorgate::rules
 

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import resource
 
 import pytest
@@ -71,6 +72,12 @@ def test_a_named_template_that_remains_is_reported(tmp_path):
         ("new=18446744073709551615", (10, "Q", 2**64 - 1)),
         ("new=0.5", (6, "f", 0.5)),
         ("new=true", (7, "B", 1)),
+        ("new=False", (7, "B", 0)),
+        ("llama.logit_scale=1", (6, "f", 1)),
+        ("llama.rope.scaling.attn_factor=1", (6, "f", 1)),
+        ("clip.vision.projector.scale_factor=2", (4, "I", 2)),
+        ('new=["a"]', ["a"]),
+        ('new=["a", 1]', '["a", 1]'),
         ("new=007", "007"),
         ("new=null", "null"),
         ("new:string=3", "3"),
@@ -82,6 +89,11 @@ def test_a_named_template_that_remains_is_reported(tmp_path):
 def test_a_value_gets_the_type_that_a_loader_expects(tmp_path, setting, value):
     key = setting.split("=")[0].split(":")[0]
     assert written(tmp_path, "--set", setting) == gguf_file(METADATA | {key: value}, TENSORS)
+
+
+def test_a_guessed_type_is_named(tmp_path):
+    said = convert(tmp_path, "--set", "a=[1, 2]", "--set", "b=[1, 0.5]", "--set", "c=x").stderr
+    assert re.findall(r'"(\w)" is written as (\S+)', said) == [("a", "int32[]"), ("b", "float32[]")]
 
 
 def test_a_known_key_of_the_wrong_type_is_mended(tmp_path):

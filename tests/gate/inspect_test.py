@@ -6,6 +6,7 @@ import pickle
 import random
 import re
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -187,3 +188,11 @@ def test_a_folder_without_a_model_fails(tmp_path):
 )
 def test_a_graphs_operators_are_counted(seed, counts):
     assert on_terminal("corpus", "inspect", seed).splitlines()[-1] == "operators: " + counts
+
+
+def test_a_folder_that_is_one_model_answers_for_its_other_files(tmp_path):
+    graph = Path("corpus/tensorflow/ok.frozen.saved_model.pb").read_bytes()
+    assert as_json(write(tmp_path, {"saved_model.pb": graph}), ".")[1]["verdict"] == "ok"
+    model = as_json(write(tmp_path, {"x.pkl": RUNS_CODE}), ".")[1]
+    assert (model["verdict"], model["findings"][-1]["file"]) == ("unsafe", "x.pkl")
+    assert "tensors" in model

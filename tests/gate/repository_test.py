@@ -65,6 +65,9 @@ def test_copies_what_loaders_read_and_says_what_it_left_out(tmp_path):
         "tokenizer.json": (LFS_POINTER, "[lfs-pointer]"),
         "m.gguf": (gguf(), "gguf, not PyTorch weights"),
         "hparams.yaml": (b"a: 1", "no configuration"),
+        "notice-x.js": (b"a()", "no configuration"),
+        "token.txt": (".git/config", "a link to a hidden file"),
+        "dangling.txt": ("absent", "which is missing"),
         "outside.txt": ("../elsewhere", "[link-escapes]"),
     }
     others = {name: content for name, (content, _) in reasons.items()}
@@ -106,6 +109,7 @@ def test_an_unsafe_pickle_gives_its_weights(tmp_path):
     assert Checked(tmp_path, "--strict", "new").exit == 0
 
 
+TWICE = checkpoint({"a": TWOS, "b": TWOS})
 SHARDS = {
     "pytorch_model.bin.index.fp16.json": index(
         a="pytorch_model.fp16-00001-of-00002.bin", b="pytorch_model.fp16-00002-of-00002.bin"
@@ -164,6 +168,11 @@ def test_neither_a_pickle_nor_a_failed_file_passes_under_a_good_name(tmp_path, f
         (REPOSITORY | {"vae/pytorch_model.bin": LFS_POINTER}, 1, "--skip-unreadable"),
         (REPOSITORY | {"config.json": b"{"}, 1, "old/config.json: "),
         ({"pytorch_model.bin.index.json": index(w="../w.bin")}, 1, "[unsafe-path]"),
+        ({"pytorch_model.bin": LFS_POINTER, "model.pt": WEIGHTS}, 1, "[lfs-pointer]"),
+        ({"pytorch_model.bin": LFS_POINTER, "model.fp16.safetensors": safetensors()}, 1, "--skip"),
+        (REPOSITORY | {"modules.json": b"[]", "1_Pooling/config.json": b""}, 1, "1_Pooling"),
+        (REPOSITORY | {"config.json": b'{"transformers_weights": "w.sft"}'}, 2, '"w.sft"'),
+        (SHARDS | {"pytorch_model.fp16-00002-of-00002.bin": TWICE}, 2, "[name-collision]"),
         ({"m.gguf": gguf(), "config.json": CONFIG}, 2, "holds no PyTorch"),
     ],
 )
@@ -232,6 +241,8 @@ def test_remote_code_in_a_configuration_is_pointed_out(tmp_path):
         ({"model_type": "gpt2"}, ["--tied", "all"], False),
         ({"model_type": "gpt2", "tie_word_embeddings": False}, [], False),
         ({"model_type": "gpt2", "text_config": {"tie_word_embeddings": False}}, [], False),
+        ({"model_type": "gpt2", "tie_embedding": False}, [], False),
+        ({"model_type": "gpt2", "configuration_files": ["config.4.json"]}, [], False),
         ({"model_type": "gptj"}, [], False),
         ({"model_type": "gptj", "tie_word_embeddings": True}, [], True),
         ({"model_type": "unheard_of", "tie_word_embeddings": True}, [], False),
@@ -314,3 +325,30 @@ def test_the_name_that_the_whole_model_ties_to_is_kept(tmp_path):
     weights = checkpoint(dict.fromkeys(names, ONES))
     cleaned(tmp_path, {"config.json": b'{"model_type": "bart"}', "pytorch_model.bin": weights})
     assert listed(tmp_path / "new/model.safetensors")[0] == {"model.shared.weight"}
+
+
+@pytest.mark.parametrize(
+    ("stem", "written"),
+    [("model", "model.safetensors"), ("diffusion_pytorch_model", "1.safetensors")],
+)
+def test_of_a_file_and_an_index_the_loaders_own_choice_is_taken(tmp_path, stem, written):
+    files = {
+        f"{stem}.safetensors": safetensors(),
+        f"{stem}.safetensors.index.json": index(w="1.safetensors"),
+        "1.safetensors": safetensors(),
+    }
+    assert [name for name in cleaned(tmp_path, files) if "index" not in name] == [written]
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"pytorch_model.bin": checkpoint({"module.w": ONES})}, "--strip-prefix"),
+        ({"tokenizer_config.json": b'{"chat_template": "{{ a.__class__ }}"}'}, "its defaults"),
+        ({"model.safetensors": safetensors(z=ONES, a=ONES.astype("f2"))}, "load as F16"),
+    ],
+)
+def test_says_where_the_result_may_load_differently(tmp_path, files, words):
+    done = convert(tmp_path, REPOSITORY | files, "--max-shard-size", "1GB")
+    assert (done.returncode, done.stderr.count("may-load-differently")) == (0, 1)
+    assert words in done.stderr

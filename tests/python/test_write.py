@@ -128,7 +128,7 @@ def test_diff(tmp_path, path, arrays):
 def test_convert_edits_gguf(tmp_path, corpus):
     source = next((corpus / "gguf").glob("unsafe-template.*.gguf"))
     values = {"general.name": "é", "count": 3, "on": True, "sizes:int8[]": [1, -1]}
-    with pytest.warns(tensorgate.ModelWarning, match="unsafe"):
+    with pytest.warns(tensorgate.ModelWarning, match="unsafe|type-guessed"):
         tensorgate.convert(
             source, tmp_path / "b.gguf", remove_metadata="tokenizer.chat_*", set_metadata=values
         )

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/fault.h"
+#include "base/rules/folder.h"
 #include "base/status_macros.h"
 #include "parsers/gguf/encoder.h"
 #include "parsers/gguf/gguf.h"
@@ -24,9 +25,21 @@ bool HoldsText(std::string_view key) {
          !key.ends_with(".count");
 }
 
-absl::StatusOr<GgufValueType> TypeFor(const MetadataEdit& edit,
-                                      std::string_view text,
-                                      std::span<const GgufEntry> stored) {
+// People write these as whole numbers too.
+bool HoldsFloat(std::string_view key) {
+  constexpr std::string_view kEndings[] = {
+      "scale",     "attn_factor", "ext_factor", "softcapping", "epsilon",
+      "alpha",     "_base_swa",   "beta_fast",  "beta_slow",   "multiplier",
+      "clamp_kqv", "alibi_bias",  ".temp",      ".top_p",      ".min_p",
+      "_tau",      "_eta",        "y_repeat",   "probability", "xtc_threshold"};
+  return std::ranges::any_of(
+      kEndings, [key](std::string_view end) { return key.ends_with(end); });
+}
+
+// Empty if nothing is known of the key.
+absl::StatusOr<std::optional<GgufValueType>> KnownType(
+    const MetadataEdit& edit, std::string_view text,
+    std::span<const GgufEntry> stored) {
   if (!edit.type.empty()) return ParseValueType(edit.type);
   if (edit.key == "general.alignment") return GgufValueType{GgufType::kUint32};
   const GgufEntry* named = FindGgufEntry(stored, "general.architecture");
@@ -34,17 +47,31 @@ absl::StatusOr<GgufValueType> TypeFor(const MetadataEdit& edit,
           edit.key,
           named != nullptr ? named->value.AsString().value_or("") : "",
           absl::StripLeadingAsciiWhitespace(text).starts_with('[')))
-    return *usual;
+    return usual;
   const GgufEntry* old = FindGgufEntry(stored, edit.key);
   if (old == nullptr) {
-    return HoldsText(edit.key) ? GgufValueType{GgufType::kString}
-                               : TypeThatLooksLike(text);
+    if (HoldsText(edit.key)) return GgufValueType{GgufType::kString};
+    return std::nullopt;
   }
   const std::optional<GgufType> element = old->value.element_type();
   if (element == GgufType::kArray)
     return absl::InvalidArgumentError("nested arrays cannot be set");
   return GgufValueType{element.value_or(old->value.type()),
                        element.has_value()};
+}
+
+GgufValueType GuessType(std::string_view key, std::string_view text,
+                        std::vector<Finding>& warnings) {
+  GgufValueType type = TypeThatLooksLike(text);
+  if (type.type == GgufType::kString && !type.is_array) return type;
+  if (type.type != GgufType::kString && type.type != GgufType::kBool &&
+      HoldsFloat(key))
+    type.type = GgufType::kFloat32;
+  warnings.push_back(ToFinding(
+      Fault(rules::kTypeGuessed,
+            absl::StrCat("the new key ", Quote(key), " is written as ",
+                         Name(type.type), type.is_array ? "[]" : ""))));
+  return type;
 }
 
 }  // namespace
@@ -81,7 +108,10 @@ absl::Status Entries::Set(const MetadataEdit& edit, std::string_view text) {
     return absl::InvalidArgumentError("a value is UTF-8 text without a NUL");
   if (edit.key.starts_with("split."))
     return absl::InvalidArgumentError("it follows from the shard size");
-  ASSIGN_OR_RETURN(const GgufValueType type, TypeFor(edit, text, stored_));
+  ASSIGN_OR_RETURN(const std::optional<GgufValueType> known,
+                   KnownType(edit, text, stored_));
+  const GgufValueType type =
+      known ? *known : GuessType(edit.key, text, warnings_);
   ASSIGN_OR_RETURN(std::string encoded, EncodeText(text, type, order_));
   const auto old = std::ranges::find(
       entries_, edit.key, [](const Entry& e) { return BeforeNul(e.key); });

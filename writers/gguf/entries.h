@@ -29,6 +29,9 @@ class Entries {
   // The file's header and these entries.
   std::string Encode(uint64_t tensor_count) const;
 
+  // Of the edits so far.
+  const std::vector<Finding>& warnings() const { return warnings_; }
+
  private:
   struct Entry {
     std::string_view key;
@@ -43,6 +46,7 @@ class Entries {
   std::span<const GgufEntry> stored_;
   std::endian order_;
   std::vector<Entry> entries_;
+  std::vector<Finding> warnings_;
 };
 
 }  // namespace tensorgate::gguf

@@ -43,6 +43,7 @@ absl::Status JudgeMetadata(const Entries& entries, const Limits& limits,
     return absl::InvalidArgumentError(findings.list().front().message);
   plan.alignment = *alignment;
   RETURN_IF_ERROR(CheckGgufMetadata(file, budget, findings));
+  for (const Finding& warning : entries.warnings()) findings.Add(warning);
   plan.findings = findings.list();
   std::erase_if(plan.findings, [](const Finding& finding) {
     return finding.severity == Severity::kNote;

@@ -1,8 +1,10 @@
 #include "writers/gguf/typed_text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -93,6 +95,12 @@ absl::StatusOr<JsonNode> ParseJson(std::string_view text, Arena& arena) {
   return ParseJsonTree(Cursor(AsBytes(text)), arena, budget);
 }
 
+// People also write a bool as Python does.
+std::string_view AsJsonBool(std::string_view text) {
+  if (text == "True") return "true";
+  return text == "False" ? "false" : text;
+}
+
 absl::Status Expected(std::string_view what, GgufType type,
                       std::string_view found) {
   return absl::InvalidArgumentError(absl::StrCat(
@@ -118,14 +126,27 @@ absl::StatusOr<GgufValueType> ParseValueType(std::string_view name) {
 }
 
 GgufValueType TypeThatLooksLike(std::string_view text) {
+  if (AsJsonBool(text) != text) return {kBool};
   Arena arena;
   const absl::StatusOr<JsonNode> node = ParseJson(text, arena);
-  if (!node.ok() || node->text != text) return {kString};
-  if (node->kind == Kind::kFloat && BitsOf(*node, kFloat32)) return {kFloat32};
-  for (const GgufType type : {kBool, kUint32, kInt32, kUint64, kInt64}) {
-    if (BitsOf(*node, type)) return {type};
+  if (!node.ok()) return {kString};
+  const bool is_array = node->kind == Kind::kArray && !node->items.empty();
+  if (!is_array && node->text != text) return {kString};
+  const std::span<const JsonNode> values =
+      is_array ? std::span(node->items) : std::span(&*node, 1);
+  // llama.cpp has unsigned numbers, but signed ones in arrays.
+  const GgufType usual = is_array ? kInt32 : kUint32;
+  for (const GgufType type :
+       {kBool, usual, kInt32, kUint64, kInt64, kFloat32}) {
+    const auto fits = [type](const JsonNode& value) {
+      return BitsOf(value, type).has_value() &&
+             (type != kFloat32 || value.kind != Kind::kBigInteger);
+    };
+    if (std::ranges::all_of(values, fits)) return {type, is_array};
   }
-  return {kString};
+  return {kString, is_array && std::ranges::count(values, Kind::kString,
+                                                  &JsonNode::kind) ==
+                                   std::ssize(values)};
 }
 
 absl::StatusOr<std::string> EncodeText(std::string_view text,
@@ -138,7 +159,7 @@ absl::StatusOr<std::string> EncodeText(std::string_view text,
     return std::move(out).Take();
   }
   Arena arena;
-  const absl::StatusOr<JsonNode> node = ParseJson(text, arena);
+  const absl::StatusOr<JsonNode> node = ParseJson(AsJsonBool(text), arena);
   if (!type.is_array) {
     if (!node.ok() || !Put(*node, type.type, out))
       return Expected("a value of type ", type.type, text);

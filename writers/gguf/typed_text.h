@@ -15,7 +15,8 @@ namespace tensorgate::gguf {
 absl::StatusOr<GgufValueType> ParseValueType(std::string_view name);
 
 // For a key of which nothing is known: the narrowest of the types that
-// llama.cpp reads, if the text is a JSON number or bool. Otherwise a string.
+// llama.cpp reads, if the text is a JSON number, bool or list of one kind.
+// Otherwise a string.
 GgufValueType TypeThatLooksLike(std::string_view text);
 
 // The type and the value, as a file has them. A string is the text itself, and

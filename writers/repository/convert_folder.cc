@@ -24,6 +24,7 @@
 #include "tensorgate/convert.h"
 #include "tensorgate/text.h"
 #include "writers/conversion.h"
+#include "writers/repository/cautions.h"
 #include "writers/repository/selection.h"
 #include "writers/repository/settings.h"
 #include "writers/safetensors_plan.h"
@@ -82,7 +83,11 @@ class Cleaner {
     RETURN_IF_ERROR(CheckLoadable());
     for (const std::string& path : selection_.copies)
       RETURN_IF_ERROR(Copy(path));
+    RETURN_IF_ERROR(CheckNamedWeights());
     stripper_.WarnOfUnused(options_.on_warning);
+    for (const auto& [path, why] : selection_.left_out) {
+      if (RuleOf(why) != nullptr) Warn(path, FindMissedSettings(path));
+    }
     std::ranges::sort(result_.written, {}, &FolderConversion::Written::path);
     ListLeftOut();
     return std::move(result_);
@@ -102,6 +107,11 @@ class Cleaner {
             Escape(BaseName(chosen->path)), " is used in its place"));
         continue;
       }
+      if (weights.name.is_standard != candidates.front().name.is_standard) {
+        selection_.left_out[weights.path] =
+            NotWanted("would pass for the weights that failed");
+        continue;
+      }
       const absl::StatusOr<Prepared> prepared = Prepare(weights);
       if (absl::IsCancelled(prepared.status())) return prepared.status();
       if (!prepared.ok()) {
@@ -117,9 +127,14 @@ class Cleaner {
     return absl::OkStatus();
   }
 
-  Settings SettingsBeside(const Weights& weights) const {
-    const auto config =
-        survey_.find(absl::StrCat(FolderPrefix(weights.path), "config.json"));
+  void Warn(const std::string& path, std::optional<Finding> warning) const {
+    if (!warning || !options_.on_warning) return;
+    warning->file = path;
+    options_.on_warning(*warning);
+  }
+
+  Settings SettingsIn(std::string_view folder) const {
+    const auto config = survey_.find(absl::StrCat(folder, "config.json"));
     return config == survey_.end() ? Settings()
                                    : ReadSettings(config->second, open_.limits);
   }
@@ -144,20 +159,17 @@ class Cleaner {
   absl::StatusOr<Prepared> Prepare(const Weights& weights) {
     const SourceFile& source = survey_.at(weights.path);
     RETURN_IF_ERROR(CheckUsable(source, options_.skip_unreadable));
-    Settings settings = SettingsBeside(weights);
+    Settings settings = SettingsIn(FolderPrefix(weights.path));
     if (weights.name.stem != "model") settings.ties = {};
+    const bool is_of_transformers = !settings.ties.model_type.empty();
+    const bool is_of_diffusers = settings.is_of_diffusers &&
+                                 weights.name.stem == "diffusion_pytorch_model";
     ConvertOptions own = options_;
     // peft, timm and sentence-transformers' own modules read no index.
-    if (settings.ties.model_type.empty() &&
-        !(settings.is_of_diffusers &&
-          weights.name.stem == "diffusion_pytorch_model"))
+    if (!(is_of_transformers || is_of_diffusers) ||
+        !settings.weights_file.empty())
       own.max_shard_size_bytes.reset();
-    if (options_.on_warning) {
-      own.on_warning = [&](Finding finding) {
-        finding.file = weights.path;
-        options_.on_warning(finding);
-      };
-    }
+    own.on_warning = [&](const Finding& found) { Warn(weights.path, found); };
     Prepared prepared;
     if (CanBeCopied(weights, own)) return prepared;
     ASSIGN_OR_RETURN(const OpenedFile file, source.Open());
@@ -165,11 +177,18 @@ class Cleaner {
         prepared.model,
         Load(file, FolderResolver(file, open_.roots), open_).model);
     const Model& model = *prepared.model;
+    for (const Finding& finding : model.report().findings) {
+      if (finding.severity == Severity::kWarning) Warn(weights.path, finding);
+    }
     RETURN_IF_ERROR(RunReads(
         model.state().reads(), own.write.cancel, [&]() -> absl::Status {
           ASSIGN_OR_RETURN(
               const SafetensorsContent content,
               ContentForSafetensors(model, own, stripper_, &settings.ties));
+          if (weights.name.stem == "model" || weights.name.is_standard)
+            Warn(weights.path, FindWrapperPrefix(content.tensors));
+          if (is_of_transformers && !settings.names_dtype && !own.dtype)
+            Warn(weights.path, FindOtherFirstFloat(content.tensors));
           ASSIGN_OR_RETURN(
               prepared.shards,
               PlanFiles(content.tensors, weights.name.File(), content.options));
@@ -232,30 +251,57 @@ class Cleaner {
     return Located(JoinPath(folder_, path), selection_.left_out.at(path));
   }
 
+  // Whether loaders read the configurations in this folder.
+  bool IsComponent(std::string_view folder) const {
+    const bool has_components = survey_.contains("modules.json") ||
+                                survey_.contains("model_index.json");
+    return folder.empty() || folders_with_weights_.contains(folder) ||
+           (has_components && std::ranges::count(folder, '/') == 1);
+  }
+
   // Fails if a loader would miss a file that was left out.
   absl::Status CheckLoadable() const {
     for (const auto& [output, candidates] : selection_.weights) {
       const Weights& first = candidates.front();
       if (filled_roles_.empty()) return Blame(first.path);
-      if (first.name.is_standard && !filled_roles_.contains(RoleOf(first)) &&
-          !options_.skip_unreadable)
+      // A variant is optional, but does not stand in for the main weights.
+      const bool is_missed =
+          first.name.variant.empty()
+              ? std::ranges::all_of(
+                    candidates,
+                    [this](const Weights& each) {
+                      return selection_.left_out.contains(each.path);
+                    })
+              : !filled_roles_.contains(RoleOf(first));
+      if (first.name.is_standard && is_missed && !options_.skip_unreadable)
         return WithSkipHint(Blame(first.path));
     }
     if (filled_roles_.empty()) {
-      return Located(
-          folder_,
-          absl::NotFoundError(
-              "holds no PyTorch or safetensors weights to make a repository "
-              "of; a "
-              "model of another format converts to a FILE.safetensors"));
+      return Located(folder_,
+                     absl::NotFoundError(
+                         "holds no PyTorch or safetensors weights; a model of "
+                         "another format converts to a FILE.safetensors"));
     }
     for (const auto& [path, why] : selection_.left_out) {
-      const std::string_view folder = FolderPrefix(path);
-      const bool is_needed = folder.empty() || folder == "scheduler/" ||
-                             folders_with_weights_.contains(folder);
-      if (is_needed && IsEssentialName(BaseName(path)) &&
+      if (IsEssentialName(BaseName(path)) && IsComponent(FolderPrefix(path)) &&
           !options_.skip_unreadable)
         return WithSkipHint(Blame(path));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckNamedWeights() const {
+    for (const std::string& folder : folders_with_weights_) {
+      const std::string name = SettingsIn(folder).weights_file;
+      if (name.empty() || options_.skip_unreadable ||
+          std::ranges::count(result_.written, folder + name,
+                             &FolderConversion::Written::path) > 0)
+        continue;
+      return WithSkipHint(
+          Located(JoinPath(folder_, folder + "config.json"),
+                  absl::FailedPreconditionError(absl::StrCat(
+                      "\"transformers_weights\" names ", Quote(name),
+                      ", which the new folder would not have"))));
     }
     return absl::OkStatus();
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/opened_file.h"
@@ -26,6 +27,10 @@ constexpr Stem kStandardStems[] = {
     {"pytorch_lora_weights", "pytorch_lora_weights"},
     {"open_clip_pytorch_model", "open_clip_model"},
 };
+
+// In the order in which loaders prefer them.
+constexpr std::string_view kExtensions[] = {"safetensors", "bin", "pth", "pt",
+                                            "ckpt"};
 
 bool IsOneOf(std::string_view text,
              std::initializer_list<std::string_view> choices) {
@@ -55,22 +60,27 @@ std::optional<WeightsName> ParseWeightsName(std::string_view name) {
   } else if (is_index && Take("bin", steps)) {
     extension = "bin";
   }
-  if (!IsOneOf(extension, {"safetensors", "bin", "pt", "pth", "ckpt"}))
-    return std::nullopt;
+  const auto* known = std::ranges::find(kExtensions, extension);
+  if (known == std::end(kExtensions)) return std::nullopt;
   WeightsName parsed{.stem = std::string(steps.front())};
   for (size_t i = 1; i < steps.size(); ++i)
     absl::StrAppend(&parsed.variant, ".", steps[i]);
   const bool is_safetensors = extension == "safetensors";
+  // timm also asks for "pytorch_model.pth".
+  const bool is_pickle = extension == "bin" ||
+                         (extension == "pth" && parsed.stem == "pytorch_model");
   for (const Stem& stem : kStandardStems) {
     if (is_safetensors ? parsed.stem == stem.as_safetensors
-                       : extension == "bin" && parsed.stem == stem.as_pickle) {
+                       : is_pickle && parsed.stem == stem.as_pickle) {
       parsed.stem = stem.as_safetensors;
       parsed.is_standard = true;
       break;
     }
   }
-  parsed.rank = (parsed.is_standard ? 0 : 4) + (is_safetensors ? 0 : 2) +
-                (is_index ? 1 : 0);
+  // diffusers looks for an index before a single file, and transformers after.
+  const bool prefers_index = parsed.stem == "diffusion_pytorch_model";
+  parsed.rank = {!parsed.is_standard, known - std::begin(kExtensions),
+                 is_index != prefers_index};
   return parsed;
 }
 
@@ -89,10 +99,12 @@ bool IsCopiedName(std::string_view path) {
   if (IsOneOf(CompanionFormat(path), {"config", "tokenizer", "template"}))
     return true;
   const std::string name = absl::AsciiStrToLower(BaseName(path));
-  return HasExtension(name,
-                      ".json .txt .md .rst .model .spm .vocab .bpe .tiktoken "
-                      ".tokenizer") ||
-         IsOneOf(name.substr(0, name.find_first_of("-_")),
+  if (absl::StrContains(name, '.')) {
+    return HasExtension(name,
+                        ".json .txt .md .rst .model .spm .vocab .bpe .tiktoken "
+                        ".tokenizer");
+  }
+  return IsOneOf(name.substr(0, name.find_first_of("-_")),
                  {"readme", "license", "licence", "notice", "copying"});
 }
 

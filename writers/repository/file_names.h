@@ -3,9 +3,11 @@
 #ifndef TENSORGATE_WRITERS_REPOSITORY_FILE_NAMES_H_
 #define TENSORGATE_WRITERS_REPOSITORY_FILE_NAMES_H_
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 namespace tensorgate::repository {
 
@@ -18,7 +20,7 @@ struct WeightsName {
   // Whether a loader asks for this very name.
   bool is_standard = false;
   // Among the files for one output, a loader takes the lowest.
-  int rank = 0;
+  std::tuple<bool, ptrdiff_t, bool> rank;
 
   std::string File() const { return stem + variant + ".safetensors"; }
   std::string Index() const {

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/fault.h"
+#include "base/rules/common.h"
 #include "base/status_macros.h"
 #include "validators/companion.h"
 
@@ -41,8 +42,11 @@ absl::Status WhyNotCopied(const std::string& path, const SourceFile& file) {
                          ? "holds no tensors"
                          : "not named like PyTorch weights");
   }
-  return IsCopiedName(path) ? absl::OkStatus()
-                            : NotWanted("no configuration, tokenizer or text");
+  if (!IsCopiedName(path))
+    return NotWanted("no configuration, tokenizer or text");
+  if (file.leads_to_hidden) return NotWanted("a link to a hidden file");
+  // The check passes over a pipe, or a link that leads nowhere.
+  return file.Open().status();
 }
 
 std::optional<WeightsName> AsWeights(const std::string& path,
@@ -71,8 +75,12 @@ absl::Status NotWanted(std::string_view why) {
 absl::Status CheckUsable(const SourceFile& weights, bool skip_unreadable) {
   const FileReport& report = weights.report;
   for (const Finding& finding : report.findings) {
-    if (finding.severity != Severity::kError) continue;
     const Rule& rule = *finding.rule;
+    // A loader would take the later of the two, and we the earlier.
+    if (&rule == &rules::kNameCollision && !report.parts.empty() &&
+        !skip_unreadable)
+      return Fault(rule, finding.message, {finding.offset, finding.tensor});
+    if (finding.severity != Severity::kError) continue;
     const bool is_skipped =
         skip_unreadable && rule.verdict == Verdict::kUnchecked;
     if (rule.refuses_model || (MayHideTensors(rule) && !is_skipped))

@@ -11,6 +11,9 @@ namespace tensorgate::repository {
 struct Settings {
   LoaderTies ties;
   bool is_of_diffusers = false;
+  bool names_dtype = false;
+  // The file that transformers loads in the place of the usual ones, if any.
+  std::string weights_file;
 };
 
 // Empty if the file is not strict JSON, so that nothing is assumed of it.

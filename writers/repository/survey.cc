@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/budget.h"
@@ -58,6 +59,14 @@ void AddReports(const Report& report, const std::string& prefix,
         survey.at(std::string(found->second)).owner = path;
     }
   }
+}
+
+// git-annex keeps the content of ordinary files in .git/.
+bool IsHiddenIn(std::string_view real_folder, std::string_view real_path) {
+  return IsBeneath(real_path, real_folder) &&
+         absl::ConsumePrefix(&real_path, real_folder) &&
+         absl::StrContains(real_path, "/.") &&
+         !real_path.starts_with("/.git/annex/objects/");
 }
 
 // A pipeline may link one component's folder to another's.
@@ -120,11 +129,14 @@ absl::StatusOr<Survey> SurveyFolder(const std::string& folder,
   const Report report = Check(folder, options);
   RETURN_IF_ERROR(proceed(folder));
   const std::string prefix = JoinPath(folder, "");
+  const std::string real_folder = RealPath(folder).value_or("");
   Survey survey;
   for (const FoundFile& file : walked.files) {
     if (!file.path.starts_with(prefix) || file.path == prefix)
       return Located(folder, file.fault);
-    survey[file.path.substr(prefix.size())].found = file;
+    survey[file.path.substr(prefix.size())] = {
+        .found = file,
+        .leads_to_hidden = IsHiddenIn(real_folder, file.real_path)};
   }
   WithPathCache([&] { AddReports(report, prefix, survey); });
   RETURN_IF_ERROR(

@@ -22,6 +22,8 @@ struct SourceFile {
   // parts that this one names.
   std::string owner;
   std::vector<std::string> parts;
+  // Whether it is a link to a hidden file of the folder, such as .git/config.
+  bool leads_to_hidden = false;
 
   // The worst error as a status without the path. Success if there is none.
   absl::Status Failure() const;
