@@ -113,6 +113,9 @@ absl::StatusOr<MetadataEdit> ReadSetting(std::string_view text) {
   const std::string path = edit->value.value_or("");
   absl::StatusOr<std::string> value = ReadWhole(path);
   if (value.ok()) value = DecodeText(*value);
+  // A failed `inspect --get KEY > FILE` leaves an empty one.
+  if (value.ok() && value->empty())
+    value = absl::InvalidArgumentError("is empty; --set KEY= sets no text");
   if (!value.ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat(Escape(path), ": ", value.status().message()));

@@ -67,6 +67,7 @@ std::string Italic(std::string_view text) {
 
 std::string Item(const Parameter& parameter) {
   std::vector<std::string> words;
+  words.reserve(parameter.spellings.size());
   for (const std::string& spelling : parameter.spellings)
     words.push_back(Bold(spelling));
   std::string term = absl::StrJoin(words, ", ");
@@ -80,7 +81,8 @@ std::string Item(const Parameter& parameter) {
 }
 
 std::string Synopsis(const Usage& command) {
-  std::string line = Bold("tensorgate " + command.name);
+  std::string line = absl::StrCat(Bold("tensorgate " + command.name), " [",
+                                  Italic("FLAGS"), "]");
   for (const Parameter& operand : command.operands) {
     const std::string word =
         Italic(operand.value) + (operand.repeats ? "..." : "");
@@ -91,7 +93,7 @@ std::string Synopsis(const Usage& command) {
       absl::StrAppend(&line, " ", Bold(flag.spellings[0]), " ",
                       Italic(flag.value));
   }
-  return absl::StrCat(line, " [", Italic("FLAGS"), "]\n");
+  return line + "\n";
 }
 
 bool HasFlag(const Usage& usage, const Parameter& flag) {
@@ -102,7 +104,7 @@ bool HasFlag(const Usage& usage, const Parameter& flag) {
 std::string Section(const Usage& usage, const Usage& command) {
   std::string text =
       absl::StrCat(".SS ", command.name, "\n", Text(command.help), ".\n");
-  if (!command.footer.empty())
+  if (command.footer != usage.footer)
     absl::StrAppend(&text, Text(command.footer), "\n");
   for (const Parameter& operand : command.operands) text += Item(operand);
   for (const Parameter& flag : command.flags) {

@@ -74,8 +74,8 @@ absl::StatusOr<std::unique_ptr<StagedFolder>> StagedFolder::Create(
 
 StagedFolder::~StagedFolder() {
   for (const std::string& file : files_) unlink(file.c_str());
-  for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder)
-    unlinkat(AT_FDCWD, folder->c_str(), AT_REMOVEDIR);
+  for (const std::string& folder : folders_)
+    unlinkat(AT_FDCWD, folder.c_str(), AT_REMOVEDIR);
 }
 
 absl::Status StagedFolder::MakeFolder(const std::string& path) {

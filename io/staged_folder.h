@@ -1,6 +1,7 @@
 #ifndef TENSORGATE_IO_STAGED_FOLDER_H_
 #define TENSORGATE_IO_STAGED_FOLDER_H_
 
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -44,8 +45,8 @@ class StagedFolder {
   const std::string path_;
   const std::string temporary_;
   WriteOptions options_;
-  // What we made. A folder sorts before those in it.
-  std::set<std::string> folders_;
+  // What we made. A folder sorts after those in it.
+  std::set<std::string, std::greater<>> folders_;
   std::vector<std::string> files_;
 };
 

@@ -135,6 +135,7 @@ def test_what_get_prints_can_be_put_back(tmp_path):
         ("--set split.count=2", "shard size"),
         ("--set new", '"="'),
         ("--set-file new=absent", "absent: cannot read"),
+        ("--set-file new=/dev/null", "is empty"),
         ("--set-file new=latin", "latin: byte 0"),
         ("--dtype F16", "llama-quantize"),
         ("--strip-prefix a", "safetensors output"),

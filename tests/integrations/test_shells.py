@@ -9,9 +9,9 @@ import subprocess
 import pytest
 
 SHELLS = {
-    "bash": (["bash", "--norc", "-i"], "source script"),
-    "zsh": (["zsh", "-f", "-i"], "autoload compinit; compinit -u -D; source script"),
-    "zsh by fpath": (["zsh", "-f", "-i"], "fpath=(. $fpath); autoload compinit; compinit -u -D"),
+    "bash": (["bash", "--norc", "-i"], "source ./script"),
+    "zsh": (["zsh", "-f", "-i"], "autoload compinit; compinit -u -D; source ./script"),
+    "zsh by fpath": (["zsh", "-f", "-i"], "fpath=($PWD $fpath); autoload compinit; compinit -u -D"),
 }
 CASES = {
     "insp": "inspect",
