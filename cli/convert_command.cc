@@ -47,7 +47,11 @@ ConvertOptions ReportingOptions(const ConvertArguments& arguments,
 int ConvertModel(const ConvertArguments& arguments, const Inputs& inputs) {
   const absl::StatusOr<Model> model =
       inputs.OpenAndReport(arguments.source, arguments.open);
-  if (!model.ok()) return Fail(model.status());
+  if (!model.ok()) {
+    return Fail(WithFolderHint(model.status(),
+                               "name one model in it, or convert a folder on "
+                               "disk to a new folder"));
+  }
   ProgressBar bar;
   std::string summary = "Wrote " + Escape(arguments.destination);
   ConvertOptions options = ReportingOptions(arguments, bar);

@@ -204,8 +204,13 @@ int Run(const InspectArguments& arguments, const Inputs& inputs) {
   static const auto& model =
       *new auto(inputs.Open(arguments.path, arguments.open));
   if (arguments.get) {
-    if (!model.ok()) return Fail(model.status());
-    PrintFindings(Escape(arguments.path) + ": ", model->report());
+    if (!model.ok())
+      return Fail(WithFolderHint(model.status(), "name one model in it"));
+    FileReport report = model->report();
+    std::erase_if(report.findings, [](const Finding& finding) {
+      return finding.severity == Severity::kNote;
+    });
+    PrintFindings(Escape(arguments.path) + ": ", report);
     const absl::Status printed =
         PrintValue(*model, *arguments.get, arguments.json);
     return printed.ok() ? kSuccess : Fail(printed);

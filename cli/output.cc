@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "cli/arguments.h"
 #include "cli/json_printer.h"
@@ -18,6 +19,14 @@ int ExitCode(const absl::Status& failure) {
   const Rule* rule = RuleOf(failure);
   return rule != nullptr && ExitCode(rule->verdict) == kBadFile ? kBadFile
                                                                 : kTrouble;
+}
+
+absl::Status WithFolderHint(const absl::Status& failure,
+                            std::string_view hint) {
+  if (RuleOf(failure) != FindRule("not-regular-file") ||
+      !absl::StrContains(failure.message(), ": is a folder"))
+    return failure;
+  return {failure.code(), absl::StrCat(failure.message(), "; ", hint)};
 }
 
 int Fail(const absl::Status& status) {

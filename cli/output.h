@@ -16,6 +16,9 @@ int ExitCode(Verdict verdict);
 // For a command that failed with this status.
 int ExitCode(const absl::Status& failure);
 
+// Adds `hint` to the failure of opening a folder as one model.
+absl::Status WithFolderHint(const absl::Status& failure, std::string_view hint);
+
 // Prints the error, and returns the exit code for its rule.
 int Fail(const absl::Status& status);
 

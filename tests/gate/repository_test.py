@@ -207,6 +207,11 @@ def test_only_an_empty_folder_is_replaced(tmp_path):
     assert run("convert", "./", "inside/", cwd=tmp_path / "old").returncode == 0
 
 
+def test_a_folder_is_not_converted_to_a_file(tmp_path):
+    done = run("convert", write(tmp_path, REPOSITORY), tmp_path / "m.safetensors")
+    assert (done.returncode, "name one model in it" in done.stderr) == (2, True)
+
+
 def test_a_caches_snapshot_becomes_plain_files(tmp_path):
     twice = REPOSITORY | {"copy/" + name: content for name, content in REPOSITORY.items()}
     write(tmp_path, cached("hub/models--a--b", "1" * 40, twice))

@@ -25,6 +25,7 @@
 #include "tensorgate/text.h"
 #include "writers/conversion.h"
 #include "writers/repository/cautions.h"
+#include "writers/repository/completeness.h"
 #include "writers/repository/selection.h"
 #include "writers/repository/settings.h"
 #include "writers/safetensors_plan.h"
@@ -80,10 +81,11 @@ class Cleaner {
   absl::StatusOr<FolderConversion> Run() && {
     for (const auto& [output, candidates] : selection_.weights)
       RETURN_IF_ERROR(WriteFirstUsable(candidates));
-    RETURN_IF_ERROR(CheckLoadable());
+    RETURN_IF_ERROR(
+        CheckComplete({folder_, survey_, selection_, chosen_, result_.written},
+                      open_.limits, options_.skip_unreadable));
     for (const std::string& path : selection_.copies)
       RETURN_IF_ERROR(Copy(path));
-    RETURN_IF_ERROR(CheckNamedWeights());
     stripper_.WarnOfUnused(options_.on_warning);
     for (const auto& [path, why] : selection_.left_out) {
       if (RuleOf(why) != nullptr) Warn(path, FindMissedSettings(path));
@@ -94,11 +96,6 @@ class Cleaner {
   }
 
  private:
-  // The folder and the stem, which all variants of some weights share.
-  static std::string RoleOf(const Weights& weights) {
-    return absl::StrCat(FolderPrefix(weights.path), weights.name.stem);
-  }
-
   absl::Status WriteFirstUsable(std::span<const Weights> candidates) {
     const Weights* chosen = nullptr;
     for (const Weights& weights : candidates) {
@@ -121,8 +118,7 @@ class Cleaner {
       RETURN_IF_ERROR(prepared->model ? WriteConverted(weights, *prepared)
                                       : CopyWithShards(weights));
       chosen = &weights;
-      filled_roles_.insert(RoleOf(weights));
-      folders_with_weights_.emplace(FolderPrefix(weights.path));
+      chosen_.push_back(weights);
     }
     return absl::OkStatus();
   }
@@ -131,12 +127,6 @@ class Cleaner {
     if (!warning || !options_.on_warning) return;
     warning->file = path;
     options_.on_warning(*warning);
-  }
-
-  Settings SettingsIn(std::string_view folder) const {
-    const auto config = survey_.find(absl::StrCat(folder, "config.json"));
-    return config == survey_.end() ? Settings()
-                                   : ReadSettings(config->second, open_.limits);
   }
 
   // A copy keeps the publisher's hashes and shards.
@@ -159,7 +149,8 @@ class Cleaner {
   absl::StatusOr<Prepared> Prepare(const Weights& weights) {
     const SourceFile& source = survey_.at(weights.path);
     RETURN_IF_ERROR(CheckUsable(source, options_.skip_unreadable));
-    Settings settings = SettingsIn(FolderPrefix(weights.path));
+    Settings settings =
+        SettingsIn(FolderPrefix(weights.path), survey_, open_.limits);
     if (weights.name.stem != "model") settings.ties = {};
     const bool is_of_transformers = !settings.ties.model_type.empty();
     const bool is_of_diffusers = settings.is_of_diffusers &&
@@ -247,65 +238,6 @@ class Cleaner {
     return absl::OkStatus();
   }
 
-  absl::Status Blame(const std::string& path) const {
-    return Located(JoinPath(folder_, path), selection_.left_out.at(path));
-  }
-
-  // Whether loaders read the configurations in this folder.
-  bool IsComponent(std::string_view folder) const {
-    const bool has_components = survey_.contains("modules.json") ||
-                                survey_.contains("model_index.json");
-    return folder.empty() || folders_with_weights_.contains(folder) ||
-           (has_components && std::ranges::count(folder, '/') == 1);
-  }
-
-  // Fails if a loader would miss a file that was left out.
-  absl::Status CheckLoadable() const {
-    for (const auto& [output, candidates] : selection_.weights) {
-      const Weights& first = candidates.front();
-      if (filled_roles_.empty()) return Blame(first.path);
-      // A variant is optional, but does not stand in for the main weights.
-      const bool is_missed =
-          first.name.variant.empty()
-              ? std::ranges::all_of(
-                    candidates,
-                    [this](const Weights& each) {
-                      return selection_.left_out.contains(each.path);
-                    })
-              : !filled_roles_.contains(RoleOf(first));
-      if (first.name.is_standard && is_missed && !options_.skip_unreadable)
-        return WithSkipHint(Blame(first.path));
-    }
-    if (filled_roles_.empty()) {
-      return Located(folder_,
-                     absl::NotFoundError(
-                         "holds no PyTorch or safetensors weights; a model of "
-                         "another format converts to a FILE.safetensors"));
-    }
-    for (const auto& [path, why] : selection_.left_out) {
-      if (IsEssentialName(BaseName(path)) && IsComponent(FolderPrefix(path)) &&
-          !options_.skip_unreadable)
-        return WithSkipHint(Blame(path));
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status CheckNamedWeights() const {
-    for (const std::string& folder : folders_with_weights_) {
-      const std::string name = SettingsIn(folder).weights_file;
-      if (name.empty() || options_.skip_unreadable ||
-          std::ranges::count(result_.written, folder + name,
-                             &FolderConversion::Written::path) > 0)
-        continue;
-      return WithSkipHint(
-          Located(JoinPath(folder_, folder + "config.json"),
-                  absl::FailedPreconditionError(absl::StrCat(
-                      "\"transformers_weights\" names ", Quote(name),
-                      ", which the new folder would not have"))));
-    }
-    return absl::OkStatus();
-  }
-
   void ListLeftOut() {
     for (const auto& [path, file] : survey_) {
       const bool is_own = selection_.left_out.contains(path);
@@ -334,8 +266,7 @@ class Cleaner {
   Selection selection_ = Select(survey_);
   PrefixStripper stripper_{options_.strip_prefixes};
   uint64_t bytes_left_ = MostBytesFor(survey_, open_.limits);
-  std::set<std::string> filled_roles_;
-  std::set<std::string, std::less<>> folders_with_weights_;
+  std::vector<Weights> chosen_;
   std::set<std::string> copied_;
   FolderConversion result_;
 };

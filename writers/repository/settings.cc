@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "parsers/json/json_tree.h"
 
@@ -49,8 +50,11 @@ absl::StatusOr<Settings> Parse(const SourceFile& config, const Limits& limits) {
 
 }  // namespace
 
-Settings ReadSettings(const SourceFile& config, const Limits& limits) {
-  return Parse(config, limits).value_or(Settings());
+Settings SettingsIn(std::string_view folder, const Survey& survey,
+                    const Limits& limits) {
+  const auto config = survey.find(absl::StrCat(folder, "config.json"));
+  if (config == survey.end()) return {};
+  return Parse(config->second, limits).value_or(Settings());
 }
 
 }  // namespace tensorgate::repository

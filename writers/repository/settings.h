@@ -1,6 +1,9 @@
 #ifndef TENSORGATE_WRITERS_REPOSITORY_SETTINGS_H_
 #define TENSORGATE_WRITERS_REPOSITORY_SETTINGS_H_
 
+#include <string>
+#include <string_view>
+
 #include "tensorgate/options.h"
 #include "writers/repository/survey.h"
 #include "writers/ties.h"
@@ -16,8 +19,10 @@ struct Settings {
   std::string weights_file;
 };
 
-// Empty if the file is not strict JSON, so that nothing is assumed of it.
-Settings ReadSettings(const SourceFile& config, const Limits& limits);
+// `folder` is empty or ends in a slash. If it has no config.json that is strict
+// JSON, the settings are empty, so that nothing is assumed.
+Settings SettingsIn(std::string_view folder, const Survey& survey,
+                    const Limits& limits);
 
 }  // namespace tensorgate::repository
 
