@@ -1,7 +1,8 @@
 // ConvertFolder over a bundle whose first file is pytorch_model.bin. Oracles: a
 // failure leaves nothing behind; a new folder passes a full check; it holds
-// just the files that it lists; a copy has its source's size; and converted
-// weights have every tensor of their source, by name or as an alias.
+// just the files that it lists; no file is both used and left out; a copy has
+// its source's size; and converted weights have every tensor of their source,
+// by name or as an alias.
 #include <unistd.h>
 
 #include <algorithm>
@@ -63,6 +64,12 @@ void Exercise(std::string_view bundle) {
       FUZZ_CHECK(!file.source.empty() ||
                  fs::file_size(source / file.path) == file.size);
       if (!file.source.empty()) output_of[file.source] = file.path;
+    }
+    for (const FolderConversion::LeftOut& file : done->left_out) {
+      FUZZ_CHECK(!output_of.contains(file.path), file.path);
+      FUZZ_CHECK(std::ranges::none_of(done->written, [&](const auto& written) {
+        return written.source.empty() && written.path == file.path;
+      }));
     }
     for (const auto& [from, to] : output_of)
       CheckHasEveryTensor(*Open(source / from, open), *Open(clean / to));

@@ -207,6 +207,19 @@ def test_only_an_empty_folder_is_replaced(tmp_path):
     assert run("convert", "./", "inside/", cwd=tmp_path / "old").returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("model.safetensors", safetensors()), ("pytorch_model.bin", checkpoint({"w": ONES}))],
+    ids=range(2),
+)
+def test_an_index_may_name_the_usual_file_as_its_shard(tmp_path, name, content):
+    done = convert(tmp_path, {name: content, name + ".index.json": index(w=name)})
+    assert files_in(tmp_path / "new") == {"model.safetensors"}
+    assert [line for line in done.stdout.splitlines() if line.startswith("left out")] == [
+        f"left out  {name}.index.json: {name} is used in its place"
+    ]
+
+
 def test_a_folder_is_not_converted_to_a_file(tmp_path):
     done = run("convert", write(tmp_path, REPOSITORY), tmp_path / "m.safetensors")
     assert (done.returncode, "name one model in it" in done.stderr) == (2, True)

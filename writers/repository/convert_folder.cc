@@ -239,12 +239,13 @@ class Cleaner {
   }
 
   void ListLeftOut() {
+    std::set<std::string_view> used(copied_.begin(), copied_.end());
+    for (const Weights& weights : chosen_) used.insert(weights.path);
     for (const auto& [path, file] : survey_) {
-      const bool is_own = selection_.left_out.contains(path);
-      if (is_own) {
+      if (used.contains(path)) continue;
+      if (selection_.left_out.contains(path)) {
         result_.left_out.push_back({path, Reason(path)});
-      } else if (!file.owner.empty() && !copied_.contains(path) &&
-                 selection_.left_out.contains(file.owner)) {
+      } else if (!used.contains(file.owner)) {
         result_.left_out.push_back(
             {path, NotWanted("part of " + Escape(BaseName(file.owner)))});
       }

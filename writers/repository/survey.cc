@@ -14,6 +14,7 @@
 #include "io/file_source.h"
 #include "io/real_path.h"
 #include "tensorgate/check.h"
+#include "writers/repository/file_names.h"
 
 namespace tensorgate::repository {
 namespace {
@@ -58,6 +59,17 @@ void AddReports(const Report& report, const std::string& prefix,
           found != path_at.end() && found->second != path)
         survey.at(std::string(found->second)).owner = path;
     }
+  }
+}
+
+// An index may have "model.safetensors" as its one shard, which a loader then
+// opens by itself. The check reports it only with that index.
+void LendReportsToStandardShards(Survey& survey) {
+  for (auto& [path, file] : survey) {
+    if (file.owner.empty() || file.report.format != "unknown") continue;
+    const std::optional<WeightsName> name = ParseWeightsName(BaseName(path));
+    if (!name || !name->is_standard) continue;
+    file.report = survey.at(file.owner).report;
   }
 }
 
@@ -139,6 +151,7 @@ absl::StatusOr<Survey> SurveyFolder(const std::string& folder,
         .leads_to_hidden = IsHiddenIn(real_folder, file.real_path)};
   }
   WithPathCache([&] { AddReports(report, prefix, survey); });
+  LendReportsToStandardShards(survey);
   RETURN_IF_ERROR(
       Located(folder, AddAliases(walked, prefix, open.limits, survey)));
   return survey;
