@@ -66,7 +66,7 @@ class Planted:
         return os.getcwd, ()
 
 
-def test_the_readme_shows_a_real_session(tensorgate, tmp_path):
+def test_the_readme_shows_real_output(tensorgate, tmp_path):
     kept = ["config.json", "tokenizer.json"]
     snapshot = Path(
         snapshot_download("distilbert/distilgpt2", allow_patterns=[*kept, "model.safetensors"])
