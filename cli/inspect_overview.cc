@@ -2,7 +2,7 @@
 //
 //   model.gguf: gguf, 272 tensors, 134,515,008 parameters, 98.9 MiB
 //   general.architecture  "llama"
-//   blk.[0-29].ffn_up.weight  Q5_0  1536×576  17.4 MiB ██▏       18%
+//   blk.[0-29].ffn_up.weight  Q5_0  1536×576  17.4 MiB  18% ██▏
 //
 // The tensors get all the lines that they need, and the metadata what is left.
 // Text is cut to the terminal's width, and never wrapped.

@@ -5,8 +5,8 @@ namespace tensorgate::cli {
 
 // Installs a seccomp filter under which every system call but those for memory,
 // threads, reading and, if `writes_files`, atomic writes fails with ENOSYS.
-// That error makes a newer C library fall back to an older call. Sets errno on
-// failure.
+// That error makes a newer C library fall back to an older call. With
+// `makes_folders`, mkdirat is allowed too. Sets errno on failure.
 bool FilterSystemCalls(bool writes_files, bool makes_folders);
 
 }  // namespace tensorgate::cli

@@ -1,13 +1,13 @@
 #include "io/staged_folder.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
+#include <system_error>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -24,17 +24,6 @@ namespace {
 
 std::string WithoutLastSlashes(std::string_view path) {
   return std::string(path.substr(0, path.find_last_not_of('/') + 1));
-}
-
-bool IsEmptyFolder(const std::string& path) {
-  DIR* const folder = opendir(path.c_str());
-  if (folder == nullptr) return false;
-  const absl::Cleanup close_folder = [folder] { closedir(folder); };
-  while (const dirent* entry = readdir(folder)) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") return false;
-  }
-  return true;
 }
 
 absl::Status Taken(const std::string& path) {
@@ -54,8 +43,10 @@ absl::Status StagedFolder::CheckFree(const std::string& path) {
   }
   struct stat facts;
   if (lstat(bare.c_str(), &facts) != 0) return absl::OkStatus();
-  return S_ISDIR(facts.st_mode) && IsEmptyFolder(bare) ? absl::OkStatus()
-                                                       : Taken(path);
+  std::error_code unreadable;
+  const bool is_free =
+      S_ISDIR(facts.st_mode) && std::filesystem::is_empty(bare, unreadable);
+  return is_free ? absl::OkStatus() : Taken(path);
 }
 
 StagedFolder::StagedFolder(std::string_view path, const WriteOptions& options)

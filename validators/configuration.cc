@@ -12,7 +12,6 @@
 #include "validators/configuration.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -26,16 +25,12 @@
 #include "tensorgate/text.h"
 #include "validators/chat_template.h"
 #include "validators/containment.h"
+#include "validators/one_of.h"
 #include "validators/pickle/danger.h"
 #include "validators/tokenizer_arguments.h"
 
 namespace tensorgate {
 namespace {
-
-bool IsOneOf(std::string_view text,
-             std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, text) > 0;
-}
 
 std::string_view PackageOf(std::string_view module) {
   return Before(module, '.');

@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<Shard>> PlanShards(
     std::vector<PlannedTensor> tensors, std::string_view file_name,
     const SafetensorsOptions& options);
 
-// Both of the above.
+// Plans each tensor with PlanTensor, and then the files with PlanShards.
 absl::StatusOr<std::vector<Shard>> PlanFiles(std::span<const Tensor> tensors,
                                              std::string_view file_name,
                                              const SafetensorsOptions& options);

@@ -91,9 +91,8 @@ class TiedNames {
         kept = source;
     }
     for (const auto& [source, aliases] : aliases_of) {
-      for (const size_t alias : aliases)
-        is_dropped_[alias] =
-            is_dropped_[alias] || kept_of_[first_[source]] == source;
+      if (kept_of_[first_[source]] != source) continue;
+      for (const size_t alias : aliases) is_dropped_[alias] = true;
     }
   }
 

@@ -24,7 +24,7 @@ namespace tensorgate {
 struct MetadataEdit {
   // In a removal, a `*` at the end stands for any rest.
   std::string key;
-  // A string's text, or any other value as JSON. Empty removes the key.
+  // A string's text, or any other value as JSON. nullopt removes the key.
   std::optional<std::string> value;
   // As Name(GgufType) gives it, with "[]" after it for an array. By default the
   // type that loaders expect of the key, or else the one that it has, or else

@@ -20,8 +20,8 @@ class GgufEncoder {
   void PutNumber(uint64_t bits, uint64_t width);
   void PutType(GgufType type);
   void PutString(std::string_view text);
-  // Its type, and then its very bits. It comes from a file of this byte order,
-  // and of any version.
+  // Writes the type, and then the value bit for bit. The value must come from a
+  // file of this byte order, which may have any version.
   void PutValue(const GgufValue& value);
   void PutHeader(uint64_t tensor_count, uint64_t metadata_count);
   void PutTensorInfo(const GgufTensorInfo& info, uint64_t offset);

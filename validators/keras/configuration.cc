@@ -36,6 +36,7 @@
 #include "validators/keras/names.h"
 #include "validators/keras/reporter.h"
 #include "validators/keras/settings.h"
+#include "validators/one_of.h"
 
 namespace tensorgate {
 namespace keras {
@@ -354,7 +355,7 @@ void CheckKerasSavedMetadata(ByteSpan json, std::string_view what,
 }
 
 bool IsNamedLikeKerasConfiguration(std::string_view path) {
-  return keras::IsOneOf(
+  return IsOneOf(
       absl::AsciiStrToLower(BaseName(path)),
       {"config.json", "task.json", "preprocessor.json", "tokenizer.json",
        "image_converter.json", "audio_converter.json", "video_converter.json"});

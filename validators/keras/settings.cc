@@ -1,12 +1,12 @@
 #include "validators/keras/settings.h"
 
-#include <algorithm>
 #include <string>
 
 #include "absl/strings/str_cat.h"
 #include "base/rules/keras.h"
 #include "tensorgate/text.h"
 #include "validators/keras/names.h"
+#include "validators/one_of.h"
 
 namespace tensorgate::keras {
 namespace {
@@ -106,11 +106,6 @@ bool IsRaggedFactory(std::string_view owner, std::string_view method) {
 }
 
 }  // namespace
-
-bool IsOneOf(std::string_view text,
-             std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
 
 void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter) {
   if (MarksBytecode(setting)) {

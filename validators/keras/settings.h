@@ -2,16 +2,12 @@
 #ifndef TENSORGATE_VALIDATORS_KERAS_SETTINGS_H_
 #define TENSORGATE_VALIDATORS_KERAS_SETTINGS_H_
 
-#include <initializer_list>
 #include <string_view>
 
 #include "parsers/json/json_tree.h"
 #include "validators/keras/reporter.h"
 
 namespace tensorgate::keras {
-
-bool IsOneOf(std::string_view text,
-             std::initializer_list<std::string_view> choices);
 
 // Checks one argument of a constructor, whichever class that belongs to.
 void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter);

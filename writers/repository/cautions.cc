@@ -48,11 +48,9 @@ std::optional<Finding> FindOtherFirstFloat(std::span<const Tensor> tensors) {
 std::optional<Finding> FindMissedSettings(std::string_view path) {
   const std::string_view format = CompanionFormat(path);
   if (format != "config" && format != "tokenizer") return std::nullopt;
-  Finding caution = Caution(
+  return Caution(
       "without this file a loader may use its defaults in silence; put a "
       "mended one in the new folder");
-  caution.file = path;
-  return caution;
 }
 
 }  // namespace tensorgate::repository

@@ -62,7 +62,7 @@ uint64_t MostBytesFor(const Survey& survey, const Limits& limits) {
   return (bytes * kFreeExpansion + limits.max_expanded_bytes).Saturated();
 }
 
-// Weights that are ready to be written. Without shards, they are copied.
+// Weights that are ready to be written. Without a model, they are copied.
 struct Prepared {
   std::optional<Model> model;
   std::vector<Shard> shards;

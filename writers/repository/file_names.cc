@@ -1,7 +1,6 @@
 #include "writers/repository/file_names.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -11,6 +10,7 @@
 #include "base/opened_file.h"
 #include "loaders/format_table.h"
 #include "validators/companion.h"
+#include "validators/one_of.h"
 
 namespace tensorgate::repository {
 namespace {
@@ -31,11 +31,6 @@ constexpr Stem kStandardStems[] = {
 // In the order in which loaders prefer them.
 constexpr std::string_view kExtensions[] = {"safetensors", "bin", "pth", "pt",
                                             "ckpt"};
-
-bool IsOneOf(std::string_view text,
-             std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, text) > 0;
-}
 
 // Removes the last step that equals `step`, unless it is the first of all.
 bool Take(std::string_view step, std::vector<std::string_view>& steps) {

@@ -10,8 +10,8 @@
 #include "base/fault.h"
 #include "base/rules/folder.h"
 #include "base/status_macros.h"
+#include "check/tracked_files.h"
 #include "containers/folder.h"
-#include "io/file_source.h"
 #include "io/real_path.h"
 #include "tensorgate/check.h"
 #include "writers/repository/file_names.h"
@@ -120,10 +120,8 @@ absl::Status SourceFile::Failure() const {
 }
 
 absl::StatusOr<OpenedFile> SourceFile::Open() const {
-  RETURN_IF_ERROR(Located(found.path, found.fault));
-  absl::StatusOr<OpenedFile> file = OpenRealPath(found.real_path);
-  if (!file.ok()) return Located(found.path, file.status());
-  file->path = found.path;
+  absl::StatusOr<OpenedFile> file = OpenFound(found);
+  RETURN_IF_ERROR(Located(found.path, file.status()));
   return file;
 }
 
