@@ -8,6 +8,8 @@
 #define TENSORGATE_BASE_AMBIENT_H_
 
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <mutex>
 
 #include "absl/functional/function_ref.h"
@@ -16,6 +18,7 @@ namespace tensorgate {
 
 class MemoryLease;
 class PathCache;
+class Poller;
 class RemoteCall;
 class WorkMeter;
 
@@ -25,9 +28,11 @@ struct CancelFlags {
   const CancelFlags* outer;
 };
 
-// Any part may be null. Helper threads inherit it.
+// Any part may be null. Helper threads inherit all but the poller.
 struct Ambient {
   const CancelFlags* cancel = nullptr;
+  // That of the innermost RunPolling() call.
+  Poller* poller = nullptr;
   WorkMeter* meter = nullptr;
   MemoryLease* lease = nullptr;
   PathCache* paths = nullptr;
@@ -48,6 +53,17 @@ struct Ambient {
 const Ambient& CurrentAmbient();
 
 void RunIn(const Ambient& ambient, absl::FunctionRef<void()> work);
+
+inline constexpr std::chrono::milliseconds kPollingPeriod(100);
+
+// Asks the callers of RunPolling() whether to stop, if that is due. The answer
+// shows in Ambient::cancelled().
+void PollCallers();
+
+// A wait during which that goes on.
+void WaitWhilePolling(std::condition_variable& changed,
+                      std::unique_lock<std::mutex>& lock,
+                      absl::FunctionRef<bool()> is_over);
 
 // Runs `work` with that value of Ambient::keeps_bytes.
 void KeepingBytes(bool keeps_bytes, absl::FunctionRef<void()> work);

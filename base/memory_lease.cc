@@ -36,8 +36,9 @@ class MemoryLease {
 
   void Take(uint64_t bytes) {
     std::unique_lock lock(pool_.mutex);
-    pool_.returned.wait(
-        lock, [&] { return has_turn_ || TakeCommon(bytes) || TakeTurn(); });
+    WaitWhilePolling(pool_.returned, lock, [&] {
+      return has_turn_ || TakeCommon(bytes) || TakeTurn();
+    });
   }
 
  private:

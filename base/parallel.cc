@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
+#include <chrono>
 #include <condition_variable>
 #include <cstdlib>
 #include <exception>
@@ -34,11 +36,25 @@ bool SetUpThreadVariables() {
   return CurrentAmbient().meter == nullptr;
 }
 
+void JoinWhilePolling(pthread_t thread) {
+  while (CurrentAmbient().poller != nullptr) {
+    const std::chrono::nanoseconds time =
+        std::chrono::system_clock::now().time_since_epoch() + kPollingPeriod;
+    const timespec until = {time.count() / std::nano::den,
+                            time.count() % std::nano::den};
+    if (pthread_timedjoin_np(thread, nullptr, &until) != ETIMEDOUT) return;
+    PollCallers();
+  }
+  pthread_join(thread, nullptr);
+}
+
 // Threads that all run one function, in the ambient of the thread that starts
 // them.
 class Helpers {
  public:
-  explicit Helpers(absl::FunctionRef<void()> work) : work_(work) {}
+  explicit Helpers(absl::FunctionRef<void()> work) : work_(work) {
+    ambient_.poller = nullptr;
+  }
   Helpers(const Helpers&) = delete;
   Helpers& operator=(const Helpers&) = delete;
   ~Helpers() { Join(); }
@@ -76,12 +92,12 @@ class Helpers {
   }
 
   void Join() {
-    for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
+    for (const pthread_t thread : threads_) JoinWhilePolling(thread);
     threads_.clear();
   }
 
   const absl::FunctionRef<void()> work_;
-  const Ambient ambient_ = CurrentAmbient();
+  Ambient ambient_ = CurrentAmbient();
   std::vector<pthread_t> threads_;
   std::atomic<bool> has_thrown_ = false;
   std::exception_ptr thrown_;
@@ -127,7 +143,7 @@ class Pipeline {
     std::unique_lock lock(mutex_);
     while (delivered_ < unfinished_.size()) {
       const auto is_finished = [&] { return unfinished_[delivered_] == 0; };
-      changed_.wait(lock, [&] {
+      WaitWhilePolling(changed_, lock, [&] {
         return stopped_ || is_finished() || (helpers_ == 0 && CanStart());
       });
       if (stopped_) return;
@@ -136,6 +152,7 @@ class Pipeline {
         continue;
       }
       lock.unlock();
+      PollCallers();
       absl::Status status = deliver(delivered_);
       lock.lock();
       if (!status.ok()) return failure_.Update(0, std::move(status));

@@ -10,6 +10,7 @@
 #include "base/checked.h"
 #include "base/fault.h"
 #include "base/rules/folder.h"
+#include "base/status_macros.h"
 
 namespace tensorgate {
 namespace {
@@ -91,7 +92,10 @@ absl::Status ChargeWork(uint64_t bytes) {
   if (ambient.cancelled()) return CheckNotCancelled();
   if (ambient.meter == nullptr) return absl::OkStatus();
   unposted.spent = Sum(unposted.spent, bytes);
-  if (unposted.spent >= kPostedBytes) ambient.meter->Post();
+  if (unposted.spent >= kPostedBytes) {
+    ambient.meter->Post();
+    RETURN_IF_ERROR(CheckNotCancelled());
+  }
   return ambient.meter->status();
 }
 
@@ -101,6 +105,7 @@ absl::Status CheckWork() {
 }
 
 absl::Status CheckNotCancelled() {
+  PollCallers();
   if (!CurrentAmbient().cancelled()) return absl::OkStatus();
   return Fault(rules::kCancelled, "cancelled by the caller");
 }

@@ -131,11 +131,12 @@ absl::Status ReadFully(int file, uint64_t offset, MutableByteSpan out) {
   constexpr size_t kLargestRead = 32 << 20;
   while (!out.empty()) {
     const size_t length = std::min(out.size(), kLargestRead);
+    // On a network's file system, even small reads can take long.
+    RETURN_IF_ERROR(CheckNotCancelled());
     RETURN_IF_ERROR(ChargeWork(length + kWorkPerRead));
-    const ssize_t got = Retrying([&] {
-      return System().pread(file, out.data(), length,
-                            static_cast<off_t>(offset));
-    });
+    const ssize_t got =
+        System().pread(file, out.data(), length, static_cast<off_t>(offset));
+    if (got < 0 && errno == EINTR) continue;
     if (got < 0) return At(SystemFault(errno, "cannot read"), {offset});
     if (got == 0)
       return Fault(rules::kTruncated,

@@ -16,6 +16,13 @@ namespace tensorgate {
 void RunCancellable(const std::atomic<bool>* cancel,
                     absl::FunctionRef<void()> work);
 
+// The same for a caller that has to look for itself, as an interpreter does for
+// signals. While the calls in `work` are busy, they ask `should_stop` on this
+// thread about ten times a second, until it returns true. It must not throw. It
+// may use the library, but not the models that `work` uses.
+void RunPolling(absl::FunctionRef<bool()> should_stop,
+                absl::FunctionRef<void()> work);
+
 }  // namespace tensorgate
 
 #endif  // TENSORGATE_HAS_CXX20

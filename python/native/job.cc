@@ -1,6 +1,7 @@
 #include "python/native/job.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -183,6 +184,19 @@ std::exception_ptr Job::Serve(OnInterrupt on_interrupt) {
     }
     if (raised && on_interrupt == OnInterrupt::kLeave) return raised;
   }
+}
+
+bool Job::IsMainThread() { return syscall(SYS_gettid) == getpid(); }
+
+void Job::RunOnMainThread(absl::FunctionRef<void()> work) {
+  SetUpThreadVariables();
+  std::exception_ptr raised;
+  const auto is_interrupted = [&] {
+    WithGil([&] { raised = Catching(RunSignalHandlers); });
+    return raised != nullptr;
+  };
+  WithoutGil([&] { RunPolling(is_interrupted, work); });
+  if (raised) std::rethrow_exception(raised);
 }
 
 void Job::RunErased(OnInterrupt on_interrupt, std::function<void(Job&)> work) {

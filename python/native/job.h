@@ -56,6 +56,20 @@ class Job {
     return std::move(**result);
   }
 
+  // The same as kLeave, for work that calls no Python and is often over before
+  // a thread would have started. The main thread does it itself, and runs the
+  // signal handlers in between. Another may be a daemon, whose work the exit
+  // must be able to cancel.
+  template <typename Function>
+  static auto RunBrief(Function work) {
+    if (!IsMainThread())
+      return Run(OnInterrupt::kLeave,
+                 [work = std::move(work)](Job&) { return work(); });
+    std::optional<decltype(work())> result;
+    RunOnMainThread([&] { result.emplace(work()); });
+    return *std::move(result);
+  }
+
   // Runs `callback` on the waiting thread, with the GIL. False, perhaps without
   // running it, once the job is cancelled. Any thread of the work may call it.
   bool Call(absl::FunctionRef<void()> callback);
@@ -63,6 +77,8 @@ class Job {
  private:
   static void RunErased(OnInterrupt on_interrupt,
                         std::function<void(Job&)> work);
+  static bool IsMainThread();
+  static void RunOnMainThread(absl::FunctionRef<void()> work);
   static void* RunOnThread(void* argument);
   void Work();
   std::exception_ptr Serve(OnInterrupt on_interrupt);

@@ -48,15 +48,19 @@ nb::object Find(const Model& model, nb::handle name) {
 }
 
 Model OpenPlace(nb::handle place, const nb::dict& options) {
-  return ValueOrRaise(Job::Run(kLeave, [place = ToPlace(place),
-                                        open = ToOpenOptions(options)](Job&) {
-    return std::visit([&](const auto& at) { return Open(at, open); }, place);
-  }));
+  const auto at = ToPlace(place);
+  const auto work = [at, open = ToOpenOptions(options)] {
+    return std::visit([&](const auto& each) { return Open(each, open); }, at);
+  };
+  // A transport may wait for long, where no signal handler would run.
+  return ValueOrRaise(std::holds_alternative<std::string>(at)
+                          ? Job::RunBrief(work)
+                          : Job::Run(kLeave, [work](Job&) { return work(); }));
 }
 
 Model OpenData(nb::handle data, const nb::dict& options) {
-  return ValueOrRaise(Job::Run(
-      kLeave, [data = Borrow(data), open = ToOpenOptions(options)](Job&) {
+  return ValueOrRaise(
+      Job::RunBrief([data = Borrow(data), open = ToOpenOptions(options)] {
         return OpenBytes(data.bytes, open, data.owner);
       }));
 }

@@ -10,9 +10,11 @@
 #include <string>
 #include <thread>
 
+#include "base/ambient.h"
 #include "base/budget.h"
 #include "base/memory_lease.h"
 #include "base/parallel.h"
+#include "base/work.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tensorgate/tensorgate.h"
@@ -148,6 +150,53 @@ TEST(CancelTest, EveryCallStopsWithinAFewReads) {
       EXPECT_THAT(folder.List(), testing::ElementsAre("m.pt"));
     }
   }
+}
+
+TEST(PollingTest, AsksOnTheCallersThreadUntilToldToStop) {
+  const TempFolder folder;
+  const std::string path = folder.Write(
+      "m.pt", opcodes::Zip(ByteView(4, 0, {4}, {1}), {{"data/0", "abcd"}}));
+  const std::thread::id caller = std::this_thread::get_id();
+  int asked = 0;
+  bool is_asking = false;
+  const auto should_stop = [&] {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    EXPECT_EQ(CurrentWork().spent, 0);
+    is_asking = true;
+    EXPECT_TRUE(Open(path).ok());
+    is_asking = false;
+    return ++asked == 2;
+  };
+  const auto open = [&] {
+    RunPolling(should_stop,
+               [&] { EXPECT_TRUE(absl::IsCancelled(Open(path).status())); });
+  };
+  Counted(open, [&](uint64_t) {
+    if (!is_asking) std::this_thread::sleep_for(kPollingPeriod);
+  });
+  EXPECT_EQ(asked, 2);
+  EXPECT_TRUE(Open(path).ok());
+}
+
+// Each of these would wait for ever if the caller's thread did not ask.
+TEST(PollingTest, AsksWhileItWaitsForAHelper) {
+  const auto until_cancelled = [](size_t = 0) {
+    while (CheckNotCancelled().ok()) std::this_thread::yield();
+    return CheckNotCancelled();
+  };
+  const auto stop = [] { return true; };
+  RunPolling(stop, [&] {
+    EXPECT_TRUE(RunOnLargeStack([&] { until_cancelled().IgnoreError(); }));
+  });
+  RunPolling(stop, [&] {
+    const PipelineTask tasks[] = {{0}, {1}};
+    EXPECT_TRUE(absl::IsCancelled(
+        RunPipeline(tasks, 2, 2, until_cancelled, until_cancelled)));
+  });
+  RunPolling(stop, [&] {
+    RunPolling([] { return false; },
+               [&] { EXPECT_TRUE(absl::IsCancelled(until_cancelled())); });
+  });
 }
 
 // The unoptimized frames of a sanitizer's build are several times as large.

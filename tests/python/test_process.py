@@ -1,9 +1,11 @@
 """Imports, signals and threads, each in an interpreter of its own."""
 
+import gzip
 import os
 import signal
 import subprocess
 import sys
+import tarfile
 import textwrap
 from pathlib import Path
 
@@ -74,6 +76,50 @@ def test_ctrl_c_interrupts(endless, call):
     done = run(INTERRUPT + handled, endless)
     assert (done.returncode, done.stdout) == (0, f"interrupted {64 << 20}\n"), done.stderr
     assert os.listdir(endless.parent) == [endless.name]
+
+
+@pytest.fixture
+def slow_to_open(tmp_path):
+    """An archive that opening has to inflate, to 64 GiB."""
+    member = tarfile.TarInfo("model.npy")
+    member.size = 64 << 30
+    path = tmp_path / "model.tar.gz"
+    zeros = gzip.compress(bytes(64 << 20))
+    path.write_bytes(gzip.compress(member.tobuf(tarfile.GNU_FORMAT)) + zeros * 1025)
+    return path
+
+
+OPEN_WITH_ALARM = """
+    import os, signal, sys, tensorgate
+    signal.signal(signal.SIGALRM, lambda *_: on_alarm())
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    try:
+        tensorgate.open(sys.argv[1], max_expanded_bytes="1TB", max_work_bytes="1TB")
+    except (KeyboardInterrupt, tensorgate.Error) as error:
+        print(type(error).__name__, error)
+"""
+
+
+def test_ctrl_c_stops_an_open(slow_to_open):
+    setup = """
+    def on_alarm():
+        with open("/proc/self/io") as counters:
+            print(int(counters.readline().split()[1]) < os.path.getsize(sys.argv[1]))
+        raise KeyboardInterrupt
+    """
+    done = run(setup + OPEN_WITH_ALARM, slow_to_open)
+    assert done.stdout == "True\nKeyboardInterrupt \n", done.stderr
+
+
+def test_an_open_goes_on_after_a_handler_that_uses_the_package(slow_to_open, path):
+    setup = """
+    def on_alarm():
+        print("bias" in tensorgate.open(sys.argv[2]))
+        os.truncate(sys.argv[1], 0)
+    """
+    done = run(setup + OPEN_WITH_ALARM, slow_to_open, path)
+    assert done.stdout.startswith("True\nInvalidError"), done.stderr
+    assert "truncated after it was opened" in done.stdout
 
 
 def test_ctrl_c_ends_the_program(endless):
