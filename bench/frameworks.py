@@ -20,7 +20,7 @@ sys.path.append(str(ROOT / "tools"))
 
 import numpy as np  # noqa: E402
 from framework_readers import READERS, VARIABLES  # noqa: E402
-from racing import HEADING, Contender, Race, run  # noqa: E402
+from racing import FIRST_HEADING, HEADING, Contender, Race, run, run_first  # noqa: E402
 from real_loaders.frameworks import before_importing, writers  # noqa: E402
 from safetensors.numpy import load_file  # noqa: E402
 
@@ -81,6 +81,8 @@ def main() -> int:
     add("--only", default="", help="a pattern for the formats, such as 'flax|hdf5'")
     add("--scale", type=float, default=1, help="of the models' size")
     add("--rounds", type=int, default=5)
+    # TensorFlow's allocator keeps what it has freed, so only its first load gets fresh memory.
+    add("--first", action="store_true", help="time the first call of each process")
     options = parser.parse_args()
     folder, build = options.folder.resolve(), options.build.resolve()
     if not all((build / each).exists() for each in (BINARY, PACKAGE)):
@@ -92,12 +94,17 @@ def main() -> int:
     width = max(16, round(WIDTH * math.sqrt(options.scale)))
     sources = [source for source in READERS if re.search(options.only, source)]
     paths = {source: workload(folder, source, width) for source in sources}
-    print(HEADING)
+    print(FIRST_HEADING if options.first else HEADING)
     for source, path in paths.items():
         for title, our_job in (("Open", "our_open"), ("Load", "our_numpy_load")):
             reference = Contender(READERS[source][0], THEIRS, title.lower(), source)
-            race = Race(title, path.name, [reference, Contender("tensorgate", OURS, our_job)])
-            run(race, path, folder / "output", max(options.rounds, 2))
+            contenders = [reference, Contender("tensorgate", OURS, our_job)]
+            scratch, rounds = folder / "output", max(options.rounds, 2)
+            if options.first:
+                race = Race(title + " {}", path.name, contenders)
+                run_first(race, path, scratch, rounds, prepare=lambda _: None)
+            else:
+                run(Race(title, path.name, contenders), path, scratch, rounds)
     print("\n| Convert | Tensors | MB | ms | Peak MiB | Values |\n|---|--:|--:|--:|--:|---|")
     passed = [convert(build / BINARY, *each, folder) for each in paths.items()]
     return 0 if all(passed) else 1

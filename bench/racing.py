@@ -90,6 +90,10 @@ class Runner:
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
 
+def in_ms(seconds: float) -> str:
+    return f"{1e3 * seconds:.{2 if seconds < 0.01 else 1}f}"
+
+
 def run(race: Race, source: Path, scratch: Path, rounds: int) -> None:
     runners = [Runner.start(each, source, scratch / race.output) for each in race.contenders]
     # They take turns, so that a busy moment meets them all. The first round warms the page cache.
@@ -105,7 +109,7 @@ def run(race: Race, source: Path, scratch: Path, rounds: int) -> None:
         else:
             low, median, high = statistics.quantiles(runner.seconds, method="inclusive")
             ratio = statistics.median(runners[0].seconds) / median
-            cells = f"{1e3 * median:.1f} | {(high - low) / median:.0%} | {ratio:.2f}"
+            cells = f"{in_ms(median)} | {(high - low) / median:.0%} | {ratio:.2f}"
             cells += " | " if contender.job in IN_A_CHILD else f" | {runner.peak_mib():.0f}"
             print(f"| {title} | {contender.label} | {cells} |", flush=True)
         runner.stop()
@@ -132,7 +136,7 @@ def run_first(
         if len(times) == len(seconds[0]) == rounds:
             median = statistics.median(times)
             worst = min(first / own for first, own in zip(seconds[0], times, strict=True))
-            cells = f"{1e3 * median:.1f} | {1e3 * min(times):.0f} to {1e3 * max(times):.0f}"
+            cells = f"{in_ms(median)} | {in_ms(min(times))} to {in_ms(max(times))}"
             cells += f" | {statistics.median(seconds[0]) / median:.2f} | {worst:.2f} |"
             cells += "" if contender.job in IN_A_CHILD else f" {peak:.0f}"
         print(f"| {title} | {contender.label} | {cells} |", flush=True)
