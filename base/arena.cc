@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/huge_pages.h"
@@ -8,33 +7,20 @@
 
 namespace tensorgate {
 
-absl::StatusOr<MutableByteSpan> Arena::Allocate(uint64_t size, Budget& budget,
-                                                std::string_view what) {
+absl::StatusOr<MutableByteSpan> Arena::AllocateInNewBlock(
+    uint64_t size, Budget& budget, std::string_view what) {
   constexpr uint64_t kBlockBytes = 16 << 10;
-  if (size > free_.size()) {
-    // A large request gets a block of its own, and leaves the open one open.
-    const bool own_block = size > kBlockBytes / 4;
-    const uint64_t unit = size >= 2 * kHugePageBytes ? kHugePageBytes : 1;
-    const uint64_t block_bytes =
-        own_block ? CheckedU64(size).RoundUp(unit).Saturated() : kBlockBytes;
-    RETURN_IF_ERROR(budget.Charge(block_bytes, what));
-    ASSIGN_OR_RETURN(Buffer block, Buffer::Allocate(block_bytes));
-    const MutableByteSpan bytes =
-        blocks_.emplace_back(std::move(block)).bytes();
-    if (own_block) return bytes.first(size);
-    free_ = bytes;
-  }
-  const MutableByteSpan bytes = free_.first(size);
-  free_ = free_.subspan(size);
-  return bytes;
-}
-
-absl::StatusOr<std::string_view> Arena::Copy(std::string_view text,
-                                             Budget& budget) {
-  ASSIGN_OR_RETURN(const MutableByteSpan bytes,
-                   Allocate(text.size(), budget, "memory for names"));
-  std::ranges::copy(AsBytes(text), bytes.begin());
-  return AsText(bytes);
+  // A large request gets a block of its own, and leaves the open one open.
+  const bool own_block = size > kBlockBytes / 4;
+  const uint64_t unit = size >= 2 * kHugePageBytes ? kHugePageBytes : 1;
+  const uint64_t block_bytes =
+      own_block ? CheckedU64(size).RoundUp(unit).Saturated() : kBlockBytes;
+  RETURN_IF_ERROR(budget.Charge(block_bytes, what));
+  ASSIGN_OR_RETURN(Buffer block, Buffer::Allocate(block_bytes));
+  const MutableByteSpan bytes = blocks_.emplace_back(std::move(block)).bytes();
+  if (own_block) return bytes.first(size);
+  free_ = bytes;
+  return Take(size);
 }
 
 }  // namespace tensorgate

@@ -70,15 +70,14 @@ absl::Status Truncated(std::string_view what, uint64_t missing, Place place) {
                place);
 }
 
-absl::Status At(absl::Status status, Place place) {
-  if (place.offset && !status.GetPayload(kOffsetKey)) {
-    status.SetPayload(kOffsetKey,
-                      absl::Cord(absl::AlphaNum(*place.offset).Piece()));
+absl::Status Placed(absl::Status fault, const Place& place) {
+  if (place.offset && !fault.GetPayload(kOffsetKey)) {
+    fault.SetPayload(kOffsetKey,
+                     absl::Cord(absl::AlphaNum(*place.offset).Piece()));
   }
-  if (place.tensor && !status.GetPayload(kTensorKey)) {
-    status.SetPayload(kTensorKey, absl::Cord(Shortened(*place.tensor)));
-  }
-  return status;
+  if (place.tensor && !fault.GetPayload(kTensorKey))
+    fault.SetPayload(kTensorKey, absl::Cord(Shortened(*place.tensor)));
+  return fault;
 }
 
 absl::Status Reworded(const absl::Status& status, std::string_view message) {

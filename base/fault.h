@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "tensorgate/report.h"
@@ -36,7 +37,11 @@ std::string_view Shortened(std::string_view text);
                                      Place place = {});
 
 // Fills in the parts of a fault's place that it does not have yet.
-absl::Status At(absl::Status status, Place place);
+[[gnu::cold]] absl::Status Placed(absl::Status fault, const Place& place);
+// The same for a status that may be no fault.
+inline absl::Status At(absl::Status status, const Place& place) {
+  return status.ok() ? absl::OkStatus() : Placed(std::move(status), place);
+}
 
 // The same fault with another message.
 absl::Status Reworded(const absl::Status& status, std::string_view message);

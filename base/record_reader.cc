@@ -30,14 +30,14 @@ absl::Status RecordReader::Refill(uint64_t needed) {
   window_ = {};
   if (arena_ != nullptr) {
     ASSIGN_OR_RETURN(window_,
-                     source_.Fetch(offset_, length, *arena_, budget_, kWhat));
+                     source_->Fetch(offset_, length, *arena_, budget_, kWhat));
     return absl::OkStatus();
   }
   if (length > scratch_.size()) {
     RETURN_IF_ERROR(budget_.Charge(length - scratch_.size(), kWhat));
     ASSIGN_OR_RETURN(scratch_, Buffer::Allocate(length));
   }
-  RETURN_IF_ERROR(source_.ReadAt(offset_, scratch_.bytes().first(length)));
+  RETURN_IF_ERROR(source_->ReadAt(offset_, scratch_.bytes().first(length)));
   window_ = scratch_.bytes().first(length);
   return absl::OkStatus();
 }

@@ -24,11 +24,14 @@ class RecordReader {
   // valid as long as the arena; without one, until the next call to Next().
   RecordReader(const Source& source, uint64_t begin, uint64_t end,
                Budget& budget, Arena* arena = nullptr)
-      : source_(source),
+      : source_(&source),
         budget_(budget),
         arena_(arena),
         offset_(begin),
         end_(end) {}
+  // Reads bytes that are in memory already, and copies none.
+  RecordReader(ByteSpan bytes, Budget& budget)
+      : budget_(budget), window_(bytes), end_(bytes.size()) {}
   RecordReader(const RecordReader&) = delete;
   RecordReader& operator=(const RecordReader&) = delete;
   ~RecordReader() { budget_.Refund(scratch_.size()); }
@@ -64,7 +67,8 @@ class RecordReader {
 
   // Spares Next() a "need more", which is slow to make.
   absl::Status RefillIfEmpty() {
-    return window_.empty() ? Refill(offset_) : absl::OkStatus();
+    return window_.empty() && offset_ < end_ ? Refill(offset_)
+                                             : absl::OkStatus();
   }
 
   absl::Status Skip(uint64_t length, std::string_view what);
@@ -82,12 +86,13 @@ class RecordReader {
   static constexpr uint64_t kFirstWindow = 512;
   static constexpr uint64_t kLargestWindow = 2 << 20;
 
-  const Source& source_;
+  // Null if the window has all the bytes.
+  const Source* source_ = nullptr;
   Budget& budget_;
-  Arena* arena_;
+  Arena* arena_ = nullptr;
   Buffer scratch_;
   ByteSpan window_;  // Starts at offset_.
-  uint64_t offset_;
+  uint64_t offset_ = 0;
   uint64_t end_;
   uint64_t next_window_ = kFirstWindow;
 };

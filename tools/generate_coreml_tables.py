@@ -1,7 +1,7 @@
 """Writes Core ML's protobuf schema and its list of operators from the installed coremltools.
 
 Run it after an upgrade, and read what is new. A message that names a file or a class needs a check
-in validators/coreml/reach.cc, and one that keeps parameters in records belongs in kRecordMessages
+in validators/coreml/reach.cc, and one that keeps parameters in records belongs in IsRecord()
 in parsers/coreml/arrays.cc. An operator that does more than compute must be left out.
 """
 

@@ -104,6 +104,11 @@ void Exercise(std::string_view bytes) {
   std::string_view rest = bytes;
   FUZZ_CHECK(status.ok() == WellFormed(rest, onnx::kModelFile.message),
              status.ToString());
+  // In memory, the whole message takes the parser's shortcut.
+  Budget memory_budget{Limits()};
+  protobuf::ParsedMessage in_memory;
+  FUZZ_CHECK(protobuf::Parse(AsBytes(bytes), onnx::kModelFile, memory_budget,
+                             in_memory) == status);
   if (!status.ok()) return;
 
   const onnx::EditedModel unedited(*parsed.root, source);
@@ -120,6 +125,9 @@ void Exercise(std::string_view bytes) {
   std::string after;
   Flatten(*parsed.root, source, bytes, before);
   Flatten(*again.root, second_source, encoded.contents(), after);
+  FUZZ_CHECK(before == after);
+  after.clear();
+  Flatten(*in_memory.root, source, bytes, after);
   FUZZ_CHECK(before == after);
 }
 

@@ -65,6 +65,10 @@ class ModelLoader {
     ModelFile* file = nullptr;
   };
 
+  WeightFile& FileOf(const Array& array) {
+    return weight_files_[array.blob.Text("fileName")];
+  }
+
   absl::Status ValidateArrays() {
     for (const ArrayClaim& claim : claims_) {
       std::optional<Array> array = ValidateArray(claim);
@@ -83,13 +87,14 @@ class ModelLoader {
     constexpr uint64_t kBytesPerFile = 1024;
     for (Array& array : arrays_) {
       if (!array.blob) continue;
-      ASSIGN_OR_RETURN(const std::string_view path, BlobPath(array.blob));
-      RETURN_IF_ERROR(context_.budget().Append(weight_files_[path].arrays,
-                                               &array, "memory for arrays"));
+      RETURN_IF_ERROR(context_.budget().Append(FileOf(array).arrays, &array,
+                                               "memory for arrays"));
     }
     RETURN_IF_ERROR(context_.budget().Check(
         &Limits::max_files, weight_files_.size(), "the number of files"));
-    for (auto& [path, weights] : weight_files_) {
+    for (auto& [name, weights] : weight_files_) {
+      ASSIGN_OR_RETURN(const std::string_view path,
+                       BlobPath(weights.arrays.front()->blob));
       const std::string full = absl::StrCat(surroundings_.folder, path);
       RETURN_IF_ERROR(context_.budget().Charge(
           CheckedU64(full.size()) * 4 + kBytesPerFile, "memory for files"));
@@ -132,8 +137,7 @@ class ModelLoader {
     ASSIGN_OR_RETURN(claim.name,
                      model.arena().Copy(array.name, context_.budget()));
     if (array.fault.ok()) {
-      ModelFile* file =
-          array.blob ? weight_files_[*BlobPath(array.blob)].file : input_.file;
+      ModelFile* file = array.blob ? FileOf(array).file : input_.file;
       if (file == nullptr) return absl::OkStatus();  // Opening has failed.
       const uint64_t count = Product(array.shape).Saturated();
       ASSIGN_OR_RETURN(Storage* const storage,

@@ -128,12 +128,14 @@ class CheckpointLoader {
   }
 
   TensorClaim ClaimOf(const BundleEntry& entry, std::string_view name) {
+    const Storage* storage = DataOf(entry).storage;
     return {.name = name,
             .layout = {.dtype = FindDataType(entry.type_code).dtype,
                        .big_endian = index_.endianness == 1,
                        .shape = *entry.shape},
-            .storage = DataOf(entry).storage,
-            .unreadable = ValidateEntrySize(entry)};
+            .storage = storage,
+            .unreadable = storage != nullptr ? absl::OkStatus()
+                                             : ValidateEntrySize(entry)};
   }
 
   absl::Status Add(const BundleEntry& entry) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/rules/tensorflow.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
@@ -111,14 +112,14 @@ absl::Status Details::AddGraph(const Graph& graph, const Field& meta_graph,
   Value::Map map;
   if (meta_graph.spec != nullptr)
     DescribeMetaGraph(meta_graph, assets, describer, map);
-  std::map<std::string_view, uint64_t> counts;
+  absl::flat_hash_map<std::string_view, uint64_t> counts;
   uint64_t nodes = 0;
   for (const Body& body : graph.bodies) {
     nodes += body.nodes.size();
     for (const Field* node : body.nodes) ++counts[node->Text(NodeDef::kOp)];
   }
   Value::Map operators;
-  for (const auto& [op, count] : counts) {
+  for (const auto& [op, count] : std::map(counts.begin(), counts.end())) {
     describer.Put(op, count, operators);
     describer.Put(op, count, operators_);
   }

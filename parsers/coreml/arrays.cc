@@ -26,9 +26,11 @@ using Kind = ArrayClaim::Kind;
 
 // Models that keep their parameters as records that refer to each other, or in
 // a format of their own.
-constexpr std::string_view kRecordMessages[] = {
-    "TreeEnsembleParameters", "SparseSupportVectors", "BayesianProbitRegressor",
-    "ItemSimilarityRecommender", "SerializedModel"};
+bool IsRecord(std::string_view type) {
+  return type == "TreeEnsembleParameters" || type == "SparseSupportVectors" ||
+         type == "BayesianProbitRegressor" ||
+         type == "ItemSimilarityRecommender" || type == "SerializedModel";
+}
 
 bool IsScope(std::string_view field) {
   return field == "models" || field == "functions" ||
@@ -81,11 +83,10 @@ class Lister {
   explicit Lister(Budget& budget) : budget_(budget) {}
 
   absl::Status Visit(Message message) {
-    const std::string_view type = message.type();
     if (message.HasUnknownFields())
       RETURN_IF_ERROR(Add(Kind::kUnknownFields, message.field(), "unknown"));
-    if (std::ranges::count(kRecordMessages, type) > 0)
-      return Add(Kind::kUnread, message.field());
+    const std::string_view type = message.type();
+    if (IsRecord(type)) return Add(Kind::kUnread, message.field());
     if (type == "MILSpec.Value") RETURN_IF_ERROR(AddValue(message));
     if (type == "WeightParams")
       RETURN_IF_ERROR(Add(Kind::kWeights, message.field()));
@@ -95,9 +96,16 @@ class Lister {
     const protobuf::FieldSpec* previous = nullptr;
     for (const Field& field : message.field().fields()) {
       if (std::exchange(previous, field.spec) == field.spec) continue;
-      RETURN_IF_ERROR(field.spec->message != nullptr
-                          ? VisitRepeats(message, field)
-                          : AddIfPayload(message, field));
+      if (field.spec->message == nullptr) {
+        if (field.spec->is(protobuf::kPayload))
+          RETURN_IF_ERROR(AddPayload(message, field));
+      } else if (field.spec->is(protobuf::kRepeated)) {
+        RETURN_IF_ERROR(VisitRepeats(message, field));
+      } else {
+        levels_.push_back({message, &field});
+        RETURN_IF_ERROR(Visit(Message(&field)));
+        Leave();
+      }
     }
     layer_ = outer_layer;
     return absl::OkStatus();
@@ -111,14 +119,16 @@ class Lister {
     Message parent;
     const Field* field;
     // The name that a pipeline gives its stage, if any.
-    const Field* label;
-    uint64_t index;
+    const Field* label = nullptr;
+    uint64_t index = 0;
     // Where its step starts in the path, once it is spelled.
     size_t start = 0;
   };
 
-  // Visits the messages of one field, from `first` on.
-  absl::Status VisitRepeats(Message parent, const Field& first) {
+  // Visits the messages of one field, from `first` on. This and the other rare
+  // steps are not inlined, so that the many plain messages pass quickly.
+  [[gnu::noinline]] absl::Status VisitRepeats(Message parent,
+                                              const Field& first) {
     if (first.spec->name == "blocks") return VisitInnerBlocks(parent);
     const size_t first_array = arrays_.size();
     const Field* label =
@@ -169,7 +179,7 @@ class Lister {
   }
 
   // Most messages hold no array, so their steps are spelled only on demand.
-  const std::string& Path() {
+  [[gnu::noinline]] const std::string& Path() {
     for (; spelled_ < levels_.size(); ++spelled_) {
       Level& level = levels_[spelled_];
       level.start = path_.size();
@@ -189,12 +199,11 @@ class Lister {
     levels_.pop_back();
   }
 
-  absl::Status AddIfPayload(Message parent, const Field& field) {
+  [[gnu::noinline]] absl::Status AddPayload(Message parent,
+                                            const Field& field) {
     // The payloads of a Value and of WeightParams belong to those. A scaling
     // factor is a setting of its layer.
-    if (!field.spec->is(protobuf::kPayload) ||
-        field.spec == &protobuf::kUnknownFields ||
-        parent.type() == "WeightParams" ||
+    if (parent.type() == "WeightParams" ||
         parent.type().starts_with("MILSpec.") ||
         field.spec->name == "fractionalScalingFactor")
       return absl::OkStatus();
@@ -203,7 +212,7 @@ class Lister {
                field, Step(parent, field, 0));
   }
 
-  absl::Status AddValue(Message value) {
+  [[gnu::noinline]] absl::Status AddValue(Message value) {
     const Message tensor = value.At("type").At("tensorType");
     const Message immediate = value.At("immediateValue");
     if (!tensor && immediate && !immediate.At("tensor"))
@@ -220,7 +229,8 @@ class Lister {
     return Add(Kind::kValue, value.field());
   }
 
-  absl::Status Add(Kind kind, const Field& field, std::string_view step = "") {
+  [[gnu::noinline]] absl::Status Add(Kind kind, const Field& field,
+                                     std::string_view step = "") {
     RETURN_IF_ERROR(
         budget_.Charge(Path().size() + step.size(), "memory for names"));
     std::string name = absl::StrCat(path_, step);

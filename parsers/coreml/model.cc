@@ -12,8 +12,6 @@
 // The whole schema is known, so a field that it lacks can be reported.
 #include "parsers/coreml/model.h"
 
-#include <algorithm>
-
 #include "base/record_reader.h"
 #include "parsers/protobuf/schema.h"
 #include "parsers/protobuf/wire.h"
@@ -35,35 +33,6 @@ constexpr FieldSpec kModelFile = {0, "the model", kMessage, kOptional, &kModel};
 
 }  // namespace
 
-uint32_t Message::NumberOf(std::string_view name) const {
-  const auto fields = field_->spec->message->fields;
-  const auto found = std::ranges::find(fields, name, &FieldSpec::name);
-  return found == fields.end() ? 0 : found->number;
-}
-
-const Field* Message::Find(std::string_view name) const {
-  return field_ == nullptr ? nullptr : field_->Find(NumberOf(name));
-}
-
-protobuf::FieldRange Message::All(std::string_view name) const {
-  if (field_ == nullptr) return {nullptr, nullptr};
-  return field_->All(NumberOf(name));
-}
-
-std::string_view Message::Text(std::string_view name) const {
-  const Field* field = Find(name);
-  return field == nullptr ? std::string_view() : field->text();
-}
-
-uint64_t Message::Number(std::string_view name) const {
-  const Field* field = Find(name);
-  return field == nullptr ? 0 : field->value;
-}
-
-uint64_t Message::CountOf(std::string_view name) const {
-  return field_ == nullptr ? 0 : field_->CountOf(NumberOf(name));
-}
-
 const Field* Message::Choice() const {
   if (field_ == nullptr) return nullptr;
   for (const Field& field : field_->fields()) {
@@ -75,10 +44,6 @@ const Field* Message::Choice() const {
 std::string_view Message::ChoiceName() const {
   const Field* choice = Choice();
   return choice == nullptr ? std::string_view() : choice->spec->name;
-}
-
-bool Message::HasUnknownFields() const {
-  return field_->Find(protobuf::kUnknownFields.number) != nullptr;
 }
 
 absl::Status ParseModel(const Source& source, Budget& budget,

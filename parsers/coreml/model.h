@@ -29,24 +29,36 @@ class Message {
   uint64_t offset() const { return field_->offset; }
 
   // The first value of a field; null if there is none.
-  const Field* Find(std::string_view name) const;
-  protobuf::FieldRange All(std::string_view name) const;
+  const Field* Find(std::string_view name) const {
+    return field_ == nullptr ? nullptr : field_->FindNamed(name);
+  }
+  protobuf::FieldRange All(std::string_view name) const {
+    const Field* first = Find(name);
+    if (first == nullptr) return {nullptr, nullptr};
+    return field_->All(first->spec->number);
+  }
   Message At(std::string_view name) const { return Message(Find(name)); }
-  std::string_view Text(std::string_view name) const;
+  std::string_view Text(std::string_view name) const {
+    const Field* field = Find(name);
+    return field == nullptr ? std::string_view() : field->text();
+  }
   // A negative number reads as a huge one.
-  uint64_t Number(std::string_view name) const;
+  uint64_t Number(std::string_view name) const {
+    const Field* field = Find(name);
+    return field == nullptr ? 0 : field->value;
+  }
   // How many values a field holds, or how many bytes.
-  uint64_t CountOf(std::string_view name) const;
+  uint64_t CountOf(std::string_view name) const {
+    const Field* first = Find(name);
+    return first == nullptr ? 0 : field_->CountOf(first->spec->number);
+  }
 
   // The member of the oneof that is set; null if none is.
   const Field* Choice() const;
   std::string_view ChoiceName() const;
-  bool HasUnknownFields() const;
+  bool HasUnknownFields() const { return field_->has_unknown_fields; }
 
  private:
-  // Zero, which no field has, if the schema lacks the name.
-  uint32_t NumberOf(std::string_view name) const;
-
   const Field* field_ = nullptr;
 };
 

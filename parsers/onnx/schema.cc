@@ -248,6 +248,7 @@ constexpr MessageSpec kModel = {"ModelProto", kModelFields};
 
 }  // namespace
 
-constinit const FieldSpec kModelFile = One(0, "model", kModel);
+constinit const FieldSpec kModelFile =
+    One(0, "model", kModel, protobuf::kListsUnknown);
 
 }  // namespace tensorgate::onnx

@@ -1,7 +1,10 @@
 #include "parsers/protobuf/document.h"
 
 #include <algorithm>
+#include <type_traits>
+#include <utility>
 
+#include "base/huge_pages.h"
 #include "base/status_macros.h"
 
 namespace tensorgate::protobuf {
@@ -13,14 +16,26 @@ uint64_t Field::CountOf(uint32_t number) const {
   return count;
 }
 
+void Document::FreeBlock::operator()(Field* block) const {
+  static_assert(std::is_trivially_destructible_v<Field>);
+  LargeAllocator<Field>().deallocate(block, count);
+}
+
 absl::Status Document::AddBlock(Budget& budget) {
   constexpr size_t kSmallestBlock = 16;
   constexpr size_t kLargestBlock = 1024;
-  const size_t count = blocks_.empty()
-                           ? kSmallestBlock
-                           : std::min(2 * blocks_.back().size(), kLargestBlock);
+  const size_t last = blocks_.empty() ? 0 : blocks_.back().get_deleter().count;
+  size_t count = std::clamp(2 * last, kSmallestBlock, kLargestBlock);
+  // The small pages of such a block take as long to get as a huge one. Most of
+  // that may stay empty, so it takes a budget with plenty left.
+  if (count == kLargestBlock &&
+      budget.used() + kHugePageBytes <= budget.unspent() / 16)
+    count = kHugePageBytes / sizeof(Field);
   RETURN_IF_ERROR(budget.Charge(count * sizeof(Field), "memory for the graph"));
-  blocks_.emplace_back().reserve(count);
+  std::unique_ptr<Field, FreeBlock> block(
+      LargeAllocator<Field>().allocate(count), {count});
+  next_ = blocks_.emplace_back(std::move(block)).get();
+  stop_ = next_ + count;
   return absl::OkStatus();
 }
 
@@ -36,14 +51,6 @@ absl::Status Document::AddCopy(Field& message, const Field& field,
   copy.next_ = added->next_;
   copy.last_ = added->last_;
   *added = copy;
-  return absl::OkStatus();
-}
-
-absl::Status Document::SetText(Field& field, std::string_view text,
-                               Budget& budget) {
-  ASSIGN_OR_RETURN(const std::string_view copy, text_.Copy(text, budget));
-  field.text_ = copy.data();
-  field.value = copy.size();
   return absl::OkStatus();
 }
 

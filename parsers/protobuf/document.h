@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "base/arena.h"
 #include "base/budget.h"
@@ -32,6 +32,8 @@ class Field {
   // The size of tag and length, for a payload whose values lie back to back
   // behind them. Zero for a stretch in which every value has its own tag.
   uint8_t head_bytes = 0;
+  // For a message: whether it has a field that the schema lacks.
+  bool has_unknown_fields = false;
 
   uint64_t body_offset() const { return offset + head_bytes; }
   std::string_view text() const { return {text_, value}; }
@@ -45,6 +47,7 @@ class Field {
   FieldRange fields() const;
   // The first value of a field; null if absent.
   const Field* Find(uint32_t number) const;
+  const Field* FindNamed(std::string_view name) const;
   FieldRange All(uint32_t number) const;
   // An absent field reads as empty or zero.
   std::string_view Text(uint32_t number) const;
@@ -92,6 +95,13 @@ inline const Field* Field::Find(uint32_t number) const {
   return field != nullptr && field->number_ == number ? field : nullptr;
 }
 
+inline const Field* Field::FindNamed(std::string_view name) const {
+  const Field* field = first_;
+  while (field != nullptr && field->spec->name != name)
+    field = field->last_->next_;
+  return field;
+}
+
 inline FieldRange Field::All(uint32_t number) const {
   const Field* first = Find(number);
   return {first, first == nullptr ? nullptr : first->last_->next_};
@@ -111,6 +121,8 @@ inline int64_t Field::Integer(uint32_t number) const {
 // recurse.
 class Document {
  public:
+  class Appender;
+
   // A field that belongs to no message yet.
   absl::StatusOr<Field*> New(const FieldSpec& spec, Budget& budget);
 
@@ -123,29 +135,86 @@ class Document {
   // Adds a field of another message, with which it then shares its content.
   absl::Status AddCopy(Field& message, const Field& field, Budget& budget);
 
-  absl::Status SetText(Field& field, std::string_view text, Budget& budget);
+  absl::Status SetText(Field& field, std::string_view text, Budget& budget) {
+    ASSIGN_OR_RETURN(const std::string_view copy, text_.Copy(text, budget));
+    field.text_ = copy.data();
+    field.value = copy.size();
+    return absl::OkStatus();
+  }
 
   // The last value of a field; null if absent.
   static Field* Last(Field& message, const FieldSpec& spec);
 
  private:
+  bool has_room() const { return next_ != stop_; }
   absl::Status AddBlock(Budget& budget);
+  Field& NewInRoom(const FieldSpec& spec);
   // The link at which the values of field `number` are or would be.
   static Field** Position(Field& message, uint32_t number);
 
-  std::vector<std::vector<Field>> blocks_;
+  struct FreeBlock {
+    size_t count;
+    void operator()(Field* block) const;
+  };
+  absl::InlinedVector<std::unique_ptr<Field, FreeBlock>, 1> blocks_;
+  // What is free of the last block.
+  Field* next_ = nullptr;
+  Field* stop_ = nullptr;
   Arena text_;
 };
 
-inline absl::StatusOr<Field*> Document::New(const FieldSpec& spec,
-                                            Budget& budget) {
-  if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity())
-    RETURN_IF_ERROR(AddBlock(budget));
-  Field& field = blocks_.back().emplace_back();
+// A shortcut for Document::Add(). Writers give a message's fields in the order
+// of their numbers, so each goes to the end. It is stale once the message has
+// been changed in another way.
+class Document::Appender {
+ public:
+  Appender(Document& document, Field& message)
+      : document_(document), end_(&message.first_) {
+    for (; *end_ != nullptr; end_ = &run_->last_->next_) Enter(**end_);
+  }
+
+  // Null, and nothing is changed, where Add() has more to do.
+  Field* Append(const FieldSpec& spec) {
+    const bool repeats = spec.number <= number_;
+    if ((repeats &&
+         (run_ == nullptr || run_->spec != &spec || !spec.is(kRepeated))) ||
+        (spec.traits & traits_ & kOneOf) != 0 || !document_.has_room())
+      return nullptr;
+    Field& field = document_.NewInRoom(spec);
+    if (!repeats) Enter(field);
+    run_->last_ = *end_ = &field;
+    end_ = &field.next_;
+    return &field;
+  }
+
+ private:
+  void Enter(Field& first) {
+    run_ = &first;
+    number_ = first.number_;
+    traits_ |= first.spec->traits;
+  }
+
+  Document& document_;
+  Field** end_;
+  // The first value of the last field, and its number.
+  Field* run_ = nullptr;
+  uint32_t number_ = 0;
+  // Of all the fields.
+  uint8_t traits_ = 0;
+};
+
+inline Field& Document::NewInRoom(const FieldSpec& spec) {
+  Field& field = *std::construct_at(next_++);
   field.spec = &spec;
   field.number_ = spec.number;
   field.last_ = &field;
-  return &field;
+  return field;
+}
+
+inline absl::StatusOr<Field*> Document::New(const FieldSpec& spec,
+                                            Budget& budget) {
+  if (!has_room()) RETURN_IF_ERROR(AddBlock(budget));
+  return &NewInRoom(spec);
 }
 
 inline Field** Document::Position(Field& message, uint32_t number) {

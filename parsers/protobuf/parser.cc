@@ -24,7 +24,9 @@
 #include "base/record_reader.h"
 #include "base/rules/common.h"
 #include "base/rules/onnx.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate::protobuf {
@@ -61,46 +63,112 @@ absl::Status Overrun(std::string_view what, const Scope& scope,
 
 class Parser {
  public:
-  Parser(const Source& source, Budget& budget, uint64_t deepest,
-         ParsedMessage& out)
-      : in_(source, 0, source.size(), budget),
-        budget_(budget),
-        deepest_(deepest),
-        out_(out) {}
+  Parser(RecordReader& in, Budget& budget, uint64_t deepest, ParsedMessage& out)
+      : in_(in), budget_(budget), deepest_(deepest), out_(out) {}
 
-  absl::Status ParseMessage(Field& message, uint64_t end, uint64_t depth) {
-    const MessageSpec& type = *message.spec->message;
-    const Scope scope{type.name, end, depth};
-    if (depth > out_.depth) RETURN_IF_ERROR(Enter(depth));
+  absl::Status ParseRoot(const FieldSpec& root) {
+    ASSIGN_OR_RETURN(Field * message, out_.document.New(root, budget_));
+    message->end = in_.remaining();
+    out_.root = message;
+    return ParseMessage(*message, 0);
+  }
+
+ private:
+  absl::Status ParseMessage(Field& message, uint64_t depth) {
+    if (depth > out_.depth) RETURN_IF_ERROR(Enter(depth, in_.offset()));
+    const uint64_t end = message.end;
     while (in_.offset() < end) {
-      const uint64_t offset = in_.offset();
-      FieldHead head;
-      RETURN_IF_ERROR(NextHead(scope, head));
-      const FieldSpec* spec = type.Find(head.number);
-      if (spec == nullptr || !spec->Accepts(head)) spec = &kUnknownFields;
-      RETURN_IF_ERROR(CheckBody(head, *spec, scope, offset));
-      if (spec->type != Type::kMessage) {
-        RETURN_IF_ERROR(ParseLeaf(message, *spec, head, scope, offset));
-        continue;
+      const uint64_t length = end - in_.offset();
+      const ByteSpan window = in_.Window().PeekRest();
+      if (length <= window.size()) {
+        RETURN_IF_ERROR(ParseInWindow(message, Prefix(window, length), depth));
+        return SkipTo(end);
       }
-      ASSIGN_OR_RETURN(Field * child,
-                       Add(message, *spec, offset, in_.offset() + head.value));
-      RETURN_IF_ERROR(ParseMessage(*child, child->end, depth + 1));
+      RETURN_IF_ERROR(ParseField(message, depth));
     }
     return absl::OkStatus();
   }
 
- private:
-  [[gnu::noinline]] absl::Status Enter(uint64_t depth) {
+  // A shortcut for a message whose `rest` is all in the window. It takes the
+  // usual fields by itself and lets `in_` lag behind, and hands any other to
+  // ParseField(). That keeps the window, unless it fails.
+  absl::Status ParseInWindow(Field& message, ByteSpan rest, uint64_t depth) {
+    const MessageSpec& type = *message.spec->message;
+    const uint64_t end = message.end;
+    while (!rest.empty()) {
+      Document::Appender appender(out_.document, message);
+      for (ShortField next; ReadShortField(rest, next); rest = next.rest) {
+        const ShortTag tag = type.short_tags[next.head.number];
+        if (rest[0] != tag.plain) {
+          if (!tag.is_known && CountAnotherUnknown(message)) continue;
+          break;
+        }
+        const FieldSpec* spec = &type.fields[tag.position];
+        Field* const field = appender.Append(*spec);
+        if (field == nullptr) break;
+        field->offset = end - rest.size();
+        field->end = end - next.rest.size();
+        if (spec->type == Type::kMessage) {
+          if (depth >= out_.depth)
+            RETURN_IF_ERROR(Enter(depth + 1, field->end - next.body.size()));
+          RETURN_IF_ERROR(ParseInWindow(*field, next.body, depth + 1));
+        } else if (next.head.wire == WireType::kLength) {
+          RETURN_IF_ERROR(
+              out_.document.SetText(*field, AsText(next.body), budget_));
+        } else {
+          field->value = spec->Narrow(next.head.value);
+        }
+      }
+      if (rest.empty()) break;
+      RETURN_IF_ERROR(SkipTo(end - rest.size()));
+      RETURN_IF_ERROR(ParseField(message, depth));
+      rest = Suffix(rest, end - in_.offset());
+    }
+    return absl::OkStatus();
+  }
+
+  // False if the field needs more than that.
+  bool CountAnotherUnknown(Field& message) {
+    if (out_.unknown_fields.count == 0 || lists_unknown()) return false;
+    ++out_.unknown_fields.count;
+    return message.has_unknown_fields = true;
+  }
+
+  bool lists_unknown() const { return out_.root->spec->is(kListsUnknown); }
+
+  // The rest is not inlined, because the parser recurses and its stack frames
+  // must stay small.
+
+  [[gnu::noinline]] absl::Status SkipTo(uint64_t offset) {
+    return in_.Skip(offset - in_.offset(), "a field");
+  }
+
+  [[gnu::noinline]] absl::Status ParseField(Field& message, uint64_t depth) {
+    const MessageSpec& type = *message.spec->message;
+    const Scope scope{type.name, message.end, depth};
+    const uint64_t offset = in_.offset();
+    FieldHead head;
+    RETURN_IF_ERROR(NextHead(scope, head));
+    const FieldSpec* spec = type.Find(head.number);
+    if (spec == nullptr || !spec->Accepts(head)) spec = &kUnknownFields;
+    RETURN_IF_ERROR(CheckBody(head, *spec, scope, offset));
+    if (spec->type != Type::kMessage)
+      return ParseLeaf(message, *spec, head, scope, offset);
+    ASSIGN_OR_RETURN(Field * child,
+                     Add(message, *spec, offset, in_.offset() + head.value));
+    return ParseMessage(*child, depth + 1);
+  }
+
+  [[gnu::noinline]] absl::Status Enter(uint64_t depth, uint64_t offset) {
     if (depth <= out_.depth) return absl::OkStatus();
     out_.depth = depth;
     RETURN_IF_ERROR(budget_.Check(&Limits::max_depth, depth,
-                                  "the nesting depth", {in_.offset()}));
+                                  "the nesting depth", {offset}));
     if (depth <= deepest_) return absl::OkStatus();
     return Fault(rules::kOverLimit,
                  absl::StrCat("messages nest more than ", deepest_,
                               " deep, which no limit can allow"),
-                 {in_.offset()});
+                 {offset});
   }
 
   // Calls `read`, which must stay inside `scope`. Only the outermost message
@@ -121,18 +189,7 @@ class Parser {
     });
   }
 
-  [[gnu::always_inline]] absl::Status NextHead(const Scope& scope,
-                                               FieldHead& head) {
-    Cursor in = in_.Window();
-    if (ReadShortFieldHead(in, head) && in.offset() <= scope.end) [[likely]] {
-      in_.MoveTo(in);
-      return absl::OkStatus();
-    }
-    return NextLongHead(scope, head);
-  }
-
-  [[gnu::noinline]] absl::Status NextLongHead(const Scope& scope,
-                                              FieldHead& head) {
+  [[gnu::noinline]] absl::Status NextHead(const Scope& scope, FieldHead& head) {
     RETURN_IF_ERROR(in_.RefillIfEmpty());
     ASSIGN_OR_RETURN(
         head, NextWithin(scope, [](Cursor& in) { return ReadFieldHead(in); }));
@@ -157,8 +214,6 @@ class Parser {
     return field;
   }
 
-  // Not inlined, because ParseMessage() recurses and its stack frame must stay
-  // small.
   [[gnu::noinline]] absl::Status ParseLeaf(Field& message,
                                            const FieldSpec& spec,
                                            const FieldHead& head,
@@ -273,7 +328,6 @@ class Parser {
         {offset});
   }
 
-  // Keeps the field's place in the file, so that saving the model can copy it.
   [[gnu::noinline]] absl::Status ParseUnknown(Field& message,
                                               const FieldHead& head,
                                               const Scope& scope,
@@ -283,6 +337,8 @@ class Parser {
     if (unknown.count == 0)
       unknown = {0, offset, head.number, message.spec->message};
     ++unknown.count;
+    message.has_unknown_fields = true;
+    if (!lists_unknown()) return absl::OkStatus();
     return AddTagged(message, kUnknownFields, offset);
   }
 
@@ -296,7 +352,7 @@ class Parser {
     }
     if (head.wire != WireType::kStartGroup)
       return in_.Skip(head.body_bytes(), kUnknownFields.name);
-    RETURN_IF_ERROR(Enter(depth + 1));
+    RETURN_IF_ERROR(Enter(depth + 1, in_.offset()));
     while (true) {
       offset = in_.offset();
       FieldHead inner;
@@ -308,20 +364,29 @@ class Parser {
     }
   }
 
-  RecordReader in_;
+  RecordReader& in_;
   Budget& budget_;
   const uint64_t deepest_;
   ParsedMessage& out_;
 };
 
-absl::Status ParseDownTo(uint64_t deepest, const Source& source,
-                         const FieldSpec& root, Budget& budget,
-                         ParsedMessage& out) {
-  ASSIGN_OR_RETURN(Field * message, out.document.New(root, budget));
-  message->end = source.size();
-  out.root = message;
-  return Parser(source, budget, deepest, out)
-      .ParseMessage(*message, source.size(), 0);
+// `open` makes a RecordReader at the start of the message.
+template <typename Open>
+absl::Status ParseFrom(Open open, const FieldSpec& root, Budget& budget,
+                       ParsedMessage& out) {
+  const auto parse_down_to = [&](uint64_t deepest) {
+    RecordReader in = open();
+    return Parser(in, budget, deepest, out).ParseRoot(root);
+  };
+  const uint64_t used = budget.used();
+  absl::Status status = parse_down_to(kShallowTree);
+  // Few files are deep, so only those pay for a thread and a second start.
+  if (out.depth <= kShallowTree) return status;
+  return WithStackFor(kDeepestTree, [&] {
+    out = {};
+    budget.Refund(budget.used() - used);
+    return parse_down_to(kDeepestTree);
+  });
 }
 
 }  // namespace
@@ -337,15 +402,16 @@ absl::Status WithStackFor(uint64_t depth,
 
 absl::Status Parse(const Source& source, const FieldSpec& root, Budget& budget,
                    ParsedMessage& out) {
-  const uint64_t used = budget.used();
-  absl::Status status = ParseDownTo(kShallowTree, source, root, budget, out);
-  // Few files are deep, so only those pay for a thread and a second start.
-  if (out.depth <= kShallowTree) return status;
-  return WithStackFor(kDeepestTree, [&] {
-    out = {};
-    budget.Refund(budget.used() - used);
-    return ParseDownTo(kDeepestTree, source, root, budget, out);
-  });
+  return ParseFrom(
+      [&] { return RecordReader(source, 0, source.size(), budget); }, root,
+      budget, out);
+}
+
+absl::Status Parse(ByteSpan bytes, const FieldSpec& root, Budget& budget,
+                   ParsedMessage& out) {
+  RETURN_IF_ERROR(ChargeWork(bytes.size()));
+  return ParseFrom([&] { return RecordReader(bytes, budget); }, root, budget,
+                   out);
 }
 
 }  // namespace tensorgate::protobuf

@@ -40,6 +40,9 @@ struct ParsedMessage {
 // to count them. After a failure, `out` holds what came before it.
 absl::Status Parse(const Source& source, const FieldSpec& root, Budget& budget,
                    ParsedMessage& out);
+// The same for a message in memory. Its offsets count from `bytes`.
+absl::Status Parse(ByteSpan bytes, const FieldSpec& root, Budget& budget,
+                   ParsedMessage& out);
 
 }  // namespace tensorgate::protobuf
 

@@ -2,6 +2,7 @@
 #ifndef TENSORGATE_PARSERS_PROTOBUF_SCHEMA_H_
 #define TENSORGATE_PARSERS_PROTOBUF_SCHEMA_H_
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -30,6 +31,9 @@ inline constexpr uint8_t kRepeated = 1;
 inline constexpr uint8_t kOneOf = 2;
 // Bulk values, which stay in the file: bytes, or repeated numbers.
 inline constexpr uint8_t kPayload = 4;
+// For a root: the messages list their unknown fields, so that a writer can copy
+// them.
+inline constexpr uint8_t kListsUnknown = 8;
 
 struct MessageSpec;
 
@@ -42,10 +46,10 @@ struct FieldSpec {
   // The names of an enum's values, which count from zero.
   std::span<const std::string_view> enumerators;
 
-  bool is(uint8_t trait) const { return (traits & trait) != 0; }
+  constexpr bool is(uint8_t trait) const { return (traits & trait) != 0; }
 
   // The encoding of one value.
-  WireType wire() const {
+  constexpr WireType wire() const {
     if (type <= Type::kEnum) return WireType::kVarint;
     if (type == Type::kFloat) return WireType::kFixed32;
     return type == Type::kDouble ? WireType::kFixed64 : WireType::kLength;
@@ -67,9 +71,33 @@ struct FieldSpec {
   }
 };
 
+// What a message has under a number whose tags take one byte.
+struct ShortTag {
+  bool is_known = false;
+  // The tag with which each value is accepted and is one Field, or zero.
+  uint8_t plain = 0;
+  // Among the message's fields.
+  uint16_t position = 0;
+};
+
+constexpr std::array<ShortTag, 16> ShortTagsOf(
+    std::span<const FieldSpec> fields) {
+  std::array<ShortTag, 16> tags;
+  for (size_t position = 0; position < fields.size(); ++position) {
+    const FieldSpec& field = fields[position];
+    if (field.number >= tags.size()) continue;
+    ShortTag& tag = tags[field.number];
+    tag = {.is_known = true, .position = static_cast<uint16_t>(position)};
+    if (field.type != Type::kEnum && !field.is(kPayload))
+      tag.plain = field.number << 3 | static_cast<uint8_t>(field.wire());
+  }
+  return tags;
+}
+
 struct MessageSpec {
   std::string_view name;
   std::span<const FieldSpec> fields;
+  std::array<ShortTag, 16> short_tags = ShortTagsOf(fields);
 
   // Null if the message has no such field.
   const FieldSpec* Find(uint32_t number) const {

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/cursor.h"
+#include "base/slice.h"
 #include "base/status_macros.h"
 
 namespace tensorgate::protobuf {
@@ -59,17 +60,40 @@ inline absl::StatusOr<uint64_t> ReadVarint(Cursor& in) {
 absl::StatusOr<uint64_t> ReadValue(Cursor& in, WireType wire);
 absl::StatusOr<FieldHead> ReadFieldHead(Cursor& in);
 
-// ReadFieldHead() for the usual head, with a tag of one byte and a varint of
-// one or two. For any other it returns false and moves nothing.
-inline bool ReadShortFieldHead(Cursor& in, FieldHead& head) {
-  const ByteSpan next = in.PeekRest();
-  if (next.size() < 3 || next[0] < 8 || (next[0] & 0x85) != 0) return false;
-  const bool is_long = next[1] >= 0x80;
-  if (is_long && next[2] >= 0x80) return false;
-  head.number = next[0] >> 3;
-  head.wire = static_cast<WireType>(next[0] & 7);
-  head.value = is_long ? (next[1] & 0x7FU) | (uint64_t{next[2]} << 7) : next[1];
-  return in.Skip(is_long ? 3 : 2, "a field").ok();
+struct ShortField {
+  FieldHead head;
+  // Of a length-delimited value.
+  ByteSpan body;
+  // What follows the field.
+  ByteSpan rest;
+};
+
+// Reads the usual field, which has a tag of one byte and then a fixed32 or a
+// varint of at most eight. False for any other, and for one that is not whole.
+[[gnu::always_inline]] inline bool ReadShortField(ByteSpan bytes,
+                                                  ShortField& field) {
+  constexpr size_t kLongestHead = 9;
+  if (bytes.size() < 2 || bytes[0] < 8 || bytes[0] >= 0x80) return false;
+  FieldHead head{.number = bytes[0] / 8U,
+                 .wire = static_cast<WireType>(bytes[0] & 7),
+                 .value = bytes[1]};
+  size_t length = 2;
+  if (head.wire == WireType::kLength || head.wire == WireType::kVarint) {
+    for (head.value &= 0x7F; bytes[length - 1] >= 0x80; ++length) {
+      if (length == bytes.size() || length == kLongestHead) return false;
+      head.value |= uint64_t{bytes[length] & 0x7FU} << (7 * (length - 1));
+    }
+  } else if (head.wire == WireType::kFixed32 && bytes.size() >= 5) {
+    for (; length < 5; ++length)
+      head.value |= uint64_t{bytes[length]} << (8 * (length - 1));
+  } else {
+    return false;
+  }
+  const ByteSpan rest = DropPrefix(bytes, length);
+  if (head.body_bytes() > rest.size()) return false;
+  field = {head, Prefix(rest, head.body_bytes()),
+           DropPrefix(rest, head.body_bytes())};
+  return true;
 }
 
 uint64_t VarintBytes(uint64_t value);

@@ -141,6 +141,8 @@ bool HasTarChecksum(ByteSpan head) {
   if (head.size() < kTarBlockBytes) return false;
   const std::string_view block = AsText(Prefix(head, kTarBlockBytes));
   const std::string_view field = kChecksum.In(block);
+  const std::optional<int64_t> declared = ParseNumber(field);
+  if (!declared) return false;
   // The field itself counts as spaces. Some writers add signed bytes.
   int64_t as_unsigned = 8 * int64_t{' '};
   int64_t as_signed = as_unsigned;
@@ -152,7 +154,6 @@ bool HasTarChecksum(ByteSpan head) {
   };
   add(block, 1);
   add(field, -1);
-  const std::optional<int64_t> declared = ParseNumber(field);
   return declared == as_unsigned || declared == as_signed;
 }
 

@@ -30,7 +30,7 @@ constexpr std::string_view kMemory = "memory for the index";
 absl::Status ParseValue(std::string_view key, std::string_view value,
                         const protobuf::FieldSpec& root, Budget& budget,
                         protobuf::ParsedMessage& out) {
-  absl::Status status = ParseBytes(value, root, budget, out);
+  absl::Status status = protobuf::Parse(AsBytes(value), root, budget, out);
   if (status.ok() || RuleOf(status)->verdict != Verdict::kInvalid)
     return status;
   return Fault(rules::kTensorFlowIndex, "its entry is not valid protobuf",
@@ -59,27 +59,28 @@ TensorSlice ParseSlice(const Field& proto) {
   return slice;
 }
 
-absl::StatusOr<BundleEntry> ParseEntry(std::string_view key,
-                                       std::string_view value, Budget& budget) {
+// `entry` has its key already.
+absl::Status ParseEntry(std::string_view value, Budget& budget,
+                        BundleEntry& entry) {
   // Two bytes can make a size, an extent or a slice.
   constexpr uint64_t kBytesPerByte = 24;
   RETURN_IF_ERROR(
       budget.Charge(CheckedU64(value.size()) * kBytesPerByte, kMemory));
   const Budget::Loan loan(budget);
   protobuf::ParsedMessage parsed;
-  RETURN_IF_ERROR(ParseValue(key, value, kBundleEntryRoot, budget, parsed));
+  RETURN_IF_ERROR(
+      ParseValue(entry.key, value, kBundleEntryRoot, budget, parsed));
   const Field& proto = *parsed.root;
-  BundleEntry entry{.key = key,
-                    .type_code = proto.Integer(BundleEntryProto::kType),
-                    .shape = ParseShape(Child(proto, BundleEntryProto::kShape)),
-                    .masked_crc = static_cast<uint32_t>(
-                        proto.Integer(BundleEntryProto::kCrc))};
+  entry.type_code = proto.Integer(BundleEntryProto::kType);
+  entry.shape = ParseShape(Child(proto, BundleEntryProto::kShape));
+  entry.masked_crc =
+      static_cast<uint32_t>(proto.Integer(BundleEntryProto::kCrc));
   entry.shard = proto.Integer(BundleEntryProto::kShard);
   entry.offset = proto.Integer(BundleEntryProto::kOffset);
   entry.size = proto.Integer(BundleEntryProto::kSize);
   for (const Field& slice : proto.All(BundleEntryProto::kSlices))
     entry.slices.push_back(ParseSlice(slice));
-  return entry;
+  return absl::OkStatus();
 }
 
 // The count of bytes, and the bytes from the highest on.
@@ -129,9 +130,10 @@ absl::StatusOr<BundleIndex> ParseBundleIndex(const Source& source, Arena& arena,
         RETURN_IF_ERROR(budget.Check(&Limits::max_tensors,
                                      index.entries.size() + 1,
                                      "the number of tensors"));
-        ASSIGN_OR_RETURN(key, arena.Copy(key, budget));
-        ASSIGN_OR_RETURN(BundleEntry entry, ParseEntry(key, value, budget));
-        return budget.Append(index.entries, std::move(entry), kMemory);
+        RETURN_IF_ERROR(budget.MakeRoom(index.entries, kMemory));
+        BundleEntry& entry = index.entries.emplace_back();
+        ASSIGN_OR_RETURN(entry.key, arena.Copy(key, budget));
+        return ParseEntry(value, budget, entry);
       }));
   if (has_header) return index;
   return Fault(rules::kTensorFlowIndex, "the table has no checkpoint's header");

@@ -13,7 +13,6 @@
 
 #include <vector>
 
-#include "base/source.h"
 #include "parsers/protobuf/schema_terms.h"
 
 namespace tensorgate::tensorflow {
@@ -300,17 +299,6 @@ constexpr FieldSpec kCollectedObjectRoot = One(0, "item", kCollected);
 constexpr FieldSpec kKerasMetadataRoot = One(0, "metadata", kKeras);
 constexpr FieldSpec kBundleHeaderRoot = One(0, "header", kHeader);
 constexpr FieldSpec kBundleEntryRoot = One(0, "entry", kBundleEntry);
-
-absl::Status ParseBytes(std::string_view bytes, const FieldSpec& root,
-                        Budget& budget, protobuf::ParsedMessage& out) {
-  return protobuf::Parse(MemorySource(AsBytes(bytes)), root, budget, out);
-}
-
-const Field& Child(const Field& message, uint32_t number) {
-  static constexpr Field kEmpty;
-  const Field* child = message.Find(number);
-  return child != nullptr ? *child : kEmpty;
-}
 
 const Field* Lookup(const Field& message, uint32_t number,
                     std::string_view key) {

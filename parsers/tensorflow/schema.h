@@ -6,8 +6,6 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "base/budget.h"
 #include "parsers/protobuf/document.h"
 #include "parsers/protobuf/parser.h"
 #include "parsers/protobuf/schema.h"
@@ -118,12 +116,12 @@ struct TensorSliceProto {
 };
 // clang-format on
 
-// Parses a message that is held in memory. Its offsets count from `bytes`.
-absl::Status ParseBytes(std::string_view bytes, const protobuf::FieldSpec& root,
-                        Budget& budget, protobuf::ParsedMessage& out);
-
 // The message in a field, or an empty one if it is absent, as in proto3.
-const Field& Child(const Field& message, uint32_t number);
+inline const Field& Child(const Field& message, uint32_t number) {
+  static constexpr Field kEmpty;
+  const Field* child = message.Find(number);
+  return child != nullptr ? *child : kEmpty;
+}
 
 // The value of `key` in the map `number`; null if it has no such key. The first
 // entry counts, so the validators must refuse a key that is repeated.

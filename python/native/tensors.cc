@@ -63,6 +63,11 @@ void DefineTensor(nb::module_& module) {
 void DefineTensorList(nb::module_& module) {
   nb::class_<TensorList>(module, "TensorList")
       .def("__len__", [](const TensorList& l) { return l.tensors.size(); })
+      // Python would otherwise index until that throws, which is slow.
+      .def("__iter__",
+           [](const TensorList& l) {
+             return nb::iter(ToList(l.tensors, CopyOf));
+           })
       .def("__getitem__", [](const TensorList& l, size_t index) {
         return l.tensors.at(index);
       });

@@ -1,12 +1,14 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "parsers/onnx/detect.h"
 #include "parsers/onnx/schema.h"
 #include "parsers/protobuf/number_reader.h"
 #include "parsers/protobuf/parser.h"
+#include "parsers/protobuf/schema_terms.h"
 #include "rapidcheck/gtest.h"
 #include "tests/onnx/proto_builder.h"
 #include "tests/support/support.h"
@@ -15,6 +17,7 @@ namespace tensorgate::proto {
 namespace {
 
 using protobuf::Field;
+using protobuf::Type;
 using std::string_literals::operator""s;
 
 struct Parsed {
@@ -150,6 +153,82 @@ RC_GTEST_PROP(
                 .Read(read)
                 .ok());
   RC_ASSERT(read == expected);
+}
+
+extern const protobuf::MessageSpec kEveryKind;
+constexpr std::string_view kEnumerators[] = {"zero", "one"};
+constexpr protobuf::FieldSpec kEveryKindFields[] = {
+    {1, "number", Type::kInt32},
+    {2, "texts", Type::kString, protobuf::kRepeated},
+    protobuf::One(3, "child", kEveryKind),
+    {4, "choice", Type::kString, protobuf::kOneOf},
+    protobuf::Many(6, "children", kEveryKind),
+    protobuf::One(7, "other choice", kEveryKind, protobuf::kOneOf),
+    {8, "enum", Type::kEnum, protobuf::kOptional, nullptr, kEnumerators},
+    {9, "payload", Type::kBytes, protobuf::kPayload}};
+const protobuf::MessageSpec kEveryKind = {"EveryKind", kEveryKindFields};
+
+// Two encodings of the same length. The parser's shortcut takes no padded tag.
+struct Padded {
+  std::string in_tags;
+  std::string in_values;
+};
+
+Padded RandomMessage(int depth) {
+  const auto pad = [](std::string varint) {
+    varint.back() |= '\x80';
+    return varint + '\0';
+  };
+  Padded message;
+  for (int left = *rc::gen::inRange(0, depth < 3 ? 8 : 1); left > 0; --left) {
+    const bool has_body = *rc::gen::arbitrary<bool>();
+    const Padded body = has_body ? RandomMessage(depth + 1) : Padded();
+    const int number = *rc::gen::resize(100, rc::gen::inRange(1, 11));
+    const bool is_text = number == 2 || number == 4;
+    const std::string tag = Tag(number, has_body ? 2 : 0);
+    const std::string value = Varint(
+        has_body ? body.in_tags.size() : *rc::gen::arbitrary<uint64_t>() / 4);
+    absl::StrAppend(&message.in_tags, pad(tag), value, body.in_tags);
+    absl::StrAppend(&message.in_values, tag, pad(value),
+                    is_text ? body.in_tags : body.in_values);
+  }
+  return message;
+}
+
+std::string Dump(const Field& field) {
+  std::string text = absl::StrCat(
+      field.spec->name, " ", field.offset, " ", field.end, " ", field.value,
+      " ", field.head_bytes, field.has_unknown_fields ? " unknown(" : "(");
+  if (field.spec->type == Type::kString) text += field.text();
+  if (field.spec->type != Type::kMessage) return text + ")";
+  for (const Field& child : field.fields()) {
+    absl::StrAppend(&text, Dump(child), field.CountOf(child.spec->number));
+  }
+  return text + ")";
+}
+
+RC_GTEST_PROP(ProtobufTest, TheShortcutBuildsTheSameTree, (bool lists)) {
+  const Padded message = RandomMessage(0);
+  const protobuf::FieldSpec root = protobuf::One(
+      0, "root", kEveryKind, lists ? protobuf::kListsUnknown : uint8_t{0});
+  const auto dump = [&](const auto& input) {
+    Budget budget{Limits()};
+    protobuf::ParsedMessage parsed;
+    RC_ASSERT(protobuf::Parse(input, root, budget, parsed).ok());
+    return absl::StrCat(Dump(*parsed.root), parsed.depth, " ",
+                        parsed.unknown_fields.count);
+  };
+  const std::string expected = dump(AsBytes(message.in_tags));
+  RC_ASSERT(dump(AsBytes(message.in_values)) == expected);
+  RC_ASSERT(dump(MemorySource(AsBytes(message.in_values))) == expected);
+}
+
+TEST(ProtobufTest, ASmallBudgetPaysForNoHugePage) {
+  std::string nodes;
+  for (int i = 0; i < 2000; ++i) nodes += Len(1, "");
+  const Parsed parsed(Len(7, nodes), {.max_memory_bytes = 8 << 20});
+  EXPECT_EQ(parsed.graph().CountOf(1), 2000);
+  EXPECT_LT(parsed.budget.used(), 256 << 10);
 }
 
 TEST(DetectTest, KnowsModelsAndNothingElse) {

@@ -119,6 +119,7 @@ absl::Status DescribeValue(Message value, Array& array) {
                               " are stored in no known way"));
   }
   array.blob = value.At("blobFileValue");
+  array.blob_offset = array.blob.Number("offset");
   array.blob_type = type->blob_type;
   return absl::OkStatus();
 }

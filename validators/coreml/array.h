@@ -26,9 +26,10 @@ struct Array {
   uint64_t offset = 0;
   // Set if the elements are protobuf numbers that must be decoded.
   const Field* numbers = nullptr;
-  // The BlobFileValue, if the elements are in a weight file, and the type that
-  // its record must have.
+  // The BlobFileValue, if the elements are in a weight file, the place of its
+  // record, and the type that this must have.
   Message blob;
+  uint64_t blob_offset = 0;
   uint32_t blob_type = 0;
   // Why it cannot be read, if it cannot.
   absl::Status fault;

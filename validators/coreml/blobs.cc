@@ -18,10 +18,6 @@
 namespace tensorgate::coreml {
 namespace {
 
-uint64_t RecordOffset(const Array* array) {
-  return array->blob.Number("offset");
-}
-
 absl::Status CheckRecord(const BlobRecord& record, const Array& array,
                          uint64_t file_size) {
   if (record.type != array.blob_type) {
@@ -78,10 +74,10 @@ absl::Status ValidateBlobs(const Source& file, std::span<Array*> arrays,
   RETURN_IF_ERROR(CheckNotFailedDownload(head, file.size()));
   RETURN_IF_ERROR(ParseBlobHeader(head).status());
   // A file in a compressed archive is cheap to read only in order.
-  std::ranges::stable_sort(arrays, {}, RecordOffset);
+  std::ranges::stable_sort(arrays, {}, &Array::blob_offset);
   UnusedBytes unused;
   for (Array* array : arrays) {
-    const Place place = {RecordOffset(array), array->name};
+    const Place place = {array->blob_offset, array->name};
     const absl::StatusOr<BlobRecord> record =
         ReadBlobRecord(file, *place.offset);
     RETURN_IF_ERROR(At(record.ok() ? CheckRecord(*record, *array, file.size())

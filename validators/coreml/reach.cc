@@ -5,6 +5,7 @@
 #include "validators/coreml/reach.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -41,6 +42,7 @@ class ReachChecker {
     for (const Field& field : message.field().fields()) {
       if (field.spec->message == nullptr) continue;
       if (std::exchange(previous, field.spec) != field.spec &&
+          field.next_repeat() != nullptr &&
           field.spec->message->name.ends_with("Entry"))
         RETURN_IF_ERROR(CheckKeys(field));
       RETURN_IF_ERROR(Visit(Message(&field)));
@@ -49,8 +51,9 @@ class ReachChecker {
   }
 
  private:
-  // Not inlined, because Visit() recurses and its stack frame must stay small.
-  [[gnu::noinline]] absl::Status Check(Message message) {
+  // The checks are not inlined, because Visit() recurses and its stack frame
+  // must stay small.
+  absl::Status Check(Message message) {
     const std::string_view type = message.type();
     if (type == "MILSpec.Operation") {
       CheckOperation(message);
@@ -59,7 +62,7 @@ class ReachChecker {
     if (type == "NeuralNetworkLayer")
       return CountOperator(message.ChoiceName());
     if (type == "MILSpec.Value.BlobFileValue") {
-      findings_.Add(BlobPath(message).status());
+      CheckBlobPath(message);
     } else if (type == "CustomModel" || type == "CustomLayerParams") {
       CheckClass(message.Text("className"), message.offset());
     } else if (type == "LinkedModel") {
@@ -74,8 +77,17 @@ class ReachChecker {
     return absl::OkStatus();
   }
 
+  // Nearly every constant names the same file as the one before it.
+  [[gnu::noinline]] void CheckBlobPath(Message blob) {
+    if (blob.Text("fileName") == harmless_file_) return;
+    const absl::Status status = BlobPath(blob).status();
+    if (status.ok()) harmless_file_ = blob.Text("fileName");
+    findings_.Add(status);
+  }
+
   // A later version may give a known field another meaning.
-  void CheckVersion(Message message, std::string_view field, uint64_t newest) {
+  [[gnu::noinline]] void CheckVersion(Message message, std::string_view field,
+                                      uint64_t newest) {
     const uint64_t version = message.Number(field);
     if (version <= newest) return;
     findings_.Add(rules::kUnsupportedVersion,
@@ -85,7 +97,7 @@ class ReachChecker {
   }
 
   // coremltools turns a program back into MIL with getattr(Builder, type).
-  void CheckOperation(Message operation) {
+  [[gnu::noinline]] void CheckOperation(Message operation) {
     const std::string_view type = operation.Text("type");
     if (type == "custom_layer")
       return CheckClass(ClassOfLayer(operation), operation.offset());
@@ -108,7 +120,7 @@ class ReachChecker {
   }
 
   // Core ML looks the name up among all the classes of the process.
-  void CheckClass(std::string_view name, uint64_t offset) {
+  [[gnu::noinline]] void CheckClass(std::string_view name, uint64_t offset) {
     RefuseUnlessAdmitted(
         rules::kCoreMlCustomClass,
         {"custom class", absl::StrCat("coreml.", name), {offset}}, scan_);
@@ -116,7 +128,7 @@ class ReachChecker {
 
   // Core ML looks for the file in each folder of a list. A folder may be
   // absolute, or start with a variable such as $BUNDLE_MAIN.
-  void CheckLink(Message link) {
+  [[gnu::noinline]] void CheckLink(Message link) {
     const Message file = link.At("linkedModelFile");
     const std::string_view name =
         file.At("linkedModelFileName").Text("defaultValue");
@@ -142,8 +154,7 @@ class ReachChecker {
   // first under the name that loaders give to the second.
   [[gnu::noinline]] absl::Status CheckKeys(const Field& first) {
     const protobuf::FieldSpec* key = first.spec->message->Find(1);
-    if (first.next_repeat() == nullptr || key->type != protobuf::Type::kString)
-      return absl::OkStatus();
+    if (key->type != protobuf::Type::kString) return absl::OkStatus();
     const Budget::Loan loan(scan_.budget);
     absl::flat_hash_set<std::string_view> keys;
     for (const Field* entry = &first; entry != nullptr;
@@ -159,13 +170,13 @@ class ReachChecker {
     return absl::OkStatus();
   }
 
-  void NoteCompressed() {
+  [[gnu::noinline]] void NoteCompressed() {
     if (std::exchange(is_compressed_, true)) return;
     findings_.Add(rules::kCoreMlCompressed,
                   "compressed weights are listed as their stored parts");
   }
 
-  absl::Status CountOperator(std::string_view name) {
+  [[gnu::noinline]] absl::Status CountOperator(std::string_view name) {
     if (++operators_[name] > 1) return absl::OkStatus();
     return scan_.budget.Charge(kBytesPerKey, "memory for operators");
   }
@@ -173,6 +184,7 @@ class ReachChecker {
   const ScanContext& scan_;
   Findings& findings_;
   OperatorCounts& operators_;
+  std::optional<std::string_view> harmless_file_;
   bool is_compressed_ = false;
 };
 

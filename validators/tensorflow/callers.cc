@@ -198,8 +198,8 @@ class CallerFinder {
 
 }  // namespace
 
-std::vector<std::string_view> DataInputs(const Field& node) {
-  std::vector<std::string_view> inputs;
+Inputs DataInputs(const Field& node) {
+  Inputs inputs;
   for (const Field& input : node.All(NodeDef::kInputs)) {
     if (input.text().starts_with('^')) break;
     inputs.push_back(input.text());

@@ -7,15 +7,18 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "validators/tensorflow/graph.h"
 
 namespace tensorgate::tensorflow {
+
+using Inputs = absl::InlinedVector<std::string_view, 4>;
 
 // A node that passes its inputs to a function, one for each argument.
 struct Call {
   size_t body;
   size_t node;
-  std::vector<std::string_view> inputs;
+  Inputs inputs;
 };
 
 struct Callers {
@@ -31,7 +34,7 @@ struct Callers {
 };
 
 // The inputs of a node up to the first that is only a control dependency.
-std::vector<std::string_view> DataInputs(const Field& node);
+Inputs DataInputs(const Field& node);
 
 // The name of the function that a node may pass its inputs to unchanged.
 std::string_view CalledBy(const Field& node);

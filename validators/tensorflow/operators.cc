@@ -90,7 +90,7 @@ void CheckMap(const Field& message, uint32_t number, uint64_t base,
   absl::InlinedVector<std::pair<std::string_view, uint64_t>, 16> keys;
   for (const Field& entry : message.All(number)) {
     keys.emplace_back(entry.Text(MapEntry::kKey), base + entry.offset);
-    if (entry.Find(protobuf::kUnknownFields.number) == nullptr) continue;
+    if (!entry.has_unknown_fields) continue;
     findings.Add(rules::kTensorFlowGraph,
                  absl::StrCat("the entry ", Quote(keys.back().first), " of ",
                               entry.spec->name, " has an unknown field"),
@@ -124,7 +124,7 @@ void CheckNodeDef(ByteSpan node_def, uint64_t offset, const ScanContext& scan) {
   const Budget::Loan loan(scan.budget);
   protobuf::ParsedMessage parsed;
   const absl::Status status =
-      ParseBytes(AsText(node_def), kNodeRoot, scan.budget, parsed);
+      protobuf::Parse(node_def, kNodeRoot, scan.budget, parsed);
   if (!status.ok()) {
     Finding finding = ToFinding(Within("a NodeDef", status));
     finding.offset = offset + finding.offset.value_or(0);

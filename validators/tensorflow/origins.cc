@@ -88,7 +88,8 @@ Origins KeepingOnlySavers(Origins origins) {
 // none or several, which moves the later inputs. Python writes no such input,
 // and no argument that is a list.
 bool MayBeList(std::string_view input) {
-  return std::ranges::count(input, ':') == 1;
+  const size_t colon = input.find(':');
+  return colon != std::string_view::npos && colon == input.rfind(':');
 }
 
 bool HasLists(const Body& body) {
@@ -147,7 +148,7 @@ Tracer::Tracer(const Graph& graph, const Runs& runs,
 
 bool Tracer::StoresAsset(const Field& node) const {
   if (node.Text(NodeDef::kOp) != "AssignVariableOp") return false;
-  const std::vector<std::string_view> inputs = DataInputs(node);
+  const Inputs inputs = DataInputs(node);
   return inputs.size() == 2 &&
          OwnNode(inputs[0], "VarHandleOp", Feed::kNone) != nullptr &&
          OwnNode(inputs[1], "Placeholder", Feed::kAssetPath) != nullptr;
@@ -180,8 +181,7 @@ Origins Tracer::OfNode(size_t body, size_t node) {
 }
 
 Origins Tracer::OfInput(size_t body, size_t node, size_t position) {
-  const std::vector<std::string_view> inputs =
-      DataInputs(*graph_.bodies[body].nodes[node]);
+  const Inputs inputs = DataInputs(*graph_.bodies[body].nodes[node]);
   if (position >= inputs.size()) return kUnknown;
   return InRunsOf(body, node, Resolve(body, inputs[position]));
 }
@@ -262,7 +262,7 @@ Origins Tracer::ComputeNode(size_t body, size_t position) {
   }
   if (const Origins of_call = OfCall(node); of_call != 0)
     return of_call == kConstant ? kConstant : kUnknown | of_call;
-  const std::vector<std::string_view> inputs = DataInputs(node);
+  const Inputs inputs = DataInputs(node);
   const auto of = [&](size_t input) {
     return input < inputs.size() ? Resolve(body, inputs[input]) : kUnknown;
   };

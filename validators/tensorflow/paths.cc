@@ -144,7 +144,7 @@ class PathChecker {
   // constant on an asset that has a default.
   void MarkResults() {
     // What `tracer_` remembers must not date from before these marks.
-    Tracer tracer(graph_, runs_, callers_);
+    Tracer tracer = tracer_;
     const Body& body = graph_.bodies[0];
     std::vector<size_t> results;
     std::vector<size_t> values;

@@ -134,9 +134,9 @@ class RunFinder {
          Child(collection, CollectionDef::kBytes).All(CollectionDef::kItems)) {
       const Budget::Loan loan(budget_);
       protobuf::ParsedMessage parsed;
-      const absl::Status status = ParseBytes(
-          item.text(), has_savers ? kSaverRoot : kCollectedObjectRoot, budget_,
-          parsed);
+      const absl::Status status = protobuf::Parse(
+          AsBytes(item.text()), has_savers ? kSaverRoot : kCollectedObjectRoot,
+          budget_, parsed);
       if (!status.ok() &&
           (is_imported || RuleOf(status)->verdict != Verdict::kInvalid)) {
         return Fault(*RuleOf(status),
@@ -147,10 +147,8 @@ class RunFinder {
         AddSaver(*parsed.root);
         continue;
       }
-      for (const Field& name : parsed.root->fields()) {
-        if (name.spec != &protobuf::kUnknownFields)
-          AddRun(name.text(), kOtherRun);
-      }
+      for (const Field& name : parsed.root->fields())
+        AddRun(name.text(), kOtherRun);
     }
     return absl::OkStatus();
   }
@@ -183,8 +181,9 @@ absl::StatusOr<std::vector<Asset>> ListAssets(const Field& meta_graph,
   for (const Field& any :
        Child(*collection, CollectionDef::kAnys).All(CollectionDef::kItems)) {
     protobuf::ParsedMessage parsed;
-    if (const absl::Status status = ParseBytes(
-            any.Text(CollectionDef::kAnyValue), kAssetRoot, budget, parsed);
+    if (const absl::Status status =
+            protobuf::Parse(AsBytes(any.Text(CollectionDef::kAnyValue)),
+                            kAssetRoot, budget, parsed);
         !status.ok()) {
       return Fault(*RuleOf(status),
                    Within("an asset's description", status).message(),
