@@ -18,7 +18,7 @@ bool IsCuredByAdmitting(const Finding& finding) {
   constexpr std::string_view kRules[] = {
       "pickle-global",   "pickle-misuse",       "program-code",
       "keras-code",      "keras-custom-object", "tensorflow-operator",
-      "coreml-operator", "coreml-custom-class"};
+      "coreml-operator", "coreml-custom-class", "openvino-operator"};
   return std::ranges::count(kRules, finding.rule->id) > 0;
 }
 

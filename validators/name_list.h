@@ -1,5 +1,6 @@
 // How every format that holds a program judges the names in it: operators of
-// ONNX, TensorFlow, Core ML and torch.export, and the classes that they use.
+// ONNX, TensorFlow, Core ML, OpenVINO and torch.export, and the classes that
+// they use.
 #ifndef TENSORGATE_VALIDATORS_NAME_LIST_H_
 #define TENSORGATE_VALIDATORS_NAME_LIST_H_
 

@@ -26,6 +26,12 @@ inline constexpr Rule kOpenVinoStrings =
             "A constant of strings has another number of them than its shape "
             "says, or one that lies outside its bytes. A loader that trusts "
             "the table of offsets reads other memory.");
+inline constexpr Rule kOpenVinoOperator = Unchecked(
+    "openvino-operator", Code::kUnimplemented,
+    "A layer of a standard operation set has a type that OpenVINO did not "
+    "define when this version of tensorgate was made, so what it does is "
+    "unknown. `--allow-global openvino.TYPE` admits it. The tensors can still "
+    "be read.");
 inline constexpr Rule kOpenVinoElementType =
     Note("openvino-element-type",
          "A constant has an element type that tensorgate lists as another, or "
@@ -38,8 +44,9 @@ inline constexpr Rule kOpenVinoCustomLayers =
          "that the program loads for them. A model cannot load one itself.");
 
 inline constexpr const Rule* kOpenVinoRules[] = {
-    &kXmlSyntax,       &kXmlFeature,          &kOpenVinoStructure,
-    &kOpenVinoStrings, &kOpenVinoElementType, &kOpenVinoCustomLayers};
+    &kXmlSyntax,           &kXmlFeature,       &kOpenVinoStructure,
+    &kOpenVinoStrings,     &kOpenVinoOperator, &kOpenVinoElementType,
+    &kOpenVinoCustomLayers};
 
 }  // namespace tensorgate::rules
 

@@ -129,8 +129,7 @@ absl::Status LoadOpenVino(LoadContext& context, const Input& input) {
   ASSIGN_OR_RETURN(
       openvino::Network network,
       openvino::ParseNetwork(*input.source, context.model().arena(), budget));
-  RETURN_IF_ERROR(
-      openvino::ValidateNetwork(network, budget, context.findings()));
+  RETURN_IF_ERROR(openvino::ValidateNetwork(network, context.scan()));
   ASSIGN_OR_RETURN(
       const std::vector<Constant> constants,
       openvino::ValidateConstants(network, budget, context.findings()));

@@ -1,13 +1,16 @@
 """OpenVINO IR, as OpenVINO writes and reads it."""
 
 import hashlib
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 import pytest
 from openvino.op import Constant
+from openvino.utils.node_factory import NodeFactory
 
 RANDOM = np.random.default_rng(0)
 CORE = ov.Core()
@@ -156,6 +159,54 @@ def test_strings_and_a_chat_template(tensorgate, tmp_path):
     assert tensorgate.arrays(path)["words"].tobytes() == path.with_suffix(".bin").read_bytes()
     model.set_rt_info("{{ cycler.__init__.__globals__.os.getcwd() }}", "chat_template")
     assert tensorgate.check(save(model, tmp_path)) == ("unsafe", {"unsafe-template"})
+
+
+def with_relu_as(folder, kind, version):
+    x = ops.parameter([2], np.float32)
+    path = save(ov.Model([ops.relu(x)], [x]), folder)
+    edited = f'type="{kind}" version="{version}"'
+    path.write_text(path.read_text().replace('type="ReLU" version="opset1"', edited))
+    return path
+
+
+def test_every_operation_is_listed(tensorgate, tmp_path):
+    layers = []
+    for table in (Path(ov.__file__).parent / "include/openvino/opsets").glob("*_tbl.hpp"):
+        version = table.name.removesuffix("_tbl.hpp")
+        for name in re.findall(r"^_OPENVINO_OP_REG\((\w+),", table.read_text(), re.MULTILINE):
+            if name not in ("Constant", "Parameter"):
+                kind = NodeFactory(version).create(name).get_type_name()
+                layers.append(f'<layer id="{len(layers)}" type="{kind}" version="{version}"/>')
+    assert len(layers) > 1000
+    (tmp_path / "m.xml").write_text(f'<net version="11"><layers>{"".join(layers)}</layers></net>')
+    assert_strictly_ok(tensorgate, tmp_path)
+
+
+def test_the_case_of_a_type_does_not_matter(tensorgate, tmp_path):
+    path = with_relu_as(tmp_path, "sIGMOID", "opset8")
+    assert "Sigmoid" in [node.get_type_name() for node in CORE.read_model(path).get_ops()]
+    assert_strictly_ok(tensorgate, path)
+
+
+@pytest.mark.parametrize("version", ["opset1", "opset17", "opset18"])
+def test_an_unknown_operation(tensorgate, tmp_path, version):
+    path = with_relu_as(tmp_path, "Novel", version)
+    with pytest.raises(RuntimeError, match="Novel"):
+        CORE.read_model(path)
+    assert tensorgate.check(path) == ("unchecked", {"openvino-operator"})
+    assert tensorgate.run("check", "--print-globals", path).stdout == "openvino.Novel\n"
+    assert tensorgate.check(path, "--allow-global", "openvino.Novel") == ("ok", set())
+
+
+@pytest.mark.parametrize(
+    "kind, version",
+    [("ReLU", "extension"), ("PagedAttentionExtension", "extension"), ("RMS", "ie_internal_opset")],
+)
+def test_other_sets_need_an_extension(tensorgate, tmp_path, kind, version):
+    path = with_relu_as(tmp_path, kind, version)
+    with pytest.raises(RuntimeError, match="unsupported opset"):
+        CORE.read_model(path)
+    assert tensorgate.check(path) == ("ok", set())
 
 
 def test_mean_images(tensorgate, tmp_path):

@@ -173,9 +173,10 @@ def structure() -> Iterator[tuple[str, Files]]:
     }
     for about, (old, new) in edits.items():
         yield f"openvino-structure.{about}", (PLAIN.replace(old, new), FLOATS)
-    sets = ("extension", "opset18", "opset01")
+    sets = ("extension", "opset", "opset01")
     custom = "".join(layer(i, "RegexSplit", opset=opset) for i, opset in enumerate(sets))
     yield "openvino-custom-layers.tokenizer", (net(custom), None)
+    yield "openvino-operator.unknown", (net(layer(0, "Novel", opset="opset17")), None)
     for rule, key, value in (
         ("chat-template", "chat_template", "{{ messages }}"),
         ("unsafe-template", "simplified_chat_template", "{{ cycler.__init__.__globals__ }}"),

@@ -1,16 +1,20 @@
 // Judges what an IR says besides its weights.
 //
-// No operation of the standard sets reaches files, the network or Python, and
-// OpenVINO refuses a type that a set lacks, so types need no allow-list. Other
-// layers exist only if the program has loaded an extension for them.
+// OpenVINO builds a layer of a set named "opsetN" by itself, so its type must
+// be on the allow-list: a later release may add an operation to any such set.
+// Other layers exist only if the program has loaded an extension for them,
+// except for eight listed types that OpenVINO also takes from "experimental"
+// and "extension" (XmlDeserializer::create_node).
 #include "validators/openvino/network.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -20,16 +24,19 @@
 #include "tensorgate/text.h"
 #include "validators/chat_template.h"
 #include "validators/containment.h"
+#include "validators/name_list.h"
 
 namespace tensorgate::openvino {
 namespace {
 
-// The newest set whose operations have been reviewed.
-constexpr uint64_t kNewestOpset = 17;
+#include "validators/openvino/operators.inc"
 
-bool IsStandardSet(std::string_view version) {
-  return absl::ConsumePrefix(&version, "opset") && !version.starts_with('0') &&
-         ParseNumber(version, "version").value_or(UINT64_MAX) <= kNewestOpset;
+// The N of a set that is named "opsetN".
+std::optional<uint64_t> OpsetNumber(std::string_view version) {
+  if (!absl::ConsumePrefix(&version, "opset") || version.starts_with('0'))
+    return std::nullopt;
+  const absl::StatusOr<uint64_t> number = ParseNumber(version, "version");
+  return number.ok() ? std::optional(*number) : std::nullopt;
 }
 
 // OpenVINO keeps the last layer of an id, and other readers keep all. It fails
@@ -69,13 +76,26 @@ void CheckType(const Layer& layer, Findings& findings) {
                {layer.declared_at});
 }
 
-void CheckLayers(const Network& network, Findings& findings) {
-  absl::flat_hash_set<std::string_view> sets;
+// OpSet::create_insensitive() ignores the case of a type.
+void CheckOperator(const Layer& layer, const ScanContext& scan) {
+  if (layer.type.empty() ||
+      IsListed<kOperators>(absl::AsciiStrToLower(layer.type)))
+    return;
+  RefuseUnlessAdmitted(
+      rules::kOpenVinoOperator,
+      {"operation", absl::StrCat("openvino.", layer.type), {layer.declared_at}},
+      scan);
+}
+
+void CheckLayers(const Network& network, const ScanContext& scan) {
+  absl::flat_hash_set<std::string_view> custom_sets;
   for (const Layer& layer : network.layers) {
-    CheckType(layer, findings);
-    if (!sets.insert(layer.version).second || IsStandardSet(layer.version))
-      continue;
-    findings.Add(
+    CheckType(layer, scan.findings);
+    const std::optional<uint64_t> opset = OpsetNumber(layer.version);
+    if (opset) CheckOperator(layer, scan);
+    const bool is_standard = opset && *opset <= kNewestOpset;
+    if (is_standard || !custom_sets.insert(layer.version).second) continue;
+    scan.findings.Add(
         rules::kOpenVinoCustomLayers,
         absl::StrCat("custom layers from the set ", Quote(layer.version),
                      ", such as ", Quote(layer.type)),
@@ -111,18 +131,17 @@ void CheckProperty(const Property& property, Findings& findings) {
 
 }  // namespace
 
-absl::Status ValidateNetwork(const Network& network, Budget& budget,
-                             Findings& findings) {
+absl::Status ValidateNetwork(const Network& network, const ScanContext& scan) {
   // A place in a hash table, with room to grow.
   constexpr uint64_t kBytesPerLayer = 64;
-  const Budget::Loan loan(budget);
+  const Budget::Loan loan(scan.budget);
   RETURN_IF_ERROR(
-      budget.Charge(CheckedU64(network.layers.size()) * kBytesPerLayer,
-                    "memory for the layers' ids"));
-  CheckConnections(network, findings);
-  CheckLayers(network, findings);
+      scan.budget.Charge(CheckedU64(network.layers.size()) * kBytesPerLayer,
+                         "memory for the layers' ids"));
+  CheckConnections(network, scan.findings);
+  CheckLayers(network, scan);
   for (const Property& property : network.properties)
-    CheckProperty(property, findings);
+    CheckProperty(property, scan.findings);
   return absl::OkStatus();
 }
 
