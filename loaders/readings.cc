@@ -14,6 +14,7 @@
 #include "base/rules/torch.h"
 #include "base/slice.h"
 #include "loaders/archive.h"
+#include "loaders/coreml/formats.h"
 #include "loaders/distributed/formats.h"
 #include "loaders/format_table.h"
 #include "loaders/hdf5/formats.h"
@@ -91,7 +92,8 @@ bool IsTakenForMetadata(const Reading& /*reading*/, const Subject& subject) {
 // torch.load looks for a ZIP first.
 bool IsTar(const Reading& reading, const Subject& subject) {
   return !StartsWithZipMember(reading, subject) &&
-         HasTarChecksum(subject.probe.head);
+         HasTarChecksum(subject.probe.head) &&
+         !IsWeightFileAndNoTar(subject.probe.head, subject.file.path);
 }
 
 bool IsZipAndTar(const Reading& reading, const Subject& subject) {
@@ -103,7 +105,7 @@ bool IsZipAndTar(const Reading& reading, const Subject& subject) {
 bool IsCompressedAndTar(const Reading& /*reading*/, const Subject& subject) {
   const Codec* codec = FindCodec(subject.probe.head);
   return codec != nullptr && codec->name != "zlib" &&
-         HasTarChecksum(subject.probe.head);
+         HasTarChecksum(subject.probe.head) && !IsEmptyLzma(subject.probe.head);
 }
 
 bool Matches(const Reading& reading, const Subject& subject) {

@@ -90,6 +90,7 @@ bool StartsLikePickle(ByteSpan head) {
 }
 
 bool MayHoldCompressedPickle(ByteSpan head, WordLists word_lists) {
+  if (IsEmptyLzma(head)) return false;
   const Codec* codec = FindCodec(head);
   if (codec == nullptr || codec->kind != Codec::Kind::kDeflate)
     return codec != nullptr && codec->kind == Codec::Kind::kJoblib;

@@ -10,12 +10,14 @@
 
 #include "base/rules/common.h"
 #include "base/status_macros.h"
+#include "loaders/archive.h"
 #include "loaders/coreml/model_loader.h"
 #include "loaders/format_table.h"
 #include "parsers/codecs/codecs.h"
 #include "parsers/coreml/blob_file.h"
 #include "parsers/coreml/manifest.h"
 #include "parsers/coreml/model.h"
+#include "parsers/tar/header.h"
 #include "validators/coreml/manifest.h"
 
 namespace tensorgate {
@@ -70,12 +72,15 @@ absl::Status LoadPackage(LoadContext& context, const Input& input) {
 }
 
 // A pickle has no magic, but the readings try every file as one. They also
-// follow LZMA, which is what a count of 93 looks like, and never pass it.
-// Taking such a file for LZMA would call it damaged.
+// follow LZMA, which is what a count of 93 looks like, and pass it only if it
+// is empty. Taking such a file for LZMA would call it damaged.
 bool HasAnotherMagic(const Probe& probe) {
   const Codec* codec = FindCodec(probe.head);
-  if (codec != nullptr && codec->name == "lzma") return false;
+  const bool is_lzma = codec != nullptr && codec->name == "lzma";
   return std::ranges::any_of(AllFormats(), [&](const Format* format) {
+    if (format == &kCompressedFormat && is_lzma) return false;
+    if (format == &kTarFormat && IsWeightFileAndNoTar(probe.head, probe.path))
+      return false;
     return format->has_magic && format->match != nullptr &&
            format->match(probe) == Match::kYes;
   });
@@ -107,6 +112,14 @@ absl::Status RefuseCompiled(LoadContext& /*context*/, const Input& /*input*/) {
 }
 
 }  // namespace
+
+// If the first array is zeros, the checksum's field reads as 0, and for one
+// count in 255 the signed bytes add up to that. Of the loaders that are handed
+// a ".bin" file only torch.load tries TAR, and it needs members with content.
+bool IsWeightFileAndNoTar(ByteSpan head, std::string_view path) {
+  return HasExtension(path, ".bin") && coreml::LooksLikeBlobFile(head) &&
+         IsTarOfOneEmptyFile(head);
+}
 
 // The package's row comes first in the table. This one names the file in a
 // folder, so that another program's manifest hides no checkpoint beside it.

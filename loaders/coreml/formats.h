@@ -1,6 +1,8 @@
 #ifndef TENSORGATE_LOADERS_COREML_FORMATS_H_
 #define TENSORGATE_LOADERS_COREML_FORMATS_H_
 
+#include <string_view>
+
 #include "loaders/format.h"
 
 namespace tensorgate {
@@ -13,6 +15,10 @@ extern const Format kCoreMlPackageFormat;
 extern const Format kCoreMlWeightsFormat;
 // The files of a .mlmodelc folder, which are not read.
 extern const Format kCoreMlCompiledFormat;
+
+// Whether this is a weight file from which no loader gets anything as a TAR
+// archive, even if its first block has a right checksum.
+bool IsWeightFileAndNoTar(ByteSpan head, std::string_view path);
 
 }  // namespace tensorgate
 

@@ -66,6 +66,27 @@ const Codec* FindCodec(ByteSpan head) {
   return codec != std::end(kCodecs) ? codec : nullptr;
 }
 
+// A stream has five bytes of properties, a u64 size, and five bytes that start
+// the range decoder. If the size is zero, it ends there. LZMAFile then tries
+// what follows as another stream, and ends quietly at one that it refuses.
+// Zeros are a valid empty stream, and neither xz nor lzip starts with a zero.
+bool IsEmptyLzma(ByteSpan head) {
+  constexpr size_t kPropertyBytes = 5;
+  constexpr size_t kStreamBytes = 18;
+  const Codec* codec = FindCodec(head);
+  if (codec == nullptr || codec->name != "lzma") return false;
+  while (head.size() >= 2 * kStreamBytes) {
+    const std::string_view stream = Prefix(AsText(head), kStreamBytes);
+    if (stream.find_first_not_of('\0', kPropertyBytes) !=
+        std::string_view::npos)
+      return false;
+    head = DropPrefix(head, kStreamBytes);
+    if (!AsText(head).starts_with('\0')) return false;
+    if (!HasLzmaHeader(head)) return true;
+  }
+  return false;
+}
+
 InflatedStart InflateStart(ByteSpan head, MutableByteSpan out) {
   constexpr int kEitherHeader = MAX_WBITS + 32;
   zng_stream stream = {.next_in = head.data(),

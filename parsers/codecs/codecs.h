@@ -39,6 +39,10 @@ inline constexpr Codec kRawDeflate = {"deflate", "", Codec::Kind::kStream,
 // Null if every decoder refuses a stream that starts so.
 const Codec* FindCodec(ByteSpan head);
 
+// Whether `head` starts like LZMA, and yet Python's LZMAFile, with which joblib
+// and tarfile read it, certainly gives no byte.
+bool IsEmptyLzma(ByteSpan head);
+
 struct InflatedStart {
   ByteSpan content;
   // The stream broke or ended there, so no decoder gets more out of it.

@@ -157,6 +157,16 @@ bool HasTarChecksum(ByteSpan head) {
   return declared == as_unsigned || declared == as_signed;
 }
 
+// tarfile reads a field up to its first NUL, and takes any later block without
+// a checksum for the end of the archive.
+bool IsTarOfOneEmptyFile(ByteSpan head) {
+  const auto is_blank = [head](const Field& field) {
+    return field.In(AsText(head)).starts_with('\0');
+  };
+  return is_blank(kSize) && is_blank(kType) && is_blank(kPrefix) &&
+         !HasTarChecksum(DropPrefix(head, kTarBlockBytes));
+}
+
 absl::StatusOr<TarHeader> ParseTarHeader(Cursor& in) {
   const Place place{in.offset()};
   ASSIGN_OR_RETURN(const std::string_view block,

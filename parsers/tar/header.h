@@ -55,6 +55,11 @@ struct TarOverrides {
 // tarfile asks of a TAR archive: it never looks for "ustar".
 bool HasTarChecksum(ByteSpan head);
 
+// Whether tarfile finds no more than one empty file, because the first header
+// has no size, type or prefix, and no header follows it. `head` is at least the
+// first two blocks, or the whole file.
+bool IsTarOfOneEmptyFile(ByteSpan head);
+
 absl::StatusOr<TarHeader> ParseTarHeader(Cursor& in);
 
 // Applies the records "LENGTH KEY=VALUE\n" of a PAX header on top of `base`.

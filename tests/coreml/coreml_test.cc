@@ -161,9 +161,9 @@ TEST(CoreMlPackageTest, OpensByItsFolder) {
               ElementsAre(Pair("w", "U8 [1] \7")));
 }
 
-// 640 starts like a pickle of protocol 2, and 376 like zlib.
+// 640 starts like a pickle of protocol 2, 376 like zlib, and 93 like LZMA.
 TEST(CoreMlPackageTest, CoversItsWeightsWhateverTheirCount) {
-  for (const uint32_t count : {1, 376, 640}) {
+  for (const uint32_t count : {1, 93, 376, 640, 65536 + 93}) {
     const test::TempFolder folder;
     WritePackage(folder, count);
     folder.Write("Manifest.json", R"({"name": "an application"})");
@@ -171,6 +171,62 @@ TEST(CoreMlPackageTest, CoversItsWeightsWhateverTheirCount) {
     EXPECT_EQ(report.files.size(), 2) << count;
     for (const FileReport& file : report.files)
       EXPECT_THAT(test::RuleIds(file), ElementsAre()) << count;
+  }
+}
+
+Verdict VerdictWithWeights(const std::string& weights,
+                           const std::string& name = "weight.bin") {
+  const test::TempFolder folder;
+  folder.Write("a.mlmodel",
+               Program(VectorType(31, 1) + Blob("@model_path/" + name)));
+  folder.Write(name, weights);
+  return Check(folder / "").verdict();
+}
+
+TEST(CoreMlPackageTest, PassesLzmaOnlyIfEveryStreamIsEmpty) {
+  const struct {
+    std::string_view name;
+    size_t offset;
+    char byte;
+  } cases[] = {
+      {"a size in the first stream", 8, 1},
+      {"a second stream of xz", 18, '\xFD'},
+      {"a second stream of lzip", 18, 'L'},
+      {"a size in the second stream", 23, 1},
+      {"a size in the third stream", 41, 1},
+  };
+  for (const auto& c : cases) {
+    std::string weights = WeightFile(93);
+    weights[c.offset] = c.byte;
+    EXPECT_NE(VerdictWithWeights(weights), Verdict::kOk) << c.name;
+  }
+}
+
+// Sets two spare bytes of the record so that the first block has a TAR checksum
+// of zero, in a field that is blank.
+std::string WithTarChecksum(std::string weights) {
+  int sum = 8 * ' ';
+  for (size_t i = 0; i < 512; ++i) sum += static_cast<int8_t>(weights[i]);
+  weights[100] = static_cast<char>(-sum / 2);
+  weights[101] = static_cast<char>(sum / 2 - sum);
+  return weights;
+}
+
+TEST(CoreMlPackageTest, PassesATarChecksumOnlyIfTheArchiveHoldsNothing) {
+  for (const uint32_t count : {1, 93}) {
+    const std::string zeros = WeightFile(count) + std::string(1024, '\0');
+    const std::string empty = WithTarChecksum(zeros);
+    EXPECT_EQ(VerdictWithWeights(empty), Verdict::kOk) << count;
+    EXPECT_NE(VerdictWithWeights(empty, "weight.tar"), Verdict::kOk);
+    const std::string block = empty.substr(0, 512);
+    EXPECT_NE(VerdictWithWeights(block + block), Verdict::kOk);
+    // These are the size, the type and the prefix of the name.
+    for (const size_t field : {124, 156, 345}) {
+      std::string weights = zeros;
+      weights[field] = '2';
+      EXPECT_NE(VerdictWithWeights(WithTarChecksum(weights)), Verdict::kOk)
+          << field;
+    }
   }
 }
 

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import lzma
 import shutil
+import tarfile
 from pathlib import Path
 
 import coremltools as ct
@@ -218,9 +220,8 @@ def test_package_in_a_cache(tensorgate, package, tmp_path):
         assert_ok(tensorgate, path)
 
 
-# A weight file starts with its count, which here reads as an opcode or as another format's header.
-@pytest.mark.parametrize("count", [8, 46, 66, 84, 88, 99, 105, 123, 129, 376, 640, 1152])
-def test_count_of_weights_is_no_magic(tensorgate, package, count):
+def fill_with_zeros(package, count, length=33):
+    """Makes the program `count` constants of `length` zeros."""
     spec = ct.utils.load_spec(str(package))
     main = spec.mlProgram.functions["main"]
     block = main.block_specializations[main.opset]
@@ -231,9 +232,39 @@ def test_count_of_weights_is_no_magic(tensorgate, package, count):
         op = block.operations.add()
         op.CopyFrom(template)
         op.outputs[0].name = f"w{index}"
-        op.attributes["val"].blobFileValue.offset = writer.write_fp16_data(np.zeros(33, np.uint16))
+        value = op.attributes["val"]
+        for kind in (value.type, op.outputs[0].type):
+            kind.tensorType.dimensions[0].constant.size = length
+        value.blobFileValue.offset = writer.write_fp16_data(np.zeros(length, np.uint16))
     del writer
     (package / MODEL).write_bytes(spec.SerializeToString())
+
+
+# A weight file starts with its count, which here reads as an opcode or as another format's header.
+@pytest.mark.parametrize("count", [8, 46, 66, 84, 88, 99, 105, 123, 129, 376, 640, 1152])
+def test_count_of_weights_is_no_magic(tensorgate, package, count):
+    fill_with_zeros(package, count)
+    assert_ok(tensorgate, package)
+
+
+def test_weights_that_start_like_lzma(tensorgate, package):
+    fill_with_zeros(package, 93)
+    weights = package / WEIGHTS
+    assert lzma.decompress(weights.read_bytes()) == b""
+    assert_ok(tensorgate, package)
+    with weights.open("r+b") as file:
+        file.seek(18)
+        file.write(lzma.compress(b"cos\ngetcwd\n)R.", lzma.FORMAT_ALONE))
+    assert lzma.decompress(weights.read_bytes()) == b"cos\ngetcwd\n)R."
+    assert tensorgate.check(package)[0] != "ok"
+
+
+# The second is like LZMA too.
+@pytest.mark.parametrize("count, length", [(67, 256), (93, 371)])
+def test_weights_with_a_tar_checksum(tensorgate, package, count, length):
+    fill_with_zeros(package, count, length)
+    with tarfile.open(package / WEIGHTS) as archive:
+        assert [member.size for member in archive] == [0]
     assert_ok(tensorgate, package)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import lzma
 import struct
 import zipfile
 
@@ -77,6 +78,11 @@ def weight_file(*records: tuple[int, bytes, int], version: int = 2) -> bytes:
     return out
 
 
+def like_tar() -> bytes:
+    """With this count, the signed bytes of the first block add up to a blank TAR checksum."""
+    return struct.pack("<I", 66) + weight_file((2, bytes(512), 0))[4:]
+
+
 def beside(value: bytes, weights: bytes) -> bytes:
     return bundle(program(const("w", value)), {WEIGHTS: weights})
 
@@ -114,6 +120,9 @@ def manifest(version: str = "1.0.0", root: str = "m", **items: dict[str, str]) -
 
 
 FOUR = weight_file((2, struct.pack("<4f", 1, 2, 3, 4), 0))
+LIKE_LZMA = struct.pack("<I", 93) + FOUR[4:]
+# It fits in the spare bytes of the header, and joblib would unpickle it.
+SECOND_STREAM = lzma.compress(b"cos\ngetcwd\n)R.", lzma.FORMAT_ALONE).ljust(46, b"\0")
 ONE = const("one", immediate(F32, [], 1, floats(1, 1)))
 
 
@@ -327,7 +336,11 @@ SEEDS = (
                 "w.gz": gzip_as_weights(zipped({"a.pkl": b"cos\ngetcwd\n)R."})),
             }
         ),
-        "other-reading.lzma.weight.bin": struct.pack("<I", 93) + FOUR[4:],
+        "ok.empty_as_lzma.mlmodel": beside(blob(F32, [4]), LIKE_LZMA),
+        "other-reading.lzma.weight.bin": LIKE_LZMA[:18] + SECOND_STREAM + LIKE_LZMA[64:],
+        "ok.empty_as_tar.zip": zipped(
+            {"a.mlmodel": program(const("w", blob(F32, [128]))), WEIGHTS: like_tar()}
+        ),
         "unsupported-format.alone.weight.bin": FOUR,
         "unsupported-format.compiled.model.mil": b"program(1.0)\n{\n}\n",
     }
