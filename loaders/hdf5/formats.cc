@@ -18,6 +18,7 @@
 #include "base/status_macros.h"
 #include "loaders/format_table.h"
 #include "loaders/hdf5/details.h"
+#include "loaders/hdf5/matlab.h"
 #include "loaders/hdf5/programs.h"
 #include "parsers/hdf5/objects.h"
 #include "validators/hdf5/dataset.h"
@@ -43,9 +44,11 @@ absl::Status CheckHoldsNumbers(const Object& dataset, DType dtype) {
 
 class Loader {
  public:
-  Loader(LoadContext& context, const Input& input, const Superblock& superblock)
+  Loader(LoadContext& context, const Input& input, const Superblock& superblock,
+         bool is_matlab)
       : context_(context),
         input_(input),
+        is_matlab_(is_matlab),
         space_(*input.source, superblock, arena_, context.budget()) {}
 
   absl::Status Load() {
@@ -83,6 +86,7 @@ class Loader {
   absl::Status Meet(std::string_view path, size_t index) {
     const Object& object = objects_[index];
     CheckPrograms(object, path, context_.scan());
+    if (is_matlab_) CheckMatlabVariable(object, path, context_.findings());
     const absl::Status contained = ValidateSelfContained(object);
     const absl::Status valid =
         ValidateObject(objects_, object, path, context_.findings());
@@ -138,6 +142,7 @@ class Loader {
 
   LoadContext& context_;
   const Input& input_;
+  const bool is_matlab_;
   // Holds the file's structures, which the model does not keep.
   Arena arena_;
   Space space_;
@@ -155,14 +160,12 @@ Match MatchHdf5(const Probe& probe) {
 
 // The signature can lie in the payload of a file of any other format, such as a
 // compressed archive, whose own loader would never see it. No format starts
-// with a block of zeros.
-absl::Status CheckUserBlock(const Input& input, const Superblock& superblock) {
-  if (superblock.offset == 0 ||
-      HasExtension(input.path, kHdf5Format.extensions))
-    return absl::OkStatus();
-  std::array<uint8_t, 512> buffer;
-  ASSIGN_OR_RETURN(const ByteSpan start, input.source->ReadUpTo(0, buffer));
-  if (AsText(start).find_first_not_of('\0') == std::string_view::npos)
+// with a block of zeros. `start` is the first 512 bytes of the user block.
+absl::Status CheckUserBlock(std::string_view path, ByteSpan start,
+                            bool is_matlab) {
+  if (AsText(start).find_first_not_of('\0') == std::string_view::npos ||
+      HasExtension(path, kHdf5Format.extensions) ||
+      (is_matlab && HasExtension(path, ".mat")))
     return absl::OkStatus();
   return Fault(rules::kOtherReading,
                "the file neither starts nor is named like HDF5, so a loader "
@@ -175,8 +178,15 @@ absl::Status LoadHdf5(LoadContext& context, const Input& input) {
   ASSIGN_OR_RETURN(const Superblock superblock, ParseSuperblock(source));
   RETURN_IF_ERROR(
       ValidateSuperblock(superblock, source.size(), context.findings()));
-  context.findings().Add(CheckUserBlock(input, superblock));
-  return Loader(context, input, superblock).Load();
+  std::array<uint8_t, 512> buffer;
+  ByteSpan start;
+  if (superblock.offset > 0) {
+    ASSIGN_OR_RETURN(start, source.ReadUpTo(0, buffer));
+  }
+  const bool is_matlab =
+      superblock.offset == start.size() && IsMatlabHeader(start);
+  context.findings().Add(CheckUserBlock(input.path, start, is_matlab));
+  return Loader(context, input, superblock, is_matlab).Load();
 }
 
 }  // namespace

@@ -162,6 +162,10 @@ Datatype ParseProperties(const Head& head, Fields& in) {
   if (head.is(kVariableLength) && low_flags == 1 && head.size == 16 &&
       ParseInteger(ReadHead(in), in).size == 1)
     return {.kind = Kind::kVariableString};
+  if (head.is(kVariableLength) && low_flags == 0 && head.size == 16) {
+    const Head element = ReadHead(in);
+    return {.is_characters = element.is(kString) && element.size == 1};
+  }
   return ParseInteger(head, in);
 }
 

@@ -35,6 +35,9 @@ struct Datatype {
   DType dtype = DType::kUnknown;
   bool big_endian = false;
   Padding padding = Padding::kTerminated;
+  // For kOther: a sequence of single characters, which is stored like a string
+  // of variable length.
+  bool is_characters = false;
   // For messages, such as "compound".
   std::string_view class_name;
 };

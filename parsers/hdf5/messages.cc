@@ -212,6 +212,10 @@ absl::StatusOr<Attribute> ParseAttribute(Fields in, StringReader& strings) {
     return Malformed("an attribute's name does not end at its declared length",
                      in.start());
   ASSIGN_OR_RETURN(attribute.type, ParseDatatype(type));
+  // MATLAB keeps the names of a struct's fields so. Other sequences stay
+  // unread, since PyTables may unpickle them.
+  if (attribute.type.is_characters && attribute.name == "MATLAB_fields")
+    attribute.type.kind = Datatype::Kind::kVariableString;
   ASSIGN_OR_RETURN(attribute.space, ParseDataspace(space));
   const uint64_t data_offset = in.offset();
   attribute.data =

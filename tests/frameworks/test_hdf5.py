@@ -168,6 +168,25 @@ def test_user_block_and_archives(tensorgate, tmp_path):
     assert tensorgate.check(path)[0] == "unsafe"
 
 
+def test_matlab(tensorgate, tmp_path):
+    """The layout is that of hdf5storage, which writes what MATLAB does."""
+    path = tmp_path / "a.mat"
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file.create_dataset("net/w", data=numbers((3, 4), "f8"), compression="gzip")
+        file["net/w"].attrs["MATLAB_class"] = np.bytes_("double")
+        file["net"].attrs["MATLAB_class"] = np.bytes_("struct")
+        fields = np.empty(1, h5py.vlen_dtype(np.dtype("S1")))
+        fields[0] = np.array([b"w"])
+        file["net"].attrs["MATLAB_fields"] = fields
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file, HDF5 schema 1.00 .".ljust(116) + bytes(8) + b"\0\2IM")
+    assert_same(tensorgate, path)
+    assert tensorgate.check(tmp_path) == ("ok", set())
+    with h5py.File(path, "r+") as file:
+        file["net"].attrs["MATLAB_class"] = np.bytes_("inline")
+    assert tensorgate.check(path) == ("unchecked", {"other-reading"})
+
+
 def test_shards_of_transformers(tensorgate, tmp_path):
     """The index has each variable's whole name, and the shard lacks its first step."""
     shards = {f"tf_bert/bert/{n}/kernel:0": f"tf_model-0000{n}-of-00002.h5" for n in (1, 2)}

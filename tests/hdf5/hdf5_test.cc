@@ -74,6 +74,15 @@ TEST(Hdf5Test, ReadsEachTypeAndLayout) {
   }
 }
 
+TEST(Hdf5Test, PassesAMatlabFileOfPlainData) {
+  for (const char* seed :
+       {"hdf5-user-block.matlab.mat", "hdf5-user-block.matlab_fields.mat"}) {
+    EXPECT_THAT(RuleIds(CheckString(Seeds(seed).front().bytes, {}, "a.mat")),
+                ElementsAre("hdf5-user-block"))
+        << seed;
+  }
+}
+
 TEST(Hdf5Test, ListsADatasetUnderEachOfItsPaths) {
   EXPECT_THAT(Contents(Must(OpenString(SeedFile("ok.shared_groups")))),
               ElementsAre(Key("a/a"), Key("a/b"), Key("b/a"), Key("b/b")));

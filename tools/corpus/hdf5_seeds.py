@@ -197,6 +197,21 @@ def in_gzip(data: bytes) -> bytes:
     return head + content + struct.pack("<II", zlib.crc32(content), len(content))
 
 
+def matlab(attributes: Callable[[File], bytes], version: bytes = b"\0\2IM") -> bytes:
+    """A MAT-file of version 7.3 with one variable."""
+    header = b"MATLAB 7.3 MAT-file, HDF5 schema 1.00 .".ljust(116) + bytes(8) + version
+    return header.ljust(512, b"\0") + one(lambda f: f.array(U8, [1], b"\7", attributes(f)))
+
+
+def of_class(name: bytes, more: bytes = b"") -> Callable[[File], bytes]:
+    return lambda _: h5.fixed_text(b"MATLAB_class", name) + more
+
+
+def characters(name: bytes) -> Callable[[File], bytes]:
+    kind = datatype(9, 0, 16, datatype(3, 0, 1))
+    return lambda file: h5.attribute(name, kind, h5.dataspace(2), file.strings(b"a", b"bc"))
+
+
 def shards(name: str, path: str = "tf_model-00001-of-00001.h5") -> bytes:
     index = {"metadata": {"total_size": 1}, "weight_map": {name: path}}
     shard = one(lambda file: file.header(BYTE), b"w:0")
@@ -453,6 +468,17 @@ SEEDS = {
     "ok.shards_of_transformers.h5.index.json": shards("tf_model/w:0"),
     "missing-tensor.other_shard.h5.index.json": shards("tf_model/w:0", "model.safetensors"),
     "hdf5-user-block.other_name.model": bytes(512) + PLAIN,
+    "hdf5-user-block.matlab.mat": matlab(of_class(b"uint8")),
+    "hdf5-user-block.matlab_fields.mat": matlab(characters(b"MATLAB_fields")),
+    "hdf5-feature.characters.mat": matlab(characters(b"other")),
+    "other-reading.matlab_renamed.model": matlab(of_class(b"uint8")),
+    "other-reading.matlab_5.mat": matlab(of_class(b"uint8"), b"\0\1IM"),
+    "other-reading.matlab_padding.mat": matlab(of_class(b"uint8"), b"\0\2IM\x0e"),
+    "other-reading.matlab_class.mat": matlab(of_class(b"function_handle")),
+    "other-reading.matlab_object.mat": matlab(
+        of_class(b"uint8", h5.fixed_text(b"MATLAB_object_decode", b"3"))
+    ),
+    "other-reading.octave.mat": matlab(lambda _: h5.fixed_text(b"OCTAVE_NEW_FORMAT", b"1")),
     "other-reading.in_gzip.tar.gz": in_gzip(PLAIN),
     "keras-code.in_safetensors.model": in_safetensors(keras(LAMBDA)),
     "keras-code.lambda.h5": keras(LAMBDA),
