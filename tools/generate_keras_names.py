@@ -1,10 +1,12 @@
 """Writes validators/keras/*_names.inc from the installed Keras 3, tf-keras and TensorFlow.
 
     pip install --no-deps --target FOLDER/VERSION keras-hub==VERSION    (for each of HUB_RELEASES)
+    pip install --no-deps --target FOLDER/VERSION keras-cv==VERSION     (for each of CV_RELEASES)
     python tools/generate_keras_names.py FOLDER
 
-KerasHub is only read, so its dependencies are not needed. Run this after an upgrade, and read what
-is new: whatever reaches files, the network or Python belongs in LEFT_OUT or TENSORFLOW_LEFT_OUT.
+KerasHub and KerasCV are only read, so their dependencies are not needed. Run this after an upgrade,
+and read what is new: whatever reaches files, the network or Python belongs in LEFT_OUT,
+TENSORFLOW_LEFT_OUT or CV_REACHING.
 """
 
 import ast
@@ -36,6 +38,18 @@ HUB_RELEASES = [
     *["0.16.1", "0.17.0", "0.18.1", "0.19.3", "0.20.0", "0.21.1", "0.22.2", "0.23.0", "0.24.0"],
     *["0.25.1", "0.26.0", "0.27.1", "0.28.0", "0.29.1", "0.30.0", "0.31.1", "0.32.0"],
 ]
+CV_RELEASES = ["0.5.1", "0.6.4", "0.7.2", "0.8.2", "0.9.0"]
+# Code of KerasCV that uses one of these names is left out, and so is all that uses such code.
+CV_REACHING = {
+    # These read or download files. A class such as ResNet50Backbone fetches a preset as it is made.
+    *["open", "gfile", "get_file", "load_weights", "from_preset", "tfds", "TFRecordDataset"],
+    # These read the vocabulary that a setting names.
+    *["BytePairTokenizer", "CLIPTokenizer"],
+    # These load a native library, or call back into Python.
+    *["load_op_library", "py_function", "numpy_function", "eval", "exec"],
+}
+# Only a program calls these methods, and never the loading of a model.
+CV_UNCALLED = {"from_preset", "__init_subclass__"}
 
 LEFT_OUT = {
     # These unpickle, load another model, or call a method that the file names.
@@ -260,6 +274,15 @@ def bare_names(classes: Pairs, functions: Pairs) -> tuple[set[str], set[str], se
     return more_classes - class_names, more_functions - function_names, refused
 
 
+def derived_from(known: set[str], bases: Mapping[tuple[str, str], set[str]]) -> Pairs:
+    """The classes among `bases` that descend from one with a known name."""
+    found: Pairs = set()
+    while new := {pair for pair in bases.keys() - found if bases[pair] & known}:
+        found |= new
+        known = known | {name for _, name in new}
+    return found
+
+
 def hub_classes(folder: Path) -> Pairs:
     """The layers, models, losses, metrics and samplers of one release of KerasHub."""
     bases: dict[tuple[str, str], set[str]] = {}
@@ -273,13 +296,59 @@ def hub_classes(folder: Path) -> Pairs:
         sys.exit(f"{folder} holds no KerasHub")
     # Every task, such as a classifier, derives from PipelineModel.
     known = {"Sampler", "Model", "PipelineModel", "Loss", "LossFunctionWrapper", "Metric"}
-    known |= set(dir(keras.layers)) - LEFT_OUT
-    found: Pairs = set()
-    while new := {p for p in bases.keys() - found if bases[p] & known or p[1] == "Sampler"}:
-        found |= new
-        known |= {name for _, name in new}
+    found = derived_from(known | set(dir(keras.layers)) - LEFT_OUT, bases)
+    found |= {pair for pair in bases if pair[1] == "Sampler"}
     # KerasHub 0.26 to 0.28 give each line of this one's vocabulary to eval().
     return {pair for pair in found if pair[1] != "RWKVTokenizer"}
+
+
+def cv_definitions(folder: Path) -> Iterator[tuple[str, str, ast.stmt]]:
+    """The module, the name and the code of each global in one release of KerasCV."""
+    package = folder / "keras_cv"
+    root = package / "src" if (package / "src").is_dir() else package
+    if not root.is_dir():
+        sys.exit(f"{folder} holds no KerasCV")
+    for path in root.rglob("*.py"):
+        if "test" in path.stem.split("_"):
+            continue
+        module = ".".join(path.relative_to(root).with_suffix("").parts)
+        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+            if isinstance(node, ast.ClassDef | ast.FunctionDef):
+                yield module, node.name, node
+            elif isinstance(node, ast.Assign):
+                yield from ((module, ast.unparse(target), node) for target in node.targets)
+
+
+def names_used(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Name):
+        yield node.id
+    elif isinstance(node, ast.Attribute):
+        yield node.attr
+    for child in ast.iter_child_nodes(node):
+        if not (isinstance(child, ast.FunctionDef) and child.name in CV_UNCALLED):
+            yield from names_used(child)
+
+
+def cv_classes(folders: Iterable[Path]) -> tuple[Pairs, set[str]]:
+    """The classes of KerasCV that only compute, and the registered names that do more.
+
+    A registered name has no module, so a name is left out if it does more in any module or release.
+    """
+    uses: dict[str, set[str]] = defaultdict(set)
+    bases: dict[tuple[str, str], set[str]] = defaultdict(set)
+    registered = set()
+    for module, name, node in (each for folder in folders for each in cv_definitions(folder)):
+        uses[name] |= set(names_used(node))
+        if getattr(node, "decorator_list", None):
+            registered.add(name)
+        if isinstance(node, ast.ClassDef):
+            bases[module, name] |= {ast.unparse(base).split(".")[-1] for base in node.bases}
+    reaching = set(CV_REACHING)
+    while more := {name for name in uses.keys() - reaching if uses[name] & reaching}:
+        reaching |= more
+    known = {"Model", "Sequential", "Loss", "Metric", "FactorSampler"}
+    found = derived_from(known | set(dir(keras.layers)) - LEFT_OUT, bases)
+    return {pair for pair in found if pair[1] not in reaching}, reaching & registered
 
 
 def only_computes(name: str, value: Any) -> bool:
@@ -353,10 +422,12 @@ def write(name: str, tables: Mapping[str, tuple[str, Iterable[str]]]) -> None:
     (TARGET / name).write_text(text, encoding="utf-8")
 
 
-def main(hub: Path) -> None:
+def main(folder: Path) -> None:
     classes, functions = keras_pairs()
     more_classes, more_functions, refused = bare_names(classes, functions)
-    of_hub = {pair for release in HUB_RELEASES for pair in hub_classes(hub / release)}
+    of_hub = {pair for release in HUB_RELEASES for pair in hub_classes(folder / release)}
+    of_cv, cv_left_out = cv_classes(folder / release for release in CV_RELEASES)
+    twins = cv_left_out & {name for _, name in classes | functions | of_hub}
     hub_functions = {("utils.keras_utils", "gelu_approximate")}
     symbols = tensorflow_symbols()
     tf_classes, tf_functions = tensorflow_pairs(symbols, refused)
@@ -372,6 +443,10 @@ def main(hub: Path) -> None:
         "kHubClasses": ("The classes of keras_hub.src.", by_module(of_hub)),
         "kHubFunctions": ("Its functions.", by_module(hub_functions)),
     }
+    cv_tables = {
+        "kCvClasses": ("The classes of keras_cv.src.", by_module(of_cv)),
+        "kCvTwins": ("What it registers that is left out, but listed elsewhere.", sorted(twins)),
+    }
     tensorflow_tables = {
         "kSymbols": ("The functions that only compute.", sorted(symbols)),
         "kTensorFlowFunctions": ("The same by where they are defined.", by_module(tf_functions)),
@@ -380,6 +455,7 @@ def main(hub: Path) -> None:
     }
     write("keras_names.inc", keras_tables)
     write("hub_names.inc", hub_tables)
+    write("cv_names.inc", cv_tables)
     write("tensorflow_names.inc", tensorflow_tables)
 
 

@@ -244,3 +244,19 @@ def test_a_custom_layer_passes_once_admitted(tensorgate, tmp_path):
     tf_keras.Sequential([tf_keras.Input((1,)), Twice()]).save(path := tmp_path / "model.h5")
     assert tensorgate.check(path) == ("unchecked", {"keras-custom-object"})
     assert tensorgate.check(path, "--allow-global", "keras.custom.Twice") == OK
+
+
+def test_keras_cv(tensorgate, tmp_path):
+    """KerasCV needs an earlier Keras than the other tests, such as 3.6."""
+    cv = pytest.importorskip("keras_cv")
+    stacks = {f"stackwise_{key}": [2, 2] for key in ("filters", "blocks", "strides")}
+    backbone = cv.models.ResNetBackbone(**stacks, include_rescaling=True)
+    cv.models.ImageClassifier(backbone, 3).save(tmp_path / "classifier.keras")
+    preset = tmp_path / "preset"
+    cv.src.utils.preset_utils.save_to_preset(backbone, preset)
+    assert tensorgate.check(tmp_path) == OK
+    (preset / "model.weights.h5").rename(tmp_path / "other.weights.h5")
+    settings = json.loads((preset / "config.json").read_text())
+    (preset / "config.json").write_text(json.dumps(settings | {"weights": "../other.weights.h5"}))
+    cv.models.ResNetBackbone.from_preset(str(preset))
+    assert tensorgate.check(tmp_path) == ("unsafe", {"keras-path"})

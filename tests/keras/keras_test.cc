@@ -96,6 +96,12 @@ TEST(SavedMetadataTest, JudgesWhatARegisteredNameLeadsTo) {
               ElementsAre("keras-code"));
 }
 
+std::string Preset(std::string_view weights) {
+  return absl::StrCat(
+      R"({"module": "keras_cv.src.models.task", "class_name": "Task", )",
+      R"("config": {}, "weights": )", weights, "}");
+}
+
 TEST(FolderTest, JudgesOnlyWhatKerasCouldBuild) {
   const struct {
     std::string_view name;
@@ -114,6 +120,10 @@ TEST(FolderTest, JudgesOnlyWhatKerasCouldBuild) {
        {"keras-code"}},
       {"task.json", std::string(kForeign), {"keras-code"}},
       {"task.json", R"({"class_name": 1, "class_name": {"config": 2}})", {}},
+      {"config.json", Preset(R"("model.weights.h5")"), {}},
+      {"config.json", Preset("null"), {}},
+      {"config.json", Preset(R"("../model.weights.h5")"), {"keras-path"}},
+      {"config.json", Preset(R"("checkpoint")"), {"keras-path"}},
       {"other.json", std::string(kForeign), {}},
       {"model.weights.json", R"({"dense": [0.5], "about": "weight_map"})", {}},
   };

@@ -11,6 +11,7 @@ from seeds import bundle, write_seeds
 
 Node = dict[str, object]
 HUB = "keras_hub.src.models.gemma."
+RESNET = "models.backbones.resnet_v1.resnet_v1_"
 
 
 def old(name: object, /, **settings: object) -> Node:
@@ -83,6 +84,18 @@ CONFIGURATIONS: dict[str, object] = {
     "ok.hub_metric": new("keras_hub.src.metrics.perplexity", "Perplexity", "keras_hub>Perplexity"),
     "ok.hub_moved": new("keras_hub.src.models.clip.clip_encoder_block", "CLIPEncoderBlock"),
     "ok.hub_activation": old("Dense", activation="keras_hub>gelu_approximate"),
+    "ok.cv": [
+        new(f"keras_cv.src.{RESNET}backbone", "ResNetBackbone", "keras_cv>ResNetBackbone"),
+        new(f"keras_cv.{RESNET}backbone", "ResNetBackbone", "keras_cv.models>ResNetBackbone"),
+    ],
+    "keras-code.cv_preset": new(f"keras_cv.src.{RESNET}aliases", "ResNet50Backbone"),
+    "keras-code.cv_weights": new("keras_cv.src.models.legacy.vgg16", "VGG16", weights="notes.h5"),
+    "keras-code.cv_function": function(f"keras_cv.src.{RESNET}backbone", "ResNetBackbone"),
+    "keras-code.cv_registered": old("Dense", name="keras_cv.models>VGG16"),
+    "keras-code.cv_twin": new(
+        "keras_hub.src.models.rqvae.rqvae_layers", "Decoder", "keras_cv>Decoder"
+    ),
+    "keras-path.cv": new("keras_cv.src.models.task", "Task", "keras_hub>Task", proto="notes.spm"),
     "ok.tensorflow": old(
         "Dense",
         activation=function("tensorflow.python.ops.nn_ops", "gelu"),

@@ -76,11 +76,17 @@ std::string_view WithoutPackage(std::string_view name) {
   return DropPrefix(name, name.rfind('>') + 1);
 }
 
+// KerasCV has packages such as "keras_cv.models" too.
+bool IsRegisteredByKerasCv(std::string_view name) {
+  return name.starts_with("keras_cv>") ||
+         (name.starts_with("keras_cv.") && absl::StrContains(name, '>'));
+}
+
 // KerasHub registers every class and function that it exports under such a
 // name, and so did its forerunners. Keras finds them once they are imported.
 bool IsRegisteredByKerasHub(std::string_view name) {
   return name.starts_with("keras_hub>") || name.starts_with("keras_nlp>") ||
-         name.starts_with("keras_cv>");
+         IsRegisteredByKerasCv(name);
 }
 
 // Whether this member names the class of `object`, which CheckObject() judges.
@@ -123,8 +129,9 @@ class Walk {
 
   // The root of a training configuration is the arguments of compile().
   void Root(const JsonNode& root) {
-    text_ == Text::kSideFile ? Search(root)
-                             : Visit(root, {.is_settings = true});
+    if (text_ != Text::kSideFile) return Visit(root, {.is_settings = true});
+    if (IsForKeras(root)) CheckPresetWeights(root.At("weights"), reporter_);
+    Search(root);
   }
 
  private:
@@ -245,6 +252,9 @@ class Walk {
   void CheckRegisteredName(Callable kind, const JsonNode& object,
                            std::string_view name) {
     const JsonNode& registered = object.At("registered_name");
+    if (IsRegisteredByKerasCv(registered.text) &&
+        HasTwinInKerasCv(WithoutPackage(registered.text)))
+      return AddRegistered(registered);
     // Without its package, a name is looked up among Keras's own.
     const bool is_same =
         registered.text == name ||
@@ -292,13 +302,16 @@ class Walk {
     // arguments that were not judged as its settings, even in safe mode.
     if (IsRegisteredByKerasHub(name.text)) {
       if (IsKerasHubFunction(WithoutPackage(name.text))) return;
-      return reporter_.AddName(rules::kKerasCode, "registered object",
-                               absl::StrReplaceAll(name.text, {{">", "."}}),
-                               name);
+      return AddRegistered(name);
     }
     // A string that names a class makes Keras build one without arguments.
     if (role.holds_names && !IsListed(Callable::kClass, name.text))
       Resolve(Callable::kFunction, {}, name);
+  }
+
+  void AddRegistered(const JsonNode& name) {
+    reporter_.AddName(rules::kKerasCode, "registered object",
+                      absl::StrReplaceAll(name.text, {{">", "."}}), name);
   }
 
   // A SavedModel loads without its custom classes, from their traced graphs.

@@ -13,6 +13,7 @@
 namespace tensorgate::keras {
 namespace {
 
+#include "validators/keras/cv_names.inc"
 #include "validators/keras/hub_names.inc"
 #include "validators/keras/keras_names.inc"
 #include "validators/keras/tensorflow_names.inc"
@@ -58,6 +59,12 @@ std::string_view WithinKerasHub(std::string_view module) {
              : "";
 }
 
+// Empty for a module of another package. KerasCV 0.5 has no "src".
+std::string_view WithinKerasCv(std::string_view module) {
+  if (!absl::ConsumePrefix(&module, "keras_cv.")) return "";
+  return absl::StripPrefix(module, "src.");
+}
+
 }  // namespace
 
 bool IsListed(Callable kind, std::string_view module, std::string_view name) {
@@ -66,6 +73,8 @@ bool IsListed(Callable kind, std::string_view module, std::string_view name) {
     return is_class ? IsIn<kHubClasses>(within, name)
                     : IsIn<kHubFunctions>(within, name);
   }
+  if (const std::string_view within = WithinKerasCv(module); !within.empty())
+    return is_class && IsIn<kCvClasses>(within, name);
   if (module.starts_with("tensorflow.")) {
     return is_class ? IsIn<kTensorFlowClasses>(module, name)
                     : IsIn<kTensorFlowFunctions>(module, name);
@@ -87,11 +96,15 @@ bool MayBeBuiltin(std::string_view name) {
 }
 
 bool IsOfKerasHub(std::string_view module) {
-  return !WithinKerasHub(module).empty();
+  return !WithinKerasHub(module).empty() || !WithinKerasCv(module).empty();
 }
 
 bool IsKerasHubFunction(std::string_view name) {
   return IsIn<kHubFunctions>("", name);
+}
+
+bool HasTwinInKerasCv(std::string_view name) {
+  return IsIn<kCvTwins>("", name);
 }
 
 bool IsPlainSymbol(std::string_view symbol) {

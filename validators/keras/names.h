@@ -1,5 +1,6 @@
 // The allow-lists for Keras configurations. tools/generate_keras_names.py
-// writes them from the exports of Keras 3, tf-keras, KerasHub and TensorFlow.
+// writes them from the exports of Keras 3, tf-keras, KerasHub, KerasCV and
+// TensorFlow.
 #ifndef TENSORGATE_VALIDATORS_KERAS_NAMES_H_
 #define TENSORGATE_VALIDATORS_KERAS_NAMES_H_
 
@@ -23,9 +24,14 @@ bool IsRefused(std::string_view name);
 // Whether the module "builtins" may lead to something by this name.
 bool MayBeBuiltin(std::string_view name);
 
+// Whether the module is of KerasHub or its forerunners, KerasNLP and KerasCV.
+// A class of one may come with the registered name of its namesake in another.
 bool IsOfKerasHub(std::string_view module);
 // Whether KerasHub has this name for a function that only computes.
 bool IsKerasHubFunction(std::string_view name);
+// Whether KerasCV registers something that does more than compute under this
+// name, which is listed for another package.
+bool HasTwinInKerasCv(std::string_view name);
 
 // A function of TensorFlow's API, without "tf.", that only computes.
 bool IsPlainSymbol(std::string_view symbol);

@@ -128,6 +128,21 @@ void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter) {
   }
 }
 
+// load_from_preset() of KerasCV joins this to the preset's folder, and loads
+// whatever is there. Only an HDF5 file beside the configuration is sure to be
+// checked with it.
+void CheckPresetWeights(const JsonNode& weights, Reporter& reporter) {
+  const std::string_view path = weights.text;
+  if (weights.kind != Kind::kString ||
+      (path.ends_with(".h5") &&
+       path.find_first_of("/\\:") == std::string_view::npos))
+    return;
+  reporter.Add(rules::kKerasPath,
+               absl::StrCat("makes Keras read the file ", Quote(path),
+                            " as the preset's weights"),
+               weights);
+}
+
 // Keras 2 consults no list for any of these (layers/core/tf_op_layer.py and
 // engine/base_layer.py), and calls them with the constants of `inbound_nodes`
 // as it loads the model.

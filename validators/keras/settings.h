@@ -17,6 +17,9 @@ void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter);
 bool CheckCallingLayer(std::string_view class_name, const JsonNode& settings,
                        Reporter& reporter);
 
+// Judges the member "weights" of the outermost object in a preset's file.
+void CheckPresetWeights(const JsonNode& weights, Reporter& reporter);
+
 }  // namespace tensorgate::keras
 
 #endif  // TENSORGATE_VALIDATORS_KERAS_SETTINGS_H_
