@@ -41,6 +41,15 @@ LEFT_OUT = re.compile(
     r"|DatasetFromGraph|DeserializeIterator|XlaCallModule|XlaCustomCall.*|TPUExecute.*"
     r")"
 )
+# The operators of TensorFlow Text 2.22 that take only strings, settings, logits or a lookup table.
+# Their kernels open nothing. The rest are left out. Some read an embedded model unverified, as
+# those of SentencePiece and the "Fast" and phrase tokenizers do. Others index memory by the row
+# splits, offsets or sizes that a graph gives them, and some then write out of bounds.
+TEXT_OPERATORS = {
+    *["CaseFoldUTF8", "NormalizeUTF8", "NormalizeUTF8WithOffsetsMap", "RegexSplitWithOffsets"],
+    *["SentenceFragmentsV2", "TokenizerFromLogits", "WordpieceTokenizeWithOffsets"],
+    *["TFText>ByteSplitWithOffsets", "TFText>WhitespaceTokenizeWithOffsetsV2"],
+}
 
 
 def registry() -> set[str]:
@@ -62,7 +71,7 @@ def table(name: str, about: str, words: Iterable[str]) -> str:
 
 def text() -> str:
     names = registry()
-    allowed = set(filter(only_computes, names))
+    allowed = set(filter(only_computes, names)) | TEXT_OPERATORS
     return "\n".join(
         [
             f"// Written by tools/generate_tensorflow_operators.py from version {tf.__version__}.\n"

@@ -341,3 +341,26 @@ def test_function_bound_to_too_many_objects(tensorgate, tmp_path):
         function.bound_inputs[:] = [0, 0, *function.bound_inputs]
     file.write_bytes(model.SerializeToString())
     assert tensorgate.check(file) == UNSAFE
+
+
+def test_tensorflow_text(tensorgate, tmp_path):
+    text = pytest.importorskip("tensorflow_text")
+    table = table_of(vocabulary(tmp_path))
+    bert = text.BertTokenizer(table, lower_case=True)
+
+    def tokenize(words):
+        return [
+            bert.tokenize(words).flat_values,
+            text.WhitespaceTokenizer().tokenize(words).flat_values,
+            text.ByteSplitter().split(words).flat_values,
+            text.SplitMergeFromLogitsTokenizer().tokenize(words, tf.zeros([1, 9, 2])).flat_values,
+            text.normalize_utf8_with_offsets_map(words)[0],
+        ]
+
+    spec = tf.TensorSpec([None], tf.string)
+    save_function(tmp_path / "plain", tokenize, spec, table=table)
+    assert list(tf.saved_model.load(tmp_path / "plain").f(["The of"])[0]) == [1, 2]
+    assert_passes(tensorgate, tmp_path / "plain")
+    fast = text.FastWordpieceTokenizer(["[UNK]", "the"])
+    save_function(tmp_path / "fast", lambda words: fast.tokenize(words).flat_values, spec)
+    assert tensorgate.check(tmp_path / "fast") == UNSAFE

@@ -121,6 +121,10 @@ def operators() -> dict[str, bytes]:
         "ok.unusual_names": graph(node("a b", "NoOp")),
         "ok.function_first": graph(node("a", "f", "x"), X, library=harmless),
         "ok.unusual_order": tag(9, 3) + nested(1, "x") + tag(9, 4) + graph(X),
+        "ok.text": graph(
+            node("a", "CaseFoldUTF8", "x"), node("b", "TFText>ByteSplitWithOffsets", "a"), X
+        ),
+        f"{UNSAFE}.text_model": graph(node("a", "SentencepieceOp")),
         f"{UNSAFE}.python": graph(X, python),
         f"{UNSAFE}.custom": graph(node("a", "Addons>Gelu")),
         f"{UNSAFE}.in_function": graph(X, library=function("f", [], python)),
