@@ -47,6 +47,15 @@ nb::object Find(const Model& model, nb::handle name) {
   return nb::cast(ValueOrRaise(std::move(tensor)));
 }
 
+nb::list TensorsAs(const Model& model, nb::type_object_t<Tensor> subclass) {
+  return ToList(model.tensors(), [&](const Tensor& tensor) {
+    nb::object object = nb::inst_alloc(subclass);
+    new (nb::inst_ptr<Tensor>(object)) Tensor(tensor);
+    nb::inst_mark_ready(object);
+    return object;
+  });
+}
+
 Model OpenPlace(nb::handle place, const nb::dict& options) {
   const auto at = ToPlace(place);
   const auto work = [at, open = ToOpenOptions(options)] {
@@ -79,6 +88,7 @@ void DefineModels(nb::module_& module) {
            [](const Model& m) {
              return TensorList{{m.tensors().begin(), m.tensors().end()}};
            })
+      .def("tensors_as", TensorsAs)
       .def("find", Find)
       .def("metadata", Metadata)
       .def("report", [](const Model& m) { return ToTuple(m.report()); })

@@ -34,27 +34,30 @@ void DefineBuffer(nb::module_& module) {
                    "True for a copy-on-write view of a file.");
 }
 
+// The base of tensorgate.Tensor, so what has no underscore is public.
 void DefineTensor(nb::module_& module) {
   nb::class_<Tensor>(module, "Tensor")
+      .def(nb::init<const Tensor&>())
       .def_prop_ro("name", [](const Tensor& t) { return ToStr(t.name()); })
       .def_prop_ro("dtype",
-                   [](const Tensor& t) { return ToStr(Name(t.dtype())); })
+                   [](const Tensor& t) { return ToStr(Name(t.dtype())); },
+ R"(As safetensors and ggml spell it: "F32", "BF16", "Q4_K".)")
       .def_prop_ro("shape", [](const Tensor& t) { return ToTuple(t.shape()); })
-      .def_prop_ro("size", &Tensor::num_elements)
+      .def_prop_ro("size", &Tensor::num_elements, "The number of elements.")
       .def_prop_ro("nbytes", &Tensor::byte_length)
-      .def_prop_ro("path", [](const Tensor& t) { return ToPath(t.path()); })
-      .def_prop_ro("offset",
+      .def_prop_ro("path", [](const Tensor& t) { return ToPath(t.path()); }, "The file that holds the tensor: the shard, in a sharded model.")
+      .def_prop_ro("_offset",
                    [](const Tensor& t) { return OrNone(t.file_offset()); })
-      .def("fault",
+      .def("_fault",
            [](const Tensor& t) {
              const absl::Status status = t.readable();
              return status.ok() ? nb::none() : ToException(status);
            })
-      .def("renamed",
+      .def("_renamed",
            [](const Tensor& t, nb::handle name) {
              return t.WithName(ToString(name));
            })
-      .def("slice", [](const Tensor& t, size_t axis, uint64_t start,
+      .def("_slice", [](const Tensor& t, size_t axis, uint64_t start,
                        uint64_t count, uint64_t step) {
         return ValueOrRaise(t.Slice(axis, start, count, step));
       });

@@ -30,7 +30,7 @@ def _stand_in(tensor: _native.Tensor, why: str) -> Placeholder:
 
 def _placeholder(tensor: _native.Tensor) -> Placeholder | None:
     """For a tensor of a kind that cannot be read. Damage is an error."""
-    fault = tensor.fault()
+    fault = tensor._fault()
     if fault is None:
         return None
     if fault.rule != "unreadable-tensor":

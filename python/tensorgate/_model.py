@@ -25,7 +25,7 @@ class _Values(ValuesView[Tensor]):
     _mapping: Model
 
     def __iter__(self) -> Iterator[Tensor]:
-        return map(Tensor, self._mapping._native.tensors())
+        return iter(self._mapping._native.tensors_as(Tensor))
 
 
 class _Items(ItemsView[str, Tensor]):

@@ -126,7 +126,7 @@ class safe_open:
     def offset_keys(self) -> list[str]:
         """In the order in which the tensors are stored."""
         tensors = self._model._native.tensors()
-        return [t.name for t in sorted(tensors, key=lambda t: (t.path, t.offset or 0, t.nbytes))]
+        return [t.name for t in sorted(tensors, key=lambda t: (t.path, t._offset or 0, t.nbytes))]
 
     def metadata(self) -> dict[str, str] | None:
         """None if there is none. What is not text in the file comes as JSON."""

@@ -12,62 +12,33 @@ if TYPE_CHECKING:
     from torch import Tensor as TorchTensor
 
 
-class Tensor:
+class Tensor(_native.Tensor):
     """Every read gives fresh, writable, row-major memory that outlives the model.
 
     With `mmap=True` it is a copy-on-write view of the file where that is possible. A view
     verifies no checksum, and touching it kills the process if the file has been truncated.
     """
 
-    __slots__ = ("_native",)
-
-    def __init__(self, native: _native.Tensor) -> None:
-        self._native = native
-
-    @property
-    def name(self) -> str:
-        return self._native.name
-
-    @property
-    def dtype(self) -> str:
-        """As safetensors and ggml spell it: "F32", "BF16", "Q4_K"."""
-        return self._native.dtype
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._native.shape
-
-    @property
-    def size(self) -> int:
-        """The number of elements."""
-        return self._native.size
-
-    @property
-    def nbytes(self) -> int:
-        return self._native.nbytes
-
-    @property
-    def path(self) -> str:
-        """The file that holds the tensor: the shard, in a sharded model."""
-        return self._native.path
+    # The base has name, dtype, shape, size, nbytes and path.
+    __slots__ = ()
 
     @property
     def readable(self) -> bool:
         """False for a tensor that is only listed, such as a sparse one. A read says why."""
-        return self._native.fault() is None
+        return self._fault() is None
 
     def read(self, dtype: Any = None, *, mmap: bool = False) -> _native.Buffer:
         """The bytes, as stored or converted to `dtype`, for anything that takes a buffer."""
         name = _dtypes.parse_optional(dtype) or self.dtype
-        return _native.read([self._native], [name], bool(mmap))[0]
+        return _native.read([self], [name], bool(mmap))[0]
 
     def numpy(self, dtype: Any = None, *, mmap: bool = False) -> NDArray[Any]:
         """Types that NumPy lacks, quantized ones among them, are widened."""
-        return _arrays.read_numpy([self._native], dtype, mmap)[0]
+        return _arrays.read_numpy([self], dtype, mmap)[0]
 
     def torch(self, dtype: Any = None, *, device: Any = "cpu", mmap: bool = False) -> TorchTensor:
         """Types that torch lacks, quantized ones among them, are widened."""
-        return _torch_tensors.read_torch([self._native], dtype, mmap, device)[0]
+        return _torch_tensors.read_torch([self], dtype, mmap, device)[0]
 
     def slice(self, axis: int, start: int | None, stop: int | None, step: int = 1) -> Tensor:
         """`[start:stop:step]` along one axis, without reading. The step is positive."""
@@ -78,7 +49,7 @@ class Tensor:
             raise IndexError("the step must be positive")
         start, stop, step = slice(start, stop, step).indices(self.shape[axis])
         count = max(0, -((start - stop) // step))
-        return Tensor(self._native.slice(axis % rank, start, count, step if count > 1 else 1))
+        return Tensor(self._slice(axis % rank, start, count, step if count > 1 else 1))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -98,6 +69,9 @@ class Tensor:
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return (1, 0)
+
+    def __copy__(self) -> Tensor:
+        return Tensor(self)
 
     def __repr__(self) -> str:
         return f"<tensorgate.Tensor {self.name!r} {self.dtype} {list(self.shape)}>"

@@ -91,7 +91,7 @@ def read_torch(
     device = torch.device("cpu" if device is None else device)
     if _staging.serves(device):
         # Before memory is spent on shapes that a damaged file only claims.
-        for fault in filter(None, map(_native.Tensor.fault, tensors)):
+        for fault in filter(None, map(_native.Tensor._fault, tensors)):
             raise fault
         results = [_empty(*each, device) for each in zip(tensors, dtypes, strict=True)]
         _staging.fill(results, tensors, dtypes, device)

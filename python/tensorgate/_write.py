@@ -74,7 +74,7 @@ def _to_tensor(name: str, value: Any) -> _native.Tensor:
     if not isinstance(name, str):
         raise TypeError(f"a tensor's name must be str, not {type(name).__name__}")
     if isinstance(value, Tensor):
-        return value._native.renamed(name)
+        return value._renamed(name)
     try:
         # Whoever holds a torch tensor has imported torch.
         if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):

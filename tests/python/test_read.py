@@ -1,3 +1,4 @@
+import copy
 import gc
 import os
 import pickle
@@ -219,3 +220,15 @@ def test_every_seed_loads_or_raises_one_of_our_errors(corpus):
         except tensorgate.Error as error:
             assert error.rule or "beyond the framework" in str(error), seed
     assert {"safetensors", "gguf", "onnx"} < set(loaded)
+
+
+def test_listed_tensors_are_like_those_that_are_looked_up(path):
+    model = tensorgate.open(path)
+    for name, tensor in model.items():
+        for each in (tensor, copy.copy(tensor)):
+            assert type(each) is tensorgate.Tensor
+            assert repr(each) == repr(model[name])
+    listed = list(model.values())
+    expected = [bytes(model[name].read()) for name in model]
+    del model, tensor, each
+    assert [bytes(tensor.read()) for tensor in listed] == expected

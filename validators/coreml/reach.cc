@@ -155,6 +155,11 @@ class ReachChecker {
   [[gnu::noinline]] absl::Status CheckKeys(const Field& first) {
     const protobuf::FieldSpec* key = first.spec->message->Find(1);
     if (key->type != protobuf::Type::kString) return absl::OkStatus();
+    // An operation mostly has two attributes or inputs, which need no set.
+    if (const Field& second = *first.next_repeat();
+        second.next_repeat() == nullptr &&
+        first.Text(key->number) != second.Text(key->number))
+      return absl::OkStatus();
     const Budget::Loan loan(scan_.budget);
     absl::flat_hash_set<std::string_view> keys;
     for (const Field* entry = &first; entry != nullptr;
