@@ -1,5 +1,7 @@
 #include "base/ambient.h"
 
+#include <unistd.h>
+
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -20,8 +22,10 @@ class Poller {
   void PollIfDue() {
     if (outer_ != nullptr) outer_->PollIfDue();
     if (stopped_ || Clock::now() < due_) return;
-    // What the caller does meanwhile is no part of the call.
-    RunIn({}, [this] { stopped_ = should_stop_(); });
+    // What the caller does meanwhile is no part of the call. If it forks, the
+    // child lacks our helper threads, and must not go on without their work.
+    const pid_t process = getpid();
+    RunIn({}, [&] { stopped_ = should_stop_() || getpid() != process; });
     due_ = Clock::now() + kPollingPeriod;
   }
 

@@ -38,6 +38,8 @@ struct Ambient {
   PathCache* paths = nullptr;
   // While it is set, every path leads into that remote place, or nowhere.
   RemoteCall* remote = nullptr;
+  // For the callbacks of a C library that passes them no pointer of ours.
+  void* callback_context = nullptr;
   // Whether a remote source keeps what is read, because it may be read again.
   // That is so while a file is judged, and not for its payloads.
   bool keeps_bytes = false;

@@ -264,8 +264,8 @@ absl::Status RunPipeline(
 bool RunOnLargeStack(absl::FunctionRef<void()> work) {
   bool ran = false;
   const auto run = [&] {
-    ran = true;
     work();
+    ran = true;
   };
   Helpers helpers(run);
   helpers.Start(1, kLargeStackBytes);

@@ -67,10 +67,12 @@ absl::Status Metered(absl::FunctionRef<absl::Status()> work) {
   if (ambient.meter != nullptr) return work();
   WorkMeter meter;
   ambient.meter = &meter;
-  unposted = {};
+  // Not zero if this is called while another call polls.
+  const WorkTotals outer = std::exchange(unposted, {});
   absl::Status status;
   RunIn(ambient, [&] { status = work(); });
   meter.Post();
+  unposted = outer;
   status.Update(meter.status());
   return status;
 }

@@ -41,14 +41,14 @@ class FileSource final : public Source {
 
   std::optional<FileStamp> Stamp() const override {
     struct stat facts;
-    if (fstat(file_.get(), &facts) != 0) return std::nullopt;
+    if (!StatOf(file_.get(), facts)) return std::nullopt;
     return ToStamp(facts);
   }
 
   std::optional<Buffer> Map(uint64_t offset, uint64_t length) const override {
     // A file that has already shrunk is left to the copying read to report.
     struct stat facts;
-    if (fstat(file_.get(), &facts) != 0 ||
+    if (!StatOf(file_.get(), facts) ||
         offset + length > static_cast<uint64_t>(facts.st_size))
       return std::nullopt;
     const uint64_t lead = offset % static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
@@ -89,9 +89,9 @@ uint64_t CountHoleBytes(int file, const struct stat& facts) {
   if (facts.st_blocks >= facts.st_size / kBlockBytes) return 0;
   off_t holes = 0;
   for (off_t at = 0; at < facts.st_size;) {
-    const off_t hole = lseek(file, at, SEEK_HOLE);
+    const off_t hole = Retrying([&] { return lseek(file, at, SEEK_HOLE); });
     if (hole < at || hole >= facts.st_size) break;
-    at = lseek(file, hole, SEEK_DATA);
+    at = Retrying([&] { return lseek(file, hole, SEEK_DATA); });
     if (at < 0 && errno == ENXIO) at = facts.st_size;
     if (at <= hole) break;
     holes += std::min(at, facts.st_size) - hole;
@@ -104,8 +104,8 @@ absl::StatusOr<OpenedFile> OpenRegular(int folder, const std::string& name,
   // Opening a device can have effects, so look first; then judge what was
   // opened.
   struct stat facts;
-  if (fstatat(folder, name.c_str(), &facts,
-              follow_links ? 0 : AT_SYMLINK_NOFOLLOW) != 0) {
+  if (!StatAt(folder, name.c_str(), follow_links ? 0 : AT_SYMLINK_NOFOLLOW,
+              facts)) {
     return SystemFault(errno, "cannot open");
   }
   RETURN_IF_ERROR(CheckRegular(facts));
@@ -113,7 +113,7 @@ absl::StatusOr<OpenedFile> OpenRegular(int folder, const std::string& name,
                     (follow_links ? 0 : O_NOFOLLOW);
   Descriptor file(Retrying(
       [&] { return System().openat(folder, name.c_str(), flags, 0); }));
-  if (!file.valid() || fstat(file.get(), &facts) != 0)
+  if (!file.valid() || !StatOf(file.get(), facts))
     return SystemFault(errno, "cannot open");
   RETURN_IF_ERROR(CheckRegular(facts));
   const uint64_t hole_bytes = CountHoleBytes(file.get(), facts);
@@ -169,7 +169,7 @@ std::optional<FileStamp> StampAt(const std::string& path) {
     return file.ok() ? file->stamp : std::nullopt;
   }
   struct stat facts;
-  if (stat(QuickSpelling(path).c_str(), &facts) != 0) return std::nullopt;
+  if (!Stat(QuickSpelling(path), Links::kFollow, facts)) return std::nullopt;
   return ToStamp(facts);
 }
 

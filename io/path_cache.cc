@@ -1,7 +1,5 @@
 #include "io/path_cache.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <climits>
@@ -10,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "base/ambient.h"
 #include "base/fault.h"
+#include "io/system_calls.h"
 
 namespace tensorgate {
 
@@ -85,7 +84,7 @@ PathCache::Node* PathCache::Child(Node& folder, std::string_view name) {
     return known->second;
   const std::string path = absl::StrCat(PathOf(folder), "/", name);
   char target[PATH_MAX];
-  const ssize_t length = readlink(path.c_str(), target, sizeof target);
+  const ssize_t length = ReadLink(path.c_str(), target);
   if (length < 0 && errno != EINVAL) return nullptr;
   Node& child = nodes_.emplace_back(
       Node{.parent = &folder,

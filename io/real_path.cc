@@ -17,11 +17,16 @@
 #include "base/status_macros.h"
 #include "io/path_cache.h"
 #include "io/remote/remote_call.h"
+#include "io/system_calls.h"
 
 namespace tensorgate {
 namespace {
 
-constexpr int kFolderFlags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+Descriptor OpenFolder(int parent, const std::string& name) {
+  constexpr int kFlags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+  return Descriptor(
+      Retrying([&] { return openat(parent, name.c_str(), kFlags); }));
+}
 
 absl::StatusOr<PathCache::Resolved> Resolve(std::string_view path) {
   if (path.size() >= PATH_MAX) return SystemFault(ENAMETOOLONG, "cannot open");
@@ -47,7 +52,7 @@ std::optional<std::string> NextLocation(const std::string& location) {
       return known;
   }
   char buffer[PATH_MAX];
-  const ssize_t length = readlink(location.c_str(), buffer, sizeof buffer);
+  const ssize_t length = ReadLink(location.c_str(), buffer);
   if (length <= 0) return std::nullopt;
   const std::string_view target(buffer, length);
   std::string next = LocationOf(absl::StrCat(
@@ -58,7 +63,7 @@ std::optional<std::string> NextLocation(const std::string& location) {
 
 std::optional<FileStamp::Identity> IdentityOf(const Descriptor& folder) {
   struct stat facts;
-  if (fstat(folder.get(), &facts) != 0) return std::nullopt;
+  if (!StatOf(folder.get(), facts)) return std::nullopt;
   return FileStamp::Identity(facts.st_dev, facts.st_ino);
 }
 
@@ -66,7 +71,7 @@ std::optional<FileStamp::Identity> IdentityOf(const Descriptor& folder) {
 Descriptor Reopen(std::string_view real_path, PathCache& cache) {
   const std::optional<FileStamp::Identity> known = cache.Folder(real_path);
   if (!known) return Descriptor();
-  Descriptor folder(open(std::string(real_path).c_str(), kFolderFlags));
+  Descriptor folder = OpenFolder(AT_FDCWD, std::string(real_path));
   return IdentityOf(folder) == known ? std::move(folder) : Descriptor();
 }
 
@@ -87,8 +92,8 @@ absl::StatusOr<std::string> RealPath(std::string_view path) {
 bool Stat(const std::string& path, Links links, struct stat& facts) {
   if (RemoteCall* remote = CurrentAmbient().remote)
     return remote->Stat(path, facts);
-  return (links == Links::kFollow ? stat(path.c_str(), &facts)
-                                  : lstat(path.c_str(), &facts)) == 0;
+  return StatAt(AT_FDCWD, path.c_str(),
+                links == Links::kFollow ? 0 : AT_SYMLINK_NOFOLLOW, facts);
 }
 
 std::string QuickSpelling(const std::string& path) {
@@ -114,10 +119,9 @@ Descriptor OpenRealFolder(std::string_view real_path) {
     folder = Reopen(path_of(done), *cache);
     if (folder.valid()) break;
   }
-  if (done == 0) folder = Descriptor(open("/", kFolderFlags));
+  if (done == 0) folder = OpenFolder(AT_FDCWD, "/");
   while (folder.valid() && done < steps.size()) {
-    folder = Descriptor(
-        openat(folder.get(), std::string(steps[done++]).c_str(), kFolderFlags));
+    folder = OpenFolder(folder.get(), std::string(steps[done++]));
     if (cache == nullptr || done % kStride != 0 || !folder.valid()) continue;
     if (const std::optional<FileStamp::Identity> identity = IdentityOf(folder))
       cache->SetFolder(path_of(done), *identity);

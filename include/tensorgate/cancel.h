@@ -18,8 +18,9 @@ void RunCancellable(const std::atomic<bool>* cancel,
 
 // The same for a caller that has to look for itself, as an interpreter does for
 // signals. While the calls in `work` are busy, they ask `should_stop` on this
-// thread about ten times a second, until it returns true. It must not throw. It
-// may use the library, but not the models that `work` uses.
+// thread about ten times a second, until it returns true. It must not throw or
+// switch stacks. It may use the library, but not the models that `work` uses.
+// If it forks, the child's calls are cancelled.
 void RunPolling(absl::FunctionRef<bool()> should_stop,
                 absl::FunctionRef<void()> work);
 

@@ -19,6 +19,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/ambient.h"
 #include "base/cursor.h"
 #include "base/fault.h"
 #include "base/rules/common.h"
@@ -40,27 +41,33 @@ class Session {
 
   // Parses the bytes from `start` on.
   absl::Status Run(const Source& source, uint64_t start) {
-    static constexpr XML_Memory_Handling_Suite kMemory = {Allocate, Reallocate,
-                                                          Free};
-    running_ = this;
     start_ = start;
-    parser_ = XML_ParserCreate_MM("UTF-8", &kMemory, nullptr);
-    if (parser_ == nullptr) {
-      failure_.Update(OutOfMemory());
-    } else {
-      XML_SetElementHandler(parser_, OnStart, OnEnd);
-      XML_SetCharacterDataHandler(parser_, OnText);
-      XML_SetDefaultHandler(parser_, OnOtherMarkup);
-      XML_SetXmlDeclHandler(parser_, OnDeclaration);
-      XML_SetStartDoctypeDeclHandler(parser_, OnDoctype);
-      failure_.Update(Feed(source));
-      XML_ParserFree(parser_);
-    }
-    running_ = nullptr;
+    Ambient ambient = CurrentAmbient();
+    ambient.callback_context = this;
+    RunIn(ambient, [&] { RunExpat(source); });
     return failure_;
   }
 
  private:
+  // expat's allocator takes no argument that could lead to the budget.
+  static Session& Running() {
+    return *static_cast<Session*>(CurrentAmbient().callback_context);
+  }
+
+  void RunExpat(const Source& source) {
+    static constexpr XML_Memory_Handling_Suite kMemory = {Allocate, Reallocate,
+                                                          Free};
+    parser_ = XML_ParserCreate_MM("UTF-8", &kMemory, nullptr);
+    if (parser_ == nullptr) return failure_.Update(OutOfMemory());
+    XML_SetElementHandler(parser_, OnStart, OnEnd);
+    XML_SetCharacterDataHandler(parser_, OnText);
+    XML_SetDefaultHandler(parser_, OnOtherMarkup);
+    XML_SetXmlDeclHandler(parser_, OnDeclaration);
+    XML_SetStartDoctypeDeclHandler(parser_, OnDoctype);
+    failure_.Update(Feed(source));
+    XML_ParserFree(parser_);
+  }
+
   // Precedes each block, so that freeing it can give its charge back.
   struct alignas(std::max_align_t) BlockHeader {
     uint64_t charged;
@@ -73,7 +80,7 @@ class Session {
   static void* Allocate(size_t size) { return Reallocate(nullptr, size); }
 
   static void* Reallocate(void* block, size_t size) {
-    Session& session = *running_;
+    Session& session = Running();
     const uint64_t total = (CheckedU64(size) + sizeof(BlockHeader)).Saturated();
     const absl::Status charged =
         session.budget_.Charge(total, "memory for the XML parser");
@@ -92,14 +99,14 @@ class Session {
   static void Free(void* block) {
     if (block == nullptr) return;
     BlockHeader* const header = static_cast<BlockHeader*>(block) - 1;
-    running_->budget_.Refund(header->charged);
+    Running().budget_.Refund(header->charged);
     std::free(header);
   }
 
   // expat may make a few more calls after it was told to stop.
   template <typename Step>
   static void Handle(Step step) {
-    Session& session = *running_;
+    Session& session = Running();
     if (!session.failure_.ok()) return;
     const absl::Status status = step(session);
     if (status.ok()) return;
@@ -188,9 +195,6 @@ class Session {
                                                      XML_ErrorString(error)));
     }
   }
-
-  // expat's allocator takes no argument that could lead to the budget.
-  static inline thread_local Session* running_ = nullptr;
 
   Budget& budget_;
   XmlHandler& handler_;

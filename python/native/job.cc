@@ -195,8 +195,9 @@ void Job::RunOnMainThread(absl::FunctionRef<void()> work) {
     WithGil([&] { raised = Catching(RunSignalHandlers); });
     return raised != nullptr;
   };
-  WithoutGil([&] { RunPolling(is_interrupted, work); });
-  if (raised) std::rethrow_exception(raised);
+  const std::exception_ptr failure =
+      Catching([&] { WithoutGil([&] { RunPolling(is_interrupted, work); }); });
+  if (raised || failure) std::rethrow_exception(raised ? raised : failure);
 }
 
 void Job::RunErased(OnInterrupt on_interrupt, std::function<void(Job&)> work) {

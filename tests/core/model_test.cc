@@ -9,6 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "io/file_source.h"
+#include "io/real_path.h"
 #include "io/system_calls.h"
 #include "tensorgate/read_all.h"
 #include "tests/support/support.h"
@@ -173,6 +175,23 @@ TEST_F(ModelTest, ShortAndInterruptedReadsAreRetried) {
   };
   EXPECT_THAT(ReadValues<float>(Must(Must(Open(path)).Find("w")), DType::kF32),
               ElementsAre(1, 2));
+}
+
+TEST_F(ModelTest, InterruptedLookupsAreRetried) {
+  const std::string link = folder / "link";
+  ASSERT_EQ(symlink(path.c_str(), link.c_str()), 0);
+  const std::string real_path = Must(RealPath(path));
+  static int calls = 0;
+  System().fstatat = [](int at, const char* name, struct stat* out, int flags) {
+    return ++calls % 2 == 1 ? (errno = EINTR, -1)
+                            : fstatat(at, name, out, flags);
+  };
+  System().readlink = [](const char* name, char* out, size_t size) -> ssize_t {
+    return ++calls % 2 == 1 ? (errno = EINTR, -1) : readlink(name, out, size);
+  };
+  EXPECT_EQ(Must(RealPath(link)), real_path);
+  EXPECT_TRUE(StampAt(link).has_value());
+  EXPECT_EQ(Must(Open(link)).tensors().size(), 2);
 }
 
 TEST_F(ModelTest, ReadAllConvertsMapsAndStops) {

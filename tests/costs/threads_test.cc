@@ -1,5 +1,7 @@
 // What the threads of one call share: memory, cancellation and failures.
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -197,6 +199,28 @@ TEST(PollingTest, AsksWhileItWaitsForAHelper) {
     RunPolling([] { return false; },
                [&] { EXPECT_TRUE(absl::IsCancelled(until_cancelled())); });
   });
+}
+
+TEST(PollingTest, AForkedChildDoesNotGoOnWithoutItsHelper) {
+#ifdef TENSORGATE_SANITIZER
+  GTEST_SKIP() << "the sanitizers keep their own list of threads";
+#endif
+  std::atomic<pid_t> child = -1;
+  RunPolling(
+      [&] {
+        if (child == -1) child = fork();
+        return false;
+      },
+      [&] {
+        const bool ran = RunOnLargeStack([&] {
+          while (child == -1) std::this_thread::yield();
+        });
+        if (child == 0) _exit(!ran && !CheckNotCancelled().ok() ? 7 : 1);
+        EXPECT_TRUE(ran && CheckNotCancelled().ok());
+      });
+  int outcome = 0;
+  waitpid(child, &outcome, 0);
+  EXPECT_EQ(WEXITSTATUS(outcome), 7);
 }
 
 // The unoptimized frames of a sanitizer's build are several times as large.

@@ -66,11 +66,15 @@ Outcome SaveInChild(const Model& model, const std::string& path,
   plan = {System(), mishap, step};
   // Whether data reaches the disk makes no difference here.
   plan.real.fsync = [](int) { return 0; };
-  System() = {
-      Disturbed<&SystemCalls::openat>,   Disturbed<&SystemCalls::pread>,
-      Disturbed<&SystemCalls::write>,    Disturbed<&SystemCalls::fsync>,
-      Disturbed<&SystemCalls::close>,    Disturbed<&SystemCalls::linkat>,
-      Disturbed<&SystemCalls::renameat2>};
+  System() = {.openat = Disturbed<&SystemCalls::openat>,
+              .fstatat = plan.real.fstatat,
+              .readlink = plan.real.readlink,
+              .pread = Disturbed<&SystemCalls::pread>,
+              .write = Disturbed<&SystemCalls::write>,
+              .fsync = Disturbed<&SystemCalls::fsync>,
+              .close = Disturbed<&SystemCalls::close>,
+              .linkat = Disturbed<&SystemCalls::linkat>,
+              .renameat2 = Disturbed<&SystemCalls::renameat2>};
   if (mishap == Mishap::kFailureWithoutExchange)
     System().renameat2 = RenameWithoutExchange;
   const bool saved = SaveSafetensors(model, path, options).ok();

@@ -122,6 +122,28 @@ def test_an_open_goes_on_after_a_handler_that_uses_the_package(slow_to_open, pat
     assert "truncated after it was opened" in done.stdout
 
 
+def test_a_handler_may_parse_xml_while_an_open_does(tmp_path):
+    for name, comments in (("small", 0), ("large", 2_000_000)):
+        layers = "<!-- a -->" * comments
+        (tmp_path / f"{name}.xml").write_text(f'<net version="11"><layers>{layers}</layers></net>')
+    done = run(
+        """
+        import os, signal, sys, tensorgate
+        os.chdir(sys.argv[1])
+        inner = []
+        def on_alarm(*_):
+            inner.append(tensorgate.open("small.xml").format)
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+        signal.signal(signal.SIGALRM, on_alarm)
+        on_alarm()
+        print(tensorgate.open("large.xml").format, set(inner))
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        """,
+        tmp_path,
+    )
+    assert done.stdout == "openvino {'openvino'}\n", done.stderr
+
+
 def test_ctrl_c_ends_the_program(endless):
     done = run(INTERRUPT + "    model.numpy()", endless)
     assert done.returncode == -signal.SIGINT
