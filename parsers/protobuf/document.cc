@@ -6,8 +6,21 @@
 
 #include "base/huge_pages.h"
 #include "base/status_macros.h"
+#include "base/work.h"
 
 namespace tensorgate::protobuf {
+namespace {
+
+// One takes no longer to get than the small pages of the largest block. But it
+// is charged in full and may stay nearly empty, so only the first sixteenth of
+// the memory and of the work is spent in this way.
+bool CanSpareHugePage(const Budget& budget) {
+  const WorkTotals work = CurrentWork();
+  return budget.used() + kHugePageBytes <= budget.unspent() / 16 &&
+         work.spent + kHugePageBytes <= work.allowed / 16;
+}
+
+}  // namespace
 
 uint64_t Field::CountOf(uint32_t number) const {
   uint64_t count = 0;  // At most the file's size.
@@ -26,10 +39,7 @@ absl::Status Document::AddBlock(Budget& budget) {
   constexpr size_t kLargestBlock = 1024;
   const size_t last = blocks_.empty() ? 0 : blocks_.back().get_deleter().count;
   size_t count = std::clamp(2 * last, kSmallestBlock, kLargestBlock);
-  // The small pages of such a block take as long to get as a huge one. Most of
-  // that may stay empty, so it takes a budget with plenty left.
-  if (count == kLargestBlock &&
-      budget.used() + kHugePageBytes <= budget.unspent() / 16)
+  if (count == kLargestBlock && may_be_large_ && CanSpareHugePage(budget))
     count = kHugePageBytes / sizeof(Field);
   RETURN_IF_ERROR(budget.Charge(count * sizeof(Field), "memory for the graph"));
   std::unique_ptr<Field, FreeBlock> block(

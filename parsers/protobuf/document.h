@@ -123,6 +123,9 @@ class Document {
  public:
   class Appender;
 
+  // Small files are many, and are not worth a huge page each.
+  void ExpectSourceOf(uint64_t bytes) { may_be_large_ = bytes >= 16 << 10; }
+
   // A field that belongs to no message yet.
   absl::StatusOr<Field*> New(const FieldSpec& spec, Budget& budget);
 
@@ -160,6 +163,7 @@ class Document {
   // What is free of the last block.
   Field* next_ = nullptr;
   Field* stop_ = nullptr;
+  bool may_be_large_ = false;
   Arena text_;
 };
 

@@ -67,6 +67,7 @@ class Parser {
       : in_(in), budget_(budget), deepest_(deepest), out_(out) {}
 
   absl::Status ParseRoot(const FieldSpec& root) {
+    out_.document.ExpectSourceOf(in_.remaining());
     ASSIGN_OR_RETURN(Field * message, out_.document.New(root, budget_));
     message->end = in_.remaining();
     out_.root = message;
@@ -91,32 +92,38 @@ class Parser {
 
   // A shortcut for a message whose `rest` is all in the window. It takes the
   // usual fields by itself and lets `in_` lag behind, and hands any other to
-  // ParseField(). That keeps the window, unless it fails.
+  // ParseField(). That keeps the window unless it fails, since a refill means
+  // reading past the end of the message.
   absl::Status ParseInWindow(Field& message, ByteSpan rest, uint64_t depth) {
     const MessageSpec& type = *message.spec->message;
     const uint64_t end = message.end;
     while (!rest.empty()) {
       Document::Appender appender(out_.document, message);
-      for (ShortField next; ReadShortField(rest, next); rest = next.rest) {
-        const ShortTag tag = type.short_tags[next.head.number];
+      FieldHead head;
+      for (ByteSpan next; const size_t length = ReadShortFieldHead(rest, head);
+           rest = next) {
+        if (head.body_bytes() > rest.size() - length) break;
+        const ByteSpan body =
+            Prefix(DropPrefix(rest, length), head.body_bytes());
+        next = DropPrefix(rest, length + body.size());
+        const ShortTag tag = type.short_tags[head.number];
         if (rest[0] != tag.plain) {
           if (!tag.is_known && CountAnotherUnknown(message)) continue;
           break;
         }
-        const FieldSpec* spec = &type.fields[tag.position];
-        Field* const field = appender.Append(*spec);
+        const FieldSpec& spec = type.fields[tag.position];
+        Field* const field = appender.Append(spec);
         if (field == nullptr) break;
         field->offset = end - rest.size();
-        field->end = end - next.rest.size();
-        if (spec->type == Type::kMessage) {
+        field->end = end - next.size();
+        if (spec.type == Type::kMessage) {
           if (depth >= out_.depth)
-            RETURN_IF_ERROR(Enter(depth + 1, field->end - next.body.size()));
-          RETURN_IF_ERROR(ParseInWindow(*field, next.body, depth + 1));
-        } else if (next.head.wire == WireType::kLength) {
-          RETURN_IF_ERROR(
-              out_.document.SetText(*field, AsText(next.body), budget_));
+            RETURN_IF_ERROR(Enter(depth + 1, field->offset + length));
+          RETURN_IF_ERROR(ParseInWindow(*field, body, depth + 1));
+        } else if (head.wire == WireType::kLength) {
+          RETURN_IF_ERROR(out_.document.SetText(*field, AsText(body), budget_));
         } else {
-          field->value = spec->Narrow(next.head.value);
+          field->value = spec.Narrow(head.value);
         }
       }
       if (rest.empty()) break;
@@ -127,7 +134,7 @@ class Parser {
     return absl::OkStatus();
   }
 
-  // False if the field needs more than that.
+  // False for the first unknown field, and where they are listed.
   bool CountAnotherUnknown(Field& message) {
     if (out_.unknown_fields.count == 0 || lists_unknown()) return false;
     ++out_.unknown_fields.count;
@@ -189,7 +196,19 @@ class Parser {
     });
   }
 
-  [[gnu::noinline]] absl::Status NextHead(const Scope& scope, FieldHead& head) {
+  [[gnu::always_inline]] absl::Status NextHead(const Scope& scope,
+                                               FieldHead& head) {
+    Cursor in = in_.Window();
+    const size_t length = ReadShortFieldHead(
+        Prefix(in.PeekRest(), scope.end - in.offset()), head);
+    if (length == 0) return NextLongHead(scope, head);
+    RETURN_IF_ERROR(in.Skip(length, "a field"));
+    in_.MoveTo(in);
+    return absl::OkStatus();
+  }
+
+  [[gnu::noinline]] absl::Status NextLongHead(const Scope& scope,
+                                              FieldHead& head) {
     RETURN_IF_ERROR(in_.RefillIfEmpty());
     ASSIGN_OR_RETURN(
         head, NextWithin(scope, [](Cursor& in) { return ReadFieldHead(in); }));

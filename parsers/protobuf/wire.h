@@ -7,7 +7,6 @@
 
 #include "absl/status/statusor.h"
 #include "base/cursor.h"
-#include "base/slice.h"
 #include "base/status_macros.h"
 
 namespace tensorgate::protobuf {
@@ -60,40 +59,28 @@ inline absl::StatusOr<uint64_t> ReadVarint(Cursor& in) {
 absl::StatusOr<uint64_t> ReadValue(Cursor& in, WireType wire);
 absl::StatusOr<FieldHead> ReadFieldHead(Cursor& in);
 
-struct ShortField {
-  FieldHead head;
-  // Of a length-delimited value.
-  ByteSpan body;
-  // What follows the field.
-  ByteSpan rest;
-};
-
-// Reads the usual field, which has a tag of one byte and then a fixed32 or a
-// varint of at most eight. False for any other, and for one that is not whole.
-[[gnu::always_inline]] inline bool ReadShortField(ByteSpan bytes,
-                                                  ShortField& field) {
+// ReadFieldHead() for the usual head, which has a tag of one byte and then a
+// fixed32 or a varint of at most eight. Returns its length, or zero for any
+// other and for one that is not whole.
+[[gnu::always_inline]] inline size_t ReadShortFieldHead(ByteSpan bytes,
+                                                        FieldHead& head) {
   constexpr size_t kLongestHead = 9;
-  if (bytes.size() < 2 || bytes[0] < 8 || bytes[0] >= 0x80) return false;
-  FieldHead head{.number = bytes[0] / 8U,
-                 .wire = static_cast<WireType>(bytes[0] & 7),
-                 .value = bytes[1]};
+  if (bytes.size() < 2 || bytes[0] < 8 || bytes[0] >= 0x80) return 0;
+  head = {.number = bytes[0] / 8U,
+          .wire = static_cast<WireType>(bytes[0] & 7),
+          .value = bytes[1]};
   size_t length = 2;
   if (head.wire == WireType::kLength || head.wire == WireType::kVarint) {
     for (head.value &= 0x7F; bytes[length - 1] >= 0x80; ++length) {
-      if (length == bytes.size() || length == kLongestHead) return false;
+      if (length == bytes.size() || length == kLongestHead) return 0;
       head.value |= uint64_t{bytes[length] & 0x7FU} << (7 * (length - 1));
     }
-  } else if (head.wire == WireType::kFixed32 && bytes.size() >= 5) {
-    for (; length < 5; ++length)
-      head.value |= uint64_t{bytes[length]} << (8 * (length - 1));
-  } else {
-    return false;
+    return length;
   }
-  const ByteSpan rest = DropPrefix(bytes, length);
-  if (head.body_bytes() > rest.size()) return false;
-  field = {head, Prefix(rest, head.body_bytes()),
-           DropPrefix(rest, head.body_bytes())};
-  return true;
+  if (head.wire != WireType::kFixed32 || bytes.size() < 5) return 0;
+  for (; length < 5; ++length)
+    head.value |= uint64_t{bytes[length]} << (8 * (length - 1));
+  return length;
 }
 
 uint64_t VarintBytes(uint64_t value);

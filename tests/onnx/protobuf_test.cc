@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/work.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "parsers/onnx/detect.h"
@@ -223,12 +224,30 @@ RC_GTEST_PROP(ProtobufTest, TheShortcutBuildsTheSameTree, (bool lists)) {
   RC_ASSERT(dump(MemorySource(AsBytes(message.in_values))) == expected);
 }
 
-TEST(ProtobufTest, ASmallBudgetPaysForNoHugePage) {
-  std::string nodes;
-  for (int i = 0; i < 2000; ++i) nodes += Len(1, "");
-  const Parsed parsed(Len(7, nodes), {.max_memory_bytes = 8 << 20});
-  EXPECT_EQ(parsed.graph().CountOf(1), 2000);
-  EXPECT_LT(parsed.budget.used(), 256 << 10);
+TEST(ProtobufTest, OnlyWhatCanBeSparedGoesToAHugePage) {
+  constexpr uint64_t kPlenty = 1 << 30;
+  constexpr uint64_t kLittle = 8 << 20;
+  const struct {
+    size_t name_bytes;
+    uint64_t memory;
+    uint64_t work;
+    bool is_huge;
+  } cases[] = {{20, kPlenty, kPlenty, true},
+               {0, kPlenty, kPlenty, false},
+               {20, kLittle, kPlenty, false},
+               {20, kPlenty, kLittle, false}};
+  for (const auto& c : cases) {
+    std::string nodes;
+    for (int i = 0; i < 1000; ++i)
+      nodes += Len(1, Len(3, std::string(c.name_bytes, 'n')));
+    test::Must(Metered([&] {
+      Admit(&c, c.work, c.work);
+      const Parsed parsed(Len(7, nodes), {.max_memory_bytes = c.memory});
+      EXPECT_EQ(parsed.graph().CountOf(1), 1000);
+      EXPECT_EQ(parsed.budget.used() > 1 << 20, c.is_huge) << &c - cases;
+      return parsed.status;
+    }));
+  }
 }
 
 TEST(DetectTest, KnowsModelsAndNothingElse) {
