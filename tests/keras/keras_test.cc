@@ -96,6 +96,24 @@ TEST(SavedMetadataTest, JudgesWhatARegisteredNameLeadsTo) {
               ElementsAre("keras-code"));
 }
 
+TEST(SavedMetadataTest, HoldsWhatAnImportRegistersToTheLists) {
+  const std::pair<std::string_view, Verdict> cases[] = {
+      {"keras_cv.models>VGG16", Verdict::kUnsafe},
+      {"keras_cv>ResNet50Backbone", Verdict::kUnsafe},
+      {"keras_cv>Decoder", Verdict::kUnsafe},
+      {"keras_hub>RWKVTokenizer", Verdict::kUnsafe},
+      {"keras_hub>Decoder", Verdict::kOk},
+      {"keras_cv>MBConvBlock", Verdict::kOk},
+      {"keras_nlp>TransformerEncoder", Verdict::kOk},
+      {"Custom>VGG16", Verdict::kOk}};
+  for (const auto& [name, verdict] : cases) {
+    const std::string json =
+        absl::StrCat(R"({"class_name": ")", name, R"(", "config": {}})");
+    EXPECT_EQ(Judge(json, {}, CheckKerasSavedMetadata).verdict, verdict)
+        << name;
+  }
+}
+
 std::string Preset(std::string_view weights) {
   return absl::StrCat(
       R"({"module": "keras_cv.src.models.task", "class_name": "Task", )",

@@ -89,6 +89,16 @@ bool IsRegisteredByKerasHub(std::string_view name) {
          IsRegisteredByKerasCv(name);
 }
 
+// For a name that IsRegisteredByKerasHub(). KerasHub registers its own under
+// the packages of its forerunners too.
+bool LeadsToListed(Callable kind, std::string_view registered) {
+  const std::string_view name = WithoutPackage(registered);
+  if (kind == Callable::kFunction) return IsKerasHubFunction(name);
+  if (!IsRegisteredByKerasCv(registered)) return IsKerasHubClass(name);
+  return !HasTwinInKerasCv(name) &&
+         (IsKerasCvClass(name) || IsKerasHubClass(name));
+}
+
 // Whether this member names the class of `object`, which CheckObject() judges.
 // An object without "config" is a plain dictionary to Keras, and the name would
 // become the class itself.
@@ -315,9 +325,14 @@ class Walk {
   }
 
   // A SavedModel loads without its custom classes, from their traced graphs.
+  // But Keras builds those that are registered, as importing KerasHub does.
   void AddCustom(Callable kind, const JsonNode& name) {
-    if (text_ == Text::kSavedMetadata) return;
-    reporter_.AddName(rules::kKerasCustomObject, Noun(kind), name.text, name);
+    if (text_ != Text::kSavedMetadata) {
+      reporter_.AddName(rules::kKerasCustomObject, Noun(kind), name.text, name);
+    } else if (IsRegisteredByKerasHub(name.text) &&
+               !LeadsToListed(kind, name.text)) {
+      AddRegistered(name);
+    }
   }
 
   static std::string_view Noun(Callable kind) {

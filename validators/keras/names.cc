@@ -103,6 +103,14 @@ bool IsKerasHubFunction(std::string_view name) {
   return IsIn<kHubFunctions>("", name);
 }
 
+bool IsKerasHubClass(std::string_view name) {
+  return IsIn<kHubClasses>("", name);
+}
+
+bool IsKerasCvClass(std::string_view name) {
+  return IsIn<kCvClasses>("", name);
+}
+
 bool HasTwinInKerasCv(std::string_view name) {
   return IsIn<kCvTwins>("", name);
 }

@@ -29,6 +29,9 @@ bool MayBeBuiltin(std::string_view name);
 bool IsOfKerasHub(std::string_view module);
 // Whether KerasHub has this name for a function that only computes.
 bool IsKerasHubFunction(std::string_view name);
+// The same for a class, and for one of KerasCV.
+bool IsKerasHubClass(std::string_view name);
+bool IsKerasCvClass(std::string_view name);
 // Whether KerasCV registers something that does more than compute under this
 // name, which is listed for another package.
 bool HasTwinInKerasCv(std::string_view name);
