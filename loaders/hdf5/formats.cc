@@ -186,7 +186,10 @@ absl::Status LoadHdf5(LoadContext& context, const Input& input) {
   const bool is_matlab =
       superblock.offset == start.size() && IsMatlabHeader(start);
   context.findings().Add(CheckUserBlock(input.path, start, is_matlab));
-  return Loader(context, input, superblock, is_matlab).Load();
+  // Octave writes no header.
+  return Loader(context, input, superblock,
+                is_matlab || HasExtension(input.path, ".mat"))
+      .Load();
 }
 
 }  // namespace

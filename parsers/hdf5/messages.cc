@@ -213,7 +213,7 @@ absl::StatusOr<Attribute> ParseAttribute(Fields in, StringReader& strings) {
                      in.start());
   ASSIGN_OR_RETURN(attribute.type, ParseDatatype(type));
   // MATLAB keeps the names of a struct's fields so. Other sequences stay
-  // unread, since PyTables may unpickle them.
+  // unread, since we do not know what their readers make of them.
   if (attribute.type.is_characters && attribute.name == "MATLAB_fields")
     attribute.type.kind = Datatype::Kind::kVariableString;
   ASSIGN_OR_RETURN(attribute.space, ParseDataspace(space));

@@ -479,6 +479,7 @@ SEEDS = {
         of_class(b"uint8", h5.fixed_text(b"MATLAB_object_decode", b"3"))
     ),
     "other-reading.octave.mat": matlab(lambda _: h5.fixed_text(b"OCTAVE_NEW_FORMAT", b"1")),
+    "other-reading.octave_bare.mat": matlab(of_class(b"function_handle"))[512:],
     "other-reading.in_gzip.tar.gz": in_gzip(PLAIN),
     "keras-code.in_safetensors.model": in_safetensors(keras(LAMBDA)),
     "keras-code.lambda.h5": keras(LAMBDA),
