@@ -41,13 +41,12 @@ LEFT_OUT = re.compile(
     r"|DatasetFromGraph|DeserializeIterator|XlaCallModule|XlaCustomCall.*|TPUExecute.*"
     r")"
 )
-# The operators of TensorFlow Text 2.22 that take only strings, settings, logits or a lookup table.
-# Their kernels open nothing. The rest are left out. Some read an embedded model unverified, as
-# those of SentencePiece and the "Fast" and phrase tokenizers do. Others index memory by the row
-# splits, offsets or sizes that a graph gives them, and some then write out of bounds.
+# The operators of TensorFlow Text 2.22 that take only strings and settings. Their kernels open
+# nothing. Of the rest, some read an embedded model unverified, as those of SentencePiece and the
+# "Fast" and phrase tokenizers do. Others go out of bounds by the splits, offsets, sizes, pattern or
+# table that a graph gives them. WordpieceTokenizeWithOffsets writes a table's vectors over its heap.
 TEXT_OPERATORS = {
-    *["CaseFoldUTF8", "NormalizeUTF8", "NormalizeUTF8WithOffsetsMap", "RegexSplitWithOffsets"],
-    *["SentenceFragmentsV2", "TokenizerFromLogits", "WordpieceTokenizeWithOffsets"],
+    *["CaseFoldUTF8", "NormalizeUTF8", "NormalizeUTF8WithOffsetsMap", "SentenceFragmentsV2"],
     *["TFText>ByteSplitWithOffsets", "TFText>WhitespaceTokenizeWithOffsetsV2"],
 }
 

@@ -345,21 +345,17 @@ def test_function_bound_to_too_many_objects(tensorgate, tmp_path):
 
 def test_tensorflow_text(tensorgate, tmp_path):
     text = pytest.importorskip("tensorflow_text")
-    table = table_of(vocabulary(tmp_path))
-    bert = text.BertTokenizer(table, lower_case=True)
 
     def tokenize(words):
         return [
-            bert.tokenize(words).flat_values,
-            text.WhitespaceTokenizer().tokenize(words).flat_values,
+            text.WhitespaceTokenizer().tokenize(text.case_fold_utf8(words)).flat_values,
             text.ByteSplitter().split(words).flat_values,
-            text.SplitMergeFromLogitsTokenizer().tokenize(words, tf.zeros([1, 9, 2])).flat_values,
             text.normalize_utf8_with_offsets_map(words)[0],
         ]
 
     spec = tf.TensorSpec([None], tf.string)
-    save_function(tmp_path / "plain", tokenize, spec, table=table)
-    assert list(tf.saved_model.load(tmp_path / "plain").f(["The of"])[0]) == [1, 2]
+    save_function(tmp_path / "plain", tokenize, spec)
+    assert list(tf.saved_model.load(tmp_path / "plain").f(["The of"])[0]) == [b"the", b"of"]
     assert_passes(tensorgate, tmp_path / "plain")
     fast = text.FastWordpieceTokenizer(["[UNK]", "the"])
     save_function(tmp_path / "fast", lambda words: fast.tokenize(words).flat_values, spec)

@@ -125,6 +125,7 @@ def operators() -> dict[str, bytes]:
             node("a", "CaseFoldUTF8", "x"), node("b", "TFText>ByteSplitWithOffsets", "a"), X
         ),
         f"{UNSAFE}.text_model": graph(node("a", "SentencepieceOp")),
+        f"{UNSAFE}.text_table": graph(node("a", "WordpieceTokenizeWithOffsets")),
         f"{UNSAFE}.python": graph(X, python),
         f"{UNSAFE}.custom": graph(node("a", "Addons>Gelu")),
         f"{UNSAFE}.in_function": graph(X, library=function("f", [], python)),
