@@ -97,8 +97,10 @@ TEST(LimitsTest, CountsAreExact) {
     // count.
     if (!model.format().starts_with("tensorflow") &&
         model.format() != "coreml-package") {
-      EXPECT_EQ(Needed(seed, &Limits::max_files),
-                seed.name == "ok.shards.zip" ? 2 : model.report().parts.size());
+      uint64_t files = model.report().parts.size();
+      if (seed.name == "ok.shards.zip") files = 2;
+      if (seed.name == "ok.empty_as_tar.zip") files = 1;
+      EXPECT_EQ(Needed(seed, &Limits::max_files), files);
     }
     EXPECT_EQ(Needed(seed, &Limits::max_tensors), model.tensors().size());
     EXPECT_EQ(Needed(seed, &Limits::max_rank), rank);
