@@ -44,7 +44,7 @@ LEFT_OUT = re.compile(
 # The operators of TensorFlow Text 2.22 that take only strings and settings. Their kernels open
 # nothing. Of the rest, some read an embedded model unverified, as those of SentencePiece and the
 # "Fast" and phrase tokenizers do. Others go out of bounds by the splits, offsets, sizes, pattern or
-# table that a graph gives them. WordpieceTokenizeWithOffsets writes a table's vectors over its heap.
+# table that a graph gives them. WordpieceTokenizeWithOffsets writes a table's vectors to the heap.
 TEXT_OPERATORS = {
     *["CaseFoldUTF8", "NormalizeUTF8", "NormalizeUTF8WithOffsetsMap", "SentenceFragmentsV2"],
     *["TFText>ByteSplitWithOffsets", "TFText>WhitespaceTokenizeWithOffsetsV2"],

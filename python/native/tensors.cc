@@ -39,13 +39,15 @@ void DefineTensor(nb::module_& module) {
   nb::class_<Tensor>(module, "Tensor")
       .def(nb::init<const Tensor&>())
       .def_prop_ro("name", [](const Tensor& t) { return ToStr(t.name()); })
-      .def_prop_ro("dtype",
-                   [](const Tensor& t) { return ToStr(Name(t.dtype())); },
- R"(As safetensors and ggml spell it: "F32", "BF16", "Q4_K".)")
+      .def_prop_ro(
+          "dtype", [](const Tensor& t) { return ToStr(Name(t.dtype())); },
+          R"(As safetensors and ggml spell it: "F32", "BF16", "Q4_K".)")
       .def_prop_ro("shape", [](const Tensor& t) { return ToTuple(t.shape()); })
       .def_prop_ro("size", &Tensor::num_elements, "The number of elements.")
       .def_prop_ro("nbytes", &Tensor::byte_length)
-      .def_prop_ro("path", [](const Tensor& t) { return ToPath(t.path()); }, "The file that holds the tensor: the shard, in a sharded model.")
+      .def_prop_ro(
+          "path", [](const Tensor& t) { return ToPath(t.path()); },
+          "The file that holds the tensor: the shard, in a sharded model.")
       .def_prop_ro("_offset",
                    [](const Tensor& t) { return OrNone(t.file_offset()); })
       .def("_fault",
@@ -58,7 +60,7 @@ void DefineTensor(nb::module_& module) {
              return t.WithName(ToString(name));
            })
       .def("_slice", [](const Tensor& t, size_t axis, uint64_t start,
-                       uint64_t count, uint64_t step) {
+                        uint64_t count, uint64_t step) {
         return ValueOrRaise(t.Slice(axis, start, count, step));
       });
 }
