@@ -125,8 +125,9 @@ def test_diff(tmp_path, path, arrays):
     assert pickle.loads(pickle.dumps(report)) == report
 
 
-def test_convert_edits_gguf(tmp_path, corpus):
-    source = next((corpus / "gguf").glob("unsafe-template.*.gguf"))
+@pytest.mark.parametrize("kind", ["attribute", "computed", "escapes", "in_list"])
+def test_convert_edits_gguf(tmp_path, corpus, kind):
+    source = corpus / f"gguf/unsafe-template.{kind}.gguf"
     values = {"general.name": "é", "count": 3, "on": True, "sizes:int8[]": [1, -1]}
     with pytest.warns(tensorgate.ModelWarning, match="unsafe|type-guessed"):
         tensorgate.convert(

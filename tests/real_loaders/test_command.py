@@ -19,11 +19,15 @@ def readings(*arguments):
 def test_a_failing_input_is_saved_and_fails_again(binary, tmp_path):
     done = readings("--binary", binary, "--count", 20, "--output", tmp_path)
     assert done.returncode == 1
-    recipe = next(tmp_path.glob("import/*/recipe.txt")).read_text()
-    assert "format = " in recipe
-    again = readings(*shlex.split(recipe.splitlines()[-1])[1:])
-    assert again.returncode == 1
-    assert "FAILED" in again.stdout
+    recipes = [path.read_text() for path in sorted(tmp_path.glob("import/*/recipe.txt"))]
+    # Which seeds of the corpus are among the inputs changes whenever the corpus does.
+    composed = [recipe for recipe in recipes if "* from = " not in recipe]
+    assert composed
+    assert all("format = " in recipe for recipe in composed)
+    for recipe in recipes:
+        again = readings(*shlex.split(recipe.splitlines()[-1])[1:])
+        assert again.returncode == 1
+        assert "FAILED" in again.stdout
 
 
 def test_a_run_in_which_nothing_is_loaded_fails(tmp_path):
