@@ -129,19 +129,25 @@ absl::StatusOr<OpenedFile> OpenRegular(int folder, const std::string& name,
 absl::Status ReadFully(int file, uint64_t offset, MutableByteSpan out) {
   // Between reads of this size, a cancellation is noticed.
   constexpr size_t kLargestRead = 32 << 20;
+  // The rest of a read that was cut short is not charged again: signals and
+  // the file system must not decide whether a file is over the limit.
+  size_t paid = 0;
   while (!out.empty()) {
-    const size_t length = std::min(out.size(), kLargestRead);
     // On a network's file system, even small reads can take long.
     RETURN_IF_ERROR(CheckNotCancelled());
-    RETURN_IF_ERROR(ChargeWork(length + kWorkPerRead));
+    if (paid == 0) {
+      paid = std::min(out.size(), kLargestRead);
+      RETURN_IF_ERROR(ChargeWork(paid + kWorkPerRead));
+    }
     const ssize_t got =
-        System().pread(file, out.data(), length, static_cast<off_t>(offset));
+        System().pread(file, out.data(), paid, static_cast<off_t>(offset));
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) return At(SystemFault(errno, "cannot read"), {offset});
     if (got == 0)
       return Fault(rules::kTruncated,
                    "the file was truncated after it was opened", {offset});
     offset += got;
+    paid -= got;
     out = out.subspan(got);
   }
   return absl::OkStatus();

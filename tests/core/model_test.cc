@@ -7,8 +7,10 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "base/work.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "io/descriptor.h"
 #include "io/file_source.h"
 #include "io/real_path.h"
 #include "io/system_calls.h"
@@ -175,6 +177,21 @@ TEST_F(ModelTest, ShortAndInterruptedReadsAreRetried) {
   };
   EXPECT_THAT(ReadValues<float>(Must(Must(Open(path)).Find("w")), DType::kF32),
               ElementsAre(1, 2));
+}
+
+TEST_F(ModelTest, ShortAndInterruptedReadsAreChargedOnce) {
+  System().pread = [](int file, void* out, size_t, off_t offset) -> ssize_t {
+    static int calls = 0;
+    return ++calls % 2 == 0 ? (errno = EINTR, -1) : pread(file, out, 1, offset);
+  };
+  const Descriptor file(open(path.c_str(), O_RDONLY));
+  uint8_t bytes[16];
+  const absl::Status status = Metered([&] {
+    EarnWork(sizeof(bytes) + kWorkPerRead);
+    return ReadFully(file.get(), 0, bytes);
+  });
+  EXPECT_EQ(status, absl::OkStatus());
+  EXPECT_EQ(AsText(bytes), TwoTensors().substr(0, sizeof(bytes)));
 }
 
 TEST_F(ModelTest, InterruptedLookupsAreRetried) {
