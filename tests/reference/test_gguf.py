@@ -125,7 +125,9 @@ def test_random_blocks_of_every_type_match_ggml(tensorgate, tmp_path):
         blocks = np.random.default_rng(kind).integers(0, 256, shape, np.uint8)
         writer.add_tensor(kind.name, blocks, raw_dtype=kind)
     finish(writer)
-    assert len(assert_matches_ggml(tensorgate, path, [path], tmp_path / "out.safetensors")) >= 25
+    compared = assert_matches_ggml(tensorgate, path, [path], tmp_path / "out.safetensors")
+    # Older builds of ggml lack Q1_0.
+    assert len(compared - {"Q1_0"}) >= 24
 
 
 def test_codebooks_are_what_the_generator_writes():
