@@ -18,6 +18,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "base/one_of.h"
 #include "base/opened_file.h"
 #include "base/rules/folder.h"
 #include "base/slice.h"
@@ -25,7 +26,6 @@
 #include "tensorgate/text.h"
 #include "validators/chat_template.h"
 #include "validators/containment.h"
-#include "validators/one_of.h"
 #include "validators/pickle/danger.h"
 #include "validators/tokenizer_arguments.h"
 

@@ -10,10 +10,10 @@
 #include "loaders/hdf5/matlab.h"
 
 #include "absl/strings/str_cat.h"
+#include "base/one_of.h"
 #include "base/rules/pickle.h"
 #include "base/slice.h"
 #include "tensorgate/text.h"
-#include "validators/one_of.h"
 
 namespace tensorgate::hdf5 {
 namespace {

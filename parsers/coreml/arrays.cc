@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/one_of.h"
 #include "base/slice.h"
 #include "base/status_macros.h"
 #include "base/work.h"
@@ -27,14 +28,13 @@ using Kind = ArrayClaim::Kind;
 // Models that keep their parameters as records that refer to each other, or in
 // a format of their own.
 bool IsRecord(std::string_view type) {
-  return type == "TreeEnsembleParameters" || type == "SparseSupportVectors" ||
-         type == "BayesianProbitRegressor" ||
-         type == "ItemSimilarityRecommender" || type == "SerializedModel";
+  return IsOneOf(type, {"TreeEnsembleParameters", "SparseSupportVectors",
+                        "BayesianProbitRegressor", "ItemSimilarityRecommender",
+                        "SerializedModel"});
 }
 
 bool IsScope(std::string_view field) {
-  return field == "models" || field == "functions" ||
-         field == "block_specializations";
+  return IsOneOf(field, {"models", "functions", "block_specializations"});
 }
 
 bool IsWrapper(Message parent, const Field& field) {

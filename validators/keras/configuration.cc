@@ -27,6 +27,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "base/fault.h"
+#include "base/one_of.h"
 #include "base/opened_file.h"
 #include "base/rules/keras.h"
 #include "base/slice.h"
@@ -36,7 +37,6 @@
 #include "validators/keras/names.h"
 #include "validators/keras/reporter.h"
 #include "validators/keras/settings.h"
-#include "validators/one_of.h"
 
 namespace tensorgate {
 namespace keras {

@@ -3,10 +3,10 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/one_of.h"
 #include "base/rules/keras.h"
 #include "tensorgate/text.h"
 #include "validators/keras/names.h"
-#include "validators/one_of.h"
 
 namespace tensorgate::keras {
 namespace {

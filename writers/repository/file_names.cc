@@ -7,10 +7,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/one_of.h"
 #include "base/opened_file.h"
 #include "loaders/format_table.h"
 #include "validators/companion.h"
-#include "validators/one_of.h"
 
 namespace tensorgate::repository {
 namespace {

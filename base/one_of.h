@@ -1,5 +1,5 @@
-#ifndef TENSORGATE_VALIDATORS_ONE_OF_H_
-#define TENSORGATE_VALIDATORS_ONE_OF_H_
+#ifndef TENSORGATE_BASE_ONE_OF_H_
+#define TENSORGATE_BASE_ONE_OF_H_
 
 #include <algorithm>
 #include <initializer_list>
@@ -14,4 +14,4 @@ inline bool IsOneOf(std::string_view text,
 
 }  // namespace tensorgate
 
-#endif  // TENSORGATE_VALIDATORS_ONE_OF_H_
+#endif  // TENSORGATE_BASE_ONE_OF_H_
