@@ -19,6 +19,7 @@
 #include "loaders/format_table.h"
 #include "loaders/hdf5/details.h"
 #include "loaders/hdf5/matlab.h"
+#include "loaders/hdf5/octave.h"
 #include "loaders/hdf5/programs.h"
 #include "parsers/hdf5/objects.h"
 #include "validators/hdf5/dataset.h"
@@ -44,11 +45,9 @@ absl::Status CheckHoldsNumbers(const Object& dataset, DType dtype) {
 
 class Loader {
  public:
-  Loader(LoadContext& context, const Input& input, const Superblock& superblock,
-         bool is_matlab)
+  Loader(LoadContext& context, const Input& input, const Superblock& superblock)
       : context_(context),
         input_(input),
-        is_matlab_(is_matlab),
         space_(*input.source, superblock, arena_, context.budget()) {}
 
   absl::Status Load() {
@@ -59,6 +58,7 @@ class Loader {
                                 [this](std::string_view path, size_t index) {
                                   return Visit(path, index);
                                 }));
+    octave_values_.Check(context_.findings());
     context_.model().AddDetails(std::move(details_));
     return absl::OkStatus();
   }
@@ -86,7 +86,7 @@ class Loader {
   absl::Status Meet(std::string_view path, size_t index) {
     const Object& object = objects_[index];
     CheckPrograms(object, path, context_.scan());
-    if (is_matlab_) CheckMatlabVariable(object, path, context_.findings());
+    CheckMatlabVariable(object, path, context_.findings());
     const absl::Status contained = ValidateSelfContained(object);
     const absl::Status valid =
         ValidateObject(objects_, object, path, context_.findings());
@@ -103,6 +103,8 @@ class Loader {
     } else {
       context_.findings().Add(At(contained, {.tensor = path}));
     }
+    RETURN_IF_ERROR(
+        octave_values_.Add(object, index, path, strings, context_.budget()));
     return details_->Add(path, object.attributes, strings, context_.budget());
   }
 
@@ -142,7 +144,6 @@ class Loader {
 
   LoadContext& context_;
   const Input& input_;
-  const bool is_matlab_;
   // Holds the file's structures, which the model does not keep.
   Arena arena_;
   Space space_;
@@ -151,6 +152,7 @@ class Loader {
   std::vector<bool> is_met_;
   // Of the datasets, by their index in objects_, and without a name.
   absl::flat_hash_map<size_t, TensorClaim> claims_;
+  OctaveValues octave_values_;
   std::unique_ptr<Details> details_ = std::make_unique<Details>();
 };
 
@@ -160,12 +162,15 @@ Match MatchHdf5(const Probe& probe) {
 
 // The signature can lie in the payload of a file of any other format, such as a
 // compressed archive, whose own loader would never see it. No format starts
-// with a block of zeros. `start` is the first 512 bytes of the user block.
-absl::Status CheckUserBlock(std::string_view path, ByteSpan start,
-                            bool is_matlab) {
+// with a block of zeros.
+absl::Status CheckUserBlock(const Input& input, uint64_t length) {
+  if (length == 0 || HasExtension(input.path, kHdf5Format.extensions))
+    return absl::OkStatus();
+  std::array<uint8_t, 512> buffer;
+  ASSIGN_OR_RETURN(const ByteSpan start, input.source->ReadUpTo(0, buffer));
   if (AsText(start).find_first_not_of('\0') == std::string_view::npos ||
-      HasExtension(path, kHdf5Format.extensions) ||
-      (is_matlab && HasExtension(path, ".mat")))
+      (HasExtension(input.path, ".mat") && length == start.size() &&
+       IsMatlabHeader(start)))
     return absl::OkStatus();
   return Fault(rules::kOtherReading,
                "the file neither starts nor is named like HDF5, so a loader "
@@ -178,18 +183,8 @@ absl::Status LoadHdf5(LoadContext& context, const Input& input) {
   ASSIGN_OR_RETURN(const Superblock superblock, ParseSuperblock(source));
   RETURN_IF_ERROR(
       ValidateSuperblock(superblock, source.size(), context.findings()));
-  std::array<uint8_t, 512> buffer;
-  ByteSpan start;
-  if (superblock.offset > 0) {
-    ASSIGN_OR_RETURN(start, source.ReadUpTo(0, buffer));
-  }
-  const bool is_matlab =
-      superblock.offset == start.size() && IsMatlabHeader(start);
-  context.findings().Add(CheckUserBlock(input.path, start, is_matlab));
-  // Octave writes no header.
-  return Loader(context, input, superblock,
-                is_matlab || HasExtension(input.path, ".mat"))
-      .Load();
+  context.findings().Add(CheckUserBlock(input, superblock.offset));
+  return Loader(context, input, superblock).Load();
 }
 
 }  // namespace

@@ -27,12 +27,11 @@ bool IsPlainClass(std::string_view name) {
 }
 
 // MATLAB calls the loadobj method of the class that a file names, and restores
-// function handles and Java objects. Octave takes a group with its own mark for
-// a value of any of its types, and evaluates the text of a function handle.
+// function handles and Java objects.
 bool MarksObject(const Attribute& attribute) {
   if (attribute.name == "MATLAB_class")
     return !IsPlainClass(attribute.text().value_or(""));
-  return IsOneOf(attribute.name, {"MATLAB_object_decode", "OCTAVE_NEW_FORMAT"});
+  return attribute.name == "MATLAB_object_decode";
 }
 
 }  // namespace
@@ -50,12 +49,11 @@ void CheckMatlabVariable(const Object& object, std::string_view path,
                          Findings& findings) {
   for (const Attribute& attribute : object.attributes) {
     if (!MarksObject(attribute)) continue;
-    return findings.Add(
-        rules::kOtherReading,
-        absl::StrCat("MATLAB or Octave would make an object of ", Quote(path),
-                     " by its attribute ", attribute.name,
-                     ", which may run code"),
-        {attribute.declared_at});
+    return findings.Add(rules::kOtherReading,
+                        absl::StrCat("MATLAB would make an object of ",
+                                     Quote(path), " by its attribute ",
+                                     attribute.name, ", which may run code"),
+                        {attribute.declared_at});
   }
 }
 

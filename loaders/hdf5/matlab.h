@@ -14,7 +14,7 @@ namespace tensorgate::hdf5 {
 // header of such a file.
 bool IsMatlabHeader(ByteSpan user_block);
 
-// Reports an object of such a file that is more than data to MATLAB or Octave.
+// Reports an object that is more than data to MATLAB.
 void CheckMatlabVariable(const Object& object, std::string_view path,
                          Findings& findings);
 

@@ -2,6 +2,8 @@
 
 import json
 import random
+import shutil
+import subprocess
 import tarfile
 import zipfile
 from pathlib import Path
@@ -185,6 +187,35 @@ def test_matlab(tensorgate, tmp_path):
     with h5py.File(path, "r+") as file:
         file["net"].attrs["MATLAB_class"] = np.bytes_("inline")
     assert tensorgate.check(path) == ("unchecked", {"other-reading"})
+
+
+def octave(folder, code):
+    if shutil.which("octave") is None:
+        pytest.skip("needs GNU Octave")
+    command = ["octave", "--no-gui", "--norc", "--eval", code]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("name", ["a.h5", "a.mat"])
+def test_octaves_plain_data(tensorgate, tmp_path, name):
+    values = """
+        m = rand(3, 4); a = 1.5; f = single(m); g = single(2); b = true; bm = m > 0.5;
+        s = 'hi'; d = "hi"; e = []; es = ''; i = int8(1); u = uint64(m); st.x.y = 1; sa(2).x = 1;
+        c = {1, 'a', {2}, [], ""}; sp = sparse(m); spb = sparse(bm); di = eye(3); fi = find(bm);
+    """
+    octave(tmp_path, f"{values} save -hdf5 {name}")
+    assert tensorgate.check(tmp_path / name) == ("ok", {"unreadable-tensor"})
+
+
+@pytest.mark.parametrize("name", ["a.h5", "a.mat", "a"])
+def test_octave_evaluates_a_handle(tensorgate, tmp_path, name):
+    octave(tmp_path, f"c = {{1, @(x) x}}; save -hdf5 {name}")
+    with h5py.File(tmp_path / name, "r+") as file:
+        handle = file["c/value/_1/value"]
+        del handle["fcn"]
+        handle["fcn"] = np.array(b'{fputs(stdout, "evaluated"), @(x) x}{2}', "S60")
+    assert octave(tmp_path, f"load {name}") == "evaluated"
+    assert tensorgate.check(tmp_path / name)[0] == "unchecked"
 
 
 def test_shards_of_transformers(tensorgate, tmp_path):

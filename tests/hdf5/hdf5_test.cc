@@ -83,6 +83,17 @@ TEST(Hdf5Test, PassesAMatlabFileOfPlainData) {
   }
 }
 
+TEST(Hdf5Test, JudgesOctavesValuesUnderAnyName) {
+  for (const char* name : {"a.h5", "a.mat", "a"}) {
+    const auto verdict = [name](const char* seed) {
+      return CheckString(Seeds(seed).front().bytes, {}, name).verdict;
+    };
+    EXPECT_EQ(verdict("unreadable-tensor.octave.h5"), Verdict::kOk) << name;
+    EXPECT_EQ(verdict("other-reading.octave_handle.h5"), Verdict::kUnchecked)
+        << name;
+  }
+}
+
 TEST(Hdf5Test, ListsADatasetUnderEachOfItsPaths) {
   EXPECT_THAT(Contents(Must(OpenString(SeedFile("ok.shared_groups")))),
               ElementsAre(Key("a/a"), Key("a/b"), Key("b/a"), Key("b/b")));

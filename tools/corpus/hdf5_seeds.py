@@ -207,6 +207,24 @@ def of_class(name: bytes, more: bytes = b"") -> Callable[[File], bytes]:
     return lambda _: h5.fixed_text(b"MATLAB_class", name) + more
 
 
+def octave_value(f: File, type_name: bytes, value: int, soft: bool = False) -> int:
+    """With `soft`, the type is behind a soft link."""
+    text = f.array(datatype(3, 0, len(type_name) + 1), [], type_name + b"\0")
+    members = link(b"other" if soft else b"type", u64(text)) + link(b"value", u64(value))
+    members += link(b"type", b"other", 1) if soft else b""
+    return f.header(LINK_INFO + members + attribute(b"OCTAVE_NEW_FORMAT", U8, dataspace(), b"\1"))
+
+
+def octave(type_name: bytes, soft: bool = False) -> bytes:
+    """A struct with one field of this type."""
+
+    def make(f: File) -> int:
+        field = octave_value(f, type_name, f.header(BYTE), soft)
+        return octave_value(f, b"scalar struct", f.group({b"field": field}))
+
+    return one(make)
+
+
 def characters(name: bytes) -> Callable[[File], bytes]:
     kind = datatype(9, 0, 16, datatype(3, 0, 1))
     return lambda file: h5.attribute(name, kind, h5.dataspace(2), file.strings(b"a", b"bc"))
@@ -478,8 +496,12 @@ SEEDS = {
     "other-reading.matlab_object.mat": matlab(
         of_class(b"uint8", h5.fixed_text(b"MATLAB_object_decode", b"3"))
     ),
+    "other-reading.matlab_bare.h5": matlab(of_class(b"function_handle"))[512:],
     "other-reading.octave.mat": matlab(lambda _: h5.fixed_text(b"OCTAVE_NEW_FORMAT", b"1")),
-    "other-reading.octave_bare.mat": matlab(of_class(b"function_handle"))[512:],
+    "other-reading.octave_handle.h5": octave(b"function handle"),
+    "other-reading.octave_class.model": octave(b"class"),
+    "other-reading.octave_soft_link.h5": octave(b"uint8 scalar", soft=True),
+    "unreadable-tensor.octave.h5": octave(b"uint8 scalar"),
     "other-reading.in_gzip.tar.gz": in_gzip(PLAIN),
     "keras-code.in_safetensors.model": in_safetensors(keras(LAMBDA)),
     "keras-code.lambda.h5": keras(LAMBDA),
