@@ -1,10 +1,11 @@
 """Writes validators/keras/*_names.inc from the installed Keras 3, tf-keras and TensorFlow.
 
     pip install --no-deps --target FOLDER/VERSION keras-hub==VERSION    (for each of HUB_RELEASES)
+    pip install --no-deps --target FOLDER/VERSION keras-nlp==VERSION    (for each of NLP_RELEASES)
     pip install --no-deps --target FOLDER/VERSION keras-cv==VERSION     (for each of CV_RELEASES)
     python tools/generate_keras_names.py FOLDER
 
-KerasHub and KerasCV are only read, so their dependencies are not needed. Run this after an upgrade,
+These three are only read, so their dependencies are not needed. Run this after an upgrade,
 and read what is new: whatever reaches files, the network or Python belongs in LEFT_OUT,
 TENSORFLOW_LEFT_OUT or CV_REACHING.
 """
@@ -37,6 +38,11 @@ Pairs = set[tuple[str, str]]
 HUB_RELEASES = [
     *["0.16.1", "0.17.0", "0.18.1", "0.19.3", "0.20.0", "0.21.1", "0.22.2", "0.23.0", "0.24.0"],
     *["0.25.1", "0.26.0", "0.27.1", "0.28.0", "0.29.1", "0.30.0", "0.31.1", "0.32.0"],
+]
+# KerasHub under its first name.
+NLP_RELEASES = [
+    *["0.5.2", "0.6.4", "0.7.0", "0.8.2", "0.9.3", "0.10.0", "0.11.1", "0.12.1", "0.14.4"],
+    "0.15.1",
 ]
 CV_RELEASES = ["0.5.1", "0.6.4", "0.7.2", "0.8.2", "0.9.0"]
 # Code of KerasCV that uses one of these names is left out, and so is all that uses such code.
@@ -283,17 +289,19 @@ def derived_from(known: set[str], bases: Mapping[tuple[str, str], set[str]]) -> 
     return found
 
 
-def hub_classes(folder: Path) -> Pairs:
+def hub_classes(package: Path) -> Pairs:
     """The layers, models, losses, metrics and samplers of one release of KerasHub."""
     bases: dict[tuple[str, str], set[str]] = {}
     for part in ("layers", "metrics", "models", "samplers", "tokenizers"):
-        for path in (folder / "keras_hub/src" / part).rglob("*.py"):
-            module = ".".join(path.relative_to(folder / "keras_hub/src").with_suffix("").parts)
+        for path in (package / "src" / part).rglob("*.py"):
+            if path.stem.endswith("_test"):
+                continue
+            module = ".".join(path.relative_to(package / "src").with_suffix("").parts)
             for node in ast.parse(path.read_text(encoding="utf-8")).body:
                 if isinstance(node, ast.ClassDef):
                     bases[module, node.name] = {ast.unparse(b).split(".")[-1] for b in node.bases}
     if not bases:
-        sys.exit(f"{folder} holds no KerasHub")
+        sys.exit(f"{package} holds no KerasHub")
     # Every task, such as a classifier, derives from PipelineModel.
     known = {"Sampler", "Model", "PipelineModel", "Loss", "LossFunctionWrapper", "Metric"}
     found = derived_from(known | set(dir(keras.layers)) - LEFT_OUT, bases)
@@ -425,7 +433,9 @@ def write(name: str, tables: Mapping[str, tuple[str, Iterable[str]]]) -> None:
 def main(folder: Path) -> None:
     classes, functions = keras_pairs()
     more_classes, more_functions, refused = bare_names(classes, functions)
-    of_hub = {pair for release in HUB_RELEASES for pair in hub_classes(folder / release)}
+    hubs = [folder / release / "keras_hub" for release in HUB_RELEASES]
+    hubs += [folder / release / "keras_nlp" for release in NLP_RELEASES]
+    of_hub = {pair for package in hubs for pair in hub_classes(package)}
     of_cv, cv_left_out = cv_classes(folder / release for release in CV_RELEASES)
     twins = cv_left_out & {name for _, name in classes | functions | of_hub}
     hub_functions = {("utils.keras_utils", "gelu_approximate")}
