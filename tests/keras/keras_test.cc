@@ -72,6 +72,13 @@ TEST(ConfigurationTest, AdmittingWhatIsReportedCuresAllButBytecodeAndPaths) {
   }
 }
 
+TEST(ConfigurationTest, TakesANullModuleForKeras) {
+  const FileReport report =
+      Judge(R"({"module": null, "class_name": "TFSMLayer", "config": {}})");
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_THAT(report.findings[0].globals, ElementsAre("keras.TFSMLayer"));
+}
+
 TEST(SavedMetadataTest, PassesCustomObjectsAndNothingElse) {
   for (const Seed& seed : Seeds("raw.")) {
     const bool passes = seed.name.starts_with("raw.ok.") ||
@@ -105,11 +112,34 @@ TEST(SavedMetadataTest, HoldsWhatAnImportRegistersToTheLists) {
       {"keras_hub>Decoder", Verdict::kOk},
       {"keras_cv>MBConvBlock", Verdict::kOk},
       {"keras_nlp>TransformerEncoder", Verdict::kOk},
+      {"keras_nlp>BertClassifier", Verdict::kOk},
       {"Custom>VGG16", Verdict::kOk}};
   for (const auto& [name, verdict] : cases) {
+    const std::string_view bare = name.substr(name.find('>') + 1);
+    for (const std::string& names :
+         {absl::StrCat(R"("class_name": ")", name),
+          absl::StrCat(R"("class_name": "Mine", "registered_name": ")", name),
+          absl::StrCat(R"("class_name": ")", bare, R"(", "registered_name": ")",
+                       name)}) {
+      for (const char* module :
+           {"", R"("module": null, )", R"("module": "", )"}) {
+        const std::string json =
+            absl::StrCat("{", module, names, R"(", "config": {}})");
+        EXPECT_EQ(Judge(json, {}, CheckKerasSavedMetadata).verdict, verdict)
+            << json;
+      }
+    }
+  }
+}
+
+TEST(SavedMetadataTest, JudgesSettingsByTheRegisteredNameToo) {
+  for (const char* name : {"BytePairTokenizer", "Mine"}) {
     const std::string json =
-        absl::StrCat(R"({"class_name": ")", name, R"(", "config": {}})");
-    EXPECT_EQ(Judge(json, {}, CheckKerasSavedMetadata).verdict, verdict)
+        absl::StrCat(R"({"class_name": ")", name,
+                     R"(", "registered_name": "keras_nlp>BytePairTokenizer",
+                        "config": {"merges": "notes.txt"}})");
+    EXPECT_THAT(RuleIds(Judge(json, {}, CheckKerasSavedMetadata)),
+                ElementsAre("keras-path"))
         << name;
   }
 }

@@ -71,6 +71,11 @@ bool HoldsNames(std::string_view key) {
                        "function", "normalizer_fn", "init", "inner_init"});
 }
 
+// The text of a null is "null".
+bool NamesModule(const JsonNode& module) {
+  return module.kind != Kind::kNull && !module.text.empty();
+}
+
 // A class is registered as "package>Name".
 std::string_view WithoutPackage(std::string_view name) {
   return DropPrefix(name, name.rfind('>') + 1);
@@ -89,14 +94,14 @@ bool IsRegisteredByKerasHub(std::string_view name) {
          IsRegisteredByKerasCv(name);
 }
 
-// For a name that IsRegisteredByKerasHub(). KerasHub registers its own under
-// the packages of its forerunners too.
-bool LeadsToListed(Callable kind, std::string_view registered) {
+// KerasHub registers its own under the packages of its forerunners too.
+bool IsUnlistedOfKerasHub(Callable kind, std::string_view registered) {
+  if (!IsRegisteredByKerasHub(registered)) return false;
   const std::string_view name = WithoutPackage(registered);
-  if (kind == Callable::kFunction) return IsKerasHubFunction(name);
-  if (!IsRegisteredByKerasCv(registered)) return IsKerasHubClass(name);
-  return !HasTwinInKerasCv(name) &&
-         (IsKerasCvClass(name) || IsKerasHubClass(name));
+  if (kind == Callable::kFunction) return !IsKerasHubFunction(name);
+  if (!IsRegisteredByKerasCv(registered)) return !IsKerasHubClass(name);
+  return HasTwinInKerasCv(name) ||
+         !(IsKerasCvClass(name) || IsKerasHubClass(name));
 }
 
 // Whether this member names the class of `object`, which CheckObject() judges.
@@ -152,6 +157,8 @@ class Walk {
     // Its members are the arguments of a constructor.
     bool is_settings = false;
     bool is_of_hub = false;
+    // The same if only "registered_name" says so, which Keras may prefer.
+    bool may_be_of_hub = false;
     bool has_judged_function = false;
   };
 
@@ -168,10 +175,14 @@ class Walk {
       // Without settings it may be the losses of outputs, by their names.
       role.holds_names &=
           tag->text == "__tuple__" || node.Find("config") == nullptr;
+      const bool is_of_hub = IsOfKerasHub(node.At("module").text) ||
+                             IsRegisteredByKerasHub(tag->text);
       of_config = {.holds_names = role.holds_names,
                    .is_settings = !IsValueTag(tag->text),
-                   .is_of_hub = IsOfKerasHub(node.At("module").text) ||
-                                IsRegisteredByKerasHub(tag->text),
+                   .is_of_hub = is_of_hub,
+                   .may_be_of_hub =
+                       is_of_hub ||
+                       IsRegisteredByKerasHub(node.At("registered_name").text),
                    .has_judged_function = CheckCallingLayer(
                        tag->text, node.At("config"), reporter_)};
     }
@@ -182,7 +193,7 @@ class Walk {
       own.is_settings |=
           IsOneOf(item.key, {"compile_config", "training_config"});
       if (role.is_settings) {
-        CheckSetting(item, role.is_of_hub, reporter_);
+        CheckSetting(item, role.may_be_of_hub, reporter_);
         own.holds_names |= IsLookedUp(item, role);
       }
       if (item.kind != Kind::kString || !NamesClassOf(node, item))
@@ -265,6 +276,11 @@ class Walk {
     if (IsRegisteredByKerasCv(registered.text) &&
         HasTwinInKerasCv(WithoutPackage(registered.text)))
       return AddRegistered(registered);
+    // Without a module, Resolve() took the name for a custom object's, and a
+    // SavedModel may have those.
+    if (text_ == Text::kSavedMetadata && !NamesModule(object.At("module")) &&
+        IsUnlistedOfKerasHub(kind, registered.text))
+      return AddRegistered(registered);
     // Without its package, a name is looked up among Keras's own.
     const bool is_same =
         registered.text == name ||
@@ -284,7 +300,7 @@ class Walk {
   }
 
   void Resolve(Callable kind, const JsonNode& module, const JsonNode& name) {
-    const bool has_module = module.kind != Kind::kNull && !module.text.empty();
+    const bool has_module = NamesModule(module);
     // No module has an attribute with a ">", so only the import counts then.
     const bool is_listed = has_module ? IsListed(kind, module.text,
                                                  kind == Callable::kFunction
@@ -329,8 +345,7 @@ class Walk {
   void AddCustom(Callable kind, const JsonNode& name) {
     if (text_ != Text::kSavedMetadata) {
       reporter_.AddName(rules::kKerasCustomObject, Noun(kind), name.text, name);
-    } else if (IsRegisteredByKerasHub(name.text) &&
-               !LeadsToListed(kind, name.text)) {
+    } else if (IsUnlistedOfKerasHub(kind, name.text)) {
       AddRegistered(name);
     }
   }
@@ -340,7 +355,7 @@ class Walk {
   }
 
   static std::string Dotted(const JsonNode& module, const JsonNode& name) {
-    return absl::StrCat(module.text.empty() ? "keras" : module.text, ".",
+    return absl::StrCat(NamesModule(module) ? module.text : "keras", ".",
                         name.text);
   }
 
