@@ -24,6 +24,7 @@
 #include "io/hub_cache.h"
 #include "io/real_path.h"
 #include "io/remote/remote_call.h"
+#include "io/system_calls.h"
 #include "tensorgate/text.h"
 
 namespace tensorgate {
@@ -65,7 +66,8 @@ absl::StatusOr<std::vector<std::string>> ListNames(
   std::vector<std::string> names;
   while (true) {
     errno = 0;
-    const dirent* entry = readdir(stream.get());
+    const dirent* entry = System().readdir(stream.get());
+    if (entry == nullptr && errno == EINTR) continue;
     if (entry == nullptr) break;
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);

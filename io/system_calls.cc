@@ -18,6 +18,7 @@ SystemCalls& System() {
             return ::fstatat(folder, name, facts, flags);
           },
       .readlink = ::readlink,
+      .readdir = ::readdir,
       .pread = ::pread,
       .write = ::write,
       .fsync = ::fsync,

@@ -1,6 +1,7 @@
 #ifndef TENSORGATE_IO_SYSTEM_CALLS_H_
 #define TENSORGATE_IO_SYSTEM_CALLS_H_
 
+#include <dirent.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 
@@ -14,6 +15,7 @@ struct SystemCalls {
   int (*openat)(int folder, const char* name, int flags, mode_t mode);
   int (*fstatat)(int folder, const char* name, struct stat* facts, int flags);
   ssize_t (*readlink)(const char* path, char* target, size_t length);
+  dirent* (*readdir)(DIR* folder);
   ssize_t (*pread)(int file, void* out, size_t length, off_t offset);
   ssize_t (*write)(int file, const void* bytes, size_t length);
   int (*fsync)(int file);

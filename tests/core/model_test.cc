@@ -206,6 +206,12 @@ TEST_F(ModelTest, InterruptedLookupsAreRetried) {
   System().readlink = [](const char* name, char* out, size_t size) -> ssize_t {
     return ++calls % 2 == 1 ? (errno = EINTR, -1) : readlink(name, out, size);
   };
+  System().readdir = [](DIR* stream) -> dirent* {
+    if (++calls % 2 == 0) return readdir(stream);
+    errno = EINTR;
+    return nullptr;
+  };
+  EXPECT_EQ(Check(folder / "").verdict(), Verdict::kOk);
   EXPECT_EQ(Must(RealPath(link)), real_path);
   EXPECT_TRUE(StampAt(link).has_value());
   EXPECT_EQ(Must(Open(link)).tensors().size(), 2);
