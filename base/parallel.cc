@@ -223,6 +223,7 @@ absl::Status ParallelFor(size_t count, unsigned threads,
   if (count <= 1) return count == 0 ? absl::OkStatus() : task(0);
 
   std::atomic<size_t> next = 0;
+  std::atomic<size_t> succeeded = 0;
   std::mutex mutex;
   FirstFailure failure;
   const auto run_tasks = [&] {
@@ -230,10 +231,12 @@ absl::Status ParallelFor(size_t count, unsigned threads,
     for (size_t index = next++; index < count; index = next++) {
       absl::Status status;
       WithMemoryLease([&] { status = task(index); });
-      if (status.ok()) continue;
-      const std::scoped_lock lock(mutex);
-      failure.Update(index, std::move(status));
-      return;
+      if (!status.ok()) {
+        const std::scoped_lock lock(mutex);
+        failure.Update(index, std::move(status));
+        return;
+      }
+      ++succeeded;
     }
   };
   Helpers helpers(run_tasks);
@@ -241,6 +244,9 @@ absl::Status ParallelFor(size_t count, unsigned threads,
                 kHelperStackBytes);
   run_tasks();
   helpers.Finish();
+  // A child that a poll forked has lost the helpers, and their tasks.
+  if (failure.status.ok() && succeeded < count)
+    return absl::CancelledError("the process forked");
   return failure.status;
 }
 

@@ -51,6 +51,7 @@
 #include "base/resources.h"
 #include "base/rules/common.h"
 #include "base/rules/folder.h"
+#include "base/work.h"
 #include "check/entry.h"
 #include "check/entry_checker.h"
 #include "check/expected_digests.h"
@@ -369,6 +370,12 @@ Inventory RunCheck(std::span<const std::string> paths,
       WithPathCache(
           [&] { result = Run(paths, options, request, progress).Finish(); });
     });
+    // A child that a poll forked is cancelled, and its report lacks the files
+    // that the helpers had taken.
+    Report& report = result.admission.report;
+    const absl::Status going_on = CheckNotCancelled();
+    if (!going_on.ok() && report.verdict() == Verdict::kOk)
+      report.files.push_back(ReportOf(paths.front(), going_on));
   });
   return result;
 }

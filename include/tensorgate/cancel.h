@@ -20,7 +20,8 @@ void RunCancellable(const std::atomic<bool>* cancel,
 // signals. While the calls in `work` are busy, they ask `should_stop` on this
 // thread about ten times a second, until it returns true. It must not throw or
 // switch stacks. It may use the library, but not the models that `work` uses.
-// If it forks, the child's calls are cancelled.
+// If it forks, the child should exec or exit: the calls have lost their threads
+// there, so they are cancelled or never return.
 void RunPolling(absl::FunctionRef<bool()> should_stop,
                 absl::FunctionRef<void()> work);
 

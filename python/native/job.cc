@@ -159,9 +159,18 @@ void* Job::RunOnThread(void* argument) {
   return nullptr;
 }
 
-// Returns what Python raised, if anything.
+// Returns what Python raised, if anything. In a child that a handler or a
+// callback forked, it throws: the job's thread is gone, perhaps with the lock.
 std::exception_ptr Job::Serve(OnInterrupt on_interrupt) {
   std::exception_ptr raised;
+  const auto run_python = [&,
+                           process = getpid()](absl::FunctionRef<void()> code) {
+    if (raised) return;
+    raised = Catching(code);
+    if (getpid() == process) return;
+    if (raised) std::rethrow_exception(raised);
+    RaiseIfError(absl::CancelledError("the process forked"));
+  };
   for (;;) {
     const absl::FunctionRef<void()>* request = nullptr;
     bool finished = false;
@@ -173,8 +182,8 @@ std::exception_ptr Job::Serve(OnInterrupt on_interrupt) {
       finished = finished_;
     });
     if (finished) return raised;
-    if (!raised) raised = Catching(RunSignalHandlers);
-    if (!raised && request != nullptr) raised = Catching(*request);
+    run_python(RunSignalHandlers);
+    if (request != nullptr) run_python(*request);
 
     const std::scoped_lock lock(mutex_);
     cancelled_ = raised != nullptr;

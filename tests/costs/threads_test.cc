@@ -223,6 +223,59 @@ TEST(PollingTest, AForkedChildDoesNotGoOnWithoutItsHelper) {
   EXPECT_EQ(WEXITSTATUS(outcome), 7);
 }
 
+// Whether `has_failed` returns true in a child that is forked while this thread
+// waits for a helper, and false in the parent. Both threads must call `hold`.
+bool FailsOnlyInAChild(
+    absl::FunctionRef<bool(absl::FunctionRef<void()> hold)> has_failed) {
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<pid_t> child = -1;
+  std::atomic<bool> is_held = false;
+  const auto hold = [&] {
+    const bool is_helper = std::this_thread::get_id() != caller;
+    if (is_helper) is_held = true;
+    while (is_helper ? child == -1 : !is_held) std::this_thread::yield();
+  };
+  bool failed = false;
+  RunPolling(
+      [&] {
+        if (is_held && child == -1) child = fork();
+        return false;
+      },
+      [&] { failed = has_failed(hold); });
+  if (child == 0) _exit(failed ? 7 : 1);
+  int outcome = 0;
+  waitpid(child, &outcome, 0);
+  return !failed && WEXITSTATUS(outcome) == 7;
+}
+
+TEST(PollingTest, AForkedChildDoesNotPassOverALostTask) {
+#ifdef TENSORGATE_SANITIZER
+  GTEST_SKIP() << "the sanitizers keep their own list of threads";
+#endif
+  EXPECT_TRUE(FailsOnlyInAChild([](absl::FunctionRef<void()> hold) {
+    return absl::IsCancelled(ParallelFor(2, 2, [&](size_t) {
+      hold();
+      return absl::OkStatus();
+    }));
+  }));
+
+  const TempFolder folder;
+  for (int i = 0; i < 32; ++i)
+    folder.Write(absl::StrCat(i, ".safetensors"), SafetensorsFile("{}", ""));
+  Report report;
+  const auto check = [&] {
+    report = Check(folder / "", {.open = {.threads = 2}});
+  };
+  // In the last pass over the files, with several of them still to come.
+  const uint64_t late_read = Counted(check).reads * 7 / 8;
+  EXPECT_TRUE(FailsOnlyInAChild([&](absl::FunctionRef<void()> hold) {
+    Counted(check, [&](uint64_t number) {
+      if (number >= late_read) hold();
+    });
+    return !report.ok();
+  }));
+}
+
 // The unoptimized frames of a sanitizer's build are several times as large.
 #ifdef TENSORGATE_SANITIZER
 constexpr size_t kSmallStackBytes = 1 << 20;

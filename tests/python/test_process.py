@@ -144,6 +144,32 @@ def test_a_handler_may_parse_xml_while_an_open_does(tmp_path):
     assert done.stdout == "openvino {'openvino'}\n", done.stderr
 
 
+@pytest.mark.parametrize("forker", ["signal.signal(signal.SIGALRM, fork)", "progress = fork"])
+def test_a_forked_child_does_not_wait_for_the_parents_work(endless, path, forker):
+    done = run(
+        f"""
+        import os, signal, sys, tensorgate
+        progress = None
+        def fork(*_):
+            if os.fork():
+                os.wait()
+                raise KeyboardInterrupt
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        {forker}
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            tensorgate.check(sys.argv[1], sha256="0" * 64, progress=progress)
+        except tensorgate.Error as error:
+            print(error, tensorgate.check(sys.argv[2]).ok)
+        except KeyboardInterrupt:
+            print("parent")
+        """,
+        endless,
+        path,
+    )
+    assert done.stdout == "the process forked True\nparent\n", done.stderr
+
+
 def test_ctrl_c_ends_the_program(endless):
     done = run(INTERRUPT + "    model.numpy()", endless)
     assert done.returncode == -signal.SIGINT
