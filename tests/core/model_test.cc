@@ -198,7 +198,7 @@ TEST_F(ModelTest, InterruptedLookupsAreRetried) {
   const std::string link = folder / "link";
   ASSERT_EQ(symlink(path.c_str(), link.c_str()), 0);
   const std::string real_path = Must(RealPath(path));
-  static int calls = 0;
+  thread_local int calls = 0;
   System().fstatat = [](int at, const char* name, struct stat* out, int flags) {
     return ++calls % 2 == 1 ? (errno = EINTR, -1)
                             : fstatat(at, name, out, flags);
