@@ -118,7 +118,6 @@ TEST(SavedMetadataTest, HoldsWhatAnImportRegistersToTheLists) {
     const std::string_view bare = name.substr(name.find('>') + 1);
     for (const std::string& names :
          {absl::StrCat(R"("class_name": ")", name),
-          absl::StrCat(R"("class_name": "Mine", "registered_name": ")", name),
           absl::StrCat(R"("class_name": ")", bare, R"(", "registered_name": ")",
                        name)}) {
       for (const char* module :
@@ -133,15 +132,20 @@ TEST(SavedMetadataTest, HoldsWhatAnImportRegistersToTheLists) {
 }
 
 TEST(SavedMetadataTest, JudgesSettingsByTheRegisteredNameToo) {
-  for (const char* name : {"BytePairTokenizer", "Mine"}) {
-    const std::string json =
-        absl::StrCat(R"({"class_name": ")", name,
-                     R"(", "registered_name": "keras_nlp>BytePairTokenizer",
-                        "config": {"merges": "notes.txt"}})");
-    EXPECT_THAT(RuleIds(Judge(json, {}, CheckKerasSavedMetadata)),
-                ElementsAre("keras-path"))
-        << name;
-  }
+  const auto rules = [](std::string_view name, std::string_view settings) {
+    return RuleIds(Judge(
+        absl::StrCat(R"({"module": null, "class_name": ")", name,
+                     R"(", "registered_name": "keras_nlp>BytePairTokenizer",)",
+                     R"("config": )", settings, "}"),
+        {}, CheckKerasSavedMetadata));
+  };
+  EXPECT_THAT(rules("BytePairTokenizer", "{}"), ElementsAre());
+  EXPECT_THAT(rules("BytePairTokenizer", R"({"merges": "notes.txt"})"),
+              ElementsAre("keras-path"));
+  // Under these names, some settings would go unjudged.
+  for (const char* name :
+       {"Mine", "Sequential", "__keras_tensor__", "__slice__"})
+    EXPECT_THAT(rules(name, "{}"), ElementsAre("keras-code")) << name;
 }
 
 std::string Preset(std::string_view weights) {
@@ -172,6 +176,11 @@ TEST(FolderTest, JudgesOnlyWhatKerasCouldBuild) {
       {"config.json", Preset("null"), {}},
       {"config.json", Preset(R"("../model.weights.h5")"), {"keras-path"}},
       {"config.json", Preset(R"("checkpoint")"), {"keras-path"}},
+      {"tokenizer.json", Preset(R"(null, "assets": ["assets/a.txt"])"), {}},
+      {"tokenizer.json", Preset(R"(null, "assets": ["../a"])"), {"keras-path"}},
+      {"tokenizer.json",
+       Preset(R"(null, "assets": {"/a": 1})"),
+       {"keras-path"}},
       {"other.json", std::string(kForeign), {}},
       {"model.weights.json", R"({"dense": [0.5], "about": "weight_map"})", {}},
   };

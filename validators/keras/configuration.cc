@@ -145,7 +145,7 @@ class Walk {
   // The root of a training configuration is the arguments of compile().
   void Root(const JsonNode& root) {
     if (text_ != Text::kSideFile) return Visit(root, {.is_settings = true});
-    if (IsForKeras(root)) CheckPresetWeights(root.At("weights"), reporter_);
+    if (IsForKeras(root)) CheckPresetFiles(root, reporter_);
     Search(root);
   }
 
@@ -276,16 +276,18 @@ class Walk {
     if (IsRegisteredByKerasCv(registered.text) &&
         HasTwinInKerasCv(WithoutPackage(registered.text)))
       return AddRegistered(registered);
-    // Without a module, Resolve() took the name for a custom object's, and a
-    // SavedModel may have those.
-    if (text_ == Text::kSavedMetadata && !NamesModule(object.At("module")) &&
-        IsUnlistedOfKerasHub(kind, registered.text))
-      return AddRegistered(registered);
     // Without its package, a name is looked up among Keras's own.
     const bool is_same =
         registered.text == name ||
         (absl::StrContains(registered.text, '>') &&
          WithoutPackage(registered.text) == WithoutPackage(name));
+    // A SavedModel may have custom objects, but one of KerasHub's is built. So
+    // it must be listed, and be what the settings were judged by.
+    if (text_ == Text::kSavedMetadata &&
+        IsRegisteredByKerasHub(registered.text) &&
+        (!is_same || (!NamesModule(object.At("module")) &&
+                      IsUnlistedOfKerasHub(kind, registered.text))))
+      return AddRegistered(registered);
     if (registered.kind == Kind::kNull || registered.text == "function" ||
         is_same)
       return;

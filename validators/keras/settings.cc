@@ -6,6 +6,7 @@
 #include "base/one_of.h"
 #include "base/rules/keras.h"
 #include "tensorgate/text.h"
+#include "validators/containment.h"
 #include "validators/keras/names.h"
 
 namespace tensorgate::keras {
@@ -105,6 +106,35 @@ bool IsRaggedFactory(std::string_view owner, std::string_view method) {
               "from_nested_row_lengths", "from_tensor", "from_sparse"});
 }
 
+// load_from_preset() of KerasCV joins this to the preset's folder, and loads
+// whatever is there. Only an HDF5 file beside the configuration is sure to be
+// checked with it.
+void CheckPresetWeights(const JsonNode& weights, Reporter& reporter) {
+  const std::string_view path = weights.text;
+  if (weights.kind != Kind::kString ||
+      (path.ends_with(".h5") &&
+       path.find_first_of("/\\:") == std::string_view::npos))
+    return;
+  reporter.Add(rules::kKerasPath,
+               absl::StrCat("makes Keras read the file ", Quote(path),
+                            " as the preset's weights"),
+               weights);
+}
+
+// KerasNLP 0.7 to 0.9 download each of these to that path within their cache.
+// Python iterates over the keys of a dictionary.
+void CheckPresetAssets(const JsonNode& assets, Reporter& reporter) {
+  for (const JsonNode& asset : assets.items) {
+    const std::string_view path =
+        assets.kind == Kind::kObject ? asset.key : asset.text;
+    if (CheckRelativePath(path).ok()) continue;
+    reporter.Add(rules::kKerasPath,
+                 absl::StrCat("makes Keras fetch the file ", Quote(path),
+                              " as an asset of the preset"),
+                 asset);
+  }
+}
+
 }  // namespace
 
 void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter) {
@@ -128,19 +158,9 @@ void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter) {
   }
 }
 
-// load_from_preset() of KerasCV joins this to the preset's folder, and loads
-// whatever is there. Only an HDF5 file beside the configuration is sure to be
-// checked with it.
-void CheckPresetWeights(const JsonNode& weights, Reporter& reporter) {
-  const std::string_view path = weights.text;
-  if (weights.kind != Kind::kString ||
-      (path.ends_with(".h5") &&
-       path.find_first_of("/\\:") == std::string_view::npos))
-    return;
-  reporter.Add(rules::kKerasPath,
-               absl::StrCat("makes Keras read the file ", Quote(path),
-                            " as the preset's weights"),
-               weights);
+void CheckPresetFiles(const JsonNode& root, Reporter& reporter) {
+  CheckPresetWeights(root.At("weights"), reporter);
+  CheckPresetAssets(root.At("assets"), reporter);
 }
 
 // Keras 2 consults no list for any of these (layers/core/tf_op_layer.py and

@@ -17,8 +17,8 @@ void CheckSetting(const JsonNode& setting, bool is_of_hub, Reporter& reporter);
 bool CheckCallingLayer(std::string_view class_name, const JsonNode& settings,
                        Reporter& reporter);
 
-// Judges the member "weights" of the outermost object in a preset's file.
-void CheckPresetWeights(const JsonNode& weights, Reporter& reporter);
+// Judges the paths in the outermost object of a preset's file.
+void CheckPresetFiles(const JsonNode& root, Reporter& reporter);
 
 }  // namespace tensorgate::keras
 
