@@ -18,6 +18,7 @@
 #include "loaders/distributed/formats.h"
 #include "loaders/format_table.h"
 #include "loaders/hdf5/formats.h"
+#include "loaders/hdf5/octave_formats.h"
 #include "loaders/keras/formats.h"
 #include "loaders/members.h"
 #include "loaders/numpy/npz_loader.h"
@@ -149,6 +150,10 @@ bool EndsInZipOfOne(const Reading& /*reading*/, const Subject& subject) {
 
 bool IsProtobuf(const Reading& /*reading*/, const Subject& subject) {
   return onnx::MayParseAsModel(subject.probe.source);
+}
+
+bool IsForOctave(const Reading& /*reading*/, const Subject& subject) {
+  return hdf5::MayHoldOctaveValues(subject.probe.head, subject.probe.source);
 }
 
 void NotFollowed(const Reading& reading, const Subject& subject) {
@@ -301,6 +306,7 @@ constexpr Reading kReadings[] = {
     {"torch.export.load", ".pt2", EndsLikeZip, NotFollowed, {&kTorchZipFormat}},
     {"Keras", ".keras", EndsLikeZip, NotFollowed, {&kKerasFormat}},
     {"Keras 2", "", HidesHdf5, FollowFormat, {&kHdf5Format}},
+    {"Octave", ".mat .h5 .hdf5", IsForOctave, NotFollowed, {&kHdf5Format}},
     {"zipfile", ".zip .mar", EndsLikeZip, NotFollowed, {&kZipFormat}},
     {"tarfile", ".tar .tar.gz .tgz .nemo", IsZipAndTar, FollowTar, {&kTarFormat}},
     {"tarfile", "", IsCompressedAndTar, FollowFormat, {&kCompressedFormat}},

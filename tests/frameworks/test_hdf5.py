@@ -218,6 +218,21 @@ def test_octave_evaluates_a_handle(tensorgate, tmp_path, name):
     assert tensorgate.check(tmp_path / name)[0] == "unchecked"
 
 
+@pytest.mark.parametrize("name", ["a.h5", "a.mat"])
+@pytest.mark.parametrize("mark", [b"# ", b"%", b"#\t%-"])
+def test_octave_finds_its_text_in_an_array(tensorgate, tmp_path, name, mark):
+    def save(payload):
+        with (tmp_path / name).open("wb") as file:
+            np.save(file, np.frombuffer(payload, "u1"))
+
+    handle = b'function handle\n@<anonymous>\n{fputs(stdout, "evaluated"), @(x) x}{2}\n\n'
+    save(b"\n%sname: f\n%stype: %s" % (mark, mark, handle))
+    assert octave(tmp_path, f"load {name}") == "evaluated"
+    assert tensorgate.check(tmp_path / name)[0] == "unchecked"
+    save(handle)
+    assert tensorgate.check(tmp_path / name)[0] == "ok"
+
+
 def test_shards_of_transformers(tensorgate, tmp_path):
     """The index has each variable's whole name, and the shard lacks its first step."""
     shards = {f"tf_bert/bert/{n}/kernel:0": f"tf_model-0000{n}-of-00002.h5" for n in (1, 2)}

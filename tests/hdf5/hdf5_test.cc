@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "base/source.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -91,6 +92,43 @@ TEST(Hdf5Test, JudgesOctavesValuesUnderAnyName) {
     EXPECT_EQ(verdict("unreadable-tensor.octave.h5"), Verdict::kOk) << name;
     EXPECT_EQ(verdict("other-reading.octave_handle.h5"), Verdict::kUnchecked)
         << name;
+  }
+}
+
+std::string InSafetensors(std::string_view payload) {
+  std::string header = absl::StrFormat(
+      R"({"w":{"dtype":"U8","shape":[%d],"data_offsets":[0,%d]}})",
+      payload.size(), payload.size());
+  header.resize(104, ' ');
+  return SafetensorsFile(header, payload);
+}
+
+TEST(Hdf5Test, FollowsOctaveIntoAFileOfAnotherFormat) {
+  const std::string to_byte_126(14, '\xFF');
+  const std::pair<std::string, Verdict> cases[] = {
+      {"# name: f\n# type: class", Verdict::kUnchecked},
+      {"%\t# \xFFnames\n%type", Verdict::kUnchecked},
+      {to_byte_126 + "IM", Verdict::kUnchecked},
+      {to_byte_126 + "MI", Verdict::kUnchecked},
+      {"# name: f\n type: class", Verdict::kOk},
+      {"# type: class\n# name: f", Verdict::kOk},
+      {"# --name\n# type", Verdict::kOk}};
+  for (const auto& [payload, verdict] : cases) {
+    const std::string file = InSafetensors(payload);
+    for (const char* name : {"a.mat", "a.h5", "a.hdf5"})
+      EXPECT_EQ(CheckString(file, {}, name).verdict, verdict) << payload;
+    EXPECT_EQ(CheckString(file, {}, "a.safetensors").verdict, Verdict::kOk);
+  }
+}
+
+TEST(Hdf5Test, FindsOctavesKeywordsAcrossItsReads) {
+  const std::string_view text = "# name\n# type";
+  for (size_t early = 0; early <= text.size(); ++early) {
+    const std::string padding((64 << 10) - 112 - early, '\xFF');
+    const std::string file = InSafetensors(absl::StrCat(padding, text));
+    EXPECT_THAT(RuleIds(CheckString(file, {}, "a.mat")),
+                ElementsAre("other-reading"))
+        << early;
   }
 }
 

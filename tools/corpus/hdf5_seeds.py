@@ -501,6 +501,8 @@ SEEDS = {
     "other-reading.octave_handle.h5": octave(b"function handle"),
     "other-reading.octave_class.model": octave(b"class"),
     "other-reading.octave_soft_link.h5": octave(b"uint8 scalar", soft=True),
+    "other-reading.octave_text.h5": in_safetensors(b"\n# name: f\n# type: function handle\n"),
+    "extension-mismatch.no_octave_text.h5": in_safetensors(b"# type: a\n# name: b\n type"),
     "unreadable-tensor.octave.h5": octave(b"uint8 scalar"),
     "other-reading.in_gzip.tar.gz": in_gzip(PLAIN),
     "keras-code.in_safetensors.model": in_safetensors(keras(LAMBDA)),
