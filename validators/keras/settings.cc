@@ -27,6 +27,10 @@ bool MarksBytecode(const JsonNode& setting) {
           setting.kind == Kind::kArray);
 }
 
+bool NamesFolderOrDrive(std::string_view path) {
+  return path.find_first_of("/\\:") != std::string_view::npos;
+}
+
 // The lookup layers read a vocabulary that is a string from that path or URL
 // (CVE-2025-12058). Feature columns and KerasHub's tokenizers do likewise.
 bool NamesFile(const JsonNode& setting, bool is_of_hub) {
@@ -44,7 +48,7 @@ bool NamesFile(const JsonNode& setting, bool is_of_hub) {
   if (!is_of_hub) return false;
   // A tokenizer's assets are looked for in a folder of this name.
   if (IsOneOf(setting.key, {"config_file", "config_name"}))
-    return setting.text.find_first_of("/\\:") != std::string_view::npos;
+    return NamesFolderOrDrive(setting.text);
   return IsOneOf(setting.key,
                  {"merges", "proto", "special_tokens", "language_tokens"});
 }
@@ -112,8 +116,7 @@ bool IsRaggedFactory(std::string_view owner, std::string_view method) {
 void CheckPresetWeights(const JsonNode& weights, Reporter& reporter) {
   const std::string_view path = weights.text;
   if (weights.kind != Kind::kString ||
-      (path.ends_with(".h5") &&
-       path.find_first_of("/\\:") == std::string_view::npos))
+      (path.ends_with(".h5") && !NamesFolderOrDrive(path)))
     return;
   reporter.Add(rules::kKerasPath,
                absl::StrCat("makes Keras read the file ", Quote(path),
