@@ -170,20 +170,20 @@ TEST_F(ModelTest, ThreadsReadAtOnceAndSeeCloseCleanly) {
   model.Close();
 }
 
+ssize_t ReadOneByteOrBeInterrupted(int file, void* out, size_t /*length*/,
+                                   off_t offset) {
+  static int calls = 0;
+  return ++calls % 2 == 0 ? (errno = EINTR, -1) : pread(file, out, 1, offset);
+}
+
 TEST_F(ModelTest, ShortAndInterruptedReadsAreRetried) {
-  System().pread = [](int file, void* out, size_t, off_t offset) -> ssize_t {
-    static int calls = 0;
-    return ++calls % 2 == 0 ? (errno = EINTR, -1) : pread(file, out, 1, offset);
-  };
+  System().pread = ReadOneByteOrBeInterrupted;
   EXPECT_THAT(ReadValues<float>(Must(Must(Open(path)).Find("w")), DType::kF32),
               ElementsAre(1, 2));
 }
 
 TEST_F(ModelTest, ShortAndInterruptedReadsAreChargedOnce) {
-  System().pread = [](int file, void* out, size_t, off_t offset) -> ssize_t {
-    static int calls = 0;
-    return ++calls % 2 == 0 ? (errno = EINTR, -1) : pread(file, out, 1, offset);
-  };
+  System().pread = ReadOneByteOrBeInterrupted;
   const Descriptor file(open(path.c_str(), O_RDONLY));
   uint8_t bytes[16];
   const absl::Status status = Metered([&] {

@@ -201,30 +201,9 @@ TEST(PollingTest, AsksWhileItWaitsForAHelper) {
   });
 }
 
-TEST(PollingTest, AForkedChildDoesNotGoOnWithoutItsHelper) {
-#ifdef TENSORGATE_SANITIZER
-  GTEST_SKIP() << "the sanitizers keep their own list of threads";
-#endif
-  std::atomic<pid_t> child = -1;
-  RunPolling(
-      [&] {
-        if (child == -1) child = fork();
-        return false;
-      },
-      [&] {
-        const bool ran = RunOnLargeStack([&] {
-          while (child == -1) std::this_thread::yield();
-        });
-        if (child == 0) _exit(!ran && !CheckNotCancelled().ok() ? 7 : 1);
-        EXPECT_TRUE(ran && CheckNotCancelled().ok());
-      });
-  int outcome = 0;
-  waitpid(child, &outcome, 0);
-  EXPECT_EQ(WEXITSTATUS(outcome), 7);
-}
-
 // Whether `has_failed` returns true in a child that is forked while this thread
-// waits for a helper, and false in the parent. Both threads must call `hold`.
+// waits for a helper, and false in the parent. The helper must call `hold`,
+// and so must this thread if it could otherwise take all the tasks.
 bool FailsOnlyInAChild(
     absl::FunctionRef<bool(absl::FunctionRef<void()> hold)> has_failed) {
   const std::thread::id caller = std::this_thread::get_id();
@@ -246,6 +225,18 @@ bool FailsOnlyInAChild(
   int outcome = 0;
   waitpid(child, &outcome, 0);
   return !failed && WEXITSTATUS(outcome) == 7;
+}
+
+TEST(PollingTest, AForkedChildDoesNotGoOnWithoutItsHelper) {
+#ifdef TENSORGATE_SANITIZER
+  GTEST_SKIP() << "the sanitizers keep their own list of threads";
+#endif
+  EXPECT_TRUE(FailsOnlyInAChild([](absl::FunctionRef<void()> hold) {
+    const bool ran = RunOnLargeStack(hold);
+    const bool goes_on = CheckNotCancelled().ok();
+    EXPECT_EQ(ran, goes_on);
+    return !ran && !goes_on;
+  }));
 }
 
 TEST(PollingTest, AForkedChildDoesNotPassOverALostTask) {

@@ -66,16 +66,13 @@ Outcome SaveInChild(const Model& model, const std::string& path,
   plan = {System(), mishap, step};
   // Whether data reaches the disk makes no difference here.
   plan.real.fsync = [](int) { return 0; };
-  System() = {.openat = Disturbed<&SystemCalls::openat>,
-              .fstatat = plan.real.fstatat,
-              .readlink = plan.real.readlink,
-              .readdir = plan.real.readdir,
-              .pread = Disturbed<&SystemCalls::pread>,
-              .write = Disturbed<&SystemCalls::write>,
-              .fsync = Disturbed<&SystemCalls::fsync>,
-              .close = Disturbed<&SystemCalls::close>,
-              .linkat = Disturbed<&SystemCalls::linkat>,
-              .renameat2 = Disturbed<&SystemCalls::renameat2>};
+  System().openat = Disturbed<&SystemCalls::openat>;
+  System().pread = Disturbed<&SystemCalls::pread>;
+  System().write = Disturbed<&SystemCalls::write>;
+  System().fsync = Disturbed<&SystemCalls::fsync>;
+  System().close = Disturbed<&SystemCalls::close>;
+  System().linkat = Disturbed<&SystemCalls::linkat>;
+  System().renameat2 = Disturbed<&SystemCalls::renameat2>;
   if (mishap == Mishap::kFailureWithoutExchange)
     System().renameat2 = RenameWithoutExchange;
   const bool saved = SaveSafetensors(model, path, options).ok();
