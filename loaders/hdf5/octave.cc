@@ -22,8 +22,8 @@ namespace {
 
 constexpr std::string_view kMemory = "memory for Octave's values";
 
-// Octave drops the string's last byte, whatever that is. It makes none of these
-// the name of a type that runs code.
+// Octave drops the last byte of the stored name, even if it is no NUL. None of
+// these names then becomes that of a type that runs code.
 bool IsPlainType(std::string_view name) {
   if (absl::ConsumeSuffix(&name, "scalar") ||
       absl::ConsumeSuffix(&name, "matrix")) {

@@ -7,8 +7,8 @@
 
 namespace tensorgate::hdf5 {
 
-// False only if it finds no value in any format that can hold a function
-// handle. `head` is the file's start. The whole file may be read.
+// False only if Octave would find no value in any format that can hold a
+// function handle. `head` is the file's start. The whole file may be read.
 bool MayHoldOctaveValues(ByteSpan head, const Source& source);
 
 }  // namespace tensorgate::hdf5
